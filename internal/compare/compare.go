@@ -1,0 +1,68 @@
+// Package compare is the one function behind every interface: from a change
+// and the settings to findings.
+package compare
+
+import (
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/settings"
+)
+
+// A Result is what a comparison found, and what it looked at.
+type Result struct {
+	Findings []finding.Finding // sorted, never nil
+	Files    int               // changed files
+	Tests    Count             // in the changed test files
+	Cases    Count             // in the tests that changed
+	Checks   Count             // in the tests that changed
+}
+
+// A Count is a number before and after the change.
+type Count struct {
+	Base int `json:"base"`
+	Head int `json:"head"`
+}
+
+// fileRules judge what is not Go code. Each returns findings with a severity
+// and a fingerprint.
+var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, error){}
+
+// Run compares the two sides of c. It is safe for concurrent use.
+func Run(c change.Change, s settings.Settings) (Result, error) {
+	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return excluded(s, f.Path) })
+	result := Result{Files: len(c.Files)}
+	var found []finding.Finding
+	for _, rule := range fileRules {
+		more, err := rule(c, s)
+		if err != nil {
+			return Result{}, err
+		}
+		found = append(found, more...)
+	}
+	result.Findings = applySeverities(found, s)
+	finding.Sort(result.Findings)
+	return result, nil
+}
+
+func excluded(s settings.Settings, name string) bool {
+	return slices.ContainsFunc(s.Exclude, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+}
+
+// applySeverities lets the settings lower a finding, but never raise a note.
+func applySeverities(found []finding.Finding, s settings.Settings) []finding.Finding {
+	kept := []finding.Finding{}
+	for _, f := range found {
+		if s.Rules[f.Rule] == finding.Off || excluded(s, f.Path) {
+			continue
+		}
+		if s.Rules[f.Rule] == finding.Note {
+			f.Severity = finding.Note
+		}
+		kept = append(kept, f)
+	}
+	return kept
+}

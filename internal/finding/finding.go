@@ -1,0 +1,72 @@
+// Package finding defines what guard reports: rules, findings and the
+// fingerprints that approvals are tied to.
+package finding
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+)
+
+// A Finding is one cause for which the head checks less than the base.
+type Finding struct {
+	Rule     Rule     `json:"rule"`
+	Severity Severity `json:"severity"`
+	// Path is relative to the repository's root. Path and Line point into the
+	// head, or into the base when the file is gone.
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Test    string `json:"test"`
+	Message string `json:"message"`
+	// Before and After are source text, possibly of several lines.
+	Before      string `json:"before"`
+	After       string `json:"after"`
+	Fingerprint string `json:"fingerprint"`
+}
+
+// Fingerprint names one loss. The parts must say where it is in the base and
+// hold all the changed content, but no line number, so that the result
+// survives a rebase and nothing else.
+func Fingerprint(rule Rule, parts ...string) string {
+	return hash(append([]string{string(rule)}, parts...))
+}
+
+// Digest names the multiset of the findings that stop.
+func Digest(findings []Finding) string {
+	var fingerprints []string
+	for _, f := range Stops(findings) {
+		fingerprints = append(fingerprints, f.Fingerprint)
+	}
+	slices.Sort(fingerprints)
+	return hash(fingerprints)
+}
+
+// hash keeps 128 bits: whoever writes the change can search for collisions,
+// and "goldens-reviewed:" plus 32 digits still fits GitHub's 50-character labels.
+func hash(parts []string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		_, _ = fmt.Fprintf(h, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+// Stops returns the findings that need a person's approval.
+func Stops(findings []Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Severity != Stop })
+}
+
+// Sort orders findings for reading: stops before notes, then by position.
+func Sort(findings []Finding) {
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(b.Severity, a.Severity),
+			cmp.Compare(a.Path, b.Path),
+			cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Rule, b.Rule),
+			cmp.Compare(a.Fingerprint, b.Fingerprint),
+		)
+	})
+}

@@ -1,0 +1,39 @@
+// Package settings reads .guard.yml.
+package settings
+
+import "github.com/testguard/testguard/internal/finding"
+
+// File is where a repository keeps its settings.
+const File = ".guard.yml"
+
+// Settings are a repository's choices. Patterns are doublestar globs from the root.
+type Settings struct {
+	Rules      map[finding.Rule]finding.Severity `yaml:"rules"`
+	Exclude    []string                          `yaml:"exclude"`
+	Goldens    []string                          `yaml:"goldens"`
+	Scripts    []string                          `yaml:"scripts"`
+	Regression []Regression                      `yaml:"regression"`
+	Approval   Approval                          `yaml:"approval"`
+}
+
+// Regression is a layout in which Suites/x/y.yaml owns x/y.json in each of Goldens.
+type Regression struct {
+	Suites  string   `yaml:"suites"`
+	Goldens []string `yaml:"goldens"`
+}
+
+// Approval says how a person clears findings.
+type Approval struct {
+	Label string `yaml:"label"`
+}
+
+// Default returns the settings of a repository that has none.
+func Default() Settings {
+	return Settings{
+		Regression: []Regression{{
+			Suites:  "test/regression/suites",
+			Goldens: []string{"test/regression/mnt/exports", "test/regression/mnt/blocks"},
+		}},
+		Approval: Approval{Label: "goldens-reviewed"},
+	}
+}
