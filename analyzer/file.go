@@ -1,0 +1,177 @@
+package analyzer
+
+import (
+	"bytes"
+	"go/ast"
+	"go/token"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A File summarises one Go file. It is never modified, so it can be shared.
+type File struct {
+	Path       string
+	Package    string
+	Constraint Constraint
+	Imports    map[string]string // import path by local name
+	DotImports []string
+	Decls      []*Decl
+	Tests      []*Test // in source order; none unless the go tool takes the file for a test file
+	Syntax     *ast.File
+	Src        []byte
+
+	lines *token.File
+}
+
+// A Decl is one top-level function, method, type, variable or group of constants.
+type Decl struct {
+	Source          // an *ast.FuncDecl, *ast.TypeSpec, *ast.ValueSpec, or *ast.GenDecl of constants
+	Names  []string // what it declares
+	Recv   string   // a method's receiver type
+	Test   *Test    // set when the function is itself a test
+}
+
+// Key tells a declaration from the others in its package, but for "_" and "init".
+func (d *Decl) Key() string {
+	if d.Recv != "" {
+		return d.Recv + "." + d.Names[0]
+	}
+	return d.Names[0]
+}
+
+// Func returns the declaration's function, or nil.
+func (d *Decl) Func() *ast.FuncDecl {
+	fn, _ := d.Node.(*ast.FuncDecl)
+	return fn
+}
+
+// A Source is a piece of syntax in its file.
+type Source struct {
+	File *File
+	Node ast.Node
+}
+
+// Line returns where the source starts, ignoring //line comments.
+func (s Source) Line() int { return s.File.lines.PositionFor(s.Node.Pos(), false).Line }
+
+// Bytes returns the source exactly as written.
+func (s Source) Bytes() []byte {
+	return s.File.Src[s.File.lines.Offset(s.Node.Pos()):s.File.lines.Offset(s.Node.End())]
+}
+
+// Text returns the source for a reader: without carriage returns, and without
+// the indentation of its first line. The zero Source has none.
+func (s Source) Text() string {
+	if s.Node == nil {
+		return ""
+	}
+	before := s.File.Src[:s.File.lines.Offset(s.Node.Pos())]
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	indent := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
+	text := strings.ReplaceAll(string(s.Bytes()), "\r\n", "\n")
+	return strings.ReplaceAll(text, "\n"+string(indent), "\n")
+}
+
+// Encloses reports whether inner is part of s.
+func (s Source) Encloses(inner Source) bool {
+	return s.Node != nil && s.File == inner.File && s.Node.Pos() <= inner.Node.Pos() && inner.Node.End() <= s.Node.End()
+}
+
+func summarise(syntax *ast.File, lines *token.File, src []byte) *File {
+	f := &File{
+		Path:       lines.Name(),
+		Package:    syntax.Name.Name,
+		Constraint: constraintOf(lines.Name(), syntax),
+		Imports:    map[string]string{},
+		Syntax:     syntax,
+		Src:        src,
+		lines:      lines,
+	}
+	for _, spec := range syntax.Imports {
+		f.addImport(spec)
+	}
+	for _, decl := range syntax.Decls {
+		f.addDecls(decl)
+	}
+	// go/build silently ignores a file of this package.
+	if strings.HasSuffix(f.Path, "_test.go") && f.Package != "documentation" {
+		f.findTests()
+	}
+	return f
+}
+
+var importName = regexp.MustCompile(`(?:^|/)(?:go-)?([^/]+?)(?:[-.]go)?(?:[./]v\d+)?$`)
+
+func (f *File) addImport(spec *ast.ImportSpec) {
+	path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+	switch {
+	case spec.Name == nil:
+		// Without the package's source, its name follows from convention.
+		// A last element such as v1 may be the name or a major version.
+		last := path[strings.LastIndexByte(path, '/')+1:]
+		f.Imports[last] = path
+		if strings.ContainsAny(last, "-.0123456789") {
+			if m := importName.FindStringSubmatch(path); m != nil && f.Imports[m[1]] == "" {
+				f.Imports[strings.ReplaceAll(m[1], "-", "")] = path
+			}
+		}
+	case spec.Name.Name == ".":
+		f.DotImports = append(f.DotImports, path)
+	case spec.Name.Name != "_":
+		f.Imports[spec.Name.Name] = path
+	}
+}
+
+func (f *File) addDecls(decl ast.Decl) {
+	add := func(node ast.Node, names ...*ast.Ident) *Decl {
+		d := &Decl{Source: Source{f, node}}
+		for _, name := range names {
+			d.Names = append(d.Names, name.Name)
+		}
+		f.Decls = append(f.Decls, d)
+		return d
+	}
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		d := add(decl, decl.Name)
+		if decl.Recv.NumFields() > 0 {
+			d.Recv = TypeName(decl.Recv.List[0].Type)
+		}
+	case *ast.GenDecl:
+		var constants []*ast.Ident // kept together, since iota ties them
+		for _, spec := range decl.Specs {
+			switch spec := spec.(type) {
+			case *ast.TypeSpec:
+				add(spec, spec.Name)
+			case *ast.ValueSpec:
+				if decl.Tok == token.CONST {
+					constants = append(constants, spec.Names...)
+				} else {
+					add(spec, spec.Names...)
+				}
+			}
+		}
+		if len(constants) > 0 {
+			add(decl, constants...)
+		}
+	}
+}
+
+// TypeName returns the name of a named type, without pointer, package or type
+// arguments, or "".
+func TypeName(typ ast.Expr) string {
+	switch typ := ast.Unparen(typ).(type) {
+	case *ast.Ident:
+		return typ.Name
+	case *ast.SelectorExpr:
+		return typ.Sel.Name
+	case *ast.StarExpr:
+		return TypeName(typ.X)
+	case *ast.IndexExpr:
+		return TypeName(typ.X)
+	case *ast.IndexListExpr:
+		return TypeName(typ.X)
+	}
+	return ""
+}

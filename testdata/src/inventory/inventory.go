@@ -1,0 +1,7 @@
+package inventory
+
+import "testing"
+
+func TestOutsideATestFile(t *testing.T) {}
+
+func Lookup() {}
