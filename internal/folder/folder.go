@@ -1,0 +1,91 @@
+// Package folder finds and reads the package folders on disk that the go
+// tool's patterns name. Unlike the go tool, it keeps the files of every
+// platform and tag.
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/change"
+)
+
+// A Folder holds one package and its external tests.
+type Folder struct {
+	Dir   string   // absolute
+	Files []string // the names of the Go files that the go tool can see, sorted
+	Tests []string // the test files among them that were asked for
+}
+
+// Open lists the folder at the absolute path dir.
+func Open(dir string) (Folder, error) {
+	entries, err := os.ReadDir(dir)
+	return of(dir, entries), err
+}
+
+func of(dir string, entries []fs.DirEntry) Folder {
+	f := Folder{Dir: dir}
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasSuffix(name, ".go") || !analyzer.IsVisible(name) {
+			continue
+		}
+		if !entry.Type().IsRegular() {
+			// A link to a file counts. A broken one stays, so that reading it is an error.
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.Mode().IsRegular() {
+				continue
+			}
+		}
+		f.Files = append(f.Files, name)
+		if analyzer.IsTestFile(name) {
+			f.Tests = append(f.Tests, name)
+		}
+	}
+	return f
+}
+
+// Parse inventories one of the folder's files.
+func (f Folder) Parse(name string) (*analyzer.File, error) {
+	path := filepath.Join(f.Dir, name)
+	if info, err := os.Stat(path); err == nil && info.Size() > change.MaxSize {
+		return nil, fmt.Errorf("%s: over the limit of %d MiB; split the file", path, change.MaxSize>>20)
+	}
+	src, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return analyzer.Parse(path, src)
+}
+
+// Collect calls visit on each folder, on every core, and joins the results and
+// the errors in the folders' order. One folder's error does not stop the others.
+func Collect[T any](folders []Folder, visit func(Folder) ([]T, error)) ([]T, error) {
+	results, errs := make([][]T, len(folders)), make([]error, len(folders))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range folders {
+		group.Go(func() error {
+			results[i], errs[i] = visit(f)
+			return nil
+		})
+	}
+	_ = group.Wait() // the errors are in errs
+	return slices.Concat(results...), errors.Join(errs...)
+}
+
+// Relative returns an absolute path as seen from dir, with forward slashes.
+func Relative(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
