@@ -24,6 +24,8 @@ type Finding struct {
 	Before      string `json:"before"`
 	After       string `json:"after"`
 	Fingerprint string `json:"fingerprint"`
+	// Also lists the other files that got the very same edit as Path.
+	Also []string `json:"also,omitempty"`
 }
 
 // Fingerprint names one loss. The parts must say where it is in the base and
@@ -58,11 +60,13 @@ func Stops(findings []Finding) []Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Severity != Stop })
 }
 
-// Sort orders findings for reading: stops before notes, then by position.
+// Sort orders findings for reading: stops before notes, odd edits before
+// repeated ones, then by position.
 func Sort(findings []Finding) {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			cmp.Compare(b.Severity, a.Severity),
+			cmp.Compare(len(a.Also), len(b.Also)),
 			cmp.Compare(a.Path, b.Path),
 			cmp.Compare(a.Line, b.Line),
 			cmp.Compare(a.Rule, b.Rule),

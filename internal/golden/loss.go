@@ -1,0 +1,145 @@
+package golden
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	linediff "github.com/rogpeppe/go-internal/diff"
+
+	"github.com/testguard/testguard/internal/finding"
+)
+
+const (
+	shownLines = 6   // of each side of a diff
+	shownWidth = 160 // in bytes, of one line
+	foldFrom   = 3   // files with the same edit
+)
+
+// A loss is what happened to one file.
+type loss struct {
+	rule            finding.Rule
+	severity        finding.Severity
+	path, movedFrom string
+	what            string
+	edit
+}
+
+// An edit is a short view of a diff, and a hash of all of it.
+type edit struct {
+	line          int // the first that changed, in the head
+	before, after string
+	hash          string
+}
+
+func diff(before, after content) edit {
+	var removed, added, all []string
+	first, line := 0, 0
+	for i, text := range strings.Split(string(linediff.Diff("", []byte(before.text), "", []byte(after.text))), "\n") {
+		if i < 3 || text == "" { // the header
+			continue
+		}
+		switch text[0] {
+		case '@':
+			_, position, _ := strings.Cut(text, "+")
+			_, _ = fmt.Sscanf(position, "%d", &line) // the library's own format
+			continue
+		case ' ':
+			line++
+			continue
+		case '-':
+			removed = append(removed, text[1:])
+		case '+':
+			added = append(added, text[1:])
+		case '\\': // no newline at the end, which matters only if that line changed
+			if len(all) == 0 {
+				continue
+			}
+		}
+		if all = append(all, text); first == 0 {
+			first = line
+		}
+	}
+	e := show(max(first, 1), removed, added)
+	if slices.Equal(removed, added) && strings.HasSuffix(before.text, "\n") != strings.HasSuffix(after.text, "\n") {
+		e.after += "\n(the final newline differs)"
+	}
+	e.hash = finding.Fingerprint("", all...)
+	return e
+}
+
+// show abridges changed lines. Long ones are cut around the place where the first pair differs.
+func show(line int, removed, added []string) edit {
+	same := 0
+	if len(removed) > 0 && len(added) > 0 {
+		for same < min(len(removed[0]), len(added[0])) && removed[0][same] == added[0][same] {
+			same++
+		}
+	}
+	abridge := func(lines []string) string {
+		var shown []string
+		for i, text := range lines[:min(len(lines), shownLines)] {
+			if skip := same - shownWidth/4; i == 0 && same > shownWidth/2 {
+				text = "…" + text[skip:]
+			}
+			if len(text) > shownWidth {
+				text = text[:shownWidth] + "…"
+			}
+			shown = append(shown, strings.ToValidUTF8(text, ""))
+		}
+		if more := len(lines) - shownLines; more > 0 {
+			shown = append(shown, fmt.Sprintf("… (%d more)", more))
+		}
+		return strings.Join(shown, "\n")
+	}
+	return edit{line: line, before: abridge(removed), after: abridge(added)}
+}
+
+// focus shows the given lines in place of the whole diff, which the hash still covers.
+func (l *loss) focus(what string, line int, removed, added []string) {
+	hash := l.hash
+	l.what, l.edit = what, show(line, removed, added)
+	l.hash = hash
+}
+
+// fold turns losses into findings, one for all the files that share an edit.
+func fold(losses []loss) []finding.Finding {
+	slices.SortStableFunc(losses, func(a, b loss) int { return strings.Compare(a.path, b.path) })
+	key := func(l loss) [2]string { return [2]string{l.what, l.hash} }
+	groups := map[[2]string][]loss{}
+	for _, l := range losses {
+		groups[key(l)] = append(groups[key(l)], l)
+	}
+	var found []finding.Finding
+	for _, l := range losses {
+		if group := groups[key(l)]; len(group) < foldFrom {
+			found = append(found, findingOf([]loss{l}))
+		} else if group[0].path == l.path {
+			found = append(found, findingOf(group))
+		}
+	}
+	return found
+}
+
+func findingOf(group []loss) finding.Finding {
+	l := group[0]
+	f := finding.Finding{Rule: l.rule, Severity: l.severity, Path: l.path, Line: l.line, Message: l.what, Before: l.before, After: l.after}
+	parts := []string{l.hash}
+	for i, member := range group {
+		parts = append(parts, member.movedFrom, member.path)
+		if i > 0 {
+			f.Also = append(f.Also, member.path)
+		}
+	}
+	f.Fingerprint = finding.Fingerprint(l.rule, parts...)
+	if l.movedFrom != "" {
+		f.Message += " (moved from " + l.movedFrom + ")"
+	}
+	if more := len(f.Also); more > 0 {
+		f.Message += fmt.Sprintf("; the same in %d more files: %s", more, strings.Join(f.Also[:foldFrom-1], ", "))
+		if more >= foldFrom {
+			f.Message += ", …"
+		}
+	}
+	return f
+}

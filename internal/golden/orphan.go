@@ -1,0 +1,74 @@
+package golden
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// namedFolders hold files that are found by the name of a test function.
+var namedFolders = []string{"testdata/fuzz", ".snapshots"}
+
+var testDeclaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\nfunc ((?:Test|Fuzz)\w*)\(`) })
+
+// findOrphans reports the corpus files and snapshots that stay behind when
+// their test is renamed or moved: the corpus no longer runs, and the snapshot is recorded anew.
+func (c *comparison) findOrphans() {
+	var owned []change.Entry
+	owner := map[string]string{} // the package's folder, by owned path
+	for _, f := range c.tests {
+		dir := path.Dir(f.Path)
+		for _, folder := range namedFolders {
+			top, _, _ := strings.Cut(folder, "/")
+			if !f.Base.Exists() || !c.head.find(path.Join(dir, top)).Exists() {
+				continue
+			}
+			for _, e := range c.head.list(path.Join(dir, folder)) {
+				if owner[e.Path] == "" {
+					owned, owner[e.Path] = append(owned, e), dir
+				}
+			}
+		}
+	}
+	if len(owned) == 0 {
+		return
+	}
+	bases, heads := sides(c.tests)
+	before, after := declaredTests(bases, c.base.read(bases)), declaredTests(heads, c.head.read(heads))
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(after)), func(test string) bool { return !before[test] }) {
+		return // nothing was renamed or moved; a test that is simply gone is another rule's finding
+	}
+	for _, e := range owned {
+		test, _, _ := strings.Cut(stem(e.Path), "-")
+		if key := path.Join(owner[e.Path], test); !before[key] || after[key] {
+			continue
+		}
+		rule, files := finding.GoldenChanged, []change.Entry{e}
+		if e.Kind == change.Dir {
+			rule, files = finding.CaseRemoved, c.head.list(e.Path)
+		}
+		for _, file := range files {
+			c.losses = append(c.losses, loss{
+				rule: rule, severity: finding.Stop, path: file.Path, edit: edit{line: 1},
+				what: "no test reads this file, now that there is no " + test,
+			})
+		}
+	}
+}
+
+// declaredTests returns the set of "folder/TestName".
+func declaredTests(files []change.Entry, sources []content) map[string]bool {
+	tests := map[string]bool{}
+	for i, source := range sources {
+		for _, match := range testDeclaration().FindAllStringSubmatch(source.text, -1) {
+			tests[path.Join(path.Dir(files[i].Path), match[1])] = true
+		}
+	}
+	return tests
+}
