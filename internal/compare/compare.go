@@ -9,6 +9,7 @@ import (
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/golden"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -29,7 +30,9 @@ type Count struct {
 
 // fileRules judge what is not Go code. Each returns findings with a severity
 // and a fingerprint.
-var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, error){}
+var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, error){
+	golden.Compare,
+}
 
 // Run compares the two sides of c. It is safe for concurrent use.
 func Run(c change.Change, s settings.Settings) (Result, error) {
