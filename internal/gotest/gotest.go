@@ -1,0 +1,140 @@
+// Package gotest drives the go tool: it lists packages, runs their tests, and
+// judges a run from its test-level events, because go test can print "ok" and
+// exit 0 when no test ran or one failed.
+package gotest
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gotest.tools/gotestsum/testjson"
+)
+
+// A Runner runs the go tool in one tree of files.
+type Runner struct {
+	Root string // the top of the tree, as an absolute path
+	// Command replaces "go test". It must take the same arguments and print
+	// the same events.
+	Command []string
+	Flags   []string // go test flags; of two with one name, the later wins
+	Env     []string // NAME=VALUE, added to this process's environment
+	Hide    []string // path.Match patterns of variables that the tests must not see
+	// Progress, if set, gets a line as each package ends.
+	Progress io.Writer
+}
+
+// A Target is one invocation of go test.
+type Target struct {
+	Module   string   // the module's folder, slash-separated from Root
+	Packages []string // import paths or patterns
+	Flags    []string // override the Runner's
+}
+
+// Run tests each target in turn. Failing tests and builds are in the Result.
+// An error means that there is no verdict: ctx ended, or the tool itself broke.
+// The Result then holds what was seen so far.
+func (r Runner) Run(ctx context.Context, targets ...Target) (Result, error) {
+	var result Result
+	for _, t := range targets {
+		packages, err := r.run(ctx, t)
+		result = append(result, packages...)
+		if err != nil {
+			return result, err
+		}
+	}
+	return result, nil
+}
+
+// Args returns the command line that tests t, without -json.
+func (r Runner) Args(t Target) []string {
+	command := r.Command
+	if len(command) == 0 {
+		command = []string{"go", "test"}
+	}
+	// Packages come first, since go test hands all that follows an unknown flag to the tests.
+	own, rest := cutArgs(r.Flags)
+	return slices.Concat(command, t.Packages, own, t.Flags, rest)
+}
+
+func (r Runner) run(ctx context.Context, t Target) (Result, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	t.Flags = append(slices.Clone(t.Flags), "-json")
+	args := r.Args(t)
+	cmd := r.Cmd(ctx, t.Module, args...)
+	// Not StdoutPipe: a server that a test leaves running would hold it open for ever.
+	events, stdout := io.Pipe()
+	var stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("cannot run the tests: %w", err)
+	}
+	exited := make(chan error, 1)
+	go func() {
+		exited <- cmd.Wait()
+		_ = stdout.Close()
+	}()
+
+	c := newCollector(t.Module, r.Progress)
+	execution, err := testjson.ScanTestOutput(testjson.ScanConfig{Stdout: events, Handler: c, IgnoreNonJSONOutputLines: true})
+	if err != nil {
+		stop(err)
+		_ = events.Close()
+	}
+	exit := <-exited
+	result := c.result(execution)
+	said := strings.TrimSpace(stderr.String() + c.stray.String())
+	switch {
+	case ctx.Err() != nil:
+		return result, context.Cause(ctx)
+	case !cmd.ProcessState.Exited() || !cmd.ProcessState.Success() && !result.Failed():
+		return result, fmt.Errorf("%s: %w\n%s", args[0], exit, said)
+	case len(result) == 0:
+		return nil, fmt.Errorf("%s printed no test events; a test command must pass its arguments on to go test\n%s", args[0], said)
+	}
+	for i, p := range result {
+		if p.Status == NotBuilt && p.Output == "" {
+			result[i].Output = said // before Go 1.24, build errors are not events
+		}
+	}
+	return result, nil
+}
+
+// gitVariables tie git to one repository. Hooks inherit them, and a test that
+// runs git in a scratch folder would then write to the user's repository.
+var gitVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
+	"GIT_*OBJECT_DIRECTOR*", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
+	"GIT_NAMESPACE", "GIT_*REPLACE_*",
+}
+
+// Cmd prepares a command in dir, a folder below Root, with the tests'
+// environment. When ctx ends, so does the command with all its children.
+func (r Runner) Cmd(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir = filepath.Join(r.Root, filepath.FromSlash(dir))
+	hide := slices.Concat(gitVariables, r.Hide)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(hide, func(pattern string) bool {
+			hidden, _ := path.Match(pattern, name)
+			return hidden
+		})
+	})
+	cmd.Env = append(cmd.Env, "PWD="+cmd.Dir)
+	if outsideWorkspace(cmd.Dir) {
+		cmd.Env = append(cmd.Env, "GOWORK=off")
+	}
+	cmd.Env = append(cmd.Env, r.Env...)
+	cmd.WaitDelay = 2 * time.Second
+	cancelChildren(cmd)
+	return cmd
+}
