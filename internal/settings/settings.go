@@ -24,7 +24,10 @@ type Regression struct {
 
 // Approval says how a person clears findings.
 type Approval struct {
-	Label string `yaml:"label"`
+	Label       string   `yaml:"label"`
+	TrustLabel  bool     `yaml:"trust-label"`  // accept the plain label where nothing can say who added it
+	AllowAuthor bool     `yaml:"allow-author"` // let the change's author approve it
+	Approvers   []string `yaml:"approvers"`    // if any, the only accounts that may approve
 }
 
 // Default returns the settings of a repository that has none.
@@ -34,6 +37,6 @@ func Default() Settings {
 			Suites:  "test/regression/suites",
 			Goldens: []string{"test/regression/mnt/exports", "test/regression/mnt/blocks"},
 		}},
-		Approval: Approval{Label: "goldens-reviewed"},
+		Approval: Approval{Label: "goldens-reviewed", TrustLabel: true},
 	}
 }

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testguard/testguard/internal/forge"
+	"github.com/testguard/testguard/internal/gate"
+	"github.com/testguard/testguard/internal/report"
+)
+
+// checkFlags are shared by the commands that give a verdict on a change.
+type checkFlags struct {
+	base, head, labels string
+	staged             bool
+	format             string
+}
+
+func (f *checkFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.base, "base", "", "compare with the merge base of `REV` and the head (default: the target branch)")
+	flags.StringVar(&f.head, "head", "", "check the commit `REV` (default: the job's commit, or the working tree)")
+	flags.BoolVar(&f.staged, "staged", false, "check the index")
+	flags.StringVar(&f.labels, "labels", "", "the change's labels, as a comma-separated `LIST` (default: the job's)")
+	formatFlag(cmd, &f.format, report.Formats)
+}
+
+func formatFlag(cmd *cobra.Command, format *string, formats []report.Format) {
+	var names []string
+	for _, name := range formats {
+		names = append(names, string(name))
+	}
+	cmd.Flags().StringVar(format, "format", string(report.Text), fmt.Sprintf("print the report as `FORMAT`, one of %s", formats))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// options validates the flags.
+func (f *checkFlags) options(cmd *cobra.Command) (gate.Options, error) {
+	options := gate.Options{Base: f.base, Head: f.head, Staged: f.staged, Getenv: os.Getenv}
+	if cmd.Flags().Changed("labels") {
+		options.Labels = forge.SplitLabels(f.labels)
+	}
+	// An unset variable in a script must not quietly check something else.
+	for name, value := range map[string]string{"base": f.base, "head": f.head} {
+		if value == "" && cmd.Flags().Changed(name) {
+			return options, fmt.Errorf("--%s is empty: give it a revision, or leave it out", name)
+		}
+	}
+	_, err := report.ParseFormat(f.format, report.Formats)
+	return options, err
+}
+
+// finish prints the report, and turns its verdict into the exit status.
+func (f *checkFlags) finish(cmd *cobra.Command, r report.Report) error {
+	if err := r.Write(cmd.OutOrStdout(), report.Format(f.format)); err != nil {
+		return err
+	}
+	if r.Verdict == report.Stop {
+		return exitStatus(gate.ExitStop)
+	}
+	return nil
+}

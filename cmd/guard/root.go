@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testguard/testguard/internal/gate"
+)
+
+func rootCommand() *cobra.Command {
+	var flags checkFlags
+	var dir string
+	root := &cobra.Command{
+		Use:   "guard",
+		Short: "Stop a change that makes the tests check less, until a person approves it",
+		Long: `Guard compares what the tests check before and after a change, and stops one
+that loses or alters a check until a person approves it.
+
+In a GitHub or GitLab job it takes the commits and labels from the job. Elsewhere
+it compares the working tree with the point at which the branch left its target.
+
+Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
+2 wrong usage, settings or repository; 75 something could not be fetched.`,
+		Example: `  guard                              check the working tree
+  guard --staged                     check what the next commit would hold
+  guard --base main --head feature   check one branch
+  guard --format json                print the findings for a script`,
+		Version:       version(),
+		Args:          noArguments,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// As with git -C, every command then works in that folder.
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if dir == "" {
+				return nil
+			}
+			if err := os.Chdir(dir); err != nil {
+				return fmt.Errorf("cannot enter the folder %q given to -C: %w", dir, errors.Unwrap(err))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options, err := flags.options(cmd)
+			if err != nil {
+				return err
+			}
+			result, err := gate.Run(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			return flags.finish(cmd, result)
+		},
+	}
+	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
+	cobra.CheckErr(root.MarkPersistentFlagDirname("directory"))
+	flags.register(root)
+	root.SuggestionsMinimumDistance = 2
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+	// One line for each command.
+	)
+	return root
+}
+
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unexpected argument %q: see %s --help", args[0], cmd.CommandPath())
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,25 @@
+package forge
+
+import "cmp"
+
+func gitLabJob(getenv func(string) string) *Job {
+	request := func(name string) string { return getenv("CI_MERGE_REQUEST_" + name) }
+	job := &Job{Forge: GitLab, Kind: Push, Head: cmp.Or(getenv("CI_COMMIT_SHA"), "HEAD"), Target: getenv("CI_DEFAULT_BRANCH")}
+	switch {
+	case cmp.Or(request("IID"), request("DIFF_BASE_SHA"), request("TARGET_BRANCH_NAME")) != "":
+		job.Kind = Request
+		// In merged-results and merge-train pipelines CI_COMMIT_SHA holds other people's work too.
+		job.Head = cmp.Or(request("SOURCE_BRANCH_SHA"), job.Head)
+		job.Base = request("DIFF_BASE_SHA")
+		job.Target, job.TargetTip = cmp.Or(request("TARGET_BRANCH_NAME"), job.Target), request("TARGET_BRANCH_SHA")
+		job.Labels = SplitLabels(request("LABELS"))
+		if project := getenv("CI_PROJECT_ID"); project != "" && project != request("PROJECT_ID") && request("PROJECT_URL") != "" {
+			job.Remote = request("PROJECT_URL") + ".git"
+		}
+	case getenv("CI_COMMIT_TAG") != "":
+		job.Kind = Merged
+	case job.Target != "" && cmp.Or(getenv("CI_COMMIT_BRANCH"), getenv("CI_COMMIT_REF_NAME")) == job.Target:
+		job.Kind, job.Base = Merged, commit(getenv("CI_COMMIT_BEFORE_SHA"))
+	}
+	return job
+}

@@ -1,0 +1,76 @@
+// Package forge knows GitHub and GitLab: which commits a job is about, and who
+// put which label on the change.
+package forge
+
+import "strings"
+
+// Name is a forge's name.
+type Name string
+
+// The forges.
+const (
+	GitHub Name = "GitHub"
+	GitLab Name = "GitLab"
+)
+
+// Kind says what a job is run for.
+type Kind uint8
+
+// The kinds of job.
+const (
+	// Request is a pull or merge request, or its entry in a merge queue.
+	Request Kind = iota + 1
+	// Push is a push to a branch that is still to be merged. It has no labels.
+	Push
+	// Merged is a change that was let in before, such as a push to the default
+	// branch. Stopping it would turn that branch red for an approved change.
+	Merged
+)
+
+// A Job is what a CI job's environment says about its change. Commits are ids.
+type Job struct {
+	Forge Name
+	Kind  Kind
+	Head  string
+	// Base is the forge's own diff base, if it gives one.
+	Base string
+	// Target is the branch that the change is for, and TargetTip a commit that
+	// it is known to have had.
+	Target, TargetTip string
+	// TestMerge is the forge's trial merge of Head into the target's tip.
+	TestMerge string
+	// Remote is the target's repository, when the clone is of a fork.
+	Remote string
+	// Labels are the change's labels when the job was created.
+	Labels []string
+}
+
+// Detect returns the job that getenv describes, or nil outside GitHub Actions and GitLab CI.
+func Detect(getenv func(string) string) (*Job, error) {
+	switch {
+	case getenv("GITHUB_EVENT_NAME") != "":
+		return gitHubJob(getenv)
+	case getenv("GITLAB_CI") != "" || getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA") != "" || getenv("CI_MERGE_REQUEST_IID") != "":
+		return gitLabJob(getenv), nil
+	}
+	return nil, nil
+}
+
+// SplitLabels splits a list of labels at its commas.
+func SplitLabels(list string) []string {
+	labels := []string{}
+	for label := range strings.SplitSeq(list, ",") {
+		if label = strings.TrimSpace(label); label != "" {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+// commit returns id, or "" for the zeros with which forges say "none".
+func commit(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
+}

@@ -1,0 +1,166 @@
+// Package gate is the pipeline behind every interface: commits, change,
+// settings, comparison, approval, verdict.
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/compare"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/forge"
+	"github.com/testguard/testguard/internal/repo"
+	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/settings"
+)
+
+// Options say which change to check. The zero value checks the working tree of
+// the current folder against its target.
+type Options struct {
+	Dir        string
+	Base, Head string // revisions
+	Staged     bool   // the head is the index
+	// WorkTree makes the working tree the head even in a CI job.
+	WorkTree bool
+	// Labels, unless nil, replace the job's labels and are taken on trust.
+	Labels []string
+	// Getenv reads the CI job's variables. If it is nil, any job is ignored.
+	Getenv func(string) string
+}
+
+// A Check is a compared change that awaits its verdict.
+type Check struct {
+	Repo *repo.Repo
+	// Base is the zero Commit before the first commit. When the change is
+	// uncommitted, Head is the commit below it.
+	Base, Head  repo.Commit
+	Uncommitted report.Uncommitted
+	Change      change.Change
+	Settings    settings.Settings // the target's
+	// Result may be given more findings before Decide.
+	Result compare.Result
+
+	options    Options
+	job        *forge.Job // nil outside CI
+	target     repo.Target
+	reportOnly bool
+	// brokenSettings is the finding about the target's settings, if they are.
+	brokenSettings []finding.Finding
+}
+
+// Run checks a change from start to verdict.
+func Run(ctx context.Context, o Options) (report.Report, error) {
+	c, err := Open(ctx, o)
+	if err != nil {
+		return report.Report{}, err
+	}
+	defer c.Close()
+	return c.Decide(ctx)
+}
+
+// Open finds and compares the change. The caller must call Close.
+func Open(ctx context.Context, o Options) (*Check, error) {
+	if (o.Staged || o.WorkTree) && o.Head != "" {
+		return nil, errors.New("--head and --staged each name the head: give one of them")
+	}
+	r, err := repo.Open(ctx, o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Check{Repo: r, options: o}
+	if err := c.open(); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Close releases the repository.
+func (c *Check) Close() { c.Repo.Close() }
+
+func (c *Check) open() (err error) {
+	if c.options.Getenv != nil && !c.options.Staged {
+		if c.job, err = forge.Detect(c.options.Getenv); err != nil {
+			return err
+		}
+	}
+	head, err := c.findCommits()
+	if err != nil {
+		return err
+	}
+	if c.Change, err = c.Repo.Diff(c.Repo.Tree(c.Base), head); err != nil {
+		return err
+	}
+	if err := c.loadSettings(); err != nil {
+		return err
+	}
+	c.Result, err = c.compare(c.Change)
+	return err
+}
+
+func (c *Check) compare(ch change.Change) (compare.Result, error) {
+	result, err := compare.Run(ch, c.Settings)
+	result.Findings = append(result.Findings, c.brokenSettings...)
+	return result, err
+}
+
+// loadSettings takes the target's copy, so that a change cannot loosen its own
+// check, and validates the head's, so that a broken one is never merged.
+func (c *Check) loadSettings() error {
+	if _, err := settings.Load(c.Change.Head); err != nil {
+		return err
+	}
+	source := c.Repo.Tree(c.target.Tip)
+	var err error
+	c.Settings, err = settings.Load(source)
+	broken, ok := errors.AsType[*settings.Error](err)
+	if !ok {
+		return err
+	}
+	// An error here would block the change that repairs the file.
+	entry, err := change.Find(source, settings.File)
+	if err != nil {
+		return err
+	}
+	repair, err := change.Find(c.Change.Head, settings.File)
+	c.brokenSettings = []finding.Finding{{
+		Rule: finding.GuardChanged, Severity: finding.Stop, Path: settings.File, Line: 1,
+		Message:     "the target's settings are broken, so the defaults were used (" + broken.Error() + ")",
+		Fingerprint: finding.Fingerprint(finding.GuardChanged, "broken settings", entry.ID, repair.ID),
+	}}
+	return err
+}
+
+// Decide looks for an approval of the findings, and gives the verdict.
+func (c *Check) Decide(ctx context.Context) (report.Report, error) {
+	finding.Sort(c.Result.Findings)
+	r := report.Report{
+		Base: c.Base.ID, Head: c.Head.ID, Uncommitted: c.Uncommitted,
+		Target:  report.Target{Name: c.target.Name, Why: c.target.Why},
+		Verdict: report.Pass, ReportOnly: c.reportOnly,
+		Digest: finding.Digest(c.Result.Findings), Findings: c.Result.Findings,
+		Files: c.Result.Files, Tests: c.Result.Tests, Cases: c.Result.Cases, Checks: c.Result.Checks,
+	}
+	if c.reportOnly || len(finding.Stops(r.Findings)) == 0 {
+		return r, nil
+	}
+	r.Verdict = report.Stop
+	return r, c.approve(ctx, &r)
+}
+
+// The exit statuses.
+const (
+	ExitPass      = 0
+	ExitStop      = 1
+	ExitError     = 2
+	ExitTemporary = 75 // EX_TEMPFAIL, on which CI systems can retry
+)
+
+// ExitStatus returns the status for an error from this package.
+func ExitStatus(err error) int {
+	if errors.Is(err, repo.ErrFetch) {
+		return ExitTemporary
+	}
+	return ExitError
+}

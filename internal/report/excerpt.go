@@ -1,0 +1,106 @@
+package report
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	maxLines = 8   // of each side
+	maxWidth = 160 // in characters
+)
+
+// excerpt returns the lines that differ between before and after, marked "- "
+// and "+ ", and clipped so that a finding can be judged at a glance.
+func excerpt(before, after string) []string {
+	removed, added := differing(sourceLines(before), sourceLines(after))
+	// Where both sides are long lines, show the part in which they differ.
+	starts := make([]int, max(len(removed), len(added)))
+	for i := range min(len(removed), len(added), maxLines+1) {
+		a, b := []rune(removed[i]), []rune(added[i])
+		same := 0
+		for same < min(len(a), len(b)) && a[same] == b[same] {
+			same++
+		}
+		if same > maxWidth*3/4 && max(len(a), len(b)) > maxWidth {
+			starts[i] = same - maxWidth/4
+		}
+	}
+	return slices.Concat(clip("- ", removed, starts), clip("+ ", added, starts))
+}
+
+func sourceLines(text string) []string {
+	if text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"); text == "" {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
+// differing drops the lines that both sides have. If that leaves none, the
+// change is one of order or spacing, and only the equal ends are dropped.
+func differing(before, after []string) (removed, added []string) {
+	removed, added = without(before, after), without(after, before)
+	if len(removed)+len(added) > 0 {
+		return dedent(removed), dedent(added)
+	}
+	if slices.Equal(before, after) {
+		return before, after
+	}
+	for before[0] == after[0] {
+		before, after = before[1:], after[1:]
+	}
+	for before[len(before)-1] == after[len(after)-1] {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
+	return before, after
+}
+
+// without subtracts other from lines as multisets, ignoring indentation.
+func without(lines, other []string) []string {
+	count := map[string]int{}
+	for _, line := range other {
+		count[strings.TrimSpace(line)]++
+	}
+	var left []string
+	for _, line := range lines {
+		key := strings.TrimSpace(line)
+		if count[key]--; count[key] < 0 {
+			left = append(left, line)
+		}
+	}
+	return left
+}
+
+// dedent removes the indentation that the lines share. Source text starts at its
+// first token, so a first line with none has no say.
+func dedent(lines []string) []string {
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	shared := -1
+	for i, line := range lines {
+		if strings.TrimSpace(line) != "" && (i > 0 || indent(line) > 0) && (shared < 0 || indent(line) < shared) {
+			shared = indent(line)
+		}
+	}
+	for i, line := range lines {
+		lines[i] = line[min(max(shared, 0), indent(line)):]
+	}
+	return lines
+}
+
+func clip(mark string, lines []string, starts []int) []string {
+	var shown []string
+	for i, line := range lines {
+		if i == maxLines && len(lines) > maxLines+1 {
+			return append(shown, "  ... "+Number(len(lines)-maxLines)+" more lines")
+		}
+		runes := []rune(line)
+		if starts[i] > 0 {
+			runes = append([]rune("..."), runes[starts[i]:]...)
+		}
+		if len(runes) > maxWidth {
+			runes = append(runes[:maxWidth], []rune("...")...)
+		}
+		shown = append(shown, mark+strings.ReplaceAll(string(runes), "\t", "    "))
+	}
+	return shown
+}

@@ -1,0 +1,107 @@
+// Package report prints a verdict, for people and for machines.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/testguard/testguard/internal/compare"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/suggest"
+)
+
+// A Report is the outcome of one check. Its JSON form is what --format json prints.
+type Report struct {
+	Base        string      `json:"base"` // empty before the first commit
+	Head        string      `json:"head"`
+	Uncommitted Uncommitted `json:"uncommitted,omitempty"`
+	Target      Target      `json:"target,omitzero"`
+	Verdict     Verdict     `json:"verdict"`
+	// ReportOnly means that the change is already merged, so it passes whatever was found.
+	ReportOnly bool              `json:"report_only,omitempty"`
+	Digest     string            `json:"digest"`
+	Findings   []finding.Finding `json:"findings"`
+
+	Files  int           `json:"files"`
+	Tests  compare.Count `json:"tests"`
+	Cases  compare.Count `json:"cases"`
+	Checks compare.Count `json:"checks"`
+
+	Approval *Approval `json:"approval,omitempty"`
+	// Unapproved holds the fingerprints that came after an approval of the others.
+	Unapproved []string `json:"unapproved,omitempty"`
+	// Remarks are sentences for the summary, such as why a label did not count.
+	Remarks []string `json:"remarks,omitempty"`
+	// Advice says how to clear a stop.
+	Advice string `json:"-"`
+}
+
+// Verdict is the answer to "may this change go in?".
+type Verdict string
+
+// The verdicts.
+const (
+	Pass     Verdict = "pass"
+	Stop     Verdict = "stop"
+	Approved Verdict = "approved"
+)
+
+// Uncommitted says what was compared in place of the head commit.
+type Uncommitted string
+
+// The uncommitted heads.
+const (
+	WorkTree Uncommitted = "working tree"
+	Index    Uncommitted = "index"
+)
+
+// A Target is the branch that the change is for, and how it was chosen.
+type Target struct {
+	Name string `json:"name"`
+	Why  string `json:"why,omitempty"`
+}
+
+// An Approval is the label that cleared the findings.
+type Approval struct {
+	Label string `json:"label"`
+	By    string `json:"by,omitempty"` // empty when nothing could say
+}
+
+// Format is a way to print a report.
+type Format string
+
+// The formats.
+const (
+	Text Format = "text"
+	JSON Format = "json"
+)
+
+// Formats lists every format.
+var Formats = []Format{Text, JSON}
+
+// ParseFormat returns the one of formats that has this name.
+func ParseFormat(name string, formats []Format) (Format, error) {
+	if !slices.Contains(formats, Format(name)) {
+		return "", fmt.Errorf("unknown format %q: did you mean %q? The formats are %s", name, suggest.Nearest(name, formats), formats)
+	}
+	return Format(name), nil
+}
+
+// Write prints r in the given format. Text is coloured if w is a terminal.
+func (r Report) Write(w io.Writer, format Format) error {
+	if format == JSON {
+		return WriteJSON(w, r)
+	}
+	_, err := io.WriteString(w, r.text(paletteFor(w)))
+	return err
+}
+
+// WriteJSON prints v as every command prints JSON.
+func WriteJSON[T any](w io.Writer, v T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/testguard/testguard/internal/compare"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// summary returns the closing sentences: the verdict, what was compared, and what to do.
+func (r Report) summary() []string {
+	lines := []string{strings.TrimSpace(r.headline() + " " + r.counts()), r.compared()}
+	lines = append(lines, r.Remarks...)
+	if r.Advice != "" {
+		lines = append(lines, r.Advice)
+	}
+	return lines
+}
+
+func (r Report) headline() string {
+	stops := len(finding.Stops(r.Findings))
+	changes := Plural(stops, "change") + " to what the tests check"
+	agree := func(one, many string) string {
+		if stops == 1 {
+			return one
+		}
+		return many
+	}
+	switch {
+	case stops == 0 && len(r.Findings) > 0:
+		return "Nothing needs a person's review; " + Plural(len(r.Findings), "note") + " above."
+	case stops == 0:
+		return "Nothing needs a person's review."
+	case r.ReportOnly:
+		return changes + agree(" is", " are") + " listed for the record: this job only reports."
+	case r.Approval == nil:
+		return changes + agree(" needs", " need") + " a person's review."
+	case r.Approval.By == "":
+		return changes + agree(" was", " were") + " approved with the label " + r.Approval.Label + "; the approver was not verified."
+	}
+	return changes + agree(" was", " were") + " approved by " + r.Approval.By + " with the label " + r.Approval.Label + "."
+}
+
+func (r Report) counts() string {
+	var parts []string
+	for i, count := range []compare.Count{r.Tests, r.Cases, r.Checks} {
+		if count != (compare.Count{}) {
+			parts = append(parts, fmt.Sprintf("%s %s -> %s", []string{"tests", "cases", "checks"}[i], Number(count.Base), Number(count.Head)))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	sentence := strings.Join(parts, ", ") + "."
+	return strings.ToUpper(sentence[:1]) + sentence[1:]
+}
+
+func (r Report) compared() string {
+	head, base := fmt.Sprintf("%.12s", r.Head), fmt.Sprintf("%.12s", r.Base)
+	if r.Uncommitted != "" {
+		head = "the " + string(r.Uncommitted)
+	}
+	switch {
+	case r.Base == "":
+		base = "an empty repository"
+	case r.Target.Name != "" && !strings.HasPrefix(r.Base, r.Target.Name):
+		base += ", where it leaves " + r.Target.Name
+		if r.Target.Why != "" {
+			base += " (" + r.Target.Why + ")"
+		}
+	}
+	return fmt.Sprintf("Compared %s with %s: %s changed.", head, base, Plural(r.Files, "file"))
+}
+
+// Plural returns "1 file" or "2 files".
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Number writes a count with commas between its thousands.
+func Number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
+}
