@@ -39,10 +39,18 @@ func Within(name, dir string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
 }
 
+// Local returns the pattern that names the package in dir from its module's folder.
+func Local(module, dir string) string {
+	if dir == module {
+		return "."
+	}
+	return "./" + strings.TrimPrefix(dir, module+"/")
+}
+
 // Nearest returns the deepest of dirs that holds name, or "".
 func Nearest(dirs []string, name string) string {
 	for ; !slices.Contains(dirs, name); name = path.Dir(name) {
-		if name == "." {
+		if name == path.Dir(name) {
 			return ""
 		}
 	}
@@ -77,7 +85,8 @@ type Package struct {
 	GoFiles, CgoFiles, SFiles, TestGoFiles, XTestGoFiles []string // names in Dir
 	Imports, TestImports, XTestImports                   []string
 
-	Error *struct{ Err string } // why it does not load
+	DepOnly bool                  // listed only through the pattern -deps
+	Error   *struct{ Err string } // why it does not load
 }
 
 // HasTests reports whether this build holds a test file for p.
@@ -86,7 +95,7 @@ func (p Package) HasTests() bool { return len(p.TestGoFiles)+len(p.XTestGoFiles)
 // List returns the packages of one module that match the patterns. One that
 // does not load is listed with its Error.
 func (r Runner) List(ctx context.Context, module string, patterns ...string) ([]Package, error) {
-	const fields = "Dir,ImportPath,GoFiles,CgoFiles,SFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,Error"
+	const fields = "Dir,ImportPath,GoFiles,CgoFiles,SFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,DepOnly,Error"
 	out, err := r.Go(ctx, module, slices.Concat([]string{"list", "-e", "-json=" + fields}, r.BuildFlags(), patterns)...)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,205 @@
+// Package affected selects the packages whose tests a change can reach.
+//
+// A file reaches the package that compiles or embeds it, every importer of that
+// package, and the packages that read it at run time. Whatever cannot be traced
+// selects everything.
+package affected
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/gotest"
+)
+
+// A Project is the tree under test.
+type Project struct {
+	Files []change.Entry
+	// Read returns a file's content, or a link's target.
+	Read func(change.Entry) ([]byte, error)
+	// Inputs gives, for a pattern of package folders, patterns of other files that their tests need.
+	Inputs map[string][]string
+}
+
+// A Selection is what to test, and why.
+type Selection struct {
+	Packages []Choice // sorted by folder
+	// Everything says why no package could be left out, or is "".
+	Everything string
+	// Unbuilt lists the changed Go files that this build's tags or platform leave out.
+	Unbuilt []string
+
+	graph *graph
+}
+
+// A Choice is one package to test.
+type Choice struct {
+	Module     string `json:"module"` // the module's folder, from the root
+	Dir        string `json:"dir"`    // the package's folder, from the root
+	ImportPath string `json:"package"`
+	Why        string `json:"why"`
+	// Uncached is set where go test's cache cannot be relied on to see the change.
+	Uncached bool `json:"uncached"`
+}
+
+// ErrNoModule means that there is nothing for go test to run in.
+var ErrNoModule = errors.New("no Go module in this repository: create one with go mod init, or run guard where go.mod is")
+
+// Modules returns the folders of the project's modules.
+func (p Project) Modules() ([]string, error) {
+	names := make([]string, len(p.Files))
+	for i, f := range p.Files {
+		names[i] = f.Path
+	}
+	if modules := gotest.Modules(names); len(modules) > 0 {
+		return modules, nil
+	}
+	return nil, ErrNoModule
+}
+
+// DocsOnly reports whether changed holds nothing but documents that no code
+// embeds or names. It does not need the go tool.
+func (p Project) DocsOnly(changed []string) (bool, error) {
+	changed = p.throughLinks(changed)
+	if slices.ContainsFunc(changed, func(name string) bool { return !isDocument(name) || p.declared(name) }) {
+		return false, nil
+	}
+	uses, err := p.uses(changed)
+	return len(uses) == 0 && err == nil, err
+}
+
+// All selects every package, uncached.
+func (p Project) All(ctx context.Context, r gotest.Runner, why string) (Selection, error) {
+	g, err := p.load(ctx, r)
+	if err != nil {
+		return Selection{}, err
+	}
+	return Selection{graph: g}.Widen(why, true), nil
+}
+
+// Select returns the packages that the changed paths can reach.
+func (p Project) Select(ctx context.Context, r gotest.Runner, changed []string) (Selection, error) {
+	changed = p.throughLinks(changed)
+	var uses []use
+	scanned := make(chan error)
+	go func() {
+		var err error
+		uses, err = p.uses(changed)
+		scanned <- err
+	}()
+	g, err := p.load(ctx, r)
+	if err := cmp.Or(err, <-scanned); err != nil {
+		return Selection{}, err
+	}
+
+	var direct []use
+	s, doubt := Selection{graph: g}, g.broken
+	for _, name := range changed {
+		owned := g.owners(name)
+		direct = slices.Concat(direct, owned, p.declaredUses(g, name))
+		embedded := slices.ContainsFunc(uses, func(u use) bool { return u.file == name && u.compiled })
+		switch {
+		case isModuleFile(name):
+			doubt = cmp.Or(doubt, name+" changed")
+		case len(owned) == 0 && !embedded && !isDocument(name) && !p.declared(name):
+			doubt = cmp.Or(doubt, "no package owns "+name)
+		}
+		if path.Ext(name) == ".go" && !gotest.Skips(path.Dir(name)) && !g.compiles(name) &&
+			slices.ContainsFunc(p.Files, func(f change.Entry) bool { return f.Path == name }) {
+			s.Unbuilt = append(s.Unbuilt, name)
+		}
+	}
+	s.Packages = g.reach(append(direct, uses...))
+	if doubt != "" {
+		s = s.Widen(doubt, true)
+	}
+	return s, nil
+}
+
+// Widen returns the selection of every package.
+func (s Selection) Widen(why string, uncached bool) Selection {
+	chosen := s.Packages
+	s.Packages, s.Everything = nil, why
+	for _, pkg := range s.graph.own {
+		stale := uncached || slices.ContainsFunc(chosen, func(c Choice) bool { return c.Dir == pkg.Dir && c.Uncached })
+		s.Packages = append(s.Packages, Choice{pkg.Module, pkg.Dir, pkg.ImportPath, why, stale})
+	}
+	return s
+}
+
+// Total returns how many packages there were to choose from.
+func (s Selection) Total() int { return len(s.graph.own) }
+
+// Targets groups the selection into as few runs of go test as it allows.
+func (s Selection) Targets() []gotest.Target {
+	var targets []gotest.Target
+	for _, module := range s.graph.modules {
+		for _, uncached := range []bool{false, true} {
+			t := gotest.Target{Module: module, Flags: slices.Clone(s.graph.rebuild)}
+			if uncached {
+				t.Flags = append(t.Flags, "-count=1")
+			}
+			for _, c := range s.Packages {
+				if c.Module == module && c.Uncached == uncached {
+					t.Packages = append(t.Packages, gotest.Local(module, c.Dir))
+				}
+			}
+			if len(t.Packages) == max(s.Total(), 2) && len(s.graph.modules) == 1 {
+				t.Packages = []string{"./..."}
+			}
+			// Windows limits the length of a command line.
+			for t.Packages = range slices.Chunk(t.Packages, 400) {
+				targets = append(targets, t)
+			}
+		}
+	}
+	return targets
+}
+
+// throughLinks adds the other paths under which symbolic links show the changed files.
+func (p Project) throughLinks(changed []string) []string {
+	all := slices.Clone(changed)
+	for _, f := range p.Files {
+		if f.Kind != change.Symlink {
+			continue
+		}
+		to, err := p.Read(f)
+		target := path.Join(path.Dir(f.Path), string(to))
+		for _, name := range changed {
+			if err == nil && gotest.Within(name, target) {
+				all = append(all, path.Join(f.Path, strings.TrimPrefix(name, target)))
+			}
+		}
+	}
+	return all
+}
+
+func (p Project) declared(name string) bool {
+	for _, patterns := range p.Inputs {
+		if slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p Project) declaredUses(g *graph, name string) []use {
+	var uses []use
+	for dirs, patterns := range p.Inputs {
+		if !slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) }) {
+			continue
+		}
+		for _, pkg := range g.own {
+			if covers(path.Clean(strings.ReplaceAll(dirs, "...", "**")), pkg.Dir) {
+				uses = append(uses, use{dir: pkg.Dir, file: name, why: fmt.Sprintf("the settings list %s as its input", name)})
+			}
+		}
+	}
+	return uses
+}

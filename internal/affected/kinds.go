@@ -1,0 +1,50 @@
+package affected
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/testguard/testguard/internal/settings"
+)
+
+func hasExt(name, extensions string) bool {
+	return slices.Contains(strings.Fields(extensions), strings.ToLower(path.Ext(name)))
+}
+
+func inFolder(name string, folders ...string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return slices.Contains(folders, dir) })
+}
+
+// isDocument reports whether name is, by its path, meant for people alone.
+func isDocument(name string) bool {
+	base := strings.ToUpper(strings.TrimSuffix(path.Base(name), ".txt"))
+	return !inFolder(name, "testdata", "vendor") && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
+		inFolder(name, "doc", "docs") && hasExt(name, ".txt .html .pdf .png .jpg .jpeg .gif .svg .webp") ||
+		slices.Contains(strings.Fields("README LICENSE LICENCE COPYING NOTICE AUTHORS CONTRIBUTORS CHANGELOG CODEOWNERS"), base))
+}
+
+// isModuleFile reports whether name can change how every package is built or tested.
+func isModuleFile(name string) bool {
+	return name == settings.File || !inFolder(name, "testdata") &&
+		(inFolder(name, "vendor") || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name)))
+}
+
+// isSource reports whether the go tool builds such a file into the package of its folder.
+func isSource(name string) bool {
+	return hasExt(name, ".go .syso .swig .swigcxx .f .for .f90 .m") || isIncludable(name)
+}
+
+// isIncludable reports whether C or assembly in another folder could include the file.
+func isIncludable(name string) bool {
+	return hasExt(name, ".h .hh .hpp .hxx .inc .c .cc .cpp .cxx .s .sx")
+}
+
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
+// covers reports whether pattern matches name or a folder above it.
+func covers(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(path.Join(pattern, "**"), name) || doublestar.MatchUnvalidated(pattern, name)
+}
