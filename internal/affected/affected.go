@@ -9,22 +9,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/settings"
 )
 
 // A Project is the tree under test.
 type Project struct {
 	Files []change.Entry
 	// Read returns a file's content, or a link's target.
-	Read func(change.Entry) ([]byte, error)
-	// Inputs gives, for a pattern of package folders, patterns of other files that their tests need.
-	Inputs map[string][]string
+	Read   func(change.Entry) ([]byte, error)
+	Inputs []settings.Input
 }
 
 // A Selection is what to test, and why.
@@ -101,13 +100,13 @@ func (p Project) Select(ctx context.Context, r gotest.Runner, changed []string) 
 	var direct []use
 	s, doubt := Selection{graph: g}, g.broken
 	for _, name := range changed {
-		owned := g.owners(name)
-		direct = slices.Concat(direct, owned, p.declaredUses(g, name))
+		owned := append(g.owners(name), p.declaredUses(g, name)...)
+		direct = append(direct, owned...)
 		embedded := slices.ContainsFunc(uses, func(u use) bool { return u.file == name && u.compiled })
 		switch {
 		case isModuleFile(name):
 			doubt = cmp.Or(doubt, name+" changed")
-		case len(owned) == 0 && !embedded && !isDocument(name) && !p.declared(name):
+		case len(owned) == 0 && !embedded && !isDocument(name):
 			doubt = cmp.Or(doubt, "no package owns "+name)
 		}
 		if path.Ext(name) == ".go" && !gotest.Skips(path.Dir(name)) && !g.compiles(name) &&
@@ -180,24 +179,20 @@ func (p Project) throughLinks(changed []string) []string {
 	return all
 }
 
+func coversAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) })
+}
+
 func (p Project) declared(name string) bool {
-	for _, patterns := range p.Inputs {
-		if slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.Inputs, func(input settings.Input) bool { return coversAny(input.Files, name) })
 }
 
 func (p Project) declaredUses(g *graph, name string) []use {
 	var uses []use
-	for dirs, patterns := range p.Inputs {
-		if !slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) }) {
-			continue
-		}
+	for _, input := range p.Inputs {
 		for _, pkg := range g.own {
-			if covers(path.Clean(strings.ReplaceAll(dirs, "...", "**")), pkg.Dir) {
-				uses = append(uses, use{dir: pkg.Dir, file: name, why: fmt.Sprintf("the settings list %s as its input", name)})
+			if coversAny(input.Files, name) && coversAny(input.Packages, pkg.Dir) {
+				uses = append(uses, use{dir: pkg.Dir, file: name, why: "the settings list " + name + " as its input"})
 			}
 		}
 	}

@@ -168,7 +168,7 @@ func keysOf(t reflect.Type) (what string, names []string, types []reflect.Type) 
 
 func checkValue(n *yaml.Node, t reflect.Type, key string) error {
 	severities := []finding.Severity{finding.Stop, finding.Note, finding.Off}
-	isPath := slices.Contains([]string{"exclude", "goldens", "scripts", "suites"}, key)
+	isPath := slices.Contains([]string{"exclude", "goldens", "scripts", "suites", "packages", "files", "dir"}, key)
 	switch {
 	case t == reflect.TypeFor[finding.Severity]() && !slices.Contains(severities, finding.Severity(n.Value)):
 		return mistake(n, "%s must be stop, note or off, not %.60q", key, n.Value)

@@ -1,7 +1,11 @@
 // Package settings reads .guard.yml.
 package settings
 
-import "github.com/testguard/testguard/internal/finding"
+import (
+	"time"
+
+	"github.com/testguard/testguard/internal/finding"
+)
 
 // File is where a repository keeps its settings.
 const File = ".guard.yml"
@@ -14,6 +18,9 @@ type Settings struct {
 	Scripts    []string                          `yaml:"scripts"`
 	Regression []Regression                      `yaml:"regression"`
 	Approval   Approval                          `yaml:"approval"`
+	Test       Test                              `yaml:"test"`
+	E2E        E2E                               `yaml:"e2e"`
+	Hooks      Hooks                             `yaml:"hooks"`
 }
 
 // Regression is a layout in which Suites/x/y.yaml owns x/y.json in each of Goldens.
@@ -38,5 +45,6 @@ func Default() Settings {
 			Goldens: []string{"test/regression/mnt/exports", "test/regression/mnt/blocks"},
 		}},
 		Approval: Approval{Label: "goldens-reviewed", TrustLabel: true},
+		Hooks:    Hooks{ProofMaxAge: MaxAge(time.Minute)},
 	}
 }
