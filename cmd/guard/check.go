@@ -15,7 +15,7 @@ import (
 type checkFlags struct {
 	base, head, labels string
 	staged             bool
-	format             string
+	format, output     string
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
@@ -25,6 +25,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.staged, "staged", false, "check the index")
 	flags.StringVar(&f.labels, "labels", "", "the change's labels, as a comma-separated `LIST` (default: the job's)")
 	formatFlag(cmd, &f.format, report.Formats)
+	flags.StringVar(&f.output, "output", "", "write the report in that format to `FILE`, and print the usual one")
 }
 
 func formatFlag(cmd *cobra.Command, format *string, formats []report.Format) {
@@ -54,7 +55,11 @@ func (f *checkFlags) options(cmd *cobra.Command) (gate.Options, error) {
 
 // finish prints the report, and turns its verdict into the exit status.
 func (f *checkFlags) finish(cmd *cobra.Command, r report.Report) error {
-	if err := r.Write(cmd.OutOrStdout(), report.Format(f.format)); err != nil {
+	to := report.Destination{Log: cmd.OutOrStdout(), File: f.output, Getenv: os.Getenv}
+	if cmd.Flags().Changed("format") {
+		to.Format = report.Format(f.format)
+	}
+	if err := r.Publish(to); err != nil {
 		return err
 	}
 	if r.Verdict == report.Stop {

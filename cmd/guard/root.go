@@ -63,7 +63,8 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-	// One line for each command.
+		replayCommand(),
+		explainCommand(),
 	)
 	return root
 }

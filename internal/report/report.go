@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/internal/compare"
 	"github.com/testguard/testguard/internal/finding"
@@ -74,12 +75,16 @@ type Format string
 
 // The formats.
 const (
-	Text Format = "text"
-	JSON Format = "json"
+	Text     Format = "text"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+	GitHub   Format = "github" // the text, then annotations
+	GitLab   Format = "gitlab" // Code Quality
+	SARIF    Format = "sarif"
 )
 
 // Formats lists every format.
-var Formats = []Format{Text, JSON}
+var Formats = []Format{Text, JSON, Markdown, GitHub, GitLab, SARIF}
 
 // ParseFormat returns the one of formats that has this name.
 func ParseFormat(name string, formats []Format) (Format, error) {
@@ -91,17 +96,35 @@ func ParseFormat(name string, formats []Format) (Format, error) {
 
 // Write prints r in the given format. Text is coloured if w is a terminal.
 func (r Report) Write(w io.Writer, format Format) error {
-	if format == JSON {
+	var text string
+	switch format {
+	case JSON:
 		return WriteJSON(w, r)
+	case GitLab:
+		return WriteJSON(w, r.codeQuality())
+	case SARIF:
+		return WriteJSON(w, r.sarif())
+	case Markdown:
+		text = r.markdown(commentLimit)
+	case GitHub:
+		text = r.text(false) + r.annotations()
+	default:
+		text = r.text(paletteFor(w))
 	}
-	_, err := io.WriteString(w, r.text(paletteFor(w)))
+	_, err := io.WriteString(w, text)
 	return err
 }
 
 // WriteJSON prints v as every command prints JSON.
 func WriteJSON[T any](w io.Writer, v T) error {
-	encoder := json.NewEncoder(w)
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	// The same strings, in a spelling from which neither GitHub's runner nor a terminal takes a command.
+	_, err := strings.NewReplacer("##[", `##\u005b`, "\u009b", `\u009b`, "\u009d", `\u009d`).WriteString(w, b.String())
+	return err
 }

@@ -1,0 +1,46 @@
+// Package docs gives guard explain the manual's own text.
+package docs
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/suggest"
+)
+
+//go:embed rules.md
+var rules string
+
+// Rule returns the section of rules.md about one rule.
+func Rule(name string) (string, error) {
+	if !slices.Contains(finding.Rules, finding.Rule(name)) {
+		return "", fmt.Errorf("unknown rule %q: did you mean %q?", name, suggest.Nearest(name, finding.Rules))
+	}
+	return "## " + name + "\n\n" + Section(finding.Rule(name)) + "\n", nil
+}
+
+// RuleList returns each rule's name and summary.
+func RuleList() string {
+	var b strings.Builder
+	for _, rule := range finding.Rules {
+		fmt.Fprintf(&b, "%-20s %s\n", rule, Summary(rule))
+	}
+	return b.String()
+}
+
+// Summary returns the first sentence of a rule's section.
+func Summary(rule finding.Rule) string {
+	paragraph, _, _ := strings.Cut(Section(rule), "\n\n")
+	sentence, _, _ := strings.Cut(strings.ReplaceAll(paragraph, "\n", " "), ". ")
+	return strings.TrimSuffix(sentence, ".") + "."
+}
+
+// Section returns the text below a rule's heading.
+func Section(rule finding.Rule) string {
+	_, text, _ := strings.Cut(strings.ReplaceAll(rules, "\r\n", "\n"), "\n## "+string(rule)+"\n")
+	text, _, _ = strings.Cut(text, "\n## ")
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,55 @@
+package report
+
+import (
+	"strconv"
+
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// A qualityIssue is one item of GitLab's Code Quality report.
+type qualityIssue struct {
+	Description string       `json:"description"`
+	CheckName   finding.Rule `json:"check_name"`
+	Fingerprint string       `json:"fingerprint"`
+	Severity    string       `json:"severity"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int `json:"begin"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+func (r Report) codeQuality() []qualityIssue {
+	issues := []qualityIssue{}
+	// GitLab takes the default branch's report for the baseline, and would show its items as fixed by the next change.
+	if r.ReportOnly {
+		return issues
+	}
+	fingerprints := r.distinctFingerprints()
+	for i, f := range r.Findings {
+		issue := qualityIssue{
+			Description: title(f, r.isNew(f)) + ": " + details(f),
+			CheckName:   f.Rule,
+			Fingerprint: fingerprints[i],
+			Severity:    [...]string{"blocker", "minor", "info"}[r.urgency(f)],
+		}
+		issue.Location.Path, issue.Location.Lines.Begin = f.Path, max(f.Line, 1)
+		issues = append(issues, issue)
+	}
+	return issues
+}
+
+// distinctFingerprints numbers repeated fingerprints, which a forge would show as one finding.
+func (r Report) distinctFingerprints() []string {
+	seen := map[string]int{}
+	var fingerprints []string
+	for _, f := range r.Findings {
+		fingerprint := f.Fingerprint
+		if seen[f.Fingerprint]++; seen[f.Fingerprint] > 1 {
+			fingerprint += "-" + strconv.Itoa(seen[f.Fingerprint])
+		}
+		fingerprints = append(fingerprints, fingerprint)
+	}
+	return fingerprints
+}
