@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/testguard/testguard/internal/gate"
+	"github.com/testguard/testguard/internal/version"
 )
 
 func rootCommand() *cobra.Command {
@@ -29,7 +29,7 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
   guard --staged                     check what the next commit would hold
   guard --base main --head feature   check one branch
   guard --format json                print the findings for a script`,
-		Version:       version(),
+		Version:       version.String(),
 		Args:          noArguments,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -77,11 +77,4 @@ func noArguments(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
 	}
 	return fmt.Errorf("unexpected argument %q: see %s --help", args[0], cmd.CommandPath())
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

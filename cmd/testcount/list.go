@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testguard/testguard/internal/census"
+	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/version"
 )
 
 func listCommand() *cobra.Command {
@@ -24,8 +26,10 @@ Exit status: 0, or 2 for wrong usage or a test file that cannot be read.`,
 		Example: `  testcount ./...              a row for each test file, and totals
   testcount -v ./vault         each test by name
   testcount -json ./...        the same for scripts
-  testcount net/http           any import path`,
-		Version:           "devel",
+  testcount net/http           any import path
+
+  go vet -vettool="$(command -v testcount)" -base=origin/main ./...`,
+		Version:           version.String(),
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: completeFolders,
 		SilenceErrors:     true,
@@ -37,7 +41,7 @@ Exit status: 0, or 2 for wrong usage or a test file that cannot be read.`,
 			}
 			taken, unreadable := census.Take(dir, folders)
 			if asJSON {
-				return errors.Join(writeJSON(cmd.OutOrStdout(), taken), unreadable)
+				return errors.Join(report.WriteJSON(cmd.OutOrStdout(), taken), unreadable)
 			}
 			return errors.Join(taken.WriteTable(cmd.OutOrStdout(), eachTest), unreadable)
 		},
@@ -45,7 +49,7 @@ Exit status: 0, or 2 for wrong usage or a test file that cannot be read.`,
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVarP(&eachTest, "verbose", "v", false, "list each test below its file")
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
 	return cmd
 }

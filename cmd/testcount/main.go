@@ -3,24 +3,33 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/internal/folder"
+	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/vettool"
 )
 
 func main() {
-	root := listCommand()
-	root.SetArgs(withGoFlags(os.Args[1:]))
-	if err := root.Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "testcount:", err)
+	if err := run(os.Args[1:]); err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			fmt.Fprintln(os.Stderr, "testcount:", report.Plain(line))
+		}
 		os.Exit(2)
 	}
+}
+
+func run(args []string) error {
+	if vettool.Asked(args) {
+		return vettool.Run(args, os.Stdout)
+	}
+	root := listCommand()
+	root.SetArgs(withGoFlags(args))
+	return root.Execute()
 }
 
 // withGoFlags lets a long flag have one dash, as the go tool's do.
@@ -39,15 +48,8 @@ func withGoFlags(args []string) []string {
 func match(patterns []string) (string, []folder.Folder, error) {
 	dir, err := os.Getwd()
 	if err != nil {
-		return "", nil, errors.Join(errors.New("cannot tell the current folder"), err)
+		return "", nil, err
 	}
 	folders, err := folder.Match(dir, patterns)
 	return dir, folders, err
-}
-
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

@@ -1,34 +1,27 @@
 package main
 
 import (
-	"flag"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-)
 
-var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
+	"github.com/testguard/testguard/internal/scripttest"
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"testcount": main})
 }
 
 func TestScripts(t *testing.T) {
-	cache, err := exec.Command("go", "env", "GOCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	testscript.Run(t, testscript.Params{
-		Dir:           "testdata",
-		UpdateScripts: *update,
-		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars,
-				"GOCACHE="+strings.TrimSpace(string(cache)), "GOPATH="+env.WorkDir+"/.gopath", "GOPROXY=off", "GOTOOLCHAIN=local",
-				"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
-				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
-			return nil
-		},
-	})
+	params := scripttest.WithGo(t, scripttest.Params("testdata"))
+	params.Cmds["vet"] = vet
+	testscript.Run(t, params)
+}
+
+// vet runs go vet with testcount as its tool: vet STATUS ARG...
+func vet(ts *testscript.TestScript, _ bool, args []string) {
+	tool, err := exec.LookPath("testcount")
+	ts.Check(err)
+	scripttest.Status(ts, false, append([]string{args[0], "go", "vet", "-vettool=" + tool}, args[1:]...))
 }

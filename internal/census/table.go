@@ -4,12 +4,11 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/report"
 )
 
 // A tally is one row of numbers. Suite methods and specs count as tests.
@@ -38,7 +37,7 @@ func (c Census) WriteTable(w io.Writer, eachTest bool) error {
 	buffered := bufio.NewWriter(w)
 	table := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', tabwriter.AlignRight)
 	row := func(numbers any, format string, args ...any) {
-		_, _ = fmt.Fprintf(table, "%s  %s\n", numbers, printable(fmt.Sprintf(format, args...))) // Flush returns the error
+		_, _ = fmt.Fprintf(table, "%s  %s\n", numbers, strings.ReplaceAll(report.Plain(fmt.Sprintf(format, args...)), "\t", " ")) // Flush returns the error
 	}
 	row("TESTS\tEXAMPLES\tFUZZ\tBENCHMARKS\t", "FILE")
 	var total tally
@@ -67,12 +66,4 @@ func (c Census) WriteTable(w io.Writer, eachTest bool) error {
 		return err
 	}
 	return buffered.Flush()
-}
-
-// printable keeps a name with a tab, a line break or an escape code within its row.
-func printable(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strconv.Quote(text)
-	}
-	return text
 }

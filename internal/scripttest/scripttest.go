@@ -1,0 +1,88 @@
+// Package scripttest sets up testscript for the stories that test the commands and the plugin.
+package scripttest
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// Params gives the scripts in dir a git identity and these commands:
+//
+//	status N PROGRAM ARG...   run a program that must exit with status N
+//	commit MESSAGE            commit every file, in a new repository on main if there is none
+//	rev NAME REVISION         set $NAME to the revision's id
+//	expand FILE               replace the variables in a file
+func Params(dir string) testscript.Params {
+	return testscript.Params{
+		Dir:                 dir,
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars,
+				"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
+				"GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
+				"GIT_AUTHOR_NAME=author", "GIT_AUTHOR_EMAIL=author@example.com",
+				"GIT_COMMITTER_NAME=author", "GIT_COMMITTER_EMAIL=author@example.com",
+			)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": Status,
+			"commit": commit,
+			"rev":    rev,
+			"expand": expand,
+		},
+	}
+}
+
+// Status is the command status, for commands that build on it.
+func Status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+func commit(ts *testscript.TestScript, _ bool, args []string) {
+	if ts.Exec("git", "rev-parse", "--git-dir") != nil {
+		ts.Check(ts.Exec("git", "init", "-q", "-b", "main"))
+	}
+	ts.Check(ts.Exec("git", "add", "-A"))
+	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", strings.Join(args, " ")))
+}
+
+func rev(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec("git", "rev-parse", "--verify", args[1]))
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+func expand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o644))
+}
+
+// WithGo lets the scripts run the go tool, offline and on the user's build cache.
+func WithGo(t *testing.T, params testscript.Params) testscript.Params {
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	setup := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		env.Vars = append(env.Vars,
+			"GOCACHE="+strings.TrimSpace(string(cache)), "GOPATH="+filepath.Join(env.WorkDir, ".gopath"), "GOPROXY=off", "GOTOOLCHAIN=local")
+		return setup(env)
+	}
+	return params
+}
