@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/golden"
 	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/internal/wiring"
 )
 
 // A Result is what a comparison found, and what it looked at.
@@ -32,6 +33,7 @@ type Count struct {
 // and a fingerprint.
 var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, error){
 	golden.Compare,
+	wiring.Compare,
 }
 
 // Run compares the two sides of c. It is safe for concurrent use.

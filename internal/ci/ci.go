@@ -1,0 +1,104 @@
+// Package ci lists the commands by which a repository runs its tests and guard.
+//
+// It starts at each CI job, hook, Makefile target and script, and follows the
+// calls between them as a shell and make would, but runs nothing. A value that
+// only a real run could tell stays in the result as an unresolved word.
+package ci
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Tool says what a command runs.
+type Tool uint8
+
+// The tools.
+const (
+	GoTest  Tool = iota + 1 // go test, gotestsum or ginkgo
+	Guard                   // guard, its action or its hook
+	Unknown                 // something that may run tests, but cannot be read
+)
+
+// When says on which occasions a command runs. A greater value runs more often.
+type When uint8
+
+// The occasions.
+const (
+	Never      When = iota
+	ByHand          // when someone asks
+	AfterMerge      // on the default branch, on a tag or on a schedule
+	Sometimes       // on the changes that meet a condition
+	Always          // on every change
+)
+
+func (w When) String() string {
+	return [...]string{"never", "only by hand", "only after the merge or on a schedule", "only on a condition", "on every change"}[w]
+}
+
+// EntryKind says who starts an Entry.
+type EntryKind uint8
+
+// The kinds of entry.
+const (
+	Job   EntryKind = iota + 1 // CI
+	Hook                       // git, or a coding agent
+	Local                      // a person: a Makefile target, a task or a script
+)
+
+// An Entry is a place where running starts. Within a hook or a local entry,
+// Always means whenever the entry is started.
+type Entry struct {
+	Kind EntryKind
+	Path string
+	Name string // of the job or target; "" for a whole file
+}
+
+// A Command is one way in which an entry comes to run a tool.
+type Command struct {
+	Tool  Tool
+	Entry Entry
+	// Path, Line and Text give the command as it is written, perhaps in a file that the entry calls.
+	Path string
+	Line int
+	Text string
+
+	Args []string // what follows "go test" or "guard", expanded
+	Env  map[string]string
+	Dir  string // from the repository's root
+	OS   string // of the machine, as GOOS
+
+	When      When
+	Condition string // what keeps When below Always
+	Ignored   string // why a failure does not fail the entry, or ""
+	Changes   PathFilter
+
+	Flags Flags // of a GoTest
+}
+
+// Runners is what Read found.
+type Runners struct {
+	Commands []Command
+	Entries  map[Entry]bool // with or without commands
+}
+
+// Of returns the commands that run tool.
+func (r Runners) Of(tool Tool) []Command {
+	return slices.DeleteFunc(slices.Clone(r.Commands), func(c Command) bool { return c.Tool != tool })
+}
+
+// unresolvedMark opens a part of a word whose value is not known.
+const unresolvedMark = "‹"
+
+// unresolved returns a stand-in for the value of source. It is one word, in a shell as well.
+func unresolved(source string) string {
+	return unresolvedMark + strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" \t\r\n\"'`$()[]{}<>|&;#\\*?!=,", r) {
+			return '_'
+		}
+		return r
+	}, source[:min(len(source), maxValue/16)]) + "›"
+}
+
+// IsUnresolved reports whether part of a word is known only at run time.
+func IsUnresolved(word string) bool { return strings.Contains(word, unresolvedMark) }

@@ -1,0 +1,318 @@
+package ci
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A workflowScope is what a workflow, a job or an action passes on to its steps.
+type workflowScope struct {
+	*reader
+	at        Command
+	occasions occasions
+	env       map[string]string // shared by a job's steps, which add to it through $GITHUB_ENV
+	inputs    map[string]string
+	matrix    *node
+	defaults  *node
+	depth     int
+}
+
+func (r *reader) githubWorkflow(name string) {
+	workflow := r.document(name)
+	on := workflow.get("on")
+	s := workflowScope{reader: r, occasions: everyOccasion().and(func(e event) When { return triggers(on, e) })}
+	s.at = Command{Entry: Entry{Job, name, ""}, Dir: ".", When: Always}
+	s.at.limit(s.occasions.best(), "on: "+strings.Join(triggerNames(on), ", "))
+	filtered := cmp.Or(on.get("pull_request"), on.get("pull_request_target"), on.get("push"))
+	s.at.Changes = filterOf(filtered, "paths")
+	s.inputs = s.withInputs(on.get("workflow_dispatch", "inputs"), nil)
+	s.jobs(workflow)
+}
+
+func triggerNames(on *node) []string {
+	return slices.DeleteFunc(append(on.keys(), on.texts()...), func(name string) bool { return name == "" })
+}
+
+// filterOf reads a pair of settings such as paths and paths-ignore.
+func filterOf(trigger *node, key string) PathFilter {
+	filter := PathFilter(trigger.get(key).texts())
+	for _, pattern := range trigger.get(key + "-ignore").texts() {
+		if len(filter) == 0 {
+			filter = PathFilter{"**"}
+		}
+		filter = append(filter, "!"+pattern)
+	}
+	return filter
+}
+
+// triggers returns how often a workflow's "on" starts it for an event.
+func triggers(on *node, e event) When {
+	best := Never
+	for _, name := range triggerNames(on) {
+		branches, tags, types := filterOf(on.get(name), "branches"), filterOf(on.get(name), "tags"), on.get(name, "types").texts()
+		when := Never
+		switch {
+		case name == "pull_request" || name == "pull_request_target":
+			if e.github != "pull_request" {
+				continue
+			}
+			when = Always
+			if len(types) > 0 && !slices.Contains(types, "synchronize") || !slices.ContainsFunc([]string{"main", "master", "trunk", "develop", "dev"}, branches.Allows) {
+				when = Sometimes
+			}
+		case name == "merge_group":
+			when = onlyIf(e.github == "pull_request", Sometimes)
+		case name == "push" && e.tag != "":
+			when = onlyIf(len(tags) > 0 || len(branches) == 0, Always)
+		case name == "push":
+			// The default branch may have any name, so a list of branches is taken to hold it.
+			when = onlyIf(e.github == name && (len(branches) > 0 || len(tags) == 0) && (e.when == AfterMerge || branches.Allows(e.branch)), Always)
+		case name == "schedule" || name == "release" || name == "workflow_run":
+			when = onlyIf(e.github == "schedule", Always)
+		default:
+			when = onlyIf(e.when == ByHand, Always)
+		}
+		best = max(best, when)
+	}
+	return best
+}
+
+func onlyIf(ok bool, when When) When {
+	if ok {
+		return when
+	}
+	return Never
+}
+
+func (s workflowScope) jobs(workflow *node) {
+	s.env = map[string]string{"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": root, "GITHUB_ENV": "GITHUB_ENV"}
+	s.setEnv(workflow)
+	jobs := workflow.get("jobs")
+	for _, name := range jobs.keys() {
+		job, s := jobs.get(name), s
+		if s.depth == 0 {
+			s.at.Entry = s.enter(Job, s.at.Entry.Path, name).Entry
+		}
+		s.defaults = overlay(workflow.get("defaults", "run"), job.get("defaults", "run"))
+		s.needs(jobs, job, 0)
+		for _, s.matrix = range matrixOf(job.get("strategy", "matrix")) {
+			s.job(job)
+		}
+	}
+}
+
+// needs applies the conditions of the jobs that a job waits for: it is skipped with them.
+func (s *workflowScope) needs(jobs, job *node, depth int) {
+	if condition := job.get("if").text(); strings.Contains(condition, "always()") || strings.Contains(condition, "cancelled()") || depth > maxDepth || !s.spend() {
+		return
+	}
+	for _, name := range job.get("needs").texts() {
+		s.condition(jobs.get(name))
+		s.needs(jobs, jobs.get(name), depth+1)
+	}
+}
+
+func matrixOf(matrix *node) []*node {
+	keys := slices.DeleteFunc(matrix.keys(), func(key string) bool { return key == "include" || key == "exclude" })
+	agrees := func(combination, entry *node) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool {
+			return entry.get(key) != nil && entry.get(key).text() != combination.get(key).text()
+		})
+	}
+	all := slices.DeleteFunc(combinations(matrix, keys), func(combination *node) bool {
+		return slices.ContainsFunc(matrix.get("exclude").items(), func(entry *node) bool { return agrees(combination, entry) })
+	})
+	if matrix.text() != "" { // computed
+		return []*node{matrix}
+	}
+	if len(keys) == 0 && matrix.get("include") != nil {
+		all = nil
+	}
+	original := len(all)
+	for _, entry := range matrix.get("include").items() {
+		extended := false
+		for i, combination := range all[:original] {
+			if agrees(combination, entry) {
+				all[i], extended = overlay(combination, entry), true
+			}
+		}
+		if !extended {
+			all = append(all, entry)
+		}
+	}
+	return all
+}
+
+func (s workflowScope) job(job *node) {
+	s.env = maps.Clone(s.env)
+	s.setEnv(job)
+	s.at.OS = "linux"
+	machine := strings.Join(job.get("runs-on").texts(), " ")
+	if machine = s.expand(machine); IsUnresolved(machine) {
+		machine = s.matrix.get("os").text()
+	}
+	for word, system := range map[string]string{"windows": "windows", "macos": "darwin"} {
+		if strings.HasPrefix(strings.ToLower(machine), word) {
+			s.at.OS = system
+		}
+	}
+	s.condition(job)
+	s.uses(job)
+	for _, step := range job.get("steps").items() {
+		s.step(step)
+	}
+}
+
+// condition applies the "if" and "continue-on-error" of a job or step.
+func (s *workflowScope) condition(n *node) {
+	if source := strings.TrimSpace(n.get("if").text()); source != "" {
+		bare := strings.TrimSuffix(strings.TrimPrefix(source, "${{"), "}}")
+		s.occasions = s.occasions.and(func(e event) When { return holds(evaluate(bare, s.context(e))) })
+		if s.occasions.best() < s.at.When || s.occasions.best() == Sometimes {
+			s.at.limit(s.occasions.best(), "if: "+strings.TrimSpace(bare))
+		}
+	}
+}
+
+func (s workflowScope) step(step *node) {
+	shared := s.env
+	s.env = maps.Clone(shared)
+	s.setEnv(step)
+	s.condition(step)
+	s.uses(step)
+	// Actions that retry or wrap a command take it as an input.
+	script := cmp.Or(step.get("run"), step.get("with", "run"), step.get("with", "command"))
+	if script == nil {
+		return
+	}
+	setting := func(key string) string { return s.expand(cmp.Or(step.get(key), s.defaults.get(key)).text()) }
+	s.at.Path, s.at.Line, s.at.Dir = script.path, script.line, resolve(".", setting("working-directory"))
+	sh := s.newShell(s.at)
+	sh.export(s.env)
+	sh.jobEnv, sh.errexit = shared, true
+	if program := setting("shell"); strings.Contains(program, "{0}") {
+		sh.errexit = false
+		sh.set(strings.Fields(program)[1:])
+	} else {
+		sh.pipefail = program != "" && program != "sh" || program == "" && s.at.OS == "windows"
+	}
+	sh.run(s.expand(script.text()))
+}
+
+// uses follows a job or step into a workflow or an action of the same repository.
+func (s *workflowScope) uses(n *node) {
+	if value := n.get("continue-on-error"); holds(s.expand(value.text())) != Never {
+		s.at.ignore("continue-on-error: " + value.text())
+	}
+	target := n.get("uses")
+	if target == nil || s.depth > maxDepth || !s.spend() {
+		return
+	}
+	called := *s
+	called.depth++
+	name, _, _ := strings.Cut(target.text(), "@")
+	at := s.at
+	at.Path, at.Line, at.Text = target.path, target.line, "uses: "+name
+	switch local := path.Clean(name); {
+	case formatOf(local) == githubWorkflow:
+		called.inputs = s.withInputs(s.document(local).get("on", "workflow_call", "inputs"), n.get("with"))
+		called.jobs(s.document(local))
+	case strings.HasPrefix(name, "./"):
+		action := cmp.Or(s.document(path.Join(local, "action.yml")), s.document(path.Join(local, "action.yaml")))
+		called.inputs, called.defaults = s.withInputs(action.get("inputs"), n.get("with")), nil
+		called.env["GITHUB_ACTION_PATH"] = path.Join(root, local)
+		for _, step := range action.get("runs", "steps").items() {
+			called.step(step)
+		}
+	case namesGuard(name):
+		at.Tool, at.Env = Guard, s.env
+		for _, key := range n.get("with").keys() {
+			if value := s.expand(n.get("with", key).text()); key == "args" || key == "command" {
+				at.Args = append(at.Args, strings.Fields(value)...)
+			} else {
+				at.Args = append(at.Args, "--"+key+"="+value)
+			}
+		}
+		s.record(at)
+	case mentionsTests(name) && !strings.Contains(name, "report") && !strings.Contains(name, "result"):
+		at.Tool, at.Args = Unknown, []string{name}
+		s.record(at)
+	}
+}
+
+func (s workflowScope) withInputs(declared, given *node) map[string]string {
+	inputs := map[string]string{}
+	for _, key := range declared.keys() {
+		inputs[key] = s.expand(cmp.Or(given.get(key), declared.get(key, "default")).text())
+	}
+	return inputs
+}
+
+func (s workflowScope) setEnv(n *node) {
+	for _, key := range n.get("env").keys() {
+		s.env[key] = s.expand(n.get("env", key).text())
+	}
+}
+
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\$\{\{.*?\}\}`) })
+
+// expand fills in each ${{ }}, for the event on which the step runs most often.
+func (s workflowScope) expand(text string) string {
+	if !strings.Contains(text, "${{") {
+		return text
+	}
+	lookup := s.context(events[slices.Index(s.occasions[:], s.occasions.best())])
+	return bounded(placeholder().ReplaceAllStringFunc(text, func(match string) string {
+		source := strings.TrimSpace(match[3 : len(match)-2])
+		if value := evaluate(source, lookup); value != routine {
+			return value
+		}
+		return unresolved(source)
+	}))
+}
+
+// routineFacts are prefixes of the names whose value is routine.
+var routineFacts = []string{
+	"github.repository", "github.actor", "github.event.repository.", "github.event.head_commit.", "github.event.action",
+	"github.event.pull_request.draft", "github.event.pull_request.head.repo.", "github.event.pull_request.user.", "needs.", "steps.",
+}
+
+func (s workflowScope) context(e event) context {
+	ref := "refs/pull/1/merge"
+	if e.tag != "" {
+		ref = "refs/tags/" + e.tag
+	} else if e.branch != "" {
+		ref = "refs/heads/" + e.branch
+	}
+	return func(name string) string {
+		scope, key, _ := strings.Cut(strings.Replace(name, "github.event.inputs.", "inputs.", 1), ".")
+		switch value, isSet := s.env[key]; {
+		case scope == "matrix" && s.matrix.text() == "":
+			return s.expandOnce(s.matrix.get(strings.Split(key, ".")...).text())
+		case scope == "inputs":
+			return s.inputs[key]
+		case scope == "env" && isSet:
+			return value
+		case slices.ContainsFunc(routineFacts, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
+			return routine
+		}
+		return cmp.Or(map[string]string{
+			"github.event_name": e.github, "github.ref": ref, "github.ref_name": path.Base(ref),
+			"github.workspace": root, "github.action_path": s.env["GITHUB_ACTION_PATH"],
+			"runner.os": map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}[s.at.OS],
+		}[name], unresolvedMark)
+	}
+}
+
+// expandOnce leaves a value that is itself an expression unresolved.
+func (workflowScope) expandOnce(text string) string {
+	if strings.Contains(text, "${{") {
+		return unresolved(text)
+	}
+	return text
+}

@@ -1,0 +1,219 @@
+package ci
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var makefileNames = []string{"GNUmakefile", "makefile", "Makefile"}
+
+// A makefile is what make knows after reading one, with its includes.
+type makefile struct {
+	*reader
+	dir     string
+	vars    map[string]makeVariable
+	rules   map[string]*makeRule
+	targets []string // in the order written
+}
+
+type makeVariable struct {
+	value    string
+	expanded bool // defined with :=
+	fixed    bool // given on the command line
+	exported bool
+}
+
+type makeRule struct {
+	prerequisites []string
+	assignments   []string // specific to the target
+	recipe        []makeLine
+}
+
+type makeLine struct {
+	path string
+	line int
+	text string
+}
+
+func (r *reader) newMakefile(dir string, env map[string]string) *makefile {
+	m := &makefile{reader: r, dir: dir, rules: map[string]*makeRule{}, vars: map[string]makeVariable{
+		"MAKE": {value: "make"}, "CURDIR": {value: path.Join(root, dir)}, "PWD": {value: path.Join(root, dir)},
+	}}
+	for name, value := range env {
+		m.vars[name] = makeVariable{value: value, expanded: true, exported: true}
+	}
+	return m
+}
+
+// logicalLines joins continued lines.
+func logicalLines(name, text string) []makeLine {
+	var lines []makeLine
+	var joined strings.Builder
+	start := 1
+	for i, line := range strings.Split(text+"\n", "\n") {
+		if joined.Len() > 0 {
+			line = strings.TrimLeft(line, " \t")
+		}
+		line, continued := strings.CutSuffix(line, `\`)
+		if joined.WriteString(line); continued {
+			joined.WriteByte(' ')
+			continue
+		}
+		lines, start = append(lines, makeLine{name, start, joined.String()}), i+2
+		joined.Reset()
+	}
+	return lines
+}
+
+// A conditional is an ifeq or the like that is still open.
+type conditional struct{ active, taken bool }
+
+func (m *makefile) read(name string, depth int) {
+	text, _ := m.text(name)
+	var open []conditional
+	var current []*makeRule // those that a recipe line belongs to
+	fresh := false          // no recipe line has followed them yet
+	addRecipe := func(line makeLine) {
+		for _, rule := range current {
+			if fresh { // a later recipe replaces an earlier one
+				rule.recipe = nil
+			}
+			rule.recipe = append(rule.recipe, line)
+		}
+		fresh = false
+	}
+	for lines := logicalLines(name, text); len(lines) > 0 && m.spend(); lines = lines[1:] {
+		line := lines[0]
+		active := !slices.ContainsFunc(open, func(c conditional) bool { return !c.active })
+		if strings.HasPrefix(line.text, "\t") && current != nil {
+			if active {
+				addRecipe(line)
+			}
+			continue
+		}
+		code, _, _ := strings.Cut(line.text, "#")
+		code = strings.TrimSpace(code)
+		word, rest, _ := strings.Cut(strings.Replace(strings.ReplaceAll(code, "\t", " "), "eq(", "eq (", 1), " ")
+		switch {
+		case strings.HasPrefix(word, "if") && slices.Contains([]string{"eq", "neq", "def", "ndef"}, word[2:]):
+			holds := m.holds(word, rest)
+			open = append(open, conditional{holds, holds})
+		case word == "else" && len(open) > 0:
+			top := &open[len(open)-1]
+			word, rest, _ = strings.Cut(strings.TrimSpace(rest), " ")
+			top.active = !top.taken && (word == "" || m.holds(word, rest))
+			top.taken = top.taken || top.active
+		case word == "endif" && len(open) > 0:
+			open = open[:len(open)-1]
+		case word == "define":
+			var body []string
+			for len(lines) > 1 && strings.TrimSpace(lines[1].text) != "endef" {
+				lines, body = lines[1:], append(body, lines[1].text)
+			}
+			if active {
+				m.vars[strings.Trim(rest, " :=")] = makeVariable{value: strings.Join(body, "\n")}
+			}
+		case !active || code == "":
+		case word == "include" || word == "-include" || word == "sinclude":
+			for _, pattern := range strings.Fields(m.expand(rest, 0)) {
+				for _, included := range m.glob(resolve(m.dir, pattern)) {
+					if depth < maxDepth {
+						m.read(included, depth+1)
+					}
+				}
+			}
+		case m.assign(code):
+			current = nil
+		default:
+			var recipe string
+			current, recipe = m.addRule(code)
+			if fresh = !strings.Contains(code, "::"); recipe != "" {
+				addRecipe(makeLine{name, line.line, recipe})
+			}
+		}
+	}
+}
+
+// holds evaluates a conditional. An unresolved value equals nothing.
+func (m *makefile) holds(word, rest string) bool {
+	rest = strings.TrimSpace(rest)
+	if strings.HasSuffix(word, "def") {
+		return (m.vars[m.expand(rest, 0)].value != "") == (word == "ifdef")
+	}
+	operands := strings.Fields(rest)
+	if strings.HasPrefix(rest, "(") {
+		operands = splitOutside(strings.TrimSuffix(rest[1:], ")"), ',')
+	}
+	value := func(i int) string { return strings.Trim(m.expand(operands[i], 0), ` "'`) }
+	return (len(operands) == 2 && value(0) == value(1)) == (word == "ifeq")
+}
+
+// assign applies a line if it sets or exports a variable, and reports whether it does.
+func (m *makefile) assign(code string) bool {
+	code, override := strings.CutPrefix(code, "override ")
+	code, export := strings.CutPrefix(code, "export ")
+	parts := splitOutside(code, '=')
+	left := strings.TrimSpace(parts[0])
+	name := strings.TrimRight(left, ":?+! \t")
+	if len(parts) == 1 && !export || len(splitOutside(name, ':')) > 1 {
+		return false
+	}
+	operator, value := strings.TrimSpace(left[len(name):]), strings.TrimSpace(strings.Join(parts[1:], "="))
+	name = m.expand(name, 0)
+	v, defined := m.vars[name]
+	switch {
+	case len(parts) == 1, v.fixed && !override, operator == "?" && defined:
+	case operator == "+" && v.expanded:
+		v.value += " " + m.expand(value, 0)
+	case operator == "+":
+		v.value += " " + value
+	case operator == "!":
+		v.value, v.expanded = "$(shell "+value+")", false
+	case strings.HasPrefix(operator, ":"):
+		v.value, v.expanded = m.expand(value, 0), true
+	default:
+		v.value, v.expanded = value, false
+	}
+	v.value, v.exported = bounded(strings.TrimSpace(v.value)), v.exported || export
+	m.vars[name] = v
+	return true
+}
+
+// addRule reads "targets: prerequisites; recipe" or "targets: VAR = value".
+func (m *makefile) addRule(code string) (rules []*makeRule, recipe string) {
+	parts := splitOutside(code, ':')
+	if len(parts) < 2 {
+		return nil, ""
+	}
+	rest, recipe, _ := strings.Cut(strings.TrimLeft(strings.Join(parts[1:], ":"), ": \t"), ";")
+	for _, target := range strings.Fields(m.expand(parts[0], 0)) {
+		if m.rules[target] == nil {
+			m.rules[target], m.targets = &makeRule{}, append(m.targets, target)
+		}
+		rule := m.rules[target]
+		if rules = append(rules, rule); len(splitOutside(rest, '=')) > 1 {
+			rule.assignments = append(rule.assignments, rest)
+		} else {
+			rule.prerequisites = append(rule.prerequisites, strings.Fields(m.expand(rest, 0))...)
+		}
+	}
+	return rules, recipe
+}
+
+// splitOutside splits text at each separator that is outside parentheses and braces.
+func splitOutside(text string, separator byte) []string {
+	var parts []string
+	depth, start := 0, 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '(' || c == '{':
+			depth++
+		case c == ')' || c == '}':
+			depth--
+		case c == separator && depth == 0:
+			parts, start = append(parts, text[start:i]), i+1
+		}
+	}
+	return append(parts, text[start:])
+}

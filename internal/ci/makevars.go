@@ -1,0 +1,94 @@
+package ci
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+	"strings"
+)
+
+// expand replaces the references in text.
+func (m *makefile) expand(text string, depth int) string {
+	var out strings.Builder
+	for out.Len() <= maxValue {
+		before, rest, found := strings.Cut(text, "$")
+		if out.WriteString(before); !found || rest == "" || !m.spend() {
+			break
+		}
+		reference, end := rest[:1], 1
+		if closer := map[byte]byte{'(': ')', '{': '}'}[rest[0]]; closer != 0 {
+			for open := 1; end < len(rest) && open > 0; end++ {
+				open += count(rest[end] == rest[0]) - count(rest[end] == closer)
+			}
+			reference = rest[1:max(end-1, 1)]
+		}
+		out.WriteString(m.reference(reference, depth+1))
+		text = rest[end:]
+	}
+	return bounded(out.String())
+}
+
+func (m *makefile) reference(text string, depth int) string {
+	if text == "$" {
+		return text
+	}
+	name, rest, isCall := strings.Cut(text, " ")
+	if depth > maxDepth {
+		return unresolved(text)
+	}
+	if !isCall {
+		name = m.expand(name, depth)
+		if variable, change, ok := strings.Cut(name, ":"); ok {
+			return unresolved(m.reference(variable, depth+1) + change)
+		} else if v := m.vars[name]; v.expanded {
+			return v.value
+		}
+		return m.expand(m.vars[name].value, depth)
+	}
+	args := splitOutside(rest, ',')
+	arg := func(i int) string {
+		if i >= len(args) {
+			return ""
+		}
+		return strings.TrimSpace(m.expand(args[i], depth))
+	}
+	switch name {
+	case "shell":
+		return "$(" + m.expand(rest, depth) + ")" // left to the shell that reads the recipe
+	case "strip", "sort", "abspath", "realpath":
+		return strings.TrimSpace(m.expand(rest, depth))
+	case "if":
+		return arg(1 + count(arg(0) == ""))
+	case "or":
+		return cmp.Or(arg(0), arg(1), arg(2))
+	case "subst":
+		return strings.Replace(arg(2), arg(0), arg(1), maxCombinations)
+	case "info", "warning", "error":
+		return ""
+	case "call":
+		values := map[string]string{}
+		for i := 1; i < len(args); i++ {
+			values[strconv.Itoa(i)] = arg(i)
+		}
+		return m.with(values).reference(arg(0), depth+1)
+	case "foreach":
+		var all []string
+		for word := range strings.FieldsSeq(arg(1)) {
+			if m.spend() && len(all) < maxCombinations {
+				all = append(all, m.with(map[string]string{arg(0): word}).expand(strings.Join(args[2:], ","), depth))
+			}
+		}
+		return strings.Join(all, " ")
+	}
+	return unresolved(name + " " + m.expand(rest, depth))
+}
+
+// with returns a copy of m that has further variables.
+func (m *makefile) with(values map[string]string) *makefile {
+	scoped := *m
+	scoped.vars = maps.Clone(m.vars)
+	for name, value := range values {
+		scoped.vars[name] = makeVariable{value: value, expanded: true}
+	}
+	return &scoped
+}

@@ -1,0 +1,298 @@
+package ci
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A shell walks a script as far as its text tells, and keeps track of two
+// things: how often each command is reached, and whether its failure counts.
+type shell struct {
+	*reader
+	at        Command // what a command at this point inherits; Line is where source starts
+	source    string
+	vars      map[string]variable
+	functions map[string]function
+	args      []string // $0 and on
+	jobEnv    map[string]string
+	piped     []string // the packages that the left side of a pipe lists
+	depth     int
+
+	errexit, pipefail bool
+	// afterExit is how often the commands after an "exit 0" are still reached.
+	afterExit When
+}
+
+type function struct {
+	body   *syntax.Stmt
+	source string
+	path   string
+	line   int
+}
+
+func (r *reader) newShell(at Command) *shell {
+	return &shell{reader: r, at: at, vars: map[string]variable{}, functions: map[string]function{}, args: []string{"sh"}, afterExit: Always}
+}
+
+// child returns the shell of a program that sh starts.
+func (sh *shell) child(env map[string]string) *shell {
+	child := sh.newShell(sh.at)
+	child.export(env)
+	child.jobEnv, child.depth = sh.jobEnv, sh.depth+1
+	return child
+}
+
+func (sh *shell) subshell() *shell {
+	sub := *sh
+	sub.vars, sub.functions = maps.Clone(sh.vars), maps.Clone(sh.functions)
+	return &sub
+}
+
+// runFile runs a shell script of the repository, and reports whether name is one.
+func (sh *shell) runFile(name string, args []string) bool {
+	text, ok := sh.text(name)
+	first, _, _ := strings.Cut(text, "\n")
+	shebang := strings.Fields(first)
+	if !ok || strings.Contains(text, "\x00") || strings.HasPrefix(first, "#!") && !slices.ContainsFunc(shebang, isShell) {
+		return false
+	}
+	if strings.HasPrefix(first, "#!") {
+		sh.set(slices.DeleteFunc(shebang, func(word string) bool { return word != "pipefail" && word[0] != '-' }))
+	}
+	if sh.args[0] == "sh" { // not sourced
+		sh.args = append([]string{root + "/" + name}, args...)
+	}
+	sh.at.Path, sh.at.Line = name, 1
+	sh.vars["BASH_SOURCE"] = variable{list: []string{root + "/" + name}}
+	sh.run(text)
+	return true
+}
+
+func (sh *shell) run(source string) {
+	program, ok := sh.programs[source]
+	if !ok {
+		var err error
+		if program, err = syntax.NewParser().Parse(strings.NewReader(source), ""); err != nil {
+			program = nil
+		}
+		sh.programs[source] = program
+	}
+	switch {
+	case sh.depth > maxDepth:
+	case program != nil:
+		sh.source = source
+		sh.list(program.Stmts, true)
+	case strings.Contains(source, "go test") || strings.Contains(source, "gotestsum"): // PowerShell, for one
+		sh.emit(Unknown, source, 1, strings.Fields(source), nil)
+	}
+}
+
+func (sh *shell) textOf(n syntax.Node) string {
+	return sh.source[min(int(n.Pos().Offset()), len(sh.source)):min(int(n.End().Offset()), len(sh.source))]
+}
+
+// list runs statements in turn. If final, the status of the last is that of the whole.
+func (sh *shell) list(statements []*syntax.Stmt, final bool) {
+	for i, s := range statements {
+		decides := final && i == len(statements)-1
+		if i+1 < len(statements) {
+			next := sh.textOf(statements[i+1])
+			decides = strings.Contains(next, "$?") || strings.Contains(next, "PIPESTATUS") || next == "exit"
+			if strings.Contains(next, "PIPESTATUS") {
+				defer func(old bool) { sh.pipefail = old }(sh.pipefail)
+				sh.pipefail = true
+			}
+		}
+		sh.statement(s, decides)
+	}
+}
+
+// under runs f with a further limit on how often it is reached, and a further reason to ignore a failure.
+func (sh *shell) under(when When, condition, ignored string, f func()) {
+	old := sh.at
+	sh.at.limit(when, condition)
+	sh.at.ignore(ignored)
+	f()
+	sh.at.When, sh.at.Condition, sh.at.Ignored = old.When, old.Condition, old.Ignored
+}
+
+func unless(ok bool, reason string) string {
+	if ok {
+		return ""
+	}
+	return reason
+}
+
+// statement runs s. If decides, its status is used even without set -e.
+func (sh *shell) statement(s *syntax.Stmt, decides bool) {
+	if !sh.spend() {
+		return
+	}
+	ignored := unless(!s.Negated, "its status is negated") + unless(!s.Background || strings.Contains(sh.source, "wait "), "it runs in the background")
+	sh.under(sh.afterExit, "an earlier exit", ignored, func() { sh.command(s, decides || s.Background) })
+}
+
+func (sh *shell) command(s *syntax.Stmt, decides bool) {
+	switch c := s.Cmd.(type) {
+	case *syntax.CallExpr:
+		sh.call(c, s.Redirs, decides)
+	case *syntax.DeclClause:
+		for _, a := range c.Args {
+			sh.assign(a, c.Variant.Value == "export")
+		}
+	case *syntax.BinaryCmd:
+		sh.binary(c, decides)
+	case *syntax.Block:
+		sh.list(c.Stmts, decides)
+	case *syntax.Subshell:
+		sh.subshell().list(c.Stmts, decides || sh.errexit)
+	case *syntax.TimeClause:
+		if c.Stmt != nil {
+			sh.statement(c.Stmt, decides)
+		}
+	case *syntax.FuncDecl:
+		if c.Name != nil {
+			sh.functions[c.Name.Value] = function{c.Body, sh.source, sh.at.Path, sh.at.Line}
+		}
+	case *syntax.IfClause:
+		sh.ifClause(c, decides)
+	case *syntax.CaseClause:
+		sh.caseClause(c, decides)
+	case *syntax.WhileClause:
+		sh.list(c.Cond, true)
+		sh.perhaps(func() { sh.list(c.Do, decides) })
+	case *syntax.ForClause:
+		sh.forClause(c, decides)
+	}
+}
+
+func (sh *shell) binary(c *syntax.BinaryCmd, decides bool) {
+	switch c.Op {
+	case syntax.AndStmt:
+		// set -e does not see a failure on the left of &&.
+		sh.under(Always, "", unless(decides, "a failure before && does not end the script"), func() { sh.statement(c.X, true) })
+		sh.under(sh.truth(c.X, true), sh.textOf(c.X), "", func() { sh.statement(c.Y, decides) })
+	case syntax.OrStmt:
+		before := len(sh.found.Commands)
+		sh.under(Always, "", unless(sh.fails(c.Y, 0), "|| "+sh.textOf(c.Y)), func() { sh.statement(c.X, true) })
+		when := sh.truth(c.X, false)
+		if len(sh.found.Commands) > before && when == Never {
+			when = Always // a retry stands for the first try
+		}
+		sh.under(when, sh.textOf(c.X)+" fails", "", func() { sh.statement(c.Y, decides) })
+	default:
+		right := sh.textOf(c.Y)
+		keeps := sh.pipefail || slices.ContainsFunc([]string{"-set-exit-code", "tparse", "gotestfmt", "gotestsum"}, func(s string) bool { return strings.Contains(right, s) })
+		sh.under(Always, "", unless(keeps, "| "+right+", without pipefail"), func() { sh.subshell().statement(c.X, decides) })
+		reading := sh.subshell()
+		reading.piped = sh.packageList(c.X)
+		reading.statement(c.Y, decides)
+	}
+}
+
+// fails reports whether a handler of a failure passes it on: it exits with it, or keeps it in a variable.
+func (sh *shell) fails(handler syntax.Node, depth int) (fails bool) {
+	syntax.Walk(handler, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.CallExpr); ok && len(call.Args) == 0 {
+			// A variable that is set and never read keeps nothing.
+			fails = fails || strings.Count(sh.source, call.Assigns[0].Name.Value) > 1 || call.Assigns[0].Name.Value != "_" && sh.at.Entry.Kind == Job && strings.Contains(sh.textOf(call), "$?")
+		} else if ok {
+			name, last := call.Args[0].Lit(), call.Args[len(call.Args)-1].Lit()
+			f, isFunction := sh.functions[name]
+			fails = fails || (name == "exit" || name == "return") && last != "0" || slices.Contains([]string{"false", "die", "fail", "fatal"}, name) ||
+				isFunction && depth < maxDepth && sh.spend() && sh.fails(f.body, depth+1)
+		}
+		_, counts := n.(*syntax.ArithmCmd)
+		fails = fails || counts
+		return !fails
+	})
+	return fails
+}
+
+func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
+	if len(c.Cond) == 0 { // else
+		sh.list(c.Then, decides)
+		return
+	}
+	test := c.Cond[len(c.Cond)-1]
+	condition := sh.textOf(test)
+	for _, s := range c.Cond {
+		plain := *s
+		plain.Negated = false
+		sh.under(Always, "", unless(sh.fails(c, 0), "it is only the condition of an if"), func() { sh.statement(&plain, true) })
+	}
+	then, otherwise := sh.truth(test, true), sh.truth(test, false)
+	start := len(sh.found.Commands)
+	sh.branch(then, "if "+condition, func() { sh.list(c.Then, decides) })
+	middle := len(sh.found.Commands)
+	if c.Else != nil {
+		sh.branch(otherwise, "unless "+condition, func() { sh.ifClause(c.Else, decides) })
+	}
+	if then == Sometimes && start < middle && middle < len(sh.found.Commands) { // either way, tests run
+		for i := start; i < len(sh.found.Commands); i++ {
+			if c := &sh.found.Commands[i]; c.When == Sometimes {
+				c.When, c.Condition = sh.at.When, sh.at.Condition
+			}
+		}
+	}
+}
+
+// branch runs f. A branch that is not taken still shows its commands, but sets no variable.
+func (sh *shell) branch(when When, condition string, f func()) {
+	if when == Never {
+		defer func(old shell) { *sh = old }(*sh.subshell())
+	}
+	sh.under(when, condition, "", f)
+}
+
+// perhaps runs a part that a script reaches by its arguments, such as --help: an exit there is no early exit.
+func (sh *shell) perhaps(f func()) {
+	defer func(old When) { sh.afterExit = old }(sh.afterExit)
+	f()
+}
+
+func (sh *shell) caseClause(c *syntax.CaseClause, decides bool) {
+	subject := sh.word(c.Word)
+	for _, item := range c.Items {
+		if IsUnresolved(subject) || sh.at.Entry.Kind == Local && subject == "" {
+			sh.subshell().list(item.Stmts, decides)
+		} else if slices.ContainsFunc(item.Patterns, func(pattern *syntax.Word) bool { return matchesPattern(sh.word(pattern), subject) }) {
+			sh.list(item.Stmts, decides)
+			return
+		}
+	}
+}
+
+func (sh *shell) forClause(c *syntax.ForClause, decides bool) {
+	name, values := "_", []string{unresolved("for")}
+	if loop, ok := c.Loop.(*syntax.WordIter); ok {
+		if name, values = loop.Name.Value, sh.args[1:]; loop.InPos.IsValid() {
+			values = sh.fields(loop.Items)
+		}
+	}
+	for _, value := range values[:min(len(values), maxCombinations)] {
+		sh.vars[name] = variable{value: value}
+		sh.perhaps(func() { sh.list(c.Do, decides) })
+	}
+}
+
+// set applies options such as -euo pipefail.
+func (sh *shell) set(options []string) {
+	on := true
+	for _, option := range options {
+		switch {
+		case option == "pipefail":
+			sh.pipefail = on
+		case option == "errexit":
+			sh.errexit = on
+		case strings.HasPrefix(option, "--"):
+		case strings.HasPrefix(option, "-") || strings.HasPrefix(option, "+"):
+			if on = option[0] == '-'; strings.Contains(option, "e") {
+				sh.errexit = on
+			}
+		}
+	}
+}

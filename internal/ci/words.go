@@ -1,0 +1,310 @@
+package ci
+
+import (
+	"cmp"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/pattern"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A variable is a shell's string or array.
+type variable struct {
+	value    string
+	list     []string
+	exported bool
+}
+
+func bounded(value string) string {
+	if len(value) > maxValue {
+		return unresolved(value)
+	}
+	return value
+}
+
+func (sh *shell) export(env map[string]string) {
+	for name, value := range env {
+		sh.vars[name] = variable{value: value, exported: true}
+	}
+}
+
+func (sh *shell) env() map[string]string {
+	env := map[string]string{}
+	for name, v := range sh.vars {
+		if v.exported {
+			env[name] = v.value
+		}
+	}
+	return env
+}
+
+func (sh *shell) assign(a *syntax.Assign, export bool) {
+	if a.Name == nil {
+		return
+	}
+	old := sh.vars[a.Name.Value]
+	v := variable{exported: old.exported || export}
+	if a.Append || a.Naked {
+		v.value, v.list = old.value, slices.Clone(old.list)
+	}
+	if a.Array != nil {
+		v.list = append([]string{}, v.list...)
+		for _, element := range a.Array.Elems {
+			if element.Value != nil {
+				v.list = append(v.list, sh.fields([]*syntax.Word{element.Value})...)
+			}
+		}
+		v.list = v.list[:min(len(v.list), maxCombinations)]
+	} else if a.Value != nil {
+		v.value = bounded(v.value + sh.word(a.Value))
+	}
+	sh.vars[a.Name.Value] = v
+}
+
+// An environment shows a shell's variables to package expand. One that the
+// script does not set is unresolved, unless the word gives it a default.
+type environment struct {
+	sh        *shell
+	defaulted map[string]bool
+}
+
+func (e environment) Get(name string) expand.Variable {
+	v, ok := e.sh.vars[name]
+	position, err := strconv.Atoi(name)
+	switch {
+	case ok:
+	case name == "@" || name == "*":
+		v.list = append([]string{}, e.sh.args[1:]...)
+	case name == "#":
+		v.value = strconv.Itoa(len(e.sh.args) - 1)
+	case err == nil && position >= 0 && position < len(e.sh.args):
+		v.value = e.sh.args[position]
+	case name == "PWD":
+		v.value = path.Join(root, e.sh.at.Dir)
+	case err == nil, name == "IFS", e.defaulted[name]:
+		return expand.Variable{}
+	default:
+		v.value = unresolved(name)
+	}
+	if v.list != nil {
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: v.list}
+	}
+	return expand.Variable{Set: true, Kind: expand.String, Str: v.value}
+}
+
+func (environment) Each(func(string, expand.Variable) bool) {}
+
+func (e environment) Set(name string, v expand.Variable) error {
+	e.sh.vars[name] = variable{value: bounded(v.String()), exported: e.sh.vars[name].exported}
+	return nil
+}
+
+func (sh *shell) config(w *syntax.Word) *expand.Config {
+	env := environment{sh, map[string]bool{}}
+	syntax.Walk(w, func(n syntax.Node) bool {
+		if p, ok := n.(*syntax.ParamExp); ok && p.Param != nil && p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull && p.Exp.Op != syntax.ErrorUnset && p.Exp.Op != syntax.ErrorUnsetOrNull {
+			env.defaulted[p.Param.Value] = true
+		}
+		return true
+	})
+	return &expand.Config{
+		Env:       env,
+		ProcSubst: func(p *syntax.ProcSubst) (string, error) { return unresolved(sh.textOf(p)), nil },
+		CmdSubst: func(out io.Writer, c *syntax.CmdSubst) error {
+			_, err := io.WriteString(out, sh.output(c))
+			return err
+		},
+	}
+}
+
+// word expands w without splitting it.
+func (sh *shell) word(w *syntax.Word) string {
+	if text, err := expand.Literal(sh.config(w), w); err == nil {
+		return text
+	}
+	return unresolved(sh.textOf(w))
+}
+
+func (sh *shell) fields(words []*syntax.Word) []string {
+	var all []string
+	for _, w := range words {
+		if text := w.Lit(); text != "" && !strings.ContainsAny(text, `\{`) {
+			all = append(all, text)
+			continue
+		}
+		for field, err := range expand.FieldsSeq(sh.config(w), w) {
+			if err != nil || !sh.spend() {
+				all = append(all, unresolved(sh.textOf(w)))
+				break
+			}
+			all = append(all, field)
+		}
+	}
+	return all
+}
+
+// output runs a command substitution, and returns what it prints, for the few commands by which scripts find themselves and their packages.
+func (sh *shell) output(c *syntax.CmdSubst) string {
+	if len(c.Stmts) == 0 {
+		return ""
+	}
+	sub := sh.subshell()
+	last := c.Stmts[len(c.Stmts)-1]
+	if packages := sub.packageList(last); packages != nil {
+		return strings.Join(packages, " ")
+	}
+	text := sh.textOf(c)
+	if call, ok := last.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 1 {
+		switch name := call.Args[0].Lit(); {
+		case name == "dirname":
+			return path.Dir(sub.word(call.Args[len(call.Args)-1]))
+		case name == "realpath" || name == "readlink":
+			return sub.word(call.Args[len(call.Args)-1])
+		case name == "echo":
+			return strings.Join(sub.fields(call.Args[1:]), " ")
+		case name == "which" || name == "command":
+			return call.Args[len(call.Args)-1].Lit()
+		case name == "git" && strings.Contains(text, "--show-toplevel"):
+			return root
+		}
+	}
+	if sub.list(c.Stmts, true); strings.HasSuffix(strings.TrimSuffix(strings.TrimRight(text, ")` "), " -P"), "pwd") {
+		return path.Join(root, sub.at.Dir)
+	}
+	return unresolved(text)
+}
+
+// exceptMark joins a package pattern and a regular expression for the packages left out of it.
+const exceptMark = "¬"
+
+// packageList returns the patterns that "go list ... | grep -v ..." prints, or nil for any other statement.
+func (sh *shell) packageList(s *syntax.Stmt) []string {
+	switch c := s.Cmd.(type) {
+	case *syntax.CallExpr:
+		if len(c.Args) < 2 || c.Args[1].Lit() != "list" || path.Base(sh.word(c.Args[0])) != "go" {
+			return nil
+		}
+		args := sh.fields(c.Args[2:])
+		if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-f") || arg == "-m" }) {
+			return nil
+		}
+		return ParseFlags(args, nil).patterns
+	case *syntax.BinaryCmd:
+		filter, ok := c.Y.Cmd.(*syntax.CallExpr)
+		if c.Op != syntax.Pipe || !ok || len(filter.Args) == 0 {
+			return nil
+		}
+		patterns := sh.packageList(c.X)
+		if patterns == nil {
+			return nil
+		}
+		args := sh.fields(filter.Args[1:])
+		options := strings.Join(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.HasPrefix(arg, "-") }), "")
+		switch name := filter.Args[0].Lit(); {
+		case slices.Contains([]string{"sort", "uniq", "tr", "xargs"}, name):
+			return patterns
+		case !strings.HasSuffix(name, "grep") || !strings.Contains(options, "v"):
+			return nil
+		}
+		for _, arg := range args {
+			for i := range patterns {
+				patterns[i] += unless(strings.HasPrefix(arg, "-"), exceptMark+strings.ReplaceAll(arg, `\|`, "|"))
+			}
+		}
+		return patterns
+	}
+	return nil
+}
+
+// truth returns how often a condition comes out as wanted. Commands are taken to succeed.
+func (sh *shell) truth(s *syntax.Stmt, wanted bool) When {
+	value := sh.condition(s)
+	if !wanted {
+		value = negate(value)
+	}
+	return holds(value)
+}
+
+func negate(value string) string {
+	return apply(func(x, _ string) bool { return !truthy(x) }, value, "")
+}
+
+func (sh *shell) condition(s *syntax.Stmt) string {
+	value := "true"
+	switch c := s.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		if value = unresolvedMark; c.Op == syntax.AndStmt || c.Op == syntax.OrStmt {
+			value = both(c.Op == syntax.AndStmt, sh.condition(c.X), sh.condition(c.Y))
+		}
+	case *syntax.TestClause:
+		value = sh.testExpr(c.X)
+	case *syntax.CallExpr:
+		if len(c.Args) == 0 {
+			break
+		}
+		switch name := c.Args[0].Lit(); name {
+		case "false":
+			value = name
+		case "[", "test":
+			value = test(slices.DeleteFunc(sh.fields(c.Args[1:]), func(arg string) bool { return arg == "]" }))
+		case "grep", "git", "diff":
+			value = unresolvedMark
+		}
+	}
+	if s.Negated {
+		return negate(value)
+	}
+	return value
+}
+
+func (sh *shell) testExpr(e syntax.TestExpr) string {
+	switch e := e.(type) {
+	case *syntax.Word:
+		return test([]string{sh.word(e)})
+	case *syntax.ParenTest:
+		return sh.testExpr(e.X)
+	case *syntax.UnaryTest:
+		if operand, ok := e.X.(*syntax.Word); ok && e.Op != syntax.TsNot {
+			return test([]string{e.Op.String(), sh.word(operand)})
+		}
+		return negate(sh.testExpr(e.X))
+	case *syntax.BinaryTest:
+		x, xOK := e.X.(*syntax.Word)
+		y, yOK := e.Y.(*syntax.Word)
+		if e.Op == syntax.AndTest || e.Op == syntax.OrTest {
+			return both(e.Op == syntax.AndTest, sh.testExpr(e.X), sh.testExpr(e.Y))
+		} else if xOK && yOK {
+			return test([]string{sh.word(x), e.Op.String(), sh.word(y)})
+		}
+	}
+	return unresolvedMark
+}
+
+// test evaluates the arguments of test(1).
+func test(args []string) string {
+	switch {
+	case len(args) > 1 && args[0] == "!":
+		return negate(test(args[1:]))
+	case len(args) < 2:
+		return test([]string{"-n", cmp.Or(args...)})
+	case len(args) == 2 && (args[0] == "-n" || args[0] == "-z"):
+		return apply(func(x, _ string) bool { return (x == "") == (args[0] == "-z") }, args[1], "")
+	case len(args) == 2:
+		return "true" // a file that a script looks for is usually there
+	case len(args) == 3 && slices.Contains([]string{"=", "==", "-eq", "!=", "-ne"}, args[1]):
+		return apply(func(x, y string) bool { return matchesPattern(y, x) != (args[1] == "!=" || args[1] == "-ne") }, args[0], args[2])
+	}
+	return unresolvedMark
+}
+
+func matchesPattern(glob, text string) bool {
+	expr, err := pattern.Regexp(glob, pattern.EntireString)
+	ok, _ := regexp.MatchString(expr, text) // valid unless err is set
+	return ok && err == nil
+}
