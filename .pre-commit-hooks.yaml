@@ -1,0 +1,10 @@
+- id: guard
+  name: guard
+  description: Stop a commit that makes the tests check less.
+  # Against HEAD, so that one intended loss does not stop every later commit. CI checks the whole branch.
+  entry: guard --staged --base HEAD
+  language: golang
+  pass_filenames: false
+  # pre-commit leaves deleted files out of its list, and would skip a commit that only deletes.
+  always_run: true
+  stages: [pre-commit]
