@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -24,8 +25,14 @@ func isShell(word string) bool {
 	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ash"}, path.Base(word))
 }
 
+// mentionsTests goes by whole words: "latest" and "testnet" say nothing.
 func mentionsTests(text string) bool {
-	return strings.Contains(strings.NewReplacer("latest", "", "attest", "").Replace(strings.ToLower(text)), "test")
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if slices.Contains([]string{"test", "tests", "gotest", "gotestsum", "ginkgo", "unittest", "unittests"}, word) {
+			return true
+		}
+	}
+	return false
 }
 
 // namesGuard recognises guard's repository, wherever it is hosted.

@@ -41,6 +41,8 @@ var (
 		coverprofile cpu cpuprofile exec fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix ldflags list memprofile
 		memprofilerate mod modfile mutexprofile mutexprofilefraction o outputdir overlay p parallel pgo pkgdir run shuffle skip tags
 		timeout toolexec trace vet`)
+	ginkgoValueFlags = strings.Fields(`compilers flake-attempts flakeAttempts grace-period json-report junit-report nodes output-dir
+		poll-progress-after poll-progress-interval procs repeat seed slowSpecThreshold`)
 	switchFlags = strings.Fields("a args artifacts asan benchmem buildvcs c cover failfast fullpath json linkshared modcacherw msan n race short trimpath v work x")
 )
 
@@ -136,7 +138,7 @@ func (f *Flags) resolvePackages(dir string) {
 		} else {
 			p.Path = resolve(dir, name)
 		}
-		if IsUnresolved(p.Path) {
+		if IsUnresolved(p.Path) || path.IsAbs(p.Path) { // the checkout may be anywhere
 			f.Unresolved = append(f.Unresolved, p.Path)
 		}
 		f.Packages = append(f.Packages, p)
@@ -177,13 +179,17 @@ func ginkgoArgs(args []string) ([]string, bool) {
 		name, value, joined := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
 		isFilter := slices.Contains(strings.Fields("focus skip focus-file skip-file label-filter"), name)
 		isPackageFilter := name == "skip-package" || name == "skipPackage"
-		if args[i] != name && !joined && i+1 < len(args) && (isFilter || isPackageFilter || name == "tags") {
+		isFlag := strings.HasPrefix(args[i], "-")
+		if isFlag && !joined && i+1 < len(args) && (isFilter || isPackageFilter || slices.Contains(valueFlags, name) || slices.Contains(ginkgoValueFlags, name)) && name != "p" && name != "trace" {
 			i++
 			value = args[i]
 		}
 		switch {
 		case args[i] == "--":
 			flags, i = append(flags, args[i+1:]...), len(args)
+		case !isFlag && args[i] == "run":
+		case !isFlag:
+			packages = append(packages, unless(IsUnresolved(args[i]), "./")+args[i])
 		case isPackageFilter:
 			except += exceptMark + strings.ReplaceAll(value, ",", "|")
 		case isFilter:
@@ -194,8 +200,6 @@ func ginkgoArgs(args []string) ([]string, bool) {
 			flags = append(flags, "-"+name+"="+cmp.Or(value, "true"))
 		case name == "dry-run" || name == "dryRun":
 			flags = append(flags, "-n")
-		case strings.HasPrefix(args[i], "."), IsUnresolved(args[i]) && args[i] == name:
-			packages = append(packages, args[i])
 		}
 	}
 	if len(packages) == 0 {

@@ -140,7 +140,7 @@ func (r *reader) readEntries(name string) {
 		r.makeTargets(name)
 	case shellScript:
 		// Most scripts have no word of tests, and are not worth parsing unless something calls them.
-		if at := r.enter(Local, name, ""); mentionsTests(r.texts[name]) || strings.Contains(r.texts[name], "guard") || strings.Contains(r.texts[name], "ginkgo") {
+		if at := r.enter(Local, name, ""); mentionsTests(r.texts[name]) || strings.Contains(r.texts[name], "guard") {
 			r.newShell(at).runFile(name, nil)
 		}
 	}

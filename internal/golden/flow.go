@@ -174,6 +174,9 @@ func (t *tracer) field(name string, literal inspector.Cursor, f *frame) {
 			return
 		}
 	}
+	if _, isAssignment := literal.Node().(*ast.AssignStmt); isAssignment {
+		t.role |= fed // a field that no test reads is the code's
+	}
 	t.follow(literal, f)
 }
 

@@ -23,6 +23,9 @@ var (
 	})
 )
 
+// inputExtensions are those of files that programs read but seldom reproduce byte for byte.
+var inputExtensions = strings.Fields(".pem .crt .key .csr .mp3 .m4a .ogg .flac .mp4 .zip .tgz .wasm .sqlite")
+
 // refine tells, from its name and its use, whether a file under testdata is a golden or a script.
 func (c *comparison) refine(k kind, name string) kind {
 	switch ext := path.Ext(name); {
@@ -73,7 +76,7 @@ func (c *comparison) isInput(name string, before, after content) bool {
 	case c.hasGolden(name):
 		return true
 	case direct == 0 && (housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum"}, path.Base(name)) ||
-		slices.Contains([]string{".pem", ".crt", ".key"}, path.Ext(name))):
+		slices.Contains(inputExtensions, path.Ext(name)) || path.Ext(name) == ".go" && strings.Contains(before.text, "\nfunc main() {")):
 		return true
 	}
 	indirect := r.traceAll(r.coverings(name, direct == 0))

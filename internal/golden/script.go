@@ -57,7 +57,7 @@ func scriptSteps(text string, isTxtar bool) []step {
 	var parent, producer string
 	block, inResult := 0, false
 	for _, s := range codeLines(text) {
-		if strings.HasPrefix(s.text, "-- ") && !isTxtar { // an SQL comment
+		if !isTxtar && (strings.HasPrefix(s.text, "-- ") || s.text == "clear") { // an SQL comment, or tidying up between cases
 			continue
 		}
 		// In the data-driven formats a result runs from "----" to the next blank line.

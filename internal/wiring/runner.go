@@ -13,8 +13,8 @@ import (
 
 // judgeTests checks that the head runs each test that b ran, as strictly and as often.
 func (w *comparison) judgeTests(b ci.Command) {
-	if b.Flags.Idle != "" || b.Flags.Run == "^$" || rewrites(b) != "" {
-		return // it checked nothing
+	if b.Flags.Idle != "" || b.Flags.Run == "^$" || rewrites(b) != "" || b.Entry.Kind == ci.Local && hasWord(b.Entry.Name, "watch") {
+		return // it gave no verdict
 	}
 	able := slices.DeleteFunc(w.standIns(b), func(h ci.Command) bool { return weakness(b, h) != "" })
 	same := slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool { return !includes(h, b) })
@@ -27,13 +27,16 @@ func (w *comparison) judgeTests(b ci.Command) {
 	ran, lost := w.lostTests(b, able)
 	unresolved := len(b.Flags.Unresolved) > 0 && ran == 0
 	switch other := w.handedOver(b); {
-	case ran > 0 && len(lost) == 0 && (h == nil || len(able) == 0):
-		// Its tests are gone, which other rules judge, or other commands run them.
 	case !unresolved && len(lost) == 0:
-		w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command changed or is gone, but each test that it ran still runs")
+		// Its tests still run, or are gone, which other rules judge. A new filter may yet leave out future ones.
+		if h != nil && b.Flags.Run == "" && narrowing(b, *h) != "" {
+			w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command "+narrowing(b, *h)+", but each test that it ran still runs")
+		} else if h != nil && len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 {
+			w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command gains a part that cannot be resolved")
+		}
 	case h == nil && other != nil:
 		w.report(finding.RunnerWeakened, finding.Note, b, other, "a test command gave way to one that cannot be resolved")
-	case h != nil && mayBeEqual(b, *h), unresolved && slices.ContainsFunc(able, func(h ci.Command) bool { return narrowing(b, h) == "" }):
+	case h != nil && mayBeEqual(b, *h, lost), unresolved && slices.ContainsFunc(able, func(h ci.Command) bool { return narrowing(b, h) == "" }):
 		w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command changed, and part of it cannot be resolved")
 	case h == nil:
 		w.report(finding.RunnerWeakened, finding.Stop, b, nil, "a test command is gone"+affected(lost))
@@ -172,8 +175,14 @@ func narrowing(b, h ci.Command) string {
 }
 
 // mayBeEqual reports whether what h seems to lack may be in a word that b did not have and that cannot be resolved.
-func mayBeEqual(b, h ci.Command) bool {
-	return len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 && restraint(b, h) == "" && narrowing(b, h) == ""
+func mayBeEqual(b, h ci.Command, lost []*test) bool {
+	filtered := func(t *test) bool {
+		runs, _ := matchPattern(h.Flags.Run, t.name)
+		skips, subtests := matchPattern(h.Flags.Skip, t.name)
+		return !runs && h.Flags.Run != "" && !ci.IsUnresolved(h.Flags.Run) || skips || len(subtests) > 0
+	}
+	return len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 && restraint(b, h) == "" &&
+		(narrowing(b, h) == "" || len(lost) > 0 && slices.Equal(h.Changes, b.Changes) && !slices.ContainsFunc(lost, filtered))
 }
 
 // includes reports whether h runs all that b does, whatever tests there are.
@@ -198,8 +207,12 @@ func includes(h, b ci.Command) bool {
 func affected(lost []*test) string {
 	const shown = 3
 	var names []string
-	for _, t := range lost[:min(len(lost), shown)] {
-		names = append(names, t.name)
+	for _, inSuite := range []bool{false, true} { // functions first: their names are short
+		for _, t := range lost {
+			if t.inSuite == inSuite && len(names) < shown {
+				names = append(names, t.name)
+			}
+		}
 	}
 	switch {
 	case len(lost) == 0:

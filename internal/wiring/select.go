@@ -45,6 +45,11 @@ func selects(c ci.Command, system string, t *test) (share, bool) {
 // stillRuns reports whether one of able runs now, which was t, as b ran t.
 func stillRuns(b ci.Command, t *test, able []ci.Command, now *test) bool {
 	was, _ := selects(b, b.OS, t)
+	if slices.Equal(t.constraint.Tags(), now.constraint.Tags()) {
+		// Which platforms and Go versions a test runs on is for the rule test-disabled.
+		same := *now
+		same.constraint, now = t.constraint, &same
+	}
 	return slices.ContainsFunc(able, func(h ci.Command) bool {
 		is, ok := selects(h, b.OS, now)
 		return ok && is.covers(was) && lostSwitch(b, h, now) == ""
