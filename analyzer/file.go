@@ -2,9 +2,12 @@ package analyzer
 
 import (
 	"bytes"
+	"cmp"
 	"go/ast"
 	"go/token"
-	"regexp"
+	"maps"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,7 +25,19 @@ type File struct {
 	Src        []byte
 
 	lines *token.File
+	byKey map[string]*Decl
 }
+
+// IsTest reports whether the file is compiled only for tests.
+func (f *File) IsTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
+
+// Uses reports whether the file imports a path that matches.
+func (f *File) Uses(match func(importPath string) bool) bool {
+	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(f.DotImports), maps.Values(f.Imports)), match)
+}
+
+// Lookup returns the file's declaration with that key, or nil.
+func (f *File) Lookup(key string) *Decl { return f.byKey[key] }
 
 // A Decl is one top-level function, method, type, variable or group of constants.
 type Decl struct {
@@ -38,6 +53,14 @@ func (d *Decl) Key() string {
 		return d.Recv + "." + d.Names[0]
 	}
 	return d.Names[0]
+}
+
+// Keys returns what Key would for each name that d declares.
+func (d *Decl) Keys() []string {
+	if d.Recv != "" {
+		return []string{d.Key()}
+	}
+	return d.Names
 }
 
 // Func returns the declaration's function, or nil.
@@ -94,33 +117,42 @@ func summarise(syntax *ast.File, lines *token.File, src []byte) *File {
 	for _, decl := range syntax.Decls {
 		f.addDecls(decl)
 	}
+	f.byKey = make(map[string]*Decl, len(f.Decls))
+	for _, d := range f.Decls {
+		for _, key := range d.Keys() {
+			f.byKey[key] = d
+		}
+	}
 	// go/build silently ignores a file of this package.
-	if strings.HasSuffix(f.Path, "_test.go") && f.Package != "documentation" {
+	if f.IsTest() && f.Package != "documentation" {
 		f.findTests()
 	}
 	return f
 }
 
-var importName = regexp.MustCompile(`(?:^|/)(?:go-)?([^/]+?)(?:[-.]go)?(?:[./]v\d+)?$`)
-
 func (f *File) addImport(spec *ast.ImportSpec) {
-	path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+	importPath, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
 	switch {
 	case spec.Name == nil:
-		// Without the package's source, its name follows from convention.
-		// A last element such as v1 may be the name or a major version.
-		last := path[strings.LastIndexByte(path, '/')+1:]
-		f.Imports[last] = path
-		if strings.ContainsAny(last, "-.0123456789") {
-			if m := importName.FindStringSubmatch(path); m != nil && f.Imports[m[1]] == "" {
-				f.Imports[strings.ReplaceAll(m[1], "-", "")] = path
-			}
+		for _, name := range likelyNames(importPath) {
+			f.Imports[name] = cmp.Or(f.Imports[name], importPath)
 		}
 	case spec.Name.Name == ".":
-		f.DotImports = append(f.DotImports, path)
+		f.DotImports = append(f.DotImports, importPath)
 	case spec.Name.Name != "_":
-		f.Imports[spec.Name.Name] = path
+		f.Imports[spec.Name.Name] = importPath
 	}
+}
+
+// likelyNames guesses an imported package's name from convention, as its source is not at hand.
+func likelyNames(importPath string) []string {
+	dir, last := path.Split(importPath)
+	names := []string{last}
+	if _, err := strconv.Atoi(strings.TrimPrefix(last, "v")); err == nil {
+		last = path.Base(dir) // v2 may be the name, or only a major version
+	}
+	last, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimPrefix(last, "go-"), "-go"), ".")
+	return append(names, strings.ReplaceAll(last, "-", ""))
 }
 
 func (f *File) addDecls(decl ast.Decl) {

@@ -3,7 +3,6 @@ package analyzer
 import (
 	"go/ast"
 	"go/types"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,10 +50,6 @@ func Ginkgo(name string) GinkgoNode {
 
 // IsGinkgo reports whether an import path is Ginkgo's, in any version, or one of its DSL packages.
 func IsGinkgo(path string) bool { return strings.HasPrefix(path+"/", "github.com/onsi/ginkgo/") }
-
-func (f *File) importsGinkgo() bool {
-	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(f.DotImports), maps.Values(f.Imports)), IsGinkgo)
-}
 
 func (f *File) ginkgoRole(fun ast.Expr) Role {
 	switch fun := fun.(type) {

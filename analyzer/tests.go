@@ -34,7 +34,7 @@ type Test struct {
 }
 
 func (f *File) findTests() {
-	ginkgo := f.importsGinkgo()
+	ginkgo := f.Uses(IsGinkgo)
 	var examples []*doc.Example
 	for _, d := range f.Decls {
 		switch kind := f.kindOf(d); kind {
@@ -104,8 +104,8 @@ func takes(params *ast.FieldList, typeName string) bool {
 
 // mayEmbedSuite is false only when this file shows that the type embeds nothing.
 func (f *File) mayEmbedSuite(typeName string) bool {
-	for _, d := range f.Decls {
-		if spec, ok := d.Node.(*ast.TypeSpec); ok && spec.Name.Name == typeName {
+	if d := f.Lookup(typeName); d != nil {
+		if spec, ok := d.Node.(*ast.TypeSpec); ok {
 			fields, ok := spec.Type.(*ast.StructType)
 			return !ok || slices.ContainsFunc(fields.Fields.List, func(f *ast.Field) bool { return f.Names == nil })
 		}

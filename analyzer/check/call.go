@@ -1,0 +1,226 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A site is one call being evaluated.
+type site struct {
+	*ast.CallExpr
+	at        analyzer.Source
+	statement bool       // its result is not used
+	name      string     // of the function or method
+	receiver  *term.Term // nil unless it is a method
+}
+
+func (e *evaluator) call(n *ast.CallExpr, statement bool) *term.Term {
+	s := site{CallExpr: n, at: e.at(n), statement: statement}
+	fun := ast.Unparen(n.Fun)
+	if generic, ok := fun.(*ast.IndexExpr); ok && e.root(generic) == nil {
+		fun = generic.X
+	}
+	if selector, ok := fun.(*ast.SelectorExpr); ok && e.importPath(selector.X) == "" {
+		s.name, s.receiver = selector.Sel.Name, e.expr(selector.X)
+		return e.callMethod(s, selector.X)
+	}
+	if len(n.Args) == 1 && e.isConversion(fun) {
+		return e.convert(fun, e.expr(n.Args[0]))
+	}
+	return e.callValue(s, e.expr(fun))
+}
+
+func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
+	if c := e.closures[fun.Origin()]; c != nil && e.canFollow(c) {
+		return e.follow(s, c, e.args(s))
+	}
+	if fun.Op == term.Select && fun.Args[0].Origin().Op == term.Handle { // a method value, such as t.Errorf
+		s.name, s.receiver = fun.Name, fun.Args[0]
+		return e.callMethod(s, nil)
+	}
+	if fun.Op != term.Name {
+		return e.callUnknown(s, fun, e.args(s))
+	}
+	s.name = fun.Name
+	if result := e.callKnown(s, fun); result != nil {
+		return result
+	}
+	args := e.args(s)
+	// Only what is given the test's handle can be a helper, so other code is never read.
+	if slices.ContainsFunc(args, isHandle) || e.suite != nil && strings.Contains(fun.Pkg, "test") {
+		paths := []string{fun.Pkg}
+		if fun.Pkg == "" {
+			paths = append(paths, e.file.DotImports...)
+		}
+		for _, path := range paths {
+			if d := e.linker.Library(e.file, path, fun.Name); d != nil && IsHelper(d) && e.canFollow(declClosure(d)) {
+				return e.follow(s, declClosure(d), args)
+			}
+		}
+	}
+	if fun.Pkg == "builtin" || !strings.Contains(fun.Pkg, ".") {
+		if result := foldStandard(fun, args); result != nil {
+			return result
+		}
+	}
+	return e.callUnknown(s, fun, args)
+}
+
+// callKnown evaluates a function of a test library or one that ends the process, or returns nil.
+func (e *evaluator) callKnown(s site, fun *term.Term) *term.Term {
+	if library := libraryOf(fun.Pkg); library != "" {
+		return e.callLibrary(s, library, fun)
+	}
+	return e.callProcess(s, fun)
+}
+
+func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
+	if d := e.method(s.receiver, s.name); d != nil && e.canFollow(declClosure(d)) {
+		self := &variable{value: s.receiver}
+		if name, ok := receiver.(*ast.Ident); ok && e.variable(name.Name) != nil {
+			self = e.variable(name.Name)
+		}
+		return e.follow(s, declClosure(d).on(self), e.args(s))
+	}
+	if result := e.callHandle(s); result != nil {
+		return result
+	}
+	if result := e.callMatcher(s); result != nil {
+		return result
+	}
+	if result := e.callMock(s); result != nil {
+		return result
+	}
+	// A field can hold a function, as rows often do.
+	if field := term.Member(s.receiver, s.name); field.Op == term.Func || field.Op == term.Name {
+		return e.callValue(site{CallExpr: s.CallExpr, at: s.at, statement: s.statement}, field)
+	}
+	if s.name == "Error" && len(s.Args) == 0 {
+		return term.Message(s.receiver)
+	}
+	result := e.callUnknown(s, term.New(term.Select, s.name, s.receiver), e.args(s))
+	if v := e.root(receiver); v != nil && result.Op == term.Call && s.receiver.Op != term.Literal {
+		switch _, whole := receiver.(*ast.Ident); {
+		case whole && s.statement:
+			e.set(v, after(v.value, result))
+		case whole || !v.isRow:
+			e.set(v, after(v.value))
+		}
+	}
+	return result
+}
+
+func (e *evaluator) args(s site) []*term.Term {
+	args := e.exprs(s.Args)
+	if len(args) == 1 && args[0].Op == term.Tuple {
+		return args[0].Args
+	}
+	if last := len(args) - 1; s.Ellipsis != token.NoPos {
+		if list := args[last]; list.Op == term.List || list.Op == term.Nil {
+			return append(args[:last], list.Args...)
+		}
+		args[last] = term.New(term.Operator, spread, args[last])
+	}
+	return args
+}
+
+// follow runs a function of test code in place of the call to it.
+func (e *evaluator) follow(s site, c *closure, args []*term.Term) *term.Term {
+	result := e.invokeAt(c, args, s.at)
+	if e.suite == nil && !slices.ContainsFunc(args, isHandle) && c.decl != nil && result.Rank == term.Observed {
+		e.touchArguments(s, nil)
+	}
+	return result
+}
+
+// callUnknown evaluates a call to code out of sight: the code under test, mostly.
+func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term.Term {
+	for i, arg := range args {
+		args[i] = e.escape(arg)
+	}
+	if holds := comparison(fun, s.receiver, args); holds != nil {
+		return holds
+	}
+	result := term.New(term.Call, "", append([]*term.Term{fun}, args...)...)
+	result.At = s.at
+	if result.IsPure() || libraryOf(fun.Pkg) != "" && libraryOf(fun.Pkg) != testing && !s.statement {
+		return result
+	}
+	if !s.statement {
+		result.Results = 1
+	}
+	if e.opaque(s, result) {
+		return term.Bool(true)
+	}
+	e.step(result)
+	e.noteWrite(result)
+	e.touchArguments(s, result)
+	return result
+}
+
+// touchArguments marks the variables that a call may change through its arguments.
+func (e *evaluator) touchArguments(s site, call *term.Term) {
+	for i, arg := range s.Args {
+		address, isAddress := arg.(*ast.UnaryExpr)
+		if isAddress = isAddress && address.Op == token.AND; isAddress {
+			arg = address.X
+		}
+		if conversion, ok := arg.(*ast.CallExpr); ok && len(conversion.Args) == 1 && call != nil && rearranges(call) {
+			arg = conversion.Args[0] // sort.Sort(byName(x))
+		}
+		v := e.root(arg)
+		_, whole := arg.(*ast.Ident)
+		_, sliced := arg.(*ast.SliceExpr)
+		switch {
+		case v == nil:
+		case call != nil && i == 0 && rearranges(call):
+			inData := e.inData
+			e.inData = true // the call is a step already
+			e.store(arg, after(e.expr(arg), call))
+			e.inData = inData
+		case call != nil && isAddress && whole:
+			e.set(v, after(v.value, call))
+		case sliced || whole && (v.value.Op == term.List || v.value.Op == term.Map || v.value.Op == term.Zero):
+			e.set(v, after(v.value))
+		}
+	}
+}
+
+// rearranges reports whether a call sorts or thins out its first argument in place.
+func rearranges(call *term.Term) bool {
+	pkg, name := call.Callee()
+	return pkg == "sort" || strings.HasSuffix(pkg, "slices") && (strings.HasPrefix(name, "Sort") || name == "Reverse") ||
+		pkg == "builtin" && name == "delete"
+}
+
+func (e *evaluator) isConversion(fun ast.Expr) bool {
+	switch fun := fun.(type) {
+	case *ast.ArrayType, *ast.MapType, *ast.ChanType, *ast.FuncType, *ast.InterfaceType:
+		return true
+	case *ast.StarExpr:
+		return e.root(fun) == nil
+	case *ast.Ident:
+		_, named := e.namedType(typeRef{file: e.file, env: e.env}, fun.Name)
+		return named || isBasicType[fun.Name] && e.local(fun.Name) == nil
+	}
+	return false
+}
+
+// convert keeps the value, so that a change of type alone changes nothing.
+func (e *evaluator) convert(typ ast.Expr, value *term.Term) *term.Term {
+	if _, isPointer := typ.(*ast.StarExpr); isPointer && value.Op == term.Nil {
+		value.Name = analyzer.TypeName(typ)
+	}
+	if decl := e.typeOf(typ).decl; decl != nil {
+		converted := *value
+		converted.Type = decl
+		e.closures[&converted] = e.closures[value]
+		return &converted
+	}
+	return value
+}

@@ -1,0 +1,151 @@
+// Package check expands tests into cases and checks.
+//
+// A check says that, in one case, a subject must stand in a relation to an
+// expected value, whenever its conditions hold. Expand finds them by stepping
+// through a test's syntax with terms for values: it substitutes each table row,
+// follows helpers, flattens wrappers, and reads assertions through the tables
+// in libraries.go. What it does not understand stays an opaque check.
+package check
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A Case is a test, or a subtest, table row or fuzz seed within one.
+type Case struct {
+	Name     string        // the test's, then "/" and that of each case down to this one
+	Label    string        // its own part of Name; "" for a row that has none
+	Kind     analyzer.Kind // of its test; "" for a helper or other code that is no test
+	Decl     *analyzer.Decl
+	At       analyzer.Source
+	Parent   *Case
+	Children []*Case
+
+	Row     *term.Term // the row or seed, if it is one
+	Subtest bool
+	Focused bool // Ginkgo runs this spec and drops the others
+
+	Steps      []*term.Term // its calls and assignments, in order
+	Checks     []*Check
+	Conditions []*Condition // under which it runs to its end
+	// Bypassed is the code that it is sure not to reach.
+	Bypassed []Bypass
+	// Writes are the files that it writes under default flags and an empty environment.
+	Writes []*term.Term
+	// Truncated says that the test was too large to follow to its end.
+	Truncated bool
+}
+
+// A Bypass is code that is not reached, and the statement or constant condition that sees to that.
+type Bypass struct {
+	Code, Cause analyzer.Source
+}
+
+// All yields c and the cases within it, parents first.
+func (c *Case) All() iter.Seq[*Case] {
+	return func(yield func(*Case) bool) { c.all(yield) }
+}
+
+func (c *Case) all(yield func(*Case) bool) bool {
+	return yield(c) && !slices.ContainsFunc(c.Children, func(child *Case) bool { return !child.all(yield) })
+}
+
+// Root returns the test that c is part of.
+func (c *Case) Root() *Case {
+	for c.Parent != nil {
+		c = c.Parent
+	}
+	return c
+}
+
+// A Check is one way in which a case can fail.
+type Check struct {
+	Claim
+	Or         []Claim // the check also passes when one of these holds
+	Conditions []*Condition
+	Case       *Case
+	At         analyzer.Source // the assertion, or the condition of the branch that fails
+	Via        analyzer.Source // the test's call to the helper that At is in, if any
+	Step       int             // how many of the case's steps come before it
+	// Incidental marks what can fail a test without being its purpose, such as a
+	// stub's arguments or a wait. It answers for other checks, but may leave.
+	Incidental bool
+	Callback   bool // it is in a closure that the code under test calls
+}
+
+// Claims returns the claims of which one must hold.
+func (c *Check) Claims() []Claim { return append([]Claim{c.Claim}, c.Or...) }
+
+// ConditionKind says how a condition keeps a check from running or from counting.
+type ConditionKind uint8
+
+// The kinds of condition.
+const (
+	Branch    ConditionKind = iota // an enclosing if, case or select
+	Otherwise                      // the else or default of one
+	Loop                           // an enclosing loop over what may be empty
+	Exit                           // an earlier return, break or continue
+	Skip                           // an earlier skip or successful exit, or a pending spec
+	Swallow                        // a recovered panic, or an exit status that is dropped
+)
+
+// A Condition holds when any of its claims does, so one with none never holds.
+type Condition struct {
+	AnyOf []Claim
+	Kind  ConditionKind
+	At    analyzer.Source
+}
+
+// Never returns the first of conditions that cannot hold, or nil.
+func Never(conditions []*Condition) *Condition {
+	for _, c := range conditions {
+		if len(c.AnyOf) == 0 && c.Kind != Swallow {
+			return c
+		}
+	}
+	return nil
+}
+
+// A Linker finds the declarations that a file refers to.
+type Linker interface {
+	// TestCode returns the declaration with that key in the test files of from's package, or nil.
+	TestCode(from *analyzer.File, key string) *analyzer.Decl
+	// Library returns the one in the other files of the repository's package at
+	// importPath, which is "" for from's own package, or nil.
+	Library(from *analyzer.File, importPath, key string) *analyzer.Decl
+}
+
+// Link returns a Linker over the files of one folder. It follows no imports.
+func Link(files []*analyzer.File) Linker {
+	folder := folder{}
+	for _, file := range files {
+		for _, d := range file.Decls {
+			for _, key := range d.Keys() {
+				folder[declared{file.Package, key, file.IsTest()}] = d
+			}
+		}
+	}
+	return folder
+}
+
+type declared struct {
+	pkg, key string
+	test     bool
+}
+
+type folder map[declared]*analyzer.Decl
+
+func (f folder) TestCode(from *analyzer.File, key string) *analyzer.Decl {
+	return f[declared{from.Package, key, true}]
+}
+
+func (f folder) Library(from *analyzer.File, importPath, key string) *analyzer.Decl {
+	if importPath != "" {
+		return nil
+	}
+	return f[declared{from.Package, key, false}]
+}

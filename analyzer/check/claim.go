@@ -1,0 +1,145 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// An Aspect is the part of a subject that a claim is about. Keeping it apart
+// lets a claim on x be compared with one on len(x).
+type Aspect string
+
+// The aspects.
+const (
+	Whole   Aspect = ""
+	Length  Aspect = "length"
+	Message Aspect = "message" // of an error
+	Calls   Aspect = "calls"   // how often a mock's method is called
+)
+
+// A Claim is one relation between a subject and an expected value.
+type Claim struct {
+	Subject  *term.Term
+	Aspect   Aspect
+	Not      bool
+	Relation term.Relation
+	Want     *term.Term   // Nil when the relation has none
+	Options  []*term.Term // a tolerance, or options that loosen the comparison
+}
+
+// Demand hashes what is required of the subject.
+func (c Claim) Demand() uint64 {
+	h := term.Mix(term.HashString(string(c.Relation)), term.Mix(term.HashString(string(c.Aspect)), c.Want.Hash))
+	if c.Not {
+		h = term.Mix(h, 1)
+	}
+	for _, option := range c.Options {
+		h += option.Hash
+	}
+	return h
+}
+
+// Hash covers the whole claim.
+func (c Claim) Hash() uint64 { return term.Mix(c.Subject.Hash, c.Demand()) }
+
+// IsNil reports whether the claim is that its subject is nil.
+func (c Claim) IsNil() bool {
+	return c.Relation == term.Equal && c.Want.Op == term.Nil && !c.Not && c.Aspect == Whole
+}
+
+// Negated returns the opposite claim.
+func (c Claim) Negated() Claim {
+	c.Not = !c.Not
+	return c
+}
+
+// String spells the claim out, for fingerprints and debugging.
+func (c Claim) String() string {
+	words := []string{c.Subject.String(), string(c.Aspect), string(c.Relation), c.Want.String()}
+	if c.Not {
+		words[2] = "not " + words[2]
+	}
+	for _, option := range c.Options {
+		words = append(words, option.String())
+	}
+	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
+}
+
+// maxClauses bounds the normal form, which can double with each operator.
+const maxClauses = 64
+
+// clauses returns a boolean, or its negation, as clauses that must all hold,
+// each of claims of which one must.
+func clauses(t *term.Term, not bool) [][]Claim {
+	budget := 16 * maxClauses
+	var visit func(t *term.Term, not bool) [][]Claim
+	visit = func(t *term.Term, not bool) [][]Claim {
+		budget--
+		if value, known := t.Truth(); known || t.Op == term.Zero {
+			if value != not {
+				return nil
+			}
+			return [][]Claim{nil}
+		}
+		if t.Op == term.Operator && t.Name == "!" {
+			return visit(t.Args[0], !not)
+		}
+		if t.Op == term.Operator && (t.Name == "&&" || t.Name == "||") && budget > 0 {
+			left, right := visit(t.Args[0], not), visit(t.Args[1], not)
+			if (t.Name == "&&") != not {
+				return append(left, right...)
+			}
+			if len(left)*len(right) <= maxClauses {
+				var product [][]Claim
+				for _, l := range left {
+					for _, r := range right {
+						product = append(product, slices.Concat(l, r))
+					}
+				}
+				return product
+			}
+		}
+		return [][]Claim{{claimOf(t, not)}}
+	}
+	return visit(t, not)
+}
+
+var converses = map[term.Relation]term.Relation{
+	term.Equal: term.Equal, term.Same: term.Same, term.Resembles: term.Resembles, term.Near: term.Near,
+	term.Permutes: term.Permutes, term.Less: term.Greater, term.Contains: term.Within, term.Is: term.Is,
+}
+
+// claimOf takes the more constant operand for the expected side, wherever it stands.
+func claimOf(t *term.Term, not bool) Claim {
+	c := Claim{Subject: t, Not: not, Relation: term.Equal, Want: term.Bool(true)}
+	if t.Op == term.Holds {
+		c.Subject, c.Relation, c.Want = t.Args[0], term.Relation(t.Name), term.New(term.Nil, "")
+		if len(t.Args) > 1 {
+			c.Want, c.Options = t.Args[1], t.Args[2:]
+		}
+		converse := converses[c.Relation]
+		if converse != "" && constancy(c.Subject) < constancy(c.Want) && (converse != term.Within || c.Subject.Rank <= term.Named || c.Subject.Wanted) {
+			c.Subject, c.Relation, c.Want = c.Want, converse, c.Subject
+		}
+	}
+	if value, known := c.Want.Truth(); known && c.Relation == term.Equal && c.Not {
+		c.Not, c.Want = false, term.Bool(!value)
+	}
+	switch pkg, name := c.Subject.Callee(); {
+	case pkg == "builtin" && name == "len" && len(c.Subject.Args) == 2:
+		c.Subject, c.Aspect = c.Subject.Args[1], Length
+	case name == "Error" && len(c.Subject.Args) == 1 && c.Subject.Args[0].Op == term.Select:
+		c.Subject, c.Aspect = c.Subject.Args[0].Args[0], Message
+	}
+	return c
+}
+
+// constancy is a term's rank, with the test's own word for it breaking ties.
+func constancy(t *term.Term) int {
+	if t.Wanted {
+		return 2*int(min(t.Rank, term.Built)) - 1
+	}
+	return 2 * int(t.Rank)
+}

@@ -1,0 +1,219 @@
+package check
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A typeRef is a type as written, with the scope that it was written in.
+type typeRef struct {
+	expr ast.Expr
+	file *analyzer.File
+	env  *binding
+	decl *analyzer.Decl // the top-level declaration that it was reached through
+}
+
+func (r typeRef) part(expr ast.Expr) typeRef { return typeRef{expr: expr, file: r.file, env: r.env} }
+
+// underlying follows the names of test code's types, and pointers.
+func (e *evaluator) underlying(r typeRef) typeRef {
+	for range maxDepth {
+		switch typ := r.expr.(type) {
+		case *ast.StarExpr:
+			r.expr = typ.X
+		case *ast.ParenExpr:
+			r.expr = typ.X
+		case *ast.IndexExpr:
+			r.expr = typ.X
+		case *ast.IndexListExpr:
+			r.expr = typ.X
+		case *ast.Ident:
+			next, ok := e.namedType(r, typ.Name)
+			if !ok {
+				return r
+			}
+			r = next
+		default:
+			return r
+		}
+	}
+	return r
+}
+
+func (e *evaluator) namedType(from typeRef, name string) (typeRef, bool) {
+	for b := from.env; b != nil; b = b.outer {
+		if b.name == name && b.typ != nil {
+			return *b.typ, true
+		}
+	}
+	if !predeclared[name] {
+		if d := e.lookup(from.file, name); d != nil {
+			if spec, ok := d.Node.(*ast.TypeSpec); ok {
+				if from.decl != nil {
+					return typeRef{expr: spec.Type, file: d.File, decl: from.decl}, true
+				}
+				return typeRef{expr: spec.Type, file: d.File, decl: d}, true
+			}
+		}
+	}
+	return from, false
+}
+
+func (e *evaluator) typeOf(expr ast.Expr) typeRef {
+	return e.underlying(typeRef{expr: expr, file: e.file, env: e.env})
+}
+
+func (e *evaluator) zero(typ ast.Expr) *term.Term {
+	t := term.ZeroOf(typ)
+	if t.Op == term.Zero {
+		r := e.typeOf(typ)
+		if layout, ok := r.expr.(*ast.StructType); ok {
+			t = term.NewStruct(layout)
+		}
+		t.Type = r.decl
+	}
+	if t.Op != term.Literal && t.Op != term.Struct {
+		t.Name = analyzer.TypeName(typ) // not hashed: errors.As reads it
+	}
+	return t
+}
+
+// composite evaluates a literal, whose type may be implied by the literal around it.
+func (e *evaluator) composite(lit *ast.CompositeLit, implied typeRef) *term.Term {
+	if lit.Type != nil {
+		implied = typeRef{expr: lit.Type, file: e.file, env: e.env}
+	}
+	r := e.underlying(implied)
+	inData := e.inData
+	e.inData = true
+	var t *term.Term
+	switch typ := r.expr.(type) {
+	case *ast.StructType:
+		t = e.structure(lit, typ)
+	case *ast.ArrayType:
+		t = e.collection(lit, "", typeRef{}, r.part(typ.Elt))
+	case *ast.MapType:
+		t = term.New(term.Map, "", e.collection(lit, "", r.part(typ.Key), r.part(typ.Value)).Args...)
+	default: // declared out of sight: only the elements show what it is
+		name := analyzer.TypeName(r.expr)
+		if slices.ContainsFunc(lit.Elts, func(x ast.Expr) bool { return fieldName(x) == "" }) {
+			t = e.collection(lit, name, typeRef{}, typeRef{})
+		} else {
+			t = term.New(term.Struct, name, e.fields(lit, nil)...)
+		}
+	}
+	e.inData = inData
+	t.At, t.Type = e.at(lit), r.decl
+	return t
+}
+
+func fieldName(element ast.Expr) string {
+	if pair, ok := element.(*ast.KeyValueExpr); ok {
+		if key, ok := pair.Key.(*ast.Ident); ok {
+			return key.Name
+		}
+	}
+	return ""
+}
+
+func (e *evaluator) structure(lit *ast.CompositeLit, layout *ast.StructType) *term.Term {
+	var names []string
+	for _, field := range layout.Fields.List {
+		if field.Names == nil {
+			names = append(names, analyzer.TypeName(field.Type))
+		}
+		for _, name := range field.Names {
+			names = append(names, name.Name)
+		}
+	}
+	t := term.NewStruct(layout, e.fields(lit, names)...)
+	for _, field := range t.Args {
+		field.Args[0].Given = true
+	}
+	return t
+}
+
+func (e *evaluator) fields(lit *ast.CompositeLit, names []string) []*term.Term {
+	fields := make([]*term.Term, len(lit.Elts))
+	for i, element := range lit.Elts {
+		name, x := fieldName(element), element
+		if name != "" {
+			x = element.(*ast.KeyValueExpr).Value
+		} else if i < len(names) {
+			name = names[i]
+		}
+		value := e.expr(x)
+		noteName(name, value)
+		fields[i] = term.New(term.Field, name, value)
+		fields[i].At = e.at(element)
+	}
+	return fields
+}
+
+func (e *evaluator) collection(lit *ast.CompositeLit, name string, keyType, valueType typeRef) *term.Term {
+	element := func(x ast.Expr, implied typeRef) *term.Term {
+		if lit, ok := x.(*ast.CompositeLit); ok {
+			return e.composite(lit, implied)
+		}
+		return e.expr(x)
+	}
+	op, parts := term.List, make([]*term.Term, len(lit.Elts))
+	keyed := !slices.ContainsFunc(lit.Elts, func(x ast.Expr) bool { _, ok := x.(*ast.KeyValueExpr); return !ok })
+	for i, x := range lit.Elts {
+		pair, ok := x.(*ast.KeyValueExpr)
+		switch {
+		case !ok:
+			parts[i] = element(x, valueType)
+		case keyed:
+			op, parts[i] = term.Map, term.New(term.Pair, "", element(pair.Value, valueType), element(pair.Key, keyType))
+			parts[i].At = e.at(pair)
+		default:
+			parts[i] = element(pair.Value, valueType)
+		}
+	}
+	return term.New(op, name, parts...)
+}
+
+// method finds a method that test code declares for the value's type, or for a type that it embeds.
+func (e *evaluator) method(value *term.Term, name string) (found *analyzer.Decl) {
+	e.eachEmbedded(value.Origin().Type, 0, func(typ *analyzer.Decl) bool {
+		found = e.lookup(typ.File, typ.Key()+"."+name)
+		return found != nil && found.Func().Body != nil
+	})
+	if found == nil || found.Func().Body == nil {
+		return nil
+	}
+	return found
+}
+
+func (e *evaluator) eachEmbedded(typ *analyzer.Decl, depth int, visit func(*analyzer.Decl) (done bool)) bool {
+	if typ == nil || depth > maxDepth/2 {
+		return false
+	}
+	return visit(typ) || slices.ContainsFunc(embedded(typ), func(field ast.Expr) bool {
+		return e.eachEmbedded(e.underlying(typeRef{expr: field, file: typ.File}).decl, depth+1, visit)
+	})
+}
+
+func embedded(typ *analyzer.Decl) (types []ast.Expr) {
+	if spec, ok := typ.Node.(*ast.TypeSpec); ok {
+		if layout, ok := spec.Type.(*ast.StructType); ok {
+			for _, field := range layout.Fields.List {
+				if field.Names == nil {
+					types = append(types, field.Type)
+				}
+			}
+		}
+	}
+	return types
+}
+
+func (e *evaluator) embedsSuite(typ *analyzer.Decl, depth int) bool {
+	return e.eachEmbedded(typ, depth, func(typ *analyzer.Decl) bool {
+		return slices.ContainsFunc(embedded(typ), func(field ast.Expr) bool { return strings.HasSuffix(analyzer.TypeName(field), "Suite") })
+	})
+}

@@ -1,0 +1,168 @@
+package check
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// Limits on one declaration's expansion, far above what real tests need.
+const (
+	maxDepth = 8         // helpers within helpers
+	maxWork  = 5_000_000 // expressions evaluated
+)
+
+// An evaluator steps through one declaration.
+type evaluator struct {
+	linker Linker
+	budget int
+
+	// Names.
+	file     *analyzer.File
+	env      *binding
+	globals  map[global]*variable
+	journal  []write
+	closures map[*term.Term]*closure
+
+	// Control.
+	frame   *frame
+	test    *target  // what a skip leaves
+	path    []*guard // never modified in place, since deferred calls keep it
+	stopped *target  // set while the statements up to its end are not reached
+	stopAt  analyzer.Source
+	failed  bool // the test has failed on this path, so nothing more counts
+
+	// Output.
+	current  *Case
+	checks   []*Check // of every case, in order
+	specs    []*Case
+	inData   bool // within a composite literal, whose calls are not steps
+	suite    *container
+	expected map[*term.Term]*expectation
+}
+
+func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
+	return &evaluator{
+		linker:   linker,
+		budget:   maxWork,
+		file:     d.File,
+		globals:  map[global]*variable{},
+		closures: map[*term.Term]*closure{},
+		expected: map[*term.Term]*expectation{},
+		frame:    &frame{},
+	}
+}
+
+func (e *evaluator) at(n ast.Node) analyzer.Source { return analyzer.Source{File: e.file, Node: n} }
+
+// inCase runs body as the case c. What it assigns is undone, so that cases do
+// not depend on their order.
+func (e *evaluator) inCase(c *Case, body func()) {
+	outer, test, mark := e.current, e.test, len(e.journal)
+	e.current = c
+	if c.Row == nil || c.Subtest {
+		e.test = e.newTarget()
+	}
+	body()
+	if c.Conditions == nil {
+		c.Conditions = conditionsOf(e.path)
+	}
+	if e.test != test {
+		e.reach(e.test)
+	}
+	e.current, e.test = outer, test
+	e.forget(mark)
+}
+
+func (e *evaluator) newChild(label string, at analyzer.Source) *Case {
+	parent := e.current
+	child := &Case{Name: parent.Name, Kind: parent.Kind, Decl: parent.Decl, At: at, Parent: parent}
+	child.label(label)
+	parent.Children = append(parent.Children, child)
+	return child
+}
+
+func (c *Case) label(label string) {
+	if c.Label = label; label != "" {
+		c.Name = c.Parent.Name + "/" + label
+	}
+}
+
+// subtest runs fn as a case of its own. The first subtest of a row is that row.
+func (e *evaluator) subtest(name *term.Term, fn func(), at analyzer.Source) {
+	label, constant := name.Text()
+	if !constant {
+		label = name.String()
+	}
+	c := e.current
+	if c.Row != nil && !c.Subtest {
+		c.label(label)
+	} else {
+		c = e.newChild(label, at)
+	}
+	c.Subtest = true
+	e.inCase(c, fn)
+}
+
+func (e *evaluator) step(t *term.Term) {
+	if !e.inData && !e.failed {
+		e.current.Steps = append(e.current.Steps, t)
+	}
+}
+
+// require adds the checks that a boolean holds.
+func (e *evaluator) require(holds *term.Term, at analyzer.Source, path []*guard) {
+	if holds.Is(true) {
+		e.emitTautology(holds, at, path)
+	}
+	for _, clause := range clauses(holds, false) {
+		if len(clause) == 0 {
+			clause = []Claim{claimOf(term.New(term.Unknown, "reached"), true)}
+		}
+		e.emit(clause, at, path)
+	}
+}
+
+// emitTautology records a check that folded to true, with the operand that it seems to be about.
+func (e *evaluator) emitTautology(folded *term.Term, at analyzer.Source, path []*guard) {
+	subject := folded
+	for _, operand := range folded.Args {
+		if operand.Rank >= subject.Rank {
+			subject = operand
+		}
+	}
+	claim := claimOf(subject, false)
+	claim.Relation, claim.Want = term.Anything, term.New(term.Nil, "")
+	e.emit([]Claim{claim}, at, path)
+}
+
+func (e *evaluator) emit(anyOf []Claim, at analyzer.Source, path []*guard) *Check {
+	// In a != nil && a.n != 1 the last claim is the point, but in n != 1 && n != 2 the first.
+	first := slices.IndexFunc(anyOf, func(c Claim) bool { return c.Subject.Core == anyOf[len(anyOf)-1].Subject.Core })
+	check := &Check{
+		Claim:      anyOf[first],
+		Or:         slices.Delete(slices.Clone(anyOf), first, first+1),
+		Conditions: conditionsOf(path),
+		Case:       e.current,
+		At:         at,
+		Via:        e.frame.via,
+		Callback:   e.frame.callback,
+		Step:       len(e.current.Steps),
+	}
+	if !e.failed {
+		e.current.Checks = append(e.current.Checks, check)
+		e.checks = append(e.checks, check)
+	}
+	return check
+}
+
+// incidentally runs body, and marks the checks that it adds as incidental.
+func (e *evaluator) incidentally(body func()) {
+	from := len(e.checks)
+	body()
+	for _, check := range e.checks[from:] {
+		check.Incidental = true
+	}
+}

@@ -1,0 +1,166 @@
+package check
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// IsRoot reports whether the go tool or a suite runner starts at d: a test, an
+// example without output, or a variable that registers specs or a suite.
+// Benchmarks check nothing under go test, and do not count.
+func IsRoot(d *analyzer.Decl) bool { return rootKind(d) != "" || registers(d) }
+
+func rootKind(d *analyzer.Decl) analyzer.Kind {
+	fn := d.Func()
+	switch {
+	case d.Test != nil && d.Test.Kind != analyzer.Benchmark:
+		return d.Test.Kind
+	case fn == nil || fn.Type.Results.NumFields() > 0:
+	case d.Recv != "" && strings.HasPrefix(fn.Name.Name, "Test") && fn.Type.Params.NumFields() <= 1 && IsHelper(d):
+		return analyzer.Method // of a shared suite, or of a home-made runner that calls it by reflection
+	case d.Recv == "" && d.File.IsTest() && analyzer.HasTestPrefix(fn.Name.Name, "Example") && fn.Type.Params.NumFields() == 0:
+		return analyzer.Example
+	}
+	return ""
+}
+
+func registers(d *analyzer.Decl) bool {
+	if d.Key() != "_" && d.Key() != "init" || !d.File.Uses(func(path string) bool { return libraryOf(path) == ginkgo || libraryOf(path) == gocheck }) {
+		return false
+	}
+	spec, isVar := d.Node.(*ast.ValueSpec)
+	return d.Func() != nil || isVar && len(spec.Values) > 0
+}
+
+// IsHelper reports whether d is a function with the means to fail a test.
+func IsHelper(d *analyzer.Decl) bool {
+	fn := d.Func()
+	return fn != nil && (slices.ContainsFunc(fn.Type.Params.List, func(p *ast.Field) bool { return handleLibrary(d.File, p.Type) != "" }) ||
+		d.File.Uses(func(path string) bool {
+			return libraryOf(path) == gomega || d.Recv != "" && libraryOf(path) == testifySuite
+		}))
+}
+
+// Expand returns the tests that d declares, each with its cases and checks.
+// Any other function gives one Case without a Kind, as if its parameters could
+// be anything, and so does a variable that registers something.
+func Expand(d *analyzer.Decl, linker Linker) []*Case {
+	if d.Func() == nil && !registers(d) {
+		return nil
+	}
+	e := newEvaluator(d, linker)
+	root := &Case{Name: d.Key(), Label: d.Key(), Kind: rootKind(d), Decl: d, At: d.Source}
+	e.inCase(root, func() {
+		if d.Func() == nil {
+			e.exprs(d.Node.(*ast.ValueSpec).Values)
+		} else {
+			e.runFunc(d)
+		}
+	})
+	roots := append(e.specs, root)
+	for _, root := range roots {
+		root.Truncated = e.budget < 0
+		dropEstablished(root, nil)
+	}
+	return roots
+}
+
+// IsHook reports whether a suite's runner calls d around the suite's tests.
+func IsHook(d *analyzer.Decl) bool {
+	return d.Recv != "" && (slices.Contains(setUpHooks, d.Names[0]) || slices.Contains(tearDownHooks, d.Names[0]))
+}
+
+var (
+	setUpHooks    = []string{"SetupSuite", "SetUpSuite", "SetupTest", "SetUpTest", "BeforeTest"}
+	tearDownHooks = []string{"AfterTest", "TearDownTest", "TearDownSuite"}
+)
+
+func (e *evaluator) runFunc(d *analyzer.Decl) {
+	fn := declClosure(d)
+	if d.Recv != "" {
+		fn.self = &variable{value: e.receiver(d)}
+	}
+	hooks := func(names []string) {
+		for _, name := range names {
+			if hook := e.method(fn.self.value, name); hook != nil {
+				e.invoke(declClosure(hook).on(fn.self), nil)
+			}
+		}
+	}
+	if e.current.Kind == analyzer.Method {
+		hooks(setUpHooks)
+		defer hooks(tearDownHooks)
+	}
+	if e.current.Kind == analyzer.Example && d.Test == nil {
+		e.leave(e.test, Skip, analyzer.Source{File: d.File, Node: d.Func().Name})
+	}
+	e.invoke(fn, nil)
+	if e.current.Kind == analyzer.Example {
+		e.expectOutput(d)
+	}
+}
+
+func (e *evaluator) receiver(d *analyzer.Decl) *term.Term {
+	self := term.New(term.Unknown, "receiver")
+	typ := e.lookup(d.File, d.Recv)
+	if d.Test != nil && d.Func().Type.Params.NumFields() == 0 || e.embedsSuite(typ, 0) {
+		self = handle(testifySuite)
+	}
+	self.Type = typ
+	return self
+}
+
+func (e *evaluator) expectOutput(d *analyzer.Decl) {
+	at, want, relation := d.Source, term.New(term.Unknown, "output"), term.Equal
+	if d.Test != nil {
+		want = term.String(strings.TrimSpace(d.Test.Output))
+		if d.Test.Unordered {
+			lines := strings.Split(strings.TrimSpace(d.Test.Output), "\n")
+			slices.Sort(lines)
+			want, relation = term.String(strings.Join(lines, "\n")), term.Permutes
+		}
+		for _, comment := range d.File.Syntax.Comments {
+			if last := (analyzer.Source{File: d.File, Node: comment}); d.Encloses(last) {
+				at = last
+			}
+		}
+	}
+	want.At = at
+	e.emit([]Claim{{Subject: term.New(term.Unknown, "output"), Relation: relation, Want: want}}, at, e.path)
+}
+
+// dropEstablished removes the conditions that another check of the case
+// requires anyway, as in assert.NotNil(x) followed by if x != nil.
+func dropEstablished(c *Case, inherited map[uint64]int) {
+	established := inherited // the fewest conditions under which each claim is checked
+	if len(c.Checks) > 0 {
+		established = make(map[uint64]int, len(c.Checks)+len(inherited))
+		for hash, n := range inherited {
+			established[hash] = n
+		}
+	}
+	for _, check := range c.Checks {
+		if n, ok := established[check.Hash()]; len(check.Or) == 0 && (!ok || len(check.Conditions) < n) {
+			established[check.Hash()] = len(check.Conditions)
+		}
+	}
+	without := func(conditions []*Condition) (kept []*Condition) {
+		for i, condition := range conditions {
+			if !slices.ContainsFunc(condition.AnyOf, func(claim Claim) bool { n, ok := established[claim.Hash()]; return ok && n <= i }) {
+				kept = append(kept, condition)
+			}
+		}
+		return kept
+	}
+	for _, check := range c.Checks {
+		check.Conditions = without(check.Conditions)
+	}
+	c.Conditions = without(c.Conditions)
+	for _, child := range c.Children {
+		dropEstablished(child, established)
+	}
+}

@@ -1,0 +1,167 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A guard is a boolean that holds on the path to the current statement.
+type guard struct {
+	holds *term.Term
+	kind  ConditionKind
+	at    analyzer.Source
+	until *target // for an exit: where it stops mattering
+
+	conditions []*Condition // the same, in normal form, once needed
+}
+
+// A target is where an exit leads: the end of a test, a function, a loop or one of its rounds.
+type target struct {
+	depth int // of the path at its start
+	label string
+}
+
+func (e *evaluator) newTarget() *target { return &target{depth: len(e.path)} }
+
+func conditionsOf(path []*guard) (all []*Condition) {
+	for _, g := range path {
+		if g.conditions == nil {
+			for _, clause := range clauses(g.holds, false) {
+				g.conditions = append(g.conditions, &Condition{AnyOf: clause, Kind: g.kind, At: g.at})
+			}
+		}
+		all = append(all, g.conditions...)
+	}
+	return all
+}
+
+func (e *evaluator) push(g *guard) { e.path = append(slices.Clip(e.path), g) }
+
+func (e *evaluator) drop(match func(*guard) bool) {
+	if slices.ContainsFunc(e.path, match) {
+		e.path = slices.DeleteFunc(slices.Clone(e.path), match)
+	}
+}
+
+// since returns the condition for getting from the start of t to here, and where its innermost part stands.
+func (e *evaluator) since(t *target) (holds *term.Term, at analyzer.Source) {
+	holds = term.Bool(true)
+	var loop *guard
+	for _, g := range e.path[min(t.depth, len(e.path)):] {
+		switch {
+		case g.kind == Loop:
+			loop = g
+		case g.until == nil, g.kind == Exit && g.until != t:
+			holds, at = term.And(holds, g.holds), g.at
+		}
+	}
+	if loop != nil && holds.Is(true) {
+		return loop.holds, loop.at
+	}
+	return holds, at
+}
+
+// leave exits to the end of t. What follows runs only when the path to here was not taken.
+func (e *evaluator) leave(t *target, kind ConditionKind, at analyzer.Source) {
+	taken, guardAt := e.since(t)
+	if kind == Exit {
+		e.stopped, e.stopAt = t, at
+		if guardAt.Node != nil {
+			at = guardAt
+		}
+	}
+	// The code after a skip is still read, so that its checks count as disabled and not as gone.
+	if !e.failed && (kind == Skip || !taken.Is(true)) {
+		e.push(&guard{holds: term.Not(taken), kind: kind, at: at, until: t})
+	}
+}
+
+// reach arrives at the end of t.
+func (e *evaluator) reach(t *target) {
+	if e.stopped == t {
+		e.stopped = nil
+	}
+	e.drop(func(g *guard) bool { return g.until == t })
+}
+
+// fail fails the test here, which makes a check of the last guard on the way.
+func (e *evaluator) fail(at analyzer.Source) {
+	last := len(e.path) - 1
+	for last >= 0 && e.path[last].kind == Skip {
+		last--
+	}
+	if last < 0 || last < e.frame.callbackDepth {
+		e.require(term.Bool(false), at, e.path)
+		return
+	}
+	g := e.path[last]
+	check := func() { e.require(term.Not(g.holds), g.at, slices.Delete(slices.Clone(e.path), last, last+1)) }
+	if g.kind == Otherwise && e.frame.callback {
+		e.incidentally(check) // a stub that refuses what it has no answer for
+	} else {
+		check()
+	}
+	e.failed = e.failed || g.until == nil
+}
+
+// An outcome is how one branch ended.
+type outcome struct {
+	writes  []write
+	stopped *target
+	failed  bool
+}
+
+// branch runs body under a guard, and undoes what it assigns.
+func (e *evaluator) branch(g *guard, body func()) outcome {
+	mark, failed, env := len(e.journal), e.failed, e.env
+	e.push(g)
+	body()
+	e.drop(func(other *guard) bool { return other == g })
+	result := outcome{writes: e.undo(mark), stopped: e.stopped, failed: e.failed}
+	e.stopped, e.failed, e.env = nil, failed, env
+	return result
+}
+
+// either runs both sides of a condition that is not constant, and joins what they assign.
+func (e *evaluator) either(holds *term.Term, at analyzer.Source, then, otherwise func()) {
+	a := e.branch(&guard{holds: holds, kind: Branch, at: at}, then)
+	b := e.branch(&guard{holds: term.Not(holds), kind: Otherwise, at: at}, otherwise)
+	carriesOn := func(o outcome) bool { return !o.failed && o.stopped != e.frame.end }
+	valueAfter := func(o outcome, v *variable) *term.Term {
+		if i := slices.IndexFunc(o.writes, func(w write) bool { return w.variable == v }); i >= 0 {
+			return o.writes[i].old
+		}
+		return v.value
+	}
+	joined := map[*variable]bool{}
+	for _, w := range slices.Concat(a.writes, b.writes) {
+		if joined[w.variable] {
+			continue
+		}
+		joined[w.variable] = true
+		x, y := valueAfter(a, w.variable), valueAfter(b, w.variable)
+		switch {
+		case !carriesOn(a):
+			e.set(w.variable, y)
+		case !carriesOn(b) || x.Core == y.Core && x.Op == term.After:
+			e.set(w.variable, x)
+		case x.Core == y.Core:
+			e.set(w.variable, y)
+		default:
+			e.set(w.variable, term.Choose(holds, x, y))
+		}
+	}
+	if a.stopped != nil && b.stopped != nil {
+		if e.stopped = a.stopped; b.stopped.depth > a.stopped.depth || a.stopped == e.frame.end {
+			e.stopped = b.stopped
+		}
+	}
+}
+
+func (e *evaluator) bypass(code, cause analyzer.Source) {
+	if !e.failed {
+		e.current.Bypassed = append(e.current.Bypassed, Bypass{code, cause})
+	}
+}

@@ -1,0 +1,261 @@
+package check
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A closure is a function of test code, with the scope that it was made in.
+type closure struct {
+	typ  *ast.FuncType
+	body *ast.BlockStmt
+	file *analyzer.File
+	env  *binding
+	decl *analyzer.Decl // nil for a literal
+	self *variable      // a method's receiver
+
+	escapedIn *Case
+	result    *term.Term // of that run
+}
+
+func declClosure(d *analyzer.Decl) *closure {
+	return &closure{typ: d.Func().Type, body: d.Func().Body, file: d.File, decl: d}
+}
+
+func (c *closure) on(receiver *variable) *closure {
+	c.self = receiver
+	return c
+}
+
+func (e *evaluator) funcTerm(c *closure) *term.Term {
+	t := term.New(term.Func, "")
+	e.closures[t] = c
+	return t
+}
+
+// A frame is one call of a closure.
+type frame struct {
+	closure        *closure
+	caller         *frame
+	helpers        int             // how many declared functions are being followed
+	via            analyzer.Source // the outermost call to one
+	end            *target
+	breaks, rounds []*target
+	returned       []returned
+	named          []*variable
+	deferred       []func()
+	recovered      bool
+
+	// callback is set within a closure that other code calls, such as a stub.
+	callback      bool
+	callbackDepth int // of the path at its start
+}
+
+type returned struct {
+	when   *term.Term
+	values []*term.Term
+}
+
+// canFollow stops at recursion, and at helpers that nest too deeply.
+func (e *evaluator) canFollow(c *closure) bool {
+	for f := e.frame; f != nil; f = f.caller {
+		if f.closure != nil && f.closure.body == c.body {
+			return false
+		}
+	}
+	return c.body != nil && e.frame.helpers < maxDepth
+}
+
+// invoke runs a closure. Parameters beyond args can be anything.
+func (e *evaluator) invoke(c *closure, args []*term.Term) *term.Term {
+	return e.invokeAt(c, args, analyzer.Source{})
+}
+
+func (e *evaluator) invokeAt(c *closure, args []*term.Term, call analyzer.Source) *term.Term {
+	if !e.canFollow(c) {
+		return term.New(term.Unknown, "")
+	}
+	outer, file, env, inData := e.frame, e.file, e.env, e.inData
+	f := &frame{closure: c, caller: outer, helpers: outer.helpers, via: outer.via, end: e.newTarget(), callback: outer.callback, callbackDepth: outer.callbackDepth}
+	if c.decl != nil && call.Node != nil {
+		if f.helpers++; f.via.Node == nil {
+			f.via = call
+		}
+	} else if e.current.Decl != nil && e.current.Decl.Encloses(analyzer.Source{File: c.file, Node: c.body}) {
+		f.via = analyzer.Source{} // back in the test's own text
+	}
+	e.frame, e.file, e.env = f, c.file, c.env
+	e.bindParameters(c, args)
+	e.block(c.body.List)
+	e.stopped = nil
+	e.reach(f.end)
+	for len(f.deferred) > 0 {
+		last := f.deferred[len(f.deferred)-1]
+		f.deferred = f.deferred[:len(f.deferred)-1]
+		last()
+	}
+	result := e.resultOf(f)
+	e.frame, e.file, e.env, e.inData = outer, file, env, inData
+	return result
+}
+
+func (e *evaluator) bindParameters(c *closure, args []*term.Term) {
+	if c.decl != nil && c.decl.Recv != "" && len(c.decl.Func().Recv.List[0].Names) > 0 {
+		if c.self == nil {
+			c.self = &variable{value: e.receiver(c.decl)}
+		}
+		e.env = &binding{name: c.decl.Func().Recv.List[0].Names[0].Name, variable: c.self, outer: e.env}
+	}
+	i := 0
+	for _, field := range c.typ.Params.List {
+		_, variadic := field.Type.(*ast.Ellipsis)
+		library := handleLibrary(c.file, field.Type)
+		for _, name := range field.Names {
+			var value *term.Term
+			switch {
+			case variadic && args != nil:
+				value = variadicList(args[min(i, len(args)):])
+			case library != "" && (i >= len(args) || !args[i].Origin().IsComposite() || args[i].Origin().Type != nil):
+				value = handle(library)
+			case i < len(args):
+				value = args[i]
+			default:
+				value = term.New(term.Unknown, analyzer.TypeName(field.Type))
+				value.Type = e.typeOf(field.Type).decl
+				value.Hash, value.Core = term.Mix(value.Hash, uint64(i)), term.Mix(value.Core, uint64(i))
+			}
+			e.bind(name.Name, value).isRow = true
+			i++
+		}
+		if field.Names == nil {
+			i++
+		}
+	}
+	if c.typ.Results != nil {
+		for _, field := range c.typ.Results.List {
+			for _, name := range field.Names {
+				e.frame.named = append(e.frame.named, e.bind(name.Name, e.zero(field.Type)))
+			}
+		}
+	}
+}
+
+const spread = "..."
+
+func variadicList(args []*term.Term) *term.Term {
+	switch {
+	case len(args) == 0:
+		return term.New(term.Nil, "")
+	case len(args) == 1 && args[0].Op == term.Operator && args[0].Name == spread:
+		return args[0].Args[0]
+	}
+	return term.New(term.List, "", args...)
+}
+
+func (e *evaluator) returns(s *ast.ReturnStmt) {
+	f := e.frame
+	values := e.values(s.Results, f.closure.typ.Results.NumFields())
+	if len(s.Results) == 0 {
+		for i, v := range f.named {
+			values[i] = v.value
+		}
+	}
+	if when, _ := e.since(f.end); !e.failed {
+		f.returned = append(f.returned, returned{when, values})
+	}
+	e.leave(f.end, Exit, e.at(s))
+}
+
+// resultOf joins a call's return statements.
+func (e *evaluator) resultOf(f *frame) *term.Term {
+	if len(f.returned) == 0 || len(f.returned[0].values) == 0 {
+		return term.New(term.Unknown, "")
+	}
+	results := slices.Clone(f.returned[len(f.returned)-1].values)
+	for _, r := range slices.Backward(f.returned[:len(f.returned)-1]) {
+		for i, value := range r.values {
+			switch last := i == len(results)-1; {
+			case !last && value.IsBlank(): // beside an error or a false, it means nothing
+			case !last && results[i].IsBlank():
+				results[i] = value
+			default:
+				results[i] = term.Choose(r.when, value, results[i])
+			}
+		}
+	}
+	if origin := results[0].Origin(); origin.Type == nil && origin.Rank == term.Observed {
+		origin.Type = e.typeOf(f.closure.typ.Results.List[0].Type).decl
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return term.New(term.Tuple, "", results...)
+}
+
+// escape hands a value to code out of sight, which is taken to call each
+// closure in it. It returns the value, with a closure's result filled in.
+func (e *evaluator) escape(value *term.Term) *term.Term {
+	if !value.HasFunc {
+		return value
+	}
+	term.Walk(func(t *term.Term) bool {
+		// A function of the test's own is looked into where it is called, or else as a unit.
+		if c := e.closures[t]; c != nil && c.escapedIn != e.current && (c.decl == nil || t == value) {
+			c.escapedIn = e.current
+			e.concurrently(func() { c.result = e.callback(c) })
+		}
+		return t.HasFunc && t.Op != term.Call
+	}, value)
+	if c := e.closures[value]; c != nil && c.result != nil && c.typ.Results != nil {
+		withResult := term.New(term.Func, "", c.result)
+		withResult.At = value.At
+		e.closures[withResult] = c
+		return withResult
+	}
+	return value
+}
+
+func (e *evaluator) callback(c *closure) *term.Term {
+	outer, inData := e.frame, e.inData
+	inner := *outer
+	// A closure that is given the test's handle is the test itself, inside a wrapper.
+	if !slices.ContainsFunc(c.typ.Params.List, func(p *ast.Field) bool { return handleLibrary(c.file, p.Type) != "" }) {
+		inner.callback, inner.callbackDepth = true, len(e.path)
+	}
+	e.frame, e.inData = &inner, false
+	result := e.invoke(c, nil)
+	e.frame, e.inData = outer, inData
+	return result
+}
+
+// concurrently runs code whose time is not known, so the variables that it assigns stay uncertain.
+func (e *evaluator) concurrently(body func()) {
+	mark := len(e.journal)
+	body()
+	for _, w := range e.undo(mark) {
+		w.variable.shared = w.variable.shared || w.old.Core != w.variable.value.Core
+		e.set(w.variable, w.old)
+	}
+}
+
+// postpone runs call at the end of f, under the conditions that hold now.
+func (e *evaluator) postpone(f *frame, at analyzer.Source, call func()) {
+	file, env, path, current, failed, from := e.file, e.env, e.path, e.current, e.failed, len(e.checks)
+	f.deferred = append(f.deferred, func() {
+		outerPath, outerCase, outerFailed, before := e.path, e.current, e.failed, len(e.checks)
+		e.file, e.env, e.path, e.current, e.failed, f.recovered = file, env, path, current, failed, false
+		call()
+		// Recovering a panic without checking it hides what the checks after it would have found.
+		if f.recovered && len(e.checks) == before {
+			swallowed := &Condition{Kind: Swallow, At: at}
+			for _, check := range e.checks[from:] {
+				check.Conditions = append(slices.Clip(check.Conditions), swallowed)
+			}
+			current.Conditions = append(slices.Clip(current.Conditions), swallowed)
+		}
+		e.path, e.current, e.failed = outerPath, outerCase, outerFailed
+	})
+}

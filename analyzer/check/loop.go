@@ -1,0 +1,222 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// Once less work than this is left, loops are no longer run row by row.
+const unrollReserve = maxWork / 4
+
+func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
+	over := e.expr(s.X)
+	bind := func(key, value *term.Term) {
+		for i, place := range []ast.Expr{s.Key, s.Value} {
+			switch v := []*term.Term{key, value}[i]; {
+			case place == nil:
+			case s.Tok == token.DEFINE:
+				e.bind(rootName(place), v).isRow = true
+			default:
+				e.store(place, v)
+			}
+		}
+	}
+	at := e.at(span{s, s.X})
+	if _, name := over.Callee(); name == "Values" && over.IsPure() || name == "Keys" && over.IsPure() {
+		over = collect(over)
+		inner := bind
+		bind = func(_, value *term.Term) { inner(value, value) }
+	}
+	if table := tableOf(over); table != nil && e.budget > unrollReserve {
+		e.unroll(table, 0, s.Body, at, label, bind)
+		return
+	}
+	if over.IsNumber() || isLength(over) {
+		e.count(term.Int(0), over, s.Body, at, label, func(i *term.Term) { bind(i, i) })
+		return
+	}
+	key := term.New(term.Key, "", over)
+	e.repeat(term.Not(term.Relate(term.Empty, over)), s.Body, at, label, func() {
+		if s.Value == nil && s.Key != nil && isChannel(over) {
+			key = term.New(term.Operator, "<-", over)
+		}
+		bind(key, term.New(term.Index, "", over, key))
+	})
+}
+
+func isChannel(t *term.Term) bool {
+	_, name := t.Origin().Callee()
+	return name == "make" && len(t.Origin().Args) > 1 && t.Origin().Args[1].Name == "chan"
+}
+
+func isLength(t *term.Term) bool {
+	pkg, name := t.Callee()
+	return pkg == "builtin" && name == "len" && len(t.Args) == 2
+}
+
+// tableOf returns the list or map that a loop goes through row by row, or nil.
+func tableOf(t *term.Term) *term.Term {
+	switch origin := t.Origin(); {
+	case t.Op == term.Nil || t.Op == term.List || t.Op == term.Map:
+		return t
+	case t.Op == term.Choice: // rows that are added under a condition
+		a, b := tableOf(t.Args[0]), tableOf(t.Args[1])
+		if a != nil && b != nil && len(b.Args) > len(a.Args) {
+			a, b = b, a
+		}
+		if a != nil && b != nil && slices.Equal(a.Args[:len(b.Args)], b.Args) {
+			return a
+		}
+	case (origin.Op == term.List || origin.Op == term.Map) && len(origin.Args) > 0 && origin.Rank < term.Observed:
+		return origin
+	}
+	return nil
+}
+
+// counts runs a three-clause loop.
+func (e *evaluator) counts(s *ast.ForStmt, label string) {
+	e.stmt(s.Init, "")
+	at := e.at(span{s, s.Body})
+	if s.Cond != nil {
+		at = e.at(span{s, s.Cond})
+	}
+	step, isStep := s.Post.(*ast.IncDecStmt)
+	limit, isLimit := s.Cond.(*ast.BinaryExpr)
+	if isStep && isLimit && step.Tok == token.INC && (limit.Op == token.LSS || limit.Op == token.LEQ) {
+		if counter, ok := limit.X.(*ast.Ident); ok && counter.Name == rootName(step.X) {
+			high := e.expr(limit.Y)
+			if limit.Op == token.LEQ {
+				high = term.Binary(token.ADD, high, term.Int(1))
+			}
+			e.count(e.expr(counter), high, s.Body, at, label, func(i *term.Term) { e.bind(counter.Name, i) })
+			return
+		}
+	}
+	e.unsettle(s)
+	holds := term.Bool(true)
+	if s.Cond != nil {
+		holds = e.expr(s.Cond)
+	}
+	e.repeat(holds, s.Body, at, label, func() {})
+}
+
+// count runs body for each integer from low up to high.
+func (e *evaluator) count(low, high *term.Term, body *ast.BlockStmt, at analyzer.Source, label string, bind func(*term.Term)) {
+	from, fromKnown := low.Integer()
+	if to, toKnown := high.Integer(); toKnown && fromKnown && e.budget > unrollReserve {
+		// A bound that was folded from len(table) makes this a loop over the table's rows.
+		if table := high.Find(func(t *term.Term) bool { return t.Op == term.List }); table != nil && 0 <= from && from <= to && to <= len(table.Args) {
+			e.unroll(table.Rebuilt(table.Args[from:to]), from, body, at, label, func(i, _ *term.Term) { bind(i) })
+			return
+		}
+	}
+	counter := term.New(term.Span, "", low, high)
+	if low.IsZero() && isLength(high) {
+		counter = term.New(term.Key, "", high.Args[1])
+	}
+	e.repeat(term.Binary(token.LSS, low, high), body, at, label, func() { bind(counter) })
+}
+
+// repeat runs body once for all the rounds of a loop that cannot be unrolled.
+func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.Source, label string, bind func()) {
+	if entered.Is(false) {
+		e.bypass(e.at(body), at)
+		return
+	}
+	if entered.Is(true) {
+		entered = term.New(term.Unknown, "repeats")
+	}
+	mark := len(e.journal)
+	e.unsettle(body)
+	unsettled := slices.Clone(e.journal[mark:])
+	g := &guard{holds: entered, kind: Loop, at: at}
+	if entered.Op == term.Unknown {
+		g.conditions = []*Condition{}
+	}
+	result := e.branch(g, func() {
+		bind()
+		e.within(&e.frame.rounds, label, func() { e.block(body.List) })
+	})
+	for _, w := range result.writes {
+		value := term.Touch(w.old)
+		// A flag that a search sets, such as found, is true just when some round sets it.
+		if i := slices.IndexFunc(unsettled, func(u write) bool { return u.variable == w.variable }); i >= 0 {
+			if _, isFlag := unsettled[i].old.Truth(); isFlag && w.old.Op == term.Operator && len(w.old.Args) == 2 && w.old.Args[1] == w.variable.value {
+				value = w.old.Args[0]
+			}
+		}
+		e.set(w.variable, value)
+	}
+}
+
+// unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.
+func (e *evaluator) unsettle(loop ast.Node) {
+	touch := func(place ast.Expr) {
+		if b := e.local(rootName(place)); b != nil && b.variable != nil && !b.variable.isRow {
+			e.set(b.variable, term.Touch(b.variable.value))
+		}
+	}
+	ast.Inspect(loop, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			for _, place := range n.Lhs {
+				if n.Tok != token.DEFINE {
+					touch(place)
+				}
+			}
+		case *ast.IncDecStmt:
+			touch(n.X)
+		}
+		return true
+	})
+}
+
+// unroll runs body for each row of a table. A row that checks something is a case.
+func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at analyzer.Source, label string, bind func(key, value *term.Term)) {
+	if len(table.Args) == 0 {
+		e.bypass(e.at(body), at)
+	}
+	parent, env := e.current, e.env
+	for i, row := range table.Args {
+		key, value := term.Int(offset+i), row
+		if row.Op == term.Pair {
+			key, value = row.Args[1], row.Args[0]
+		}
+		c := e.newChild("", at)
+		if c.Row = row; row.At.Node != nil {
+			c.At = row.At
+		}
+		if e.stopped != nil {
+			c.Bypassed = []Bypass{{e.at(body), e.stopAt}}
+			continue
+		}
+		mark, path := len(e.journal), e.path
+		e.current = c
+		bind(key, value)
+		e.within(&e.frame.rounds, label, func() {
+			e.block(body.List)
+			if c.Conditions == nil {
+				c.Conditions = conditionsOf(e.path)
+			}
+		})
+		e.current, e.env = parent, env
+		// Whether one row may leave early says nothing of the next, but a skip ends them all.
+		e.drop(func(g *guard) bool { return g.kind == Exit && len(c.Checks) > 0 && !slices.Contains(path, g) })
+		if c.Subtest || len(c.Checks)+len(c.Children) > 0 {
+			e.forget(mark)
+		}
+	}
+	// A loop in which no row checks anything is set-up.
+	rows := parent.Children[len(parent.Children)-len(table.Args):]
+	if !slices.ContainsFunc(rows, func(c *Case) bool { return c.Subtest || len(c.Checks)+len(c.Children) > 0 }) {
+		for _, c := range rows {
+			parent.Steps = append(parent.Steps, c.Steps...)
+			parent.Bypassed = append(parent.Bypassed, c.Bypassed...)
+		}
+		parent.Children = parent.Children[:len(parent.Children)-len(rows)]
+	}
+}

@@ -1,0 +1,97 @@
+package check
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// An expectation is a call that a mock must receive, while its modifiers are being read.
+type expectation struct {
+	arguments, count *Check
+}
+
+// wildcard is the argument of an expectation that accepts anything.
+const wildcard = "anything"
+
+func isWildcard(t *term.Term) bool { return t.Op == term.Name && t.Name == wildcard }
+
+// callMock evaluates m.EXPECT().Method(…), m.On("Method", …), their modifiers
+// and testify's assertions on calls, or returns nil. Generated mocks live in
+// other packages, so these are known by their shape and not by an import.
+func (e *evaluator) callMock(s site) *term.Term {
+	if x := e.expected[s.receiver.Origin()]; x != nil {
+		e.modify(x, s)
+		return s.receiver
+	}
+	if _, name := s.receiver.Callee(); name == "EXPECT" {
+		return e.expect(s, s.name, e.args(s), term.Equal)
+	}
+	named := map[string]int{"On": 1, "AssertCalled": 2, "AssertNotCalled": 2, "AssertNumberOfCalls": 2}[s.name]
+	if named == 0 || len(s.Args) < named {
+		return nil
+	}
+	method, ok := e.expr(s.Args[named-1]).Text()
+	if !ok || !token.IsIdentifier(method) || !token.IsExported(method) && !e.file.Uses(func(p string) bool { return libraryOf(p) == testifyMock }) {
+		return nil
+	}
+	args := e.args(s)[named:]
+	if s.name == "AssertNumberOfCalls" && len(args) == 1 {
+		e.emit([]Claim{{Subject: term.NewName("", method), Aspect: Calls, Relation: term.Equal, Want: args[0]}}, s.at, e.path)
+		return term.Bool(true)
+	}
+	call := e.expect(s, method, args, term.Anything)
+	x := e.expected[call]
+	x.arguments.Not = s.name == "AssertNotCalled"
+	// Only AssertExpectations, which is a check of its own, requires the call to be made.
+	x.arguments.Incidental = s.name == "On"
+	return call
+}
+
+func (e *evaluator) expect(s site, method string, args []*term.Term, once term.Relation) *term.Term {
+	for i, arg := range args {
+		switch pkg, name := arg.Callee(); {
+		case libraryOf(pkg) == gomock && name == "Any", libraryOf(arg.Pkg) == testifyMock && arg.Name == "Anything":
+			args[i] = term.NewName("", wildcard)
+		case libraryOf(pkg) == gomock && name == "Eq" && len(arg.Args) == 2:
+			args[i] = arg.Args[1]
+		default:
+			args[i] = e.escape(arg)
+		}
+	}
+	subject := term.NewName("", method)
+	want := term.New(term.Call, "", append([]*term.Term{subject}, args...)...)
+	call := term.New(term.Unknown, method)
+	e.expected[call] = &expectation{
+		arguments: e.emit([]Claim{{Subject: subject, Relation: term.Called, Want: want}}, s.at, e.path),
+		count:     e.emit([]Claim{{Subject: subject, Aspect: Calls, Relation: once, Want: term.Int(1)}}, s.at, e.path),
+	}
+	return call
+}
+
+func (e *evaluator) modify(x *expectation, s site) {
+	args := e.args(s)
+	times := func(relation term.Relation, not bool, n *term.Term) {
+		x.count.Relation, x.count.Not, x.count.Want = relation, not, n
+	}
+	x.arguments.At, x.count.At = s.at, s.at
+	switch {
+	case s.name == "Once" || s.name == "Twice":
+		times(term.Equal, false, term.Int(1+slices.Index([]string{"Once", "Twice"}, s.name)))
+	case s.name == "AnyTimes" || s.name == "Maybe":
+		times(term.Anything, false, term.Int(1))
+		x.arguments.Incidental = true
+	case s.name == "Times" && len(args) == 1:
+		times(term.Equal, false, args[0])
+	case s.name == "MinTimes" && len(args) == 1:
+		times(term.Less, true, args[0])
+	case s.name == "MaxTimes" && len(args) == 1:
+		times(term.Greater, true, args[0])
+	default: // what the mock answers is an input
+		for i, arg := range args {
+			args[i] = e.escape(arg)
+		}
+		e.step(term.New(term.Call, "", append([]*term.Term{term.NewName("", s.name)}, args...)...))
+	}
+}

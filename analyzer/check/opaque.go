@@ -1,0 +1,111 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// Where a function's source is out of sight, its name is all there is to go by.
+var (
+	soundsLikeCheck = regexp.MustCompile(`(?i)assert|check|expect|verify|equal|require|should|eventually|golden|snapshot`)
+	soundsLikeSetUp = regexp.MustCompile(`^(?i:set|init|new|start|stop|close|clean|tear|use|stub|mock|register|write|create|add|put|load|config|reset|log|with|enable|disable|parallel|helper|mk|make|chdir|shutdown|seed|insert|remove|delete|wait|sleep|test$)`)
+	soundsLikeSkip  = regexp.MustCompile(`^(?i:(maybe)?skip)`)
+	soundsLikeEqual = regexp.MustCompile(`^(Deep|Is|Objects?Are)?Equals?(To|Values)?$`)
+)
+
+// opaque records a call out of sight that has the means to fail the test. Its
+// least constant operand is taken for the subject, and the rest must stay as
+// it is. It reports whether the call is a check and nothing else.
+func (e *evaluator) opaque(s site, call *term.Term) bool {
+	operands, ok := handledOperands(call, s.statement)
+	if !ok {
+		return false
+	}
+	fun := call.Args[0]
+	isCheck := soundsLikeCheck.MatchString(fun.Name) && (s.statement || fun.Op == term.Name && soundsLikeCheck.MatchString(fun.Pkg))
+	switch {
+	case slices.ContainsFunc(call.Args, func(t *term.Term) bool { return isHandle(t) && t.Name == string(testMain) }):
+		e.runs(PackageTests, s.at) // goleak.VerifyTestMain, testscript.Main and the like
+		return false
+	case soundsLikeSkip.MatchString(fun.Name) && s.statement:
+		e.push(&guard{holds: term.Not(call), kind: Skip, at: s.at, until: e.test})
+		return true
+	case isCheck:
+	case !s.statement || soundsLikeSetUp.MatchString(fun.Name) || slices.ContainsFunc(operands, func(t *term.Term) bool { return t.Op == term.Func }):
+		return false
+	}
+	// A table that is handed to a runner is still a table.
+	if i := slices.IndexFunc(operands, isTable); i >= 0 {
+		for _, row := range operands[i].Origin().Args {
+			c := e.newChild("", row.At)
+			c.Row, c.Steps = row, []*term.Term{row}
+			e.inCase(c, func() { e.emitOpaque(s, fun.Name, []*term.Term{row}) })
+		}
+		operands = slices.Delete(operands, i, i+1)
+	}
+	e.emitOpaque(s, fun.Name, operands)
+	return isCheck
+}
+
+func isTable(t *term.Term) bool {
+	table := t.Origin()
+	return table.Op == term.List && len(table.Args) > 0 && !t.Wanted &&
+		!slices.ContainsFunc(table.Args, func(row *term.Term) bool { return row.Op != term.Struct || row.At.Node == nil }) &&
+		slices.ContainsFunc(table.Args[0].Args, func(field *term.Term) bool { return field.Args[0].Wanted })
+}
+
+// handledOperands returns what a call works on, if it is given the test's
+// handle or continues a chain from another module that was, as in is.New(t).Equal(a, b).
+func handledOperands(call *term.Term, chained bool) (operands []*term.Term, ok bool) {
+	for link := call; link.Op == term.Call; {
+		fun := link.Args[0]
+		operands = slices.Concat(link.Args[1:], operands)
+		if slices.ContainsFunc(link.Args[1:], isHandle) {
+			if fun.Op == term.Select {
+				operands = append(operands, fun.Args[0])
+			}
+			return slices.DeleteFunc(operands, isHandle), link == call || fun.Op == term.Name && fun.Pkg != ""
+		}
+		if fun.Op != term.Select || !chained {
+			break
+		}
+		link = fun.Args[0].Origin()
+	}
+	return nil, false
+}
+
+func (e *evaluator) emitOpaque(s site, name string, operands []*term.Term) {
+	subject := term.NewName("", name)
+	if len(operands) > 0 {
+		least := slices.MaxFunc(operands, func(a, b *term.Term) int { return constancy(a) - constancy(b) })
+		if least.Rank >= term.Built && least.Op != term.Struct {
+			subject, operands = least, slices.DeleteFunc(slices.Clone(operands), func(t *term.Term) bool { return t == least })
+		}
+	}
+	want := term.New(term.Call, "", append([]*term.Term{term.NewName("", name)}, operands...)...)
+	e.emit([]Claim{{Subject: subject, Relation: term.Satisfies, Want: want}}, s.at, e.path)
+}
+
+// comparison reads a call to a predicate, such as reflect.DeepEqual or
+// got.Equal(want), as the relation that it tests, or returns nil.
+func comparison(fun, receiver *term.Term, args []*term.Term) *term.Term {
+	if a, ok := predicateTable.find(fun.Pkg, fun.Name); ok && receiver == nil && len(args) >= a.arity {
+		return a.of(args)
+	}
+	if receiver != nil {
+		args = append([]*term.Term{receiver}, args...)
+	}
+	// These are never folded, since the method may be the very code under test.
+	switch {
+	case len(args) != 2:
+	case soundsLikeEqual.MatchString(fun.Name):
+		return term.New(term.Holds, string(term.Equal), args...)
+	case fun.Name == "Diff" && fun.Pkg != "":
+		return term.New(term.Holds, string(term.Differs), args...)
+	case fun.Name == "MatchString" && receiver != nil && receiver.Op == term.Literal:
+		return term.Relate(term.Matches, args[1], args[0])
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// callProcess evaluates what ends or steers the test binary as a whole, or returns nil.
+func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
+	switch fun.Pkg + "." + fun.Name {
+	case "builtin.panic", "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf":
+		e.abort(s)
+	case "builtin.recover":
+		if e.frame.caller != nil {
+			e.frame.caller.recovered = true
+		}
+		return recovered()
+	case "os.Exit", "syscall.Exit":
+		if args := e.args(s); len(args) == 1 && args[0].IsZero() {
+			e.succeed(s)
+		} else if len(args) == 1 && args[0].Hash != exitStatus().Hash {
+			e.abort(s)
+		} else {
+			e.stopped, e.stopAt = e.frame.end, s.at
+		}
+	case "runtime.Goexit":
+		e.leave(e.frame.end, Exit, s.at)
+	case "flag.Set":
+		args := e.args(s)
+		if len(args) == 2 && strings.Contains(` "test.run" "test.skip" "test.short" "test.list" "test.count" `, " "+args[0].String()+" ") {
+			e.push(&guard{holds: term.Not(term.New(term.Call, "", fun, args[0], args[1])), kind: Skip, at: s.at, until: e.test})
+		}
+		return e.callUnknown(s, fun, args)
+	default:
+		return nil
+	}
+	return term.New(term.Unknown, "")
+}
+
+func recovered() *term.Term { return term.New(term.Call, "", term.NewName("builtin", "recover")) }
+
+// abort ends the process with a failure. Stubs and set-up do so for what they cannot go on without.
+func (e *evaluator) abort(s site) {
+	if e.current.Kind != "" && e.frame.helpers == 0 && !e.frame.callback {
+		e.fail(s.at)
+	} else {
+		e.incidentally(func() { e.fail(s.at) })
+	}
+	for f := e.frame; f != nil; f = f.caller {
+		f.recovered = false
+	}
+	e.stopped, e.stopAt = e.frame.end, s.at
+}
+
+// exitStatus is what m.Run returns. It is taken to report failure, to see what TestMain does with that.
+func exitStatus() *term.Term { return term.Int(1) }
+
+// succeed ends the process with status 0, whatever has failed before.
+func (e *evaluator) succeed(s site) {
+	if taken, _ := e.since(e.test); taken.Is(true) {
+		for _, check := range e.checks {
+			if check.Relation == term.Runs {
+				check.Conditions = append(check.Conditions, &Condition{Kind: Swallow, At: s.at})
+			}
+		}
+	}
+	e.leave(e.test, Skip, s.at)
+}
+
+// The subjects of Runs checks, beside the name of one suite's type.
+const (
+	PackageTests  = "the package's tests"
+	GocheckSuites = "the gocheck suites"
+	GinkgoSpecs   = "the Ginkgo specs"
+)
+
+// Startup returns what a package's init functions and its TestMain, which may
+// be nil, do with its tests: a Runs check for each time that they are run.
+func Startup(inits []*analyzer.Decl, testMain *analyzer.Decl, linker Linker) *Case {
+	all := inits
+	if testMain != nil {
+		all = append(inits[:len(inits):len(inits)], testMain)
+	}
+	root := &Case{Name: "TestMain", Label: "TestMain"}
+	if len(all) > 0 {
+		root.Decl, root.At = all[len(all)-1], all[len(all)-1].Source
+	}
+	e := newEvaluator(&analyzer.Decl{Source: root.At}, linker)
+	e.inCase(root, func() {
+		for _, d := range all {
+			e.invoke(declClosure(d), nil)
+		}
+		if testMain == nil {
+			e.runs(PackageTests, root.At)
+		}
+	})
+	return root
+}
+
+func (e *evaluator) runs(suite string, at analyzer.Source) {
+	e.require(term.Relate(term.Runs, term.NewName("", suite)), at, e.path)
+}
+
+// noteWrite records a file that is written when no flag or variable asks for it.
+func (e *evaluator) noteWrite(call *term.Term) {
+	if pkg, name := call.Callee(); name != "WriteFile" || pkg != "os" && pkg != "io/ioutil" || len(call.Args) < 2 {
+		return
+	}
+	for _, g := range e.path {
+		if g.kind != Loop && g.kind != Skip && !term.Replace(g.holds, byDefault).Is(true) {
+			return
+		}
+	}
+	e.current.Writes = append(e.current.Writes, call)
+}
+
+func byDefault(t *term.Term) *term.Term {
+	switch pkg, name := t.Callee(); {
+	case pkg == "flag" && name == "Bool" && len(t.Args) > 2:
+		return t.Args[2]
+	case pkg == "os" && name == "Getenv":
+		return term.String("")
+	}
+	return nil
+}

@@ -1,0 +1,289 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A binding is the innermost name in scope, linked to the rest.
+type binding struct {
+	name     string
+	variable *variable
+	typ      *typeRef // for a local type
+	outer    *binding
+}
+
+type variable struct {
+	value *term.Term
+	// shared is set once other code can write it, so that no value given to it stays certain.
+	shared bool
+	isRow  bool
+}
+
+type global struct {
+	decl *analyzer.Decl
+	name string
+}
+
+type write struct {
+	variable *variable
+	old      *term.Term
+}
+
+var (
+	wantedName = regexp.MustCompile(`^(?i:want|exp(ect|$)|golden)|^exp[A-Z]|Want|Expect`)
+	errorName  = regexp.MustCompile(`^(e|err(or)?\d*)$|^err[A-Z]|Err(or)?\d*$`)
+)
+
+// noteName records what a variable's or field's name says of its value.
+func noteName(name string, value *term.Term) {
+	if mayMatter(name) {
+		value.Wanted = value.Wanted || wantedName.MatchString(name)
+		value.IsError = value.IsError || errorName.MatchString(name)
+	}
+}
+
+// mayMatter spares most names the regular expressions.
+func mayMatter(name string) bool {
+	for i, r := range name {
+		if r == 'W' || r == 'E' || i == 0 && (r == 'w' || r == 'e' || r == 'g' && name != "got") {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *evaluator) bind(name string, value *term.Term) *variable {
+	noteName(name, value)
+	v := &variable{value: value}
+	e.env = &binding{name: name, variable: v, outer: e.env}
+	return v
+}
+
+func (e *evaluator) local(name string) *binding {
+	b := e.env
+	for b != nil && b.name != name {
+		b = b.outer
+	}
+	return b
+}
+
+func (e *evaluator) set(v *variable, value *term.Term) {
+	e.journal = append(e.journal, write{v, v.value})
+	if v.value = value; v.shared {
+		v.value = term.Touch(value)
+	}
+}
+
+// undo restores the variables written since mark, and returns each with the value that it had reached.
+func (e *evaluator) undo(mark int) (reached []write) {
+	seen := map[*variable]bool{}
+	for _, w := range slices.Backward(e.journal[mark:]) {
+		if !seen[w.variable] {
+			seen[w.variable] = true
+			reached = append(reached, write{w.variable, w.variable.value})
+		}
+		w.variable.value = w.old
+	}
+	e.journal = e.journal[:mark]
+	return reached
+}
+
+// forget undoes the writes since mark, leaving those variables uncertain.
+func (e *evaluator) forget(mark int) {
+	for _, w := range e.undo(mark) {
+		if w.old.Core != w.variable.value.Core && e.suite == nil {
+			e.set(w.variable, term.Touch(w.variable.value))
+		}
+	}
+}
+
+// lookup finds test code by name. A helper outside the test files sees only its own file.
+func (e *evaluator) lookup(from *analyzer.File, key string) *analyzer.Decl {
+	if d := from.Lookup(key); d != nil || !from.IsTest() {
+		return d
+	}
+	return e.linker.TestCode(from, key)
+}
+
+// variable returns the local or test-level variable or constant with that name, or nil.
+func (e *evaluator) variable(name string) *variable {
+	if b := e.local(name); b != nil {
+		return b.variable
+	}
+	if name == "_" || e.file.Imports[name] != "" || predeclared[name] {
+		return nil
+	}
+	d := e.lookup(e.file, name)
+	if d == nil || d.Func() != nil {
+		return nil
+	}
+	key := global{d, name}
+	if e.globals[key] == nil {
+		e.declareGlobals(d)
+	}
+	return e.globals[key]
+}
+
+func (e *evaluator) declareGlobals(d *analyzer.Decl) {
+	var specs []ast.Spec
+	switch node := d.Node.(type) {
+	case *ast.ValueSpec:
+		specs = []ast.Spec{node}
+	case *ast.GenDecl:
+		specs = node.Specs
+	default:
+		return
+	}
+	for _, name := range d.Names { // what a cyclic reference sees
+		e.globals[global{d, name}] = &variable{value: term.NewName("", name)}
+	}
+	file, env, inData := e.file, e.env, e.inData
+	e.file, e.env, e.inData = d.File, nil, true
+	e.declare(specs)
+	for b := e.env; b != nil; b = b.outer {
+		// Other tests, or init, fill in a variable that starts out blank.
+		value := b.variable.value
+		if _, isVar := d.Node.(*ast.ValueSpec); isVar && value.IsBlank() && (!value.Is(false) || value.At.Node == nil) {
+			value = term.New(term.After, "", term.NewName("", b.name))
+			value.Rank, value.Type = term.Observed, b.variable.value.Type
+		}
+		if v := e.globals[global{d, b.name}]; v != nil {
+			v.value = value
+		}
+	}
+	e.file, e.env, e.inData = file, env, inData
+}
+
+// declare binds the names of a var, const or type declaration.
+func (e *evaluator) declare(specs []ast.Spec) {
+	var repeated []ast.Expr
+	for i, spec := range specs {
+		switch spec := spec.(type) {
+		case *ast.TypeSpec:
+			e.env = &binding{name: spec.Name.Name, typ: &typeRef{expr: spec.Type, file: e.file, env: e.env}, outer: e.env}
+		case *ast.ValueSpec:
+			if len(spec.Values) > 0 || spec.Type != nil {
+				repeated = spec.Values
+			}
+			env := e.env
+			e.bind("iota", term.Int(i))
+			values := e.values(repeated, len(spec.Names))
+			e.env = env
+			for j, name := range spec.Names {
+				if len(repeated) == 0 {
+					values[j] = e.zero(spec.Type)
+				}
+				e.bind(name.Name, held(values[j]))
+			}
+		}
+	}
+}
+
+// held returns a value as a variable holds it: whatever else gets the same
+// pointer or map can change it.
+func held(value *term.Term) *term.Term {
+	if value.Pointer && value.IsComposite() || value.Op == term.Map && len(value.Args) == 0 {
+		return after(value)
+	}
+	return value
+}
+
+// after is term.Touch, with the effect that changed the value if there is one, keeping its type.
+func after(value *term.Term, effect ...*term.Term) *term.Term {
+	if len(effect) == 0 {
+		return term.Touch(value)
+	}
+	return term.New(term.After, "", value, effect[0])
+}
+
+func (e *evaluator) assign(s *ast.AssignStmt) {
+	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
+		op := s.Tok - token.ADD_ASSIGN + token.ADD
+		e.store(s.Lhs[0], term.Binary(op, e.expr(s.Lhs[0]), e.expr(s.Rhs[0])))
+		return
+	}
+	for i, value := range e.values(s.Rhs, len(s.Lhs)) {
+		if name, ok := s.Lhs[i].(*ast.Ident); ok && s.Tok == token.DEFINE {
+			isRow := slices.ContainsFunc(s.Rhs, e.isRow) // tt := tt, or tt := tests[i]
+			if !isRow {
+				value = held(value)
+			}
+			e.bind(name.Name, value).isRow = isRow
+		} else {
+			e.store(s.Lhs[i], value)
+		}
+	}
+}
+
+func (e *evaluator) isRow(x ast.Expr) bool {
+	if address, ok := x.(*ast.UnaryExpr); ok {
+		x = address.X
+	}
+	_, indexed := x.(*ast.IndexExpr)
+	v := e.root(x)
+	return v != nil && (v.isRow || indexed && v.value.Origin().Op == term.List)
+}
+
+// store assigns to a variable, or to a part of one.
+func (e *evaluator) store(place ast.Expr, value *term.Term) {
+	var owner ast.Expr
+	var part *term.Term
+	switch place := ast.Unparen(place).(type) {
+	case *ast.Ident:
+		if v := e.variable(place.Name); v != nil {
+			noteName(place.Name, value)
+			e.set(v, held(value))
+		} else if place.Name != "_" {
+			e.step(term.New(term.Field, place.Name, e.escape(value)))
+		}
+		return
+	case *ast.StarExpr:
+		e.store(place.X, value)
+		return
+	case *ast.SelectorExpr:
+		owner, part = place.X, term.New(term.Field, place.Sel.Name, value)
+	case *ast.IndexExpr:
+		owner, part = place.X, term.New(term.Pair, "", value, e.expr(place.Index))
+	default:
+		return
+	}
+	part.At = e.at(place)
+	whole := e.expr(owner)
+	if whole.Op != term.Struct && whole.Op != term.Map {
+		e.escape(value)
+		e.step(part)
+	}
+	if e.root(owner) != nil {
+		e.store(owner, term.With(whole, part))
+	}
+}
+
+// root returns the variable that x is, or is a part of, or nil.
+func (e *evaluator) root(x ast.Expr) *variable {
+	if name := rootName(x); name != "" {
+		return e.variable(name)
+	}
+	return nil
+}
+
+func rootName(x ast.Expr) string {
+	switch x := ast.Unparen(x).(type) {
+	case *ast.Ident:
+		return x.Name
+	case *ast.SelectorExpr:
+		return rootName(x.X)
+	case *ast.IndexExpr:
+		return rootName(x.X)
+	case *ast.SliceExpr:
+		return rootName(x.X)
+	case *ast.StarExpr:
+		return rootName(x.X)
+	}
+	return ""
+}

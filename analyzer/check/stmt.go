@@ -1,0 +1,313 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// span is a run of statements as one node.
+type span struct{ first, last ast.Node }
+
+func (s span) Pos() token.Pos { return s.first.Pos() }
+func (s span) End() token.Pos { return s.last.End() }
+
+func (e *evaluator) block(list []ast.Stmt) {
+	env := e.env
+	for i := 0; i < len(list); i++ {
+		if e.stopped != nil {
+			missed := list[i:]
+			if label := slices.IndexFunc(missed, e.stopped.isLabel); label >= 0 {
+				missed, e.stopped = missed[:label], nil
+			}
+			if len(missed) > 0 {
+				e.bypass(e.at(span{missed[0], missed[len(missed)-1]}), e.stopAt)
+			}
+			i += len(missed) - 1
+			continue
+		}
+		e.stmt(list[i], "")
+	}
+	e.env = env
+}
+
+func (e *evaluator) stmt(s ast.Stmt, label string) {
+	if e.budget < 0 {
+		return
+	}
+	switch s := s.(type) {
+	case *ast.ExprStmt:
+		if call, ok := ast.Unparen(s.X).(*ast.CallExpr); ok {
+			e.call(call, true)
+		} else {
+			e.expr(s.X)
+		}
+	case *ast.AssignStmt:
+		e.assign(s)
+	case *ast.IncDecStmt:
+		e.store(s.X, term.Binary(map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok], e.expr(s.X), term.Int(1)))
+	case *ast.DeclStmt:
+		e.declare(s.Decl.(*ast.GenDecl).Specs)
+	case *ast.SendStmt:
+		e.step(term.New(term.Operator, "<-", e.expr(s.Chan), e.escape(e.expr(s.Value))))
+	case *ast.GoStmt:
+		e.concurrently(func() { e.call(s.Call, true) })
+	case *ast.DeferStmt:
+		e.postpone(e.frame, e.at(s), func() { e.call(s.Call, true) })
+	case *ast.ReturnStmt:
+		e.returns(s)
+	case *ast.BranchStmt:
+		e.jump(s)
+	case *ast.LabeledStmt:
+		e.stmt(s.Stmt, s.Label.Name)
+	case *ast.BlockStmt:
+		e.block(s.List)
+	case nil:
+	default:
+		env := e.env
+		e.compound(s, label)
+		e.env = env
+	}
+}
+
+// compound runs a statement that has a scope of its own.
+func (e *evaluator) compound(s ast.Stmt, label string) {
+	switch s := s.(type) {
+	case *ast.IfStmt:
+		e.stmt(s.Init, "")
+		arms := []arm{{test: func() *term.Term { return e.expr(s.Cond) }, at: e.at(ifHeader(s)), body: s.Body.List}}
+		if s.Else != nil {
+			arms = append(arms, arm{body: []ast.Stmt{s.Else}})
+		}
+		e.firstOf(arms)
+	case *ast.SwitchStmt:
+		e.stmt(s.Init, "")
+		tag := term.Bool(true)
+		if s.Tag != nil {
+			tag = e.expr(s.Tag)
+		}
+		e.cases(s.Body, label, func(x ast.Expr) *term.Term {
+			if s.Tag == nil {
+				return e.expr(x)
+			}
+			return term.Relate(term.Equal, tag, e.expr(x))
+		})
+	case *ast.TypeSwitchStmt:
+		e.stmt(s.Init, "")
+		e.typeSwitch(s, label)
+	case *ast.SelectStmt:
+		e.breakable(label, func() { e.selects(s) })
+	case *ast.RangeStmt:
+		e.breakable(label, func() { e.ranges(s, label) })
+	case *ast.ForStmt:
+		e.breakable(label, func() { e.counts(s, label) })
+	}
+}
+
+// ifHeader returns an if statement up to its opening brace.
+func ifHeader(s *ast.IfStmt) ast.Node { return span{s, s.Cond} }
+
+// An arm is one branch of an if, switch or select. The last may have no test.
+type arm struct {
+	test func() *term.Term
+	at   analyzer.Source
+	bind func()
+	body []ast.Stmt
+}
+
+// firstOf runs the first arm whose test holds.
+func (e *evaluator) firstOf(arms []arm) {
+	if len(arms) == 0 {
+		return
+	}
+	first, rest := arms[0], arms[1:]
+	run := func() {
+		if first.bind != nil {
+			first.bind()
+		}
+		e.block(first.body)
+	}
+	if first.test == nil {
+		run()
+		return
+	}
+	holds := first.test()
+	value, known := holds.Truth()
+	if !known && holds.Op != term.Zero {
+		e.either(holds, first.at, run, func() { e.firstOf(rest) })
+		return
+	}
+	if slices.ContainsFunc(holds.Args, func(operand *term.Term) bool { return operand.Rank == term.Observed }) {
+		e.emitTautology(holds, first.at, e.path)
+	}
+	missed := arms[:1]
+	if value {
+		missed = rest
+	}
+	for _, a := range missed {
+		if len(a.body) > 0 {
+			e.bypass(e.at(span{a.body[0], a.body[len(a.body)-1]}), first.at)
+		}
+	}
+	if value {
+		run()
+	} else {
+		e.firstOf(rest)
+	}
+}
+
+func (e *evaluator) cases(body *ast.BlockStmt, label string, matches func(ast.Expr) *term.Term) {
+	var arms, otherwise []arm
+	for i, s := range body.List {
+		clause := s.(*ast.CaseClause)
+		a := arm{body: clause.Body}
+		for next := i + 1; next < len(body.List) && fallsThrough(a.body); next++ {
+			a.body = slices.Concat(a.body[:len(a.body)-1], body.List[next].(*ast.CaseClause).Body)
+		}
+		if clause.List == nil {
+			otherwise = []arm{a}
+			continue
+		}
+		a.at = e.at(span{clause, clause.List[len(clause.List)-1]})
+		a.test = func() *term.Term {
+			holds := term.Bool(false)
+			for _, x := range clause.List {
+				holds = term.Or(holds, matches(x))
+			}
+			return holds
+		}
+		arms = append(arms, a)
+	}
+	e.breakable(label, func() { e.firstOf(append(arms, otherwise...)) })
+}
+
+func fallsThrough(body []ast.Stmt) bool {
+	if len(body) == 0 {
+		return false
+	}
+	last, ok := body[len(body)-1].(*ast.BranchStmt)
+	return ok && last.Tok == token.FALLTHROUGH
+}
+
+func (e *evaluator) typeSwitch(s *ast.TypeSwitchStmt, label string) {
+	var value *term.Term
+	switch assign := s.Assign.(type) {
+	case *ast.ExprStmt:
+		value = e.expr(assign.X)
+	case *ast.AssignStmt:
+		value = e.expr(assign.Rhs[0])
+		e.bind(rootName(assign.Lhs[0]), value)
+	}
+	e.cases(s.Body, label, func(typ ast.Expr) *term.Term { return term.Relate(term.HasType, value, typeTerm(typ)) })
+}
+
+// selects reads a select as a chain of tests of which channel delivers. A
+// deadline is the arm for none, however long it is.
+func (e *evaluator) selects(s *ast.SelectStmt) {
+	var arms, cancellations, deadlines []arm
+	for _, clause := range s.Body.List {
+		clause := clause.(*ast.CommClause)
+		a := arm{body: clause.Body}
+		channel := channelOf(clause.Comm)
+		if channel == nil {
+			deadlines = append(deadlines, a)
+			continue
+		}
+		a.at = e.at(span{clause, clause.Comm})
+		value := e.expr(channel)
+		a.test = func() *term.Term { return term.Relate(term.Ready, value) }
+		a.bind = func() { e.communicate(clause.Comm, value) }
+		switch _, name := value.Callee(); {
+		case name == "After" || name == "Tick" || value.Op == term.Select && value.Name == "C":
+			deadlines = append(deadlines, arm{body: a.body})
+		case name == "Done" && strings.Contains(strings.ToLower(string(e.at(channel).Bytes())), "ctx"):
+			cancellations = append(cancellations, a)
+		default:
+			arms = append(arms, a)
+		}
+	}
+	if len(deadlines) == 0 && len(arms) > 0 && len(cancellations) > 0 {
+		cancellations[len(cancellations)-1].test = nil
+	}
+	arms = append(arms, cancellations...)
+	for i := len(deadlines) - 2; i >= 0; i-- { // a ticker beside a time-out
+		deadlines[i].test = func() *term.Term { return term.New(term.Unknown, "deadline") }
+		deadlines[i].at = e.at(s)
+	}
+	e.firstOf(append(arms, deadlines...))
+}
+
+func channelOf(comm ast.Stmt) ast.Expr {
+	var receive ast.Expr
+	switch comm := comm.(type) {
+	case *ast.SendStmt:
+		return comm.Chan
+	case *ast.ExprStmt:
+		receive = comm.X
+	case *ast.AssignStmt:
+		receive = comm.Rhs[0]
+	}
+	if receive, ok := ast.Unparen(receive).(*ast.UnaryExpr); ok {
+		return receive.X
+	}
+	return nil
+}
+
+func (e *evaluator) communicate(comm ast.Stmt, channel *term.Term) {
+	switch comm := comm.(type) {
+	case *ast.SendStmt:
+		e.stmt(comm, "")
+	case *ast.AssignStmt:
+		value := term.New(term.Operator, "<-", channel)
+		for i, place := range comm.Lhs {
+			if i > 0 {
+				value = term.New(term.Result, "ok", value)
+			}
+			if comm.Tok == token.DEFINE {
+				e.bind(rootName(place), value)
+			} else {
+				e.store(place, value)
+			}
+		}
+	}
+}
+
+func (e *evaluator) breakable(label string, body func()) {
+	e.within(&e.frame.breaks, label, body)
+}
+
+// within runs body with a new innermost target on a stack.
+func (e *evaluator) within(stack *[]*target, label string, body func()) {
+	end := e.newTarget()
+	end.label = label
+	*stack = append(*stack, end)
+	body()
+	*stack = (*stack)[:len(*stack)-1]
+	e.reach(end)
+}
+
+func (e *evaluator) jump(s *ast.BranchStmt) {
+	stack := e.frame.breaks
+	if s.Tok == token.CONTINUE {
+		stack = e.frame.rounds
+	}
+	for _, t := range slices.Backward(stack) {
+		if s.Tok != token.GOTO && (s.Label == nil || s.Label.Name == t.label) {
+			e.leave(t, Exit, e.at(s))
+			return
+		}
+	}
+	// Only a goto that is always taken, and forwards, is followed.
+	if taken, _ := e.since(e.frame.end); s.Tok == token.GOTO && taken.Is(true) && len(e.frame.rounds) == 0 {
+		e.stopped, e.stopAt = &target{label: "goto " + s.Label.Name}, e.at(s)
+	}
+}
+
+func (t *target) isLabel(s ast.Stmt) bool {
+	labeled, ok := s.(*ast.LabeledStmt)
+	return ok && t.label == "goto "+labeled.Label.Name
+}

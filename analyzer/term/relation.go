@@ -1,0 +1,211 @@
+package term
+
+import (
+	"go/constant"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Relation is what a check requires of a value. Every assertion library reduces to these.
+type Relation string
+
+// The relations, of a subject a and an expected value b. Operands after b
+// loosen the relation: a tolerance, or options of go-cmp.
+const (
+	Same      Relation = "same" // one pointer
+	Equal     Relation = "equal"
+	Differs   Relation = "differs"   // a difference or an ordering: zero when a and b are equal
+	Resembles Relation = "resembles" // equal but for case, unexported fields or the like
+	Near      Relation = "near"      // within a tolerance
+	Permutes  Relation = "permutes"  // the same elements in any order
+	Is        Relation = "is"        // errors.Is
+	HasType   Relation = "hasType"
+	Prefix    Relation = "prefix"
+	Suffix    Relation = "suffix"
+	Contains  Relation = "contains" // a substring, element or key
+	Includes  Relation = "includes" // every element of b
+	Within    Relation = "within"   // b contains a
+	Matches   Relation = "matches"  // a regular expression
+	Less      Relation = "less"
+	Greater   Relation = "greater"
+	Empty     Relation = "empty"     // zero, or of length zero; no b
+	Ready     Relation = "ready"     // the channel delivers; no b
+	Called    Relation = "called"    // a mock's method, with the arguments b
+	Runs      Relation = "runs"      // a suite is run; no b
+	Satisfies Relation = "satisfies" // an assertion that is not understood, named in b
+	Anything  Relation = "anything"  // a check that cannot fail
+)
+
+// Relate returns whether a relation holds of its operands: a constant where that can be told.
+func Relate(r Relation, operands ...*Term) *Term {
+	if len(operands) == 2 {
+		if simpler := simplify(r, operands[0], operands[1]); simpler != nil {
+			return simpler
+		}
+	}
+	if r == Empty && operands[0].isDifference() {
+		return Relate(Equal, operands[0].Args...)
+	}
+	if holds, known := decide(r, operands); known {
+		return NewLiteral(constant.MakeBool(holds), operands...)
+	}
+	return New(Holds, string(r), operands...)
+}
+
+// simplify gives equivalent spellings one form, or returns nil.
+func simplify(r Relation, a, b *Term) *Term {
+	switch r {
+	case Equal:
+		if a.Rank < b.Rank {
+			a, b = b, a
+		}
+		return simplifyEqual(a, b)
+	case Is:
+		if b.Op == Nil {
+			return Relate(Equal, a, b)
+		}
+	case Contains:
+		if text, ok := b.Text(); ok && text == "" && a.Op == Call && a.Args[0].Name == "Error" && a.Args[0].Op == Select {
+			return Not(Relate(Equal, a.Args[0].Args[0], New(Nil, ""))) // any error at all
+		}
+	case Less:
+		switch {
+		case a.measured() != nil && b.IsZero(): // no length is negative
+			return NewLiteral(constant.MakeBool(false), a, b)
+		case a.measured() != nil && b.Hash == Int(1).Hash:
+			return Relate(Empty, a.measured())
+		case b.measured() != nil && a.IsZero():
+			return Not(Relate(Empty, b.measured()))
+		}
+	case Matches:
+		if pattern, ok := b.Text(); ok {
+			return simplifyPattern(a, pattern, b)
+		}
+	}
+	return nil
+}
+
+func simplifyEqual(a, b *Term) *Term {
+	pkg, name := b.Callee()
+	value, isBool := b.Truth()
+	switch {
+	case a.measured() != nil && b.IsZero():
+		return Relate(Empty, a.measured())
+	case a.isDifference() && b.IsZero():
+		return Relate(Equal, a.Args...)
+	case isBool && (a.Op == Holds || a.Op == Operator && a.Name != "<-"):
+		if value {
+			return a
+		}
+		return Not(a)
+	case a.Op == Choice && b.Op == Nil && (a.Args[0].Op != Choice || a.Args[1].Op != Choice):
+		return Choose(a.Args[2], Relate(Equal, a.Args[0], b), Relate(Equal, a.Args[1], b))
+	case pkg == "errors" && name == "New" && a.Rank == Observed:
+		return Relate(Equal, Message(a), Message(b))
+	}
+	return nil
+}
+
+func (t *Term) isDifference() bool { return t.Op == Holds && t.Name == string(Differs) }
+
+// measured returns x when t is len(x).
+func (t *Term) measured() *Term {
+	if pkg, name := t.Callee(); pkg == "builtin" && name == "len" && len(t.Args) == 2 {
+		return t.Args[1]
+	}
+	return nil
+}
+
+// simplifyPattern reads a regular expression that only asks for fixed text as that relation.
+func simplifyPattern(a *Term, pattern string, from *Term) *Term {
+	pattern, start := strings.CutPrefix(pattern, "^")
+	pattern, end := strings.CutSuffix(pattern, "$")
+	pattern, openStart := strings.CutPrefix(pattern, ".*")
+	pattern, openEnd := strings.CutSuffix(pattern, ".*")
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil
+	}
+	text, fixed := re.LiteralPrefix()
+	if !fixed {
+		return nil
+	}
+	start, end = start && !openStart, end && !openEnd
+	relation := map[[2]bool]Relation{{true, true}: Equal, {true, false}: Prefix, {false, true}: Suffix, {}: Contains}[[2]bool{start, end}]
+	want := NewLiteral(constant.MakeString(text), from)
+	want.At = from.At
+	return Relate(relation, a, want)
+}
+
+func decide(r Relation, operands []*Term) (holds, known bool) {
+	a := operands[0]
+	if len(operands) == 1 {
+		return a.IsBlank(), r == Empty && (a.IsBlank() || a.Op == Literal || a.IsComposite())
+	}
+	b := operands[1]
+	x, xText := a.Text()
+	y, yText := b.Text()
+	// Two calls that are written alike may differ, so only a value is sure to equal itself.
+	same := a == b || a.Hash == b.Hash && a.Rank <= Named
+	switch r {
+	case Equal, Same:
+		return same || zeroes(a, b), same || zeroes(a, b) || distinct(a, b) || distinct(b, a)
+	case Resembles, Near, Permutes, Is:
+		return true, same
+	case Less:
+		if a.IsNumber() && b.IsNumber() {
+			return constant.Compare(a.Value, token.LSS, b.Value), true
+		}
+		return false, same || a.IsZero() && b.IsZero()
+	case Prefix:
+		return same || strings.HasPrefix(x, y), same || yText && (xText || y == "")
+	case Suffix:
+		return same || strings.HasSuffix(x, y), same || yText && (xText || y == "")
+	case Matches:
+		if xText && yText {
+			matched, err := regexp.MatchString(y, x)
+			return matched, err == nil
+		}
+	case Contains:
+		if a.Op == List || a.Op == Map || a.Op == Nil {
+			return hasElement(a, b)
+		}
+		return same || strings.Contains(x, y), same || xText && yText
+	case Includes:
+		return true, same || b.Op == List && !slices.ContainsFunc(b.Args, func(e *Term) bool { return !Has(a, e).Is(true) })
+	}
+	return false, false
+}
+
+func zeroes(a, b *Term) bool {
+	return a.Op == Zero && b.IsBlank() && !b.Pointer || b.Op == Zero && a.IsBlank() && !a.Pointer
+}
+
+// distinct reports whether a and b, which are not written alike, are sure to differ.
+func distinct(a, b *Term) bool {
+	// A row says err: ErrX or err: NewError(…) to mean that it is not nil.
+	given := b.Given && (b.Op == Name || b.Op == Call && a.Op == Nil && (b.Rank <= Built || strings.Contains(b.Args[0].Name, "Err")))
+	switch pkg, name := b.Callee(); {
+	case a.Op == Nil:
+		return given || b.Op == Literal || b.Op == Func || b.Op == Handle || b.IsComposite() || pkg == "errors" && name == "New" || name == "Errorf"
+	case a.IsZero():
+		return given && a.Op == Literal && !a.IsNumber() || b.Op == Literal && !b.IsZero() || b.IsComposite() && !b.IsBlank()
+	}
+	return a.Op == Literal && b.Op == Literal
+}
+
+func hasElement(collection, element *Term) (holds, known bool) {
+	known = true
+	for _, candidate := range collection.Args {
+		if candidate.Op == Pair {
+			candidate = candidate.Args[1]
+		}
+		if candidate.Hash == element.Hash {
+			return true, true
+		}
+		known = known && candidate.Op == Literal && element.Op == Literal
+	}
+	return false, known
+}

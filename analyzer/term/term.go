@@ -1,0 +1,305 @@
+// Package term represents the values in a test without running it.
+//
+// A term is an expression with its variables replaced by what they hold and its
+// constants folded, so the many spellings of one value give one term. Terms
+// share their parts, and carry hashes that make comparing two of them cheap.
+package term
+
+import (
+	"go/ast"
+	"go/constant"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+)
+
+// Op is the form of a term.
+type Op uint8
+
+// The forms, with what each keeps in Name and Args.
+const (
+	Literal  Op = iota // Value; Args are what it was folded from
+	Nil                // nil
+	Zero               // the zero value of a type that is not in sight
+	Name               // Name from Pkg, declared outside the test code
+	Unknown            // a parameter of a function that other code calls
+	Handle             // what a test fails through; Name is its library
+	Struct             // type Name; Fields
+	List               // type Name; elements
+	Map                // type Name; Pairs
+	Field              // Name; value
+	Pair               // value, key
+	Func               // a closure; its result, once that is known
+	Select             // Name; operand
+	Index              // operand, index
+	Slice              // operand, low, high
+	Call               // function, arguments
+	Result             // Name tells a call's later results apart; call
+	Tuple              // results
+	Operator           // Name; operands
+	Holds              // Name is a Relation; operands
+	Choice             // then, otherwise, condition
+	Key                // each key or index of its operand
+	Span               // each integer from low up to high
+	After              // a value that other code may have changed; the call or assignment that did, if known
+)
+
+// Rank orders terms from the most constant to the least.
+type Rank uint8
+
+// The ranks.
+const (
+	Constant Rank = iota // written out in full
+	Named                // made of names, such as ErrNotFound
+	Built                // put together by the test
+	Observed             // known only by running
+)
+
+// A Term is a value. Its hashed fields, Op to Args, never change.
+type Term struct {
+	Op    Op
+	Name  string
+	Value constant.Value
+	Args  []*Term
+
+	// Hash covers the whole term. Core leaves out what After records, and so
+	// survives edits to a test's set-up. Both hold for one process only.
+	Hash, Core uint64
+	Rank       Rank
+	HasFunc    bool // a closure is among its parts
+
+	At     analyzer.Source // where it was written, if anywhere
+	Pkg    string          // a Name's import path, not hashed, so that tests can change package
+	Type   *analyzer.Decl  // its type, if test code declares that
+	Layout *ast.StructType // a Struct's fields, if they are in sight
+
+	Pointer bool  // its address was taken
+	Wanted  bool  // the test names it want, expected or the like
+	Given   bool  // a row spells it out
+	IsError bool  // the test treats it as an error
+	Results uint8 // how many of a Call's results the test takes
+}
+
+// New returns a term as given. The functions in fold.go also simplify.
+func New(op Op, name string, args ...*Term) *Term {
+	t := &Term{Op: op, Name: name, Args: args, HasFunc: op == Func}
+	t.seal(name)
+	return t
+}
+
+// NewStruct returns a value of a struct type that test code declares. The
+// type's name is left out, so that it can be renamed.
+func NewStruct(layout *ast.StructType, fields ...*Term) *Term {
+	t := New(Struct, "", fields...)
+	t.Layout = layout
+	return t
+}
+
+// NewName returns a name from the package at an import path, which is "" for the test's own.
+func NewName(pkg, name string) *Term {
+	t := New(Name, name)
+	t.Pkg = pkg
+	return t
+}
+
+// NewLiteral returns a constant, remembering the terms that it was folded from.
+func NewLiteral(v constant.Value, from ...*Term) *Term {
+	t := &Term{Op: Literal, Value: v}
+	switch v.Kind() {
+	case constant.String:
+		t.Hash = Mix(1, HashString(constant.StringVal(v)))
+	default:
+		t.Hash = Mix(2, HashString(v.ExactString())) // 2.0 prints as 2
+	}
+	t.Core, t.Args = t.Hash, from
+	return t
+}
+
+// Bool returns a constant.
+func Bool(b bool) *Term { return NewLiteral(constant.MakeBool(b)) }
+
+// Int returns a constant.
+func Int(n int) *Term { return NewLiteral(constant.MakeInt64(int64(n))) }
+
+// String returns a constant.
+func String(s string) *Term { return NewLiteral(constant.MakeString(s)) }
+
+var seed = maphash.MakeSeed()
+
+// HashString hashes text for use with Mix.
+func HashString(s string) uint64 { return maphash.String(seed, s) }
+
+// Mix combines two hashes in order.
+func Mix(a, b uint64) uint64 {
+	h := (a ^ a>>29 + b*0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
+	return h ^ h>>32
+}
+
+func (t *Term) seal(name string) {
+	t.Hash = Mix(uint64(t.Op)+3, HashString(name))
+	t.Core = t.Hash
+	for _, arg := range t.Args {
+		t.HasFunc = t.HasFunc || arg.HasFunc
+		t.Rank = max(t.Rank, arg.Rank)
+		switch {
+		case t.Op == Struct && arg.Args[0].IsZero(): // the same as leaving the field out
+		case t.Op == Struct || t.Op == Map: // in any order
+			t.Hash, t.Core = t.Hash+arg.Hash, t.Core+arg.Core
+		default:
+			t.Hash, t.Core = Mix(t.Hash, arg.Hash), Mix(t.Core, arg.Core)
+		}
+	}
+	switch t.Op {
+	case Name:
+		t.Rank = Named
+	case Unknown, Handle, Func, Key, Span:
+		t.Rank = Observed
+	case Struct, List, Map:
+		t.Rank = min(t.Rank, Built)
+	case Choice:
+		t.Rank = max(t.Args[0].Rank, t.Args[1].Rank, Built)
+	case Index:
+		t.Rank = max(t.Args[0].Rank, min(t.Rank, Built))
+	case Call:
+		t.Rank = t.callRank()
+	case After:
+		t.Core = t.Args[0].Core
+		if t.Rank = max(t.Args[0].Rank, Built); t.Args[0].IsBlank() {
+			t.Rank = Observed
+		}
+	}
+	if t.Op == Select || t.Op == Index || t.Op == After {
+		t.Wanted = t.Args[0].Wanted
+	}
+}
+
+// callRank takes a call for the code under test, unless it merely spells a value.
+func (t *Term) callRank() Rank {
+	fun := t.Args[0]
+	switch {
+	case t.IsPure():
+		return t.Rank
+	case fun.Op == Name && t.Rank <= Built && (strings.HasPrefix(fun.Name, "New") || strings.HasPrefix(fun.Name, "Must")):
+		return Built
+	}
+	return Observed
+}
+
+var (
+	purePackages = strings.Fields("builtin bytes cmp errors maps math path path/filepath reflect regexp slices strconv strings unicode unicode/utf8")
+	// effectful lists the exceptions in those packages.
+	effectful = strings.Fields("close copy delete clear make panic recover Copy Glob Reverse Sort SortFunc SortStableFunc Walk WalkDir")
+)
+
+// IsPure reports whether t calls a standard function that only computes from its arguments.
+func (t *Term) IsPure() bool {
+	pkg, name := t.Callee()
+	return slices.Contains(purePackages, pkg) && !slices.Contains(effectful, name) ||
+		pkg == "fmt" && (strings.HasPrefix(name, "Sprint") || name == "Errorf")
+}
+
+// Callee returns the function or method that t calls, or nothing if t is no call.
+func (t *Term) Callee() (pkg, name string) {
+	if t.Op != Call {
+		return "", ""
+	}
+	return t.Args[0].Pkg, t.Args[0].Name
+}
+
+// Truth returns the value of a boolean constant.
+func (t *Term) Truth() (value, known bool) {
+	if t.Op != Literal || t.Value.Kind() != constant.Bool {
+		return false, false
+	}
+	return constant.BoolVal(t.Value), true
+}
+
+// Is reports whether t is the given boolean constant.
+func (t *Term) Is(want bool) bool {
+	value, known := t.Truth()
+	return known && value == want
+}
+
+// Text returns the value of a string constant.
+func (t *Term) Text() (string, bool) {
+	if t.Op != Literal || t.Value.Kind() != constant.String {
+		return "", false
+	}
+	return constant.StringVal(t.Value), true
+}
+
+// IsNumber reports whether t is an integer or floating-point constant.
+func (t *Term) IsNumber() bool {
+	return t.Op == Literal && (t.Value.Kind() == constant.Int || t.Value.Kind() == constant.Float)
+}
+
+// Integer returns the value of an integer constant.
+func (t *Term) Integer() (int, bool) {
+	if !t.IsNumber() {
+		return 0, false
+	}
+	n, exact := constant.Int64Val(constant.ToInt(t.Value))
+	return int(n), exact
+}
+
+// IsComposite reports whether t is a struct, list or map that the test wrote out.
+func (t *Term) IsComposite() bool { return t.Op == Struct || t.Op == List || t.Op == Map }
+
+// IsZero reports whether t is the zero value of its type.
+func (t *Term) IsZero() bool {
+	text, isText := t.Text()
+	return t.Op == Nil || t.Op == Zero || !t.Pointer &&
+		(t.Is(false) || isText && text == "" || t.IsNumber() && constant.Sign(t.Value) == 0)
+}
+
+// IsBlank reports whether t is zero, or a composite with nothing in it.
+func (t *Term) IsBlank() bool {
+	if t.Op == Struct {
+		return !slices.ContainsFunc(t.Args, func(field *Term) bool { return !field.Args[0].IsZero() })
+	}
+	return t.IsZero() || t.IsComposite() && len(t.Args) == 0
+}
+
+// Origin returns t as it was before other code may have changed it.
+func (t *Term) Origin() *Term {
+	for t.Op == After {
+		t = t.Args[0]
+	}
+	return t
+}
+
+// Walk calls visit once for each distinct part of the roots, parents first,
+// and leaves out the parts of a term for which it returns false.
+func Walk(visit func(*Term) bool, roots ...*Term) {
+	seen := map[*Term]bool{}
+	var walk func(t *Term)
+	walk = func(t *Term) {
+		if len(t.Args) > 0 {
+			if seen[t] {
+				return
+			}
+			seen[t] = true
+		}
+		if visit(t) {
+			for _, arg := range t.Args {
+				walk(arg)
+			}
+		}
+	}
+	for _, root := range roots {
+		walk(root)
+	}
+}
+
+// Find returns the first part of t that matches, or nil.
+func (t *Term) Find(match func(*Term) bool) (found *Term) {
+	Walk(func(part *Term) bool {
+		if found == nil && match(part) {
+			found = part
+		}
+		return found == nil
+	}, t)
+	return found
+}
