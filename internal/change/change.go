@@ -83,3 +83,11 @@ func ReadFile(t Tree, name string) (Blob, error) {
 	}
 	return blobs[0], nil
 }
+
+// Sides returns the entries of files in the base and in the head.
+func Sides(files []File) (bases, heads []Entry) {
+	for _, f := range files {
+		bases, heads = append(bases, f.Base), append(heads, f.Head)
+	}
+	return bases, heads
+}

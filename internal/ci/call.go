@@ -60,6 +60,9 @@ func (sh *shell) call(c *syntax.CallExpr, redirects []*syntax.Redirect, decides 
 		})
 		return
 	}
+	if name := c.Args[0].Lit(); slices.Contains(inert, name) && sh.functions[name].body == nil && (name != "echo" || len(redirects) == 0) {
+		return
+	}
 	args := sh.fields(c.Args)
 	if len(args) == 0 || sh.builtin(args, redirects) {
 		return
@@ -73,7 +76,7 @@ func (sh *shell) call(c *syntax.CallExpr, redirects []*syntax.Redirect, decides 
 	}
 	if f, ok := sh.functions[args[0]]; ok {
 		scope.callFunction(f, args[1:], decides)
-	} else if !slices.Contains(inert, args[0]) {
+	} else {
 		sh.under(Always, "", ignored, func() { sh.invoke(invocation{sh.textOf(c), int(c.Pos().Line()), args, scope.env()}) })
 	}
 }
@@ -84,10 +87,11 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 	switch args[0] {
 	case "set":
 		sh.set(args[1:])
-	case "cd", "pushd":
-		sh.vars["OLDPWD"], sh.at.Dir = variable{value: sh.at.Dir}, resolve(sh.at.Dir, strings.Replace(last, "-", root+"/"+sh.vars["OLDPWD"].value, count(last == "-")))
-	case "popd":
-		sh.at.Dir = path.Clean(sh.vars["OLDPWD"].value)
+	case "cd", "pushd", "popd":
+		if last == "-" || last == "popd" {
+			last = sh.vars["OLDPWD"].value
+		}
+		sh.vars["OLDPWD"], sh.at.Dir = variable{value: path.Join(root, sh.at.Dir)}, resolve(sh.at.Dir, last)
 	case "shift":
 		sh.args = slices.Delete(slices.Clone(sh.args), 1, min(2, len(sh.args)))
 	case "unset":
@@ -110,8 +114,8 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 		sh.runFile(resolve(sh.at.Dir, args[min(1, len(args)-1)]), nil)
 	case "echo":
 		name, value, ok := strings.Cut(strings.Join(args[1:], " "), "=")
-		if ok && sh.jobEnv != nil && sh.at.When > Never && len(redirects) > 0 && sh.word(redirects[0].Word) == "GITHUB_ENV" {
-			sh.jobEnv[name] = value
+		if ok && len(redirects) > 0 && sh.word(redirects[0].Word) == "GITHUB_ENV" {
+			sh.setForJob(name, value)
 		}
 	default:
 		return false
@@ -119,11 +123,11 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 	return true
 }
 
-func count(ok bool) int {
-	if ok {
-		return 1
+// setForJob sets a variable for the later steps of a GitHub job.
+func (sh *shell) setForJob(name, value string) {
+	if sh.jobEnv != nil && sh.at.When > Never {
+		sh.jobEnv[name] = value
 	}
-	return 0
 }
 
 func (sh *shell) callFunction(f function, args []string, decides bool) {
@@ -222,6 +226,11 @@ func (sh *shell) goTool(in invocation) {
 	switch args[0] {
 	case "test":
 		sh.emit(GoTest, in.text, in.line, args[1:], in.env)
+	case "env":
+		if name, value, ok := strings.Cut(args[len(args)-1], "="); ok && slices.Contains(args, "-w") {
+			sh.export(map[string]string{name: value})
+			sh.setForJob(name, value)
+		}
 	case "vet":
 		if line := strings.Join(args, " "); strings.Contains(line, "testcount") && strings.Contains(line, "-base") {
 			sh.emit(Guard, in.text, in.line, nil, in.env)

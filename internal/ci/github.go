@@ -52,7 +52,7 @@ func filterOf(trigger *node, key string) PathFilter {
 
 // triggers returns how often a workflow's "on" starts it for an event.
 func triggers(on *node, e event) When {
-	best := Never
+	best := onlyIf(on == nil, Sometimes) // a fragment, which says nothing
 	for _, name := range triggerNames(on) {
 		branches, tags, types := filterOf(on.get(name), "branches"), filterOf(on.get(name), "tags"), on.get(name, "types").texts()
 		when := Never
@@ -293,7 +293,7 @@ func (s workflowScope) context(e event) context {
 		scope, key, _ := strings.Cut(strings.Replace(name, "github.event.inputs.", "inputs.", 1), ".")
 		switch value, isSet := s.env[key]; {
 		case scope == "matrix" && s.matrix.text() == "":
-			return s.expandOnce(s.matrix.get(strings.Split(key, ".")...).text())
+			return fillTemplates(s.matrix.get(strings.Split(key, ".")...).text())
 		case scope == "inputs":
 			return s.inputs[key]
 		case scope == "env" && isSet:
@@ -307,12 +307,4 @@ func (s workflowScope) context(e event) context {
 			"runner.os": map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}[s.at.OS],
 		}[name], unresolvedMark)
 	}
-}
-
-// expandOnce leaves a value that is itself an expression unresolved.
-func (workflowScope) expandOnce(text string) string {
-	if strings.Contains(text, "${{") {
-		return unresolved(text)
-	}
-	return text
 }

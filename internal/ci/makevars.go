@@ -18,7 +18,12 @@ func (m *makefile) expand(text string, depth int) string {
 		reference, end := rest[:1], 1
 		if closer := map[byte]byte{'(': ')', '{': '}'}[rest[0]]; closer != 0 {
 			for open := 1; end < len(rest) && open > 0; end++ {
-				open += count(rest[end] == rest[0]) - count(rest[end] == closer)
+				switch rest[end] {
+				case rest[0]:
+					open++
+				case closer:
+					open--
+				}
 			}
 			reference = rest[1:max(end-1, 1)]
 		}
@@ -58,7 +63,10 @@ func (m *makefile) reference(text string, depth int) string {
 	case "strip", "sort", "abspath", "realpath":
 		return strings.TrimSpace(m.expand(rest, depth))
 	case "if":
-		return arg(1 + count(arg(0) == ""))
+		if arg(0) != "" {
+			return arg(1)
+		}
+		return arg(2)
 	case "or":
 		return cmp.Or(arg(0), arg(1), arg(2))
 	case "subst":

@@ -32,9 +32,9 @@ const (
 	githubWorkflow
 	gitlabPipeline
 	otherPipeline
-	taskFile
 	hookList
 	hookScript
+	taskFile // from here on, people start them
 	makeFile
 	shellScript
 	included // read only when another file refers to it
@@ -43,8 +43,8 @@ const (
 // entryFolders are searched for entries.
 var entryFolders = []string{".", ".github/workflows", ".circleci", ".buildkite", ".githooks", ".husky", ".claude"}
 
-// ScriptFolders are where projects usually keep the scripts that people run.
-var ScriptFolders = []string{"scripts", "script", "hack", "ci", ".ci", "bin", "build", "tools", "test"}
+// ScriptFolders are where projects usually keep the Makefiles and scripts that people run.
+var ScriptFolders = []string{".", "scripts", "script", "hack", "ci", ".ci", "bin", "build", "tools", "test"}
 
 func formatOf(name string) format {
 	dir, base, ext := path.Dir(name), path.Base(name), path.Ext(name)
@@ -70,7 +70,7 @@ func formatOf(name string) format {
 		return shellScript
 	case ext == ".mk" || ext == ".make" || stem == "Makefile", isYAML && (stem == "action" || isCIPath(name)):
 		return included
-	case ext == "" && base == strings.ToLower(base) && (dir == "." || slices.Contains(ScriptFolders, path.Base(dir)) || isCIPath(name)):
+	case ext == "" && base == strings.ToLower(base) && (slices.Contains(ScriptFolders, path.Base(dir)) || isCIPath(name)):
 		return shellScript
 	}
 	return notRunner
@@ -99,7 +99,7 @@ type reader struct {
 }
 
 // Read lists the commands of a tree's CI jobs and hooks, and of the Makefiles
-// and scripts at its root and directly in the given folders.
+// and scripts that are directly in the given folders ("." is the root).
 func Read(tree change.Tree, folders ...string) (Runners, error) {
 	r := &reader{
 		tree: tree, folders: map[string][]change.Entry{}, texts: map[string]string{}, programs: map[string]*syntax.File{},
@@ -108,7 +108,8 @@ func Read(tree change.Tree, folders ...string) (Runners, error) {
 	var names []string
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(entryFolders, folders)))) {
 		for _, e := range r.list(dir) {
-			if e.Kind != change.Dir && MayRun(e.Path) && formatOf(e.Path) != included {
+			f := formatOf(e.Path)
+			if e.Kind != change.Dir && f != notRunner && f != included && (f < taskFile || slices.Contains(folders, dir)) {
 				names = append(names, e.Path)
 			}
 		}

@@ -47,7 +47,7 @@ func (sh *shell) child(env map[string]string) *shell {
 
 func (sh *shell) subshell() *shell {
 	sub := *sh
-	sub.vars, sub.functions = maps.Clone(sh.vars), maps.Clone(sh.functions)
+	sub.vars = maps.Clone(sh.vars)
 	return &sub
 }
 
@@ -240,10 +240,11 @@ func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
 	}
 }
 
-// branch runs f. A branch that is not taken still shows its commands, but sets no variable.
+// branch runs f. A branch that is not taken still shows its own commands, but calls nothing and sets no variable.
 func (sh *shell) branch(when When, condition string, f func()) {
 	if when == Never {
 		defer func(old shell) { *sh = old }(*sh.subshell())
+		sh.depth = maxDepth + 1
 	}
 	sh.under(when, condition, "", f)
 }
@@ -273,7 +274,12 @@ func (sh *shell) forClause(c *syntax.ForClause, decides bool) {
 			values = sh.fields(loop.Items)
 		}
 	}
-	for _, value := range values[:min(len(values), maxCombinations)] {
+	const trial = 12 // a loop that runs no test in its first rounds is about something else
+	before := len(sh.found.Commands)
+	for i, value := range values[:min(len(values), maxCombinations)] {
+		if i == trial && len(sh.found.Commands) == before && !slices.Equal(values, sh.args[1:]) {
+			break
+		}
 		sh.vars[name] = variable{value: value}
 		sh.perhaps(func() { sh.list(c.Do, decides) })
 	}

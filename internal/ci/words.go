@@ -154,28 +154,31 @@ func (sh *shell) output(c *syntax.CmdSubst) string {
 	if len(c.Stmts) == 0 {
 		return ""
 	}
-	sub := sh.subshell()
 	last := c.Stmts[len(c.Stmts)-1]
-	if packages := sub.packageList(last); packages != nil {
+	if packages := sh.packageList(last); packages != nil {
 		return strings.Join(packages, " ")
 	}
 	text := sh.textOf(c)
 	if call, ok := last.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 1 {
 		switch name := call.Args[0].Lit(); {
 		case name == "dirname":
-			return path.Dir(sub.word(call.Args[len(call.Args)-1]))
+			return path.Dir(sh.word(call.Args[len(call.Args)-1]))
 		case name == "realpath" || name == "readlink":
-			return sub.word(call.Args[len(call.Args)-1])
+			return sh.word(call.Args[len(call.Args)-1])
 		case name == "echo":
-			return strings.Join(sub.fields(call.Args[1:]), " ")
+			return strings.Join(sh.fields(call.Args[1:]), " ")
 		case name == "which" || name == "command":
 			return call.Args[len(call.Args)-1].Lit()
 		case name == "git" && strings.Contains(text, "--show-toplevel"):
 			return root
 		}
 	}
-	if sub.list(c.Stmts, true); strings.HasSuffix(strings.TrimSuffix(strings.TrimRight(text, ")` "), " -P"), "pwd") {
-		return path.Join(root, sub.at.Dir)
+	printsDir := strings.HasSuffix(strings.TrimSuffix(strings.TrimRight(text, ")` "), " -P"), "pwd")
+	if printsDir || mentionsTests(text) || strings.Contains(text, "guard") {
+		sub := sh.subshell()
+		if sub.list(c.Stmts, true); printsDir {
+			return path.Join(root, sub.at.Dir)
+		}
 	}
 	return unresolved(text)
 }
@@ -304,6 +307,9 @@ func test(args []string) string {
 }
 
 func matchesPattern(glob, text string) bool {
+	if !pattern.HasMeta(glob, 0) {
+		return glob == text
+	}
 	expr, err := pattern.Regexp(glob, pattern.EntireString)
 	ok, _ := regexp.MatchString(expr, text) // valid unless err is set
 	return ok && err == nil

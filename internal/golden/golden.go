@@ -63,6 +63,7 @@ func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
 		}
 	}
 	cmp.findOrphans()
+	cmp.findUnlisted()
 	pairs = append(pairs, cmp.followSuites(deleted, added)...)
 	pairs = append(pairs, cmp.followMoves(deleted, added, pairs)...)
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.base.ID == p.head.ID && p.base.Kind == p.head.Kind })

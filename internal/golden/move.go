@@ -176,7 +176,7 @@ func (c *comparison) wordBalance() map[string]int {
 		return c.newWords
 	}
 	c.newWords = map[string]int{}
-	bases, heads := sides(c.tests)
+	bases, heads := change.Sides(c.tests)
 	count := func(s *side, entries []change.Entry, sign int) {
 		for i, file := range s.read(entries) {
 			for _, w := range vocabulary(path.Base(entries[i].Path), file.text) {

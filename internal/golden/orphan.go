@@ -39,7 +39,7 @@ func (c *comparison) findOrphans() {
 	if len(owned) == 0 {
 		return
 	}
-	bases, heads := sides(c.tests)
+	bases, heads := change.Sides(c.tests)
 	before, after := declaredTests(bases, c.base.read(bases)), declaredTests(heads, c.head.read(heads))
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(after)), func(test string) bool { return !before[test] }) {
 		return // nothing was renamed or moved; a test that is simply gone is another rule's finding
@@ -71,4 +71,41 @@ func declaredTests(files []change.Entry, sources []content) map[string]bool {
 		}
 	}
 	return tests
+}
+
+// findUnlisted reports the files that stay in place while the glob that found them is narrowed.
+func (c *comparison) findUnlisted() {
+	edited := slices.DeleteFunc(slices.Clone(c.tests), func(f change.File) bool {
+		return !f.Base.Exists() || !f.Head.Exists() || !c.head.find(path.Join(path.Dir(f.Path), "testdata")).Exists()
+	})
+	bases, heads := change.Sides(edited)
+	before, after := c.base.read(bases), c.head.read(heads)
+	var dirs []string
+	for i, f := range edited {
+		for line := range strings.Lines(before[i].text) {
+			if strings.Contains(line, "Glob(") && !strings.Contains(after[i].text, strings.TrimSpace(line)) && strings.Contains(after[i].text, "Glob(") {
+				dirs = append(dirs, path.Dir(f.Path))
+			}
+		}
+	}
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+		old, now := c.base.readersIn(dir), c.head.readersIn(dir)
+		files := c.head.walk(path.Join(dir, "testdata"))
+		// A glob that finds nothing here was not understood, and one that finds a file's companion still runs its case.
+		cases := map[string]bool{}
+		for _, e := range files {
+			if now.lists(e.Path) {
+				cases[caseOf(e.Path)], cases[path.Dir(e.Path)] = true, true
+			}
+		}
+		for _, e := range files {
+			rest, listed := old.listing(e.Path)
+			if len(cases) > 0 && listed && !cases[caseOf(e.Path)] && (rest == "" || !cases[path.Dir(e.Path)]) && !now.names(e.Path) && c.base.find(e.Path).Exists() {
+				c.losses = append(c.losses, loss{
+					rule: finding.CaseRemoved, severity: finding.Stop, path: e.Path, edit: edit{line: 1},
+					what: "the glob by which the tests found this file no longer matches it",
+				})
+			}
+		}
+	}
 }

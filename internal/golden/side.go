@@ -83,6 +83,19 @@ func (s *side) find(name string) change.Entry {
 	return change.Entry{}
 }
 
+// walk returns the files below dir.
+func (s *side) walk(dir string) []change.Entry {
+	var files []change.Entry
+	for _, e := range s.list(dir) {
+		if e.Kind == change.Dir {
+			files = append(files, s.walk(e.Path)...)
+		} else {
+			files = append(files, e)
+		}
+	}
+	return files
+}
+
 // readersOf returns the tests of the nearest package above a file.
 func (s *side) readersOf(name string) *readers {
 	dir := path.Dir(name)
@@ -104,10 +117,3 @@ func (s *side) readersIn(dir string) *readers {
 }
 
 func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
-
-func sides(files []change.File) (bases, heads []change.Entry) {
-	for _, f := range files {
-		bases, heads = append(bases, f.Base), append(heads, f.Head)
-	}
-	return bases, heads
-}

@@ -81,7 +81,7 @@ func (c *comparison) gainedSnapshots() map[string][]placedSnapshot {
 		return c.snapshots
 	}
 	c.snapshots = map[string][]placedSnapshot{}
-	bases, heads := sides(slices.DeleteFunc(slices.Clone(c.change.Files), func(f change.File) bool {
+	bases, heads := change.Sides(slices.DeleteFunc(slices.Clone(c.change.Files), func(f change.File) bool {
 		return !strings.HasPrefix(path.Ext(f.Path), ".snap") || !Watches(c.settings, f.Path)
 	}))
 	before := c.base.read(bases)

@@ -59,10 +59,7 @@ func outline(source []byte) []string {
 
 // movedTests returns the base's tests in the changed files, and pairs each with its new self in w.moves.
 func (w *comparison) movedTests() []*test {
-	var bases, heads []change.Entry
-	for _, f := range w.changed {
-		bases, heads = append(bases, f.Base), append(heads, f.Head)
-	}
+	bases, heads := change.Sides(w.changed)
 	old := w.baseTests.testsOf(bases)
 	if w.moves != nil {
 		return old

@@ -11,8 +11,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/ci"
@@ -37,22 +39,19 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	var folders []string
-	for _, f := range c.Files {
-		if ci.MayRun(f.Path) || f.Path == settings.File {
-			folders = append(folders, path.Dir(f.Path))
-		}
-	}
+	folders, err := editedFolders(c)
 	if len(changed) > 0 {
 		folders = append(folders, ci.ScriptFolders...)
 	}
-	if len(folders) == 0 {
-		return nil, nil
+	if len(folders) == 0 || err != nil {
+		return nil, err
 	}
 	w := &comparison{changed: changed, baseTests: newInventory(c.Base), headTests: newInventory(c.Head), places: map[string]int{}}
 	var baseErr, headErr error
-	w.base, baseErr = ci.Read(c.Base, folders...)
+	var reading sync.WaitGroup
+	reading.Go(func() { w.base, baseErr = ci.Read(c.Base, folders...) })
 	w.head, headErr = ci.Read(c.Head, folders...)
+	reading.Wait()
 	switch err := cmp.Or(baseErr, headErr); {
 	case errors.Is(err, ci.ErrTooComplex):
 		w.found, w.head = tooComplex(c), ci.Runners{}
@@ -63,6 +62,35 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	}
 	loosened, err := compareSettings(c, len(w.base.Of(ci.Guard)) == 0 && len(w.head.Of(ci.Guard)) > 0)
 	return append(w.found, loosened...), cmp.Or(err, w.baseTests.err, w.headTests.err)
+}
+
+// editedFolders returns the folders whose Makefiles and scripts c may affect,
+// or none if it leaves all wiring as it is.
+func editedFolders(c change.Change) ([]string, error) {
+	var folders []string
+	var workflows []change.File
+	for _, f := range c.Files {
+		switch {
+		case !ci.MayRun(f.Path) && f.Path != settings.File:
+		case strings.HasPrefix(f.Path, ".github/workflows/") && f.Base.Kind == change.Regular && f.Head.Kind == change.Regular:
+			workflows = append(workflows, f)
+		default:
+			folders = append(folders, ".", path.Dir(f.Path))
+		}
+	}
+	if len(folders) > 0 || len(workflows) == 0 {
+		return folders, nil
+	}
+	// The commonest edit by far bumps the versions of actions, and needs no parsing.
+	version := regexp.MustCompile(`(?m)^([ -]*uses: [\w./-]+)@[\w.-]+( +#.*)?`)
+	unversioned := func(b change.Blob) string { return string(version.ReplaceAll(b.Data, []byte("$1"))) }
+	bases, heads := change.Sides(workflows)
+	before, baseErr := c.Base.Read(bases...)
+	after, headErr := c.Head.Read(heads...)
+	if !slices.EqualFunc(before, after, func(a, b change.Blob) bool { return !a.TooLarge && unversioned(a) == unversioned(b) }) {
+		folders = []string{".github/workflows"}
+	}
+	return folders, cmp.Or(baseErr, headErr)
 }
 
 func (w *comparison) judge() {
