@@ -1,6 +1,9 @@
 package forge
 
-import "cmp"
+import (
+	"cmp"
+	"strconv"
+)
 
 func gitLabJob(getenv func(string) string) *Job {
 	request := func(name string) string { return getenv("CI_MERGE_REQUEST_" + name) }
@@ -13,6 +16,12 @@ func gitLabJob(getenv func(string) string) *Job {
 		job.Base = request("DIFF_BASE_SHA")
 		job.Target, job.TargetTip = cmp.Or(request("TARGET_BRANCH_NAME"), job.Target), request("TARGET_BRANCH_SHA")
 		job.Labels = SplitLabels(request("LABELS"))
+		api := &gitLabAPI{url: getenv("CI_API_V4_URL"), token: cmp.Or(getenv("GUARD_GITLAB_TOKEN"), getenv("GITLAB_TOKEN"))}
+		api.project = cmp.Or(request("PROJECT_ID"), getenv("CI_PROJECT_ID"))
+		api.number, _ = strconv.ParseInt(request("IID"), 10, 64)
+		if api.url != "" && api.token != "" && api.token != getenv("CI_JOB_TOKEN") {
+			job.Witness = api
+		}
 		if project := getenv("CI_PROJECT_ID"); project != "" && project != request("PROJECT_ID") && request("PROJECT_URL") != "" {
 			job.Remote = request("PROJECT_URL") + ".git"
 		}

@@ -18,8 +18,10 @@ type Kind uint8
 
 // The kinds of job.
 const (
-	// Request is a pull or merge request, or its entry in a merge queue.
+	// Request is a pull or merge request.
 	Request Kind = iota + 1
+	// Queued is a pull request's entry in a merge queue.
+	Queued
 	// Push is a push to a branch that is still to be merged. It has no labels.
 	Push
 	// Merged is a change that was let in before, such as a push to the default
@@ -41,8 +43,10 @@ type Job struct {
 	TestMerge string
 	// Remote is the target's repository, when the clone is of a fork.
 	Remote string
-	// Labels are the change's labels when the job was created.
-	Labels []string
+	// Witness is nil if nothing can say who added a label. Labels then holds the
+	// change's labels when the job was created.
+	Witness Witness
+	Labels  []string
 }
 
 // Detect returns the job that getenv describes, or nil outside GitHub Actions and GitLab CI.

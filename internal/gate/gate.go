@@ -5,6 +5,8 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/compare"
@@ -27,6 +29,10 @@ type Options struct {
 	Labels []string
 	// Getenv reads the CI job's variables. If it is nil, any job is ignored.
 	Getenv func(string) string
+	// Extend, if set, may add to the findings of a check that has been compared.
+	// It is called again for the version of the change that a reviewer approved,
+	// if that is another.
+	Extend func(context.Context, *Check) error
 }
 
 // A Check is a compared change that awaits its verdict.
@@ -38,13 +44,14 @@ type Check struct {
 	Uncommitted report.Uncommitted
 	Change      change.Change
 	Settings    settings.Settings // the target's
-	// Result may be given more findings before Decide.
+	// Result may be given more findings before Decide, which keeps their order.
 	Result compare.Result
 
 	options    Options
 	job        *forge.Job // nil outside CI
 	target     repo.Target
 	reportOnly bool
+	ownDigest  string // of the comparison's findings, before any are added
 	// brokenSettings is the finding about the target's settings, if they are.
 	brokenSettings []finding.Finding
 }
@@ -69,7 +76,10 @@ func Open(ctx context.Context, o Options) (*Check, error) {
 		return nil, err
 	}
 	c := &Check{Repo: r, options: o}
-	if err := c.open(); err != nil {
+	if err = c.open(); err == nil && o.Extend != nil {
+		err = o.Extend(ctx, c)
+	}
+	if err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -96,12 +106,13 @@ func (c *Check) open() (err error) {
 		return err
 	}
 	c.Result, err = c.compare(c.Change)
+	c.ownDigest = finding.Digest(c.Result.Findings)
 	return err
 }
 
 func (c *Check) compare(ch change.Change) (compare.Result, error) {
 	result, err := compare.Run(ch, c.Settings)
-	result.Findings = append(result.Findings, c.brokenSettings...)
+	result.Findings = slices.Insert(result.Findings, 0, c.brokenSettings...)
 	return result, err
 }
 
@@ -134,12 +145,11 @@ func (c *Check) loadSettings() error {
 
 // Decide looks for an approval of the findings, and gives the verdict.
 func (c *Check) Decide(ctx context.Context) (report.Report, error) {
-	finding.Sort(c.Result.Findings)
 	r := report.Report{
 		Base: c.Base.ID, Head: c.Head.ID, Uncommitted: c.Uncommitted,
 		Target:  report.Target{Name: c.target.Name, Why: c.target.Why},
 		Verdict: report.Pass, ReportOnly: c.reportOnly,
-		Digest: finding.Digest(c.Result.Findings), Findings: c.Result.Findings,
+		Digest: strings.Join(c.digests(), ""), Findings: c.Result.Findings,
 		Files: c.Result.Files, Tests: c.Result.Tests, Cases: c.Result.Cases, Checks: c.Result.Checks,
 	}
 	if c.reportOnly || len(finding.Stops(r.Findings)) == 0 {
@@ -159,7 +169,7 @@ const (
 
 // ExitStatus returns the status for an error from this package.
 func ExitStatus(err error) int {
-	if errors.Is(err, repo.ErrFetch) {
+	if errors.Is(err, repo.ErrFetch) || errors.Is(err, forge.ErrUnavailable) {
 		return ExitTemporary
 	}
 	return ExitError

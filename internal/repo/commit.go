@@ -58,7 +58,7 @@ func (r *Repo) Resolve(rev string) (Commit, error) {
 		c, err = r.fetchRevision(rev)
 	}
 	if err == nil && !c.Exists() {
-		err = fmt.Errorf("unknown revision %q: name a branch, tag or commit, and git fetch it if it is new", rev)
+		err = fmt.Errorf("%w %q: name a branch, tag or commit, and git fetch it if it is new", errUnknown, rev)
 	}
 	return c, err
 }

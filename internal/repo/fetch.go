@@ -16,6 +16,15 @@ import (
 // ErrFetch marks a failure to get something from a remote. Trying again may help.
 var ErrFetch = errors.New("could not fetch")
 
+var errUnknown = errors.New("unknown revision")
+
+// Gone reports whether err means that neither the clone nor the remote has a
+// commit, as after a forced push. Trying again would not help.
+func Gone(err error) bool {
+	failure, ok := errors.AsType[*GitError](err)
+	return errors.Is(err, errUnknown) || ok && strings.Contains(failure.Stderr, "not our ref")
+}
+
 const (
 	fetchTimeout = 5 * time.Minute
 	askTimeout   = 30 * time.Second
@@ -29,7 +38,7 @@ func (r *Repo) network(limit time.Duration, ids []string, args ...string) (strin
 	ctx, cancel := context.WithTimeout(r.ctx, limit)
 	defer cancel()
 	cmd := r.command(ctx, args...)
-	cmd.Env = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 	cmd.WaitDelay = time.Second // git's transport helper may outlive it, and hold the pipes.
 	out, err := Output(cmd)
