@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
+	// Later major versions build a table of routes at start-up, which every run of guard would pay for.
+	gitlab "gitlab.com/gitlab-org/api/client-go"
 )
 
 // gitLabAPI is the witness with a read_api token. The job's own token cannot read label events.
@@ -72,7 +73,7 @@ func (g *gitLabAPI) account(user gitlab.BasicUser, request *gitlab.MergeRequest)
 	if user.ID == 0 || regexp.MustCompile(`^ghost\d*$`).MatchString(user.Username) {
 		return &Account{}, nil
 	}
-	full, _, err := g.client.Users.GetUser(user.ID, nil)
+	full, _, err := g.client.Users.GetUser(user.ID, gitlab.GetUsersOptions{})
 	if errors.Is(err, gitlab.ErrNotFound) {
 		return &Account{}, nil
 	} else if err != nil {

@@ -112,14 +112,17 @@ func (r *Repo) fetchRevision(rev string) (Commit, error) {
 		}
 		return r.Lookup(rev)
 	}
-	// A full clone has every name that its user knows of.
+	if branch, ok := strings.CutPrefix(rev, "origin/"); ok && !strings.ContainsAny(rev, "~^") {
+		return r.FetchBranch(branch) // A job's clone often has one branch only.
+	}
+	// In a full clone, any other unknown name is a mistake.
 	if shallow, err := r.shallow(); err != nil || !shallow {
 		return Commit{}, err
 	}
 	if i := strings.LastIndexAny(rev, "~^"); i > 0 {
 		return r.fetchAncestor(rev[:i], rev[i], cmp.Or(rev[i+1:], "1"))
 	}
-	return r.FetchBranch(strings.TrimPrefix(rev, "origin/"))
+	return r.FetchBranch(rev)
 }
 
 // fetchAncestor follows rev~n or rev^n through the recorded parents.

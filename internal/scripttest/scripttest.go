@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,7 +19,9 @@ import (
 //	status N PROGRAM ARG...   run a program that must exit with status N
 //	commit MESSAGE            commit every file, in a new repository on main if there is none
 //	rev NAME REVISION         set $NAME to the revision's id
-//	expand FILE               replace the variables in a file
+//	capture NAME REGEXP       set $NAME to the first group that matches in stdout
+//	expand FILE [COPY]        replace the variables in a file, or in a copy of it
+//	serve DIR                 answer a forge's API calls from the files in DIR, at $API
 func Params(dir string) testscript.Params {
 	return testscript.Params{
 		Dir:                 dir,
@@ -33,10 +36,12 @@ func Params(dir string) testscript.Params {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": Status,
-			"commit": commit,
-			"rev":    rev,
-			"expand": expand,
+			"status":  Status,
+			"commit":  commit,
+			"rev":     rev,
+			"expand":  expand,
+			"capture": capture,
+			"serve":   serve,
 		},
 	}
 }
@@ -68,8 +73,16 @@ func rev(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("no match for %#q in stdout", args[1])
+	}
+	ts.Setenv(args[0], match[1])
+}
+
 func expand(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o644))
+	ts.Check(os.WriteFile(ts.MkAbs(args[len(args)-1]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o644))
 }
 
 // WithGo lets the scripts run the go tool, offline and on the user's build cache.
