@@ -37,9 +37,7 @@ func mentionsTests(text string) bool {
 
 // namesGuard recognises guard's repository, wherever it is hosted.
 func namesGuard(source string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(source, func(r rune) bool { return strings.ContainsRune("/ .", r) }), func(part string) bool {
-		return part == "testguard" || part == "guard"
-	})
+	return slices.Contains(strings.FieldsFunc(source, func(r rune) bool { return strings.ContainsRune("/ .", r) }), "testguard")
 }
 
 // An invocation is a simple command after expansion.

@@ -70,8 +70,10 @@ type Command struct {
 
 	When      When
 	Condition string // what keeps When below Always
-	Ignored   string // why a failure does not fail the entry, or ""
-	Changes   PathFilter
+	// Exceptions are the conditions that an ordinary change meets, such as not being a draft.
+	Exceptions []string
+	Ignored    string // why a failure does not fail the entry, or ""
+	Changes    PathFilter
 
 	Flags Flags // of a GoTest
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/ci"
+	"github.com/testguard/testguard/templates"
 )
 
 // What is read, and what counts as weaker, is tested change by change in package wiring.
@@ -47,6 +48,23 @@ func TestRead(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestTemplatesRunGuardOnEveryChange(t *testing.T) {
+	for _, source := range []templates.Source{templates.DefaultSource, {URL: "https://git.example.org/tools.git", Rev: "v1"}} {
+		runners, err := ci.Read(change.Memory{
+			".github/workflows/guard.yml": source.GitHub() + source.GitHubVerify(),
+			".gitlab-ci.yml":              source.GitLab(".post") + source.GitLabVerify(),
+		})
+		if err != nil || len(runners.Commands) != 4 {
+			t.Fatalf("got %+v, %v; want two jobs on each forge", runners.Commands, err)
+		}
+		for _, c := range runners.Commands {
+			if c.Tool != ci.Guard || c.When != ci.Always || c.Ignored != "" {
+				t.Errorf("got %+v", c)
+			}
+		}
 	}
 }
 

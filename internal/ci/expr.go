@@ -99,7 +99,7 @@ func (lookup context) eval(e ast.Expr) string {
 func binary(op token.Token, x, y string) string {
 	switch op {
 	case token.LAND:
-		if holds(x) == Never || holds(x) == Sometimes && holds(y) != Never {
+		if holds(x) == Never || holds(x) == Sometimes && holds(y) != Never || x == routine && y == "true" {
 			return x
 		}
 		return y

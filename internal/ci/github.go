@@ -55,7 +55,7 @@ func triggers(on *node, e event) When {
 	best := onlyIf(on == nil, Sometimes) // a fragment, which says nothing
 	for _, name := range triggerNames(on) {
 		branches, tags, types := filterOf(on.get(name), "branches"), filterOf(on.get(name), "tags"), on.get(name, "types").texts()
-		when := Never
+		var when When
 		switch {
 		case name == "pull_request" || name == "pull_request_target":
 			if e.github != "pull_request" {
@@ -172,7 +172,15 @@ func (s workflowScope) job(job *node) {
 func (s *workflowScope) condition(n *node) {
 	if source := strings.TrimSpace(n.get("if").text()); source != "" {
 		bare := strings.TrimSuffix(strings.TrimPrefix(source, "${{"), "}}")
-		s.occasions = s.occasions.and(func(e event) When { return holds(evaluate(bare, s.context(e))) })
+		isRoutine := false
+		s.occasions = s.occasions.and(func(e event) When {
+			value := evaluate(bare, s.context(e))
+			isRoutine = isRoutine || value == routine && e.when == Always
+			return holds(value)
+		})
+		if isRoutine {
+			s.at.except(bare)
+		}
 		if s.occasions.best() < s.at.When || s.occasions.best() == Sometimes {
 			s.at.limit(s.occasions.best(), "if: "+strings.TrimSpace(bare))
 		}

@@ -152,6 +152,9 @@ func (p pipeline) schedule(at *Command, job *node, env map[string]string) {
 	}
 	var conditions []string
 	for _, rule := range slices.Concat(workflow, rules, []*node{job}) {
+		if source := rule.get("if").text(); source != "" && evaluate(source, gitlabContext(events[0], env)) == routine {
+			at.except(source)
+		}
 		for _, key := range []string{"if", "when", "only", "except"} {
 			if n := rule.get(key); n != nil {
 				conditions = append(conditions, key+": "+strings.Join(slices.Concat(n.texts(), n.get("refs").texts(), n.get("variables").texts()), " "))
@@ -181,17 +184,20 @@ func firstRule(rules []*node, job *node, lookup context) (When, *node) {
 	if len(rules) == 0 {
 		return outcome(nil), nil
 	}
-	best, deciding := Never, (*node)(nil)
+	best, limit, deciding := Never, Always, (*node)(nil)
 	for _, rule := range rules {
 		value := "true"
 		if source := rule.get("if"); source != nil {
 			value = evaluate(source.text(), lookup)
 		}
-		// An exception that may or may not apply is taken for an exception.
-		if holds(value) == Never || outcome(rule) < Always && (value != "true" && IsUnresolved(value) || rule.get("changes") != nil) {
+		isException := outcome(rule) < Always && (IsUnresolved(value) || rule.get("changes") != nil)
+		if isException && holds(value) == Sometimes {
+			limit = Sometimes
+		}
+		if holds(value) == Never || isException {
 			continue
 		}
-		if when := min(holds(value), outcome(rule)); when > best {
+		if when := min(holds(value), outcome(rule), limit); when > best {
 			best, deciding = when, rule
 		}
 		if holds(value) == Always && rule.get("changes") == nil {

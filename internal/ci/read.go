@@ -240,6 +240,10 @@ func (c *Command) limit(when When, condition string) {
 	c.When = min(c.When, when)
 }
 
+func (c *Command) except(condition string) {
+	c.Exceptions = append(slices.Clip(c.Exceptions), strings.Join(strings.Fields(condition), " "))
+}
+
 func (c *Command) ignore(reason string) { c.Ignored = cmp.Or(c.Ignored, reason) }
 
 // root stands for the checkout's absolute path.

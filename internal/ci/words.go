@@ -1,16 +1,13 @@
 package ci
 
 import (
-	"cmp"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -223,94 +220,4 @@ func (sh *shell) packageList(s *syntax.Stmt) []string {
 		return patterns
 	}
 	return nil
-}
-
-// truth returns how often a condition comes out as wanted. Commands are taken to succeed.
-func (sh *shell) truth(s *syntax.Stmt, wanted bool) When {
-	value := sh.condition(s)
-	if !wanted {
-		value = negate(value)
-	}
-	return holds(value)
-}
-
-func negate(value string) string {
-	return apply(func(x, _ string) bool { return !truthy(x) }, value, "")
-}
-
-func (sh *shell) condition(s *syntax.Stmt) string {
-	value := "true"
-	switch c := s.Cmd.(type) {
-	case *syntax.BinaryCmd:
-		if value = unresolvedMark; c.Op == syntax.AndStmt || c.Op == syntax.OrStmt {
-			value = both(c.Op == syntax.AndStmt, sh.condition(c.X), sh.condition(c.Y))
-		}
-	case *syntax.TestClause:
-		value = sh.testExpr(c.X)
-	case *syntax.CallExpr:
-		if len(c.Args) == 0 {
-			break
-		}
-		switch name := c.Args[0].Lit(); name {
-		case "false":
-			value = name
-		case "[", "test":
-			value = test(slices.DeleteFunc(sh.fields(c.Args[1:]), func(arg string) bool { return arg == "]" }))
-		case "grep", "git", "diff":
-			value = unresolvedMark
-		}
-	}
-	if s.Negated {
-		return negate(value)
-	}
-	return value
-}
-
-func (sh *shell) testExpr(e syntax.TestExpr) string {
-	switch e := e.(type) {
-	case *syntax.Word:
-		return test([]string{sh.word(e)})
-	case *syntax.ParenTest:
-		return sh.testExpr(e.X)
-	case *syntax.UnaryTest:
-		if operand, ok := e.X.(*syntax.Word); ok && e.Op != syntax.TsNot {
-			return test([]string{e.Op.String(), sh.word(operand)})
-		}
-		return negate(sh.testExpr(e.X))
-	case *syntax.BinaryTest:
-		x, xOK := e.X.(*syntax.Word)
-		y, yOK := e.Y.(*syntax.Word)
-		if e.Op == syntax.AndTest || e.Op == syntax.OrTest {
-			return both(e.Op == syntax.AndTest, sh.testExpr(e.X), sh.testExpr(e.Y))
-		} else if xOK && yOK {
-			return test([]string{sh.word(x), e.Op.String(), sh.word(y)})
-		}
-	}
-	return unresolvedMark
-}
-
-// test evaluates the arguments of test(1).
-func test(args []string) string {
-	switch {
-	case len(args) > 1 && args[0] == "!":
-		return negate(test(args[1:]))
-	case len(args) < 2:
-		return test([]string{"-n", cmp.Or(args...)})
-	case len(args) == 2 && (args[0] == "-n" || args[0] == "-z"):
-		return apply(func(x, _ string) bool { return (x == "") == (args[0] == "-z") }, args[1], "")
-	case len(args) == 2:
-		return "true" // a file that a script looks for is usually there
-	case len(args) == 3 && slices.Contains([]string{"=", "==", "-eq", "!=", "-ne"}, args[1]):
-		return apply(func(x, y string) bool { return matchesPattern(y, x) != (args[1] == "!=" || args[1] == "-ne") }, args[0], args[2])
-	}
-	return unresolvedMark
-}
-
-func matchesPattern(glob, text string) bool {
-	if !pattern.HasMeta(glob, 0) {
-		return glob == text
-	}
-	expr, err := pattern.Regexp(glob, pattern.EntireString)
-	ok, _ := regexp.MatchString(expr, text) // valid unless err is set
-	return ok && err == nil
 }

@@ -33,6 +33,10 @@ func disarmed(b, h ci.Command) string {
 	switch base, head := option(h, "base"), constant(option(h, "head")); {
 	case lessBinding(b, h) != "":
 		return lessBinding(b, h)
+	case len(missing(h.Exceptions, b.Exceptions)) > 0: // a job that is skipped satisfies a required check
+		return "now runs only on a condition (" + strings.Join(missing(h.Exceptions, b.Exceptions), "; ") + ")"
+	case action(b) != "" && action(h) != "" && !strings.EqualFold(action(b), action(h)):
+		return "now comes from " + action(h)
 	case is != was && (was != "" || is != "verify"):
 		return "gave way to " + strings.TrimSpace("guard "+is)
 	case idle(h) != "":
@@ -45,6 +49,14 @@ func disarmed(b, h ci.Command) string {
 		return "now checks " + head + " instead of the change"
 	case len(h.Changes) > 0 && !slices.Equal(h.Changes, b.Changes):
 		return "now runs only for changes to " + strings.Join(h.Changes, ", ")
+	}
+	return ""
+}
+
+// action returns the GitHub action that c is, without its version, or "".
+func action(c ci.Command) string {
+	if name, ok := strings.CutPrefix(c.Text, "uses: "); ok {
+		return name
 	}
 	return ""
 }

@@ -69,6 +69,8 @@ func (w *comparison) noteCircumstances(b ci.Command, same []ci.Command) {
 	switch {
 	case b.Entry.Kind == ci.Job && !slices.ContainsFunc(same, func(h ci.Command) bool { return h.OS == b.OS }):
 		w.report(finding.RunnerWeakened, finding.Note, b, nil, "a test command no longer runs on "+b.OS)
+	case !slices.ContainsFunc(same, func(h ci.Command) bool { return len(missing(h.Exceptions, b.Exceptions)) == 0 }):
+		w.report(finding.RunnerWeakened, finding.Note, b, &same[0], "a test command is now skipped unless "+strings.Join(same[0].Exceptions, " and "))
 	case b.When == ci.Sometimes && !slices.ContainsFunc(same, func(h ci.Command) bool { return h.When > b.When || h.Condition == b.Condition }):
 		w.report(finding.RunnerWeakened, finding.Note, b, &same[0], "a test command has another condition ("+same[0].Condition+")")
 	}

@@ -120,7 +120,7 @@ func (w *comparison) judge() {
 
 // identity is all that is known of a command, but for where and how it is written.
 func identity(c ci.Command) string {
-	return fmt.Sprintf("%q", []any{c.Tool, c.Entry, c.Args, c.Env, c.Dir, c.OS, c.When, c.Condition, c.Ignored, c.Changes})
+	return fmt.Sprintf("%q", []any{c.Tool, action(c), c.Entry, c.Args, c.Env, c.Dir, c.OS, c.When, c.Condition, c.Exceptions, c.Ignored, c.Changes})
 }
 
 // heads returns the head's commands for which keep holds.
