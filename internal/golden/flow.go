@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -40,10 +39,17 @@ type frame struct {
 	call   inspector.Cursor
 	caller *frame
 	depth  int
+	loaded bool // the value may be the file's content, and not just its path
+}
+
+func (f frame) withContent(loaded bool) *frame {
+	f.loaded = f.loaded || loaded
+	return &f
 }
 
 type visit struct {
 	node, call inspector.Cursor
+	loaded     bool
 }
 
 func (r *readers) trace(at inspector.Cursor) role {
@@ -52,7 +58,7 @@ func (r *readers) trace(at inspector.Cursor) role {
 	}
 	t := &tracer{readers: r, seen: map[visit]bool{}}
 	if name, ok := at.Node().(*ast.Ident); ok { // a variable that go:embed fills
-		t.variable(name, at, &frame{})
+		t.variable(name, at, &frame{loaded: true})
 	} else {
 		t.follow(at, &frame{})
 	}
@@ -70,10 +76,10 @@ func (r *readers) traceAll(places []inspector.Cursor) role {
 
 // follow goes from an expression that holds the value to whatever uses it.
 func (t *tracer) follow(c inspector.Cursor, f *frame) {
-	if t.seen[visit{c, f.call}] {
+	if t.seen[visit{c, f.call, f.loaded}] {
 		return
 	}
-	t.seen[visit{c, f.call}] = true
+	t.seen[visit{c, f.call, f.loaded}] = true
 	parent := c.Parent()
 	field, index := c.ParentEdge()
 	switch n := parent.Node().(type) {
@@ -87,7 +93,7 @@ func (t *tracer) follow(c inspector.Cursor, f *frame) {
 	case *ast.BinaryExpr:
 		if n.Op == token.ADD {
 			t.follow(parent, f)
-		} else if !isConstant(n.X) && !isConstant(n.Y) {
+		} else if f.loaded && !isConstant(n.X) && !isConstant(n.Y) {
 			t.role |= compared
 		}
 	case *ast.KeyValueExpr:
@@ -174,10 +180,44 @@ func (t *tracer) field(name string, literal inspector.Cursor, f *frame) {
 			return
 		}
 	}
-	if _, isAssignment := literal.Node().(*ast.AssignStmt); isAssignment {
-		t.role |= fed // a field that no test reads is the code's
+	// A field that no test reads belongs to the code under test, unless the whole value is compared or handed on.
+	holder := literal.Parent()
+	if _, isPointer := holder.Node().(*ast.UnaryExpr); isPointer {
+		holder = holder.Parent()
 	}
-	t.follow(literal, f)
+	switch assign, isKept := holder.Node().(*ast.AssignStmt); {
+	case isKept && !isScriptLibrary(t.imports[qualifier(typeOf(literal))]):
+		t.role |= fed
+		t.named(lastName(assign.Lhs[0]))
+		t.comparedWhole(lastName(assign.Lhs[0]), enclosing(holder, (*ast.BlockStmt)(nil)))
+	case isAssignment(literal):
+		t.role |= fed
+	default:
+		t.follow(literal, f)
+	}
+}
+
+func isAssignment(c inspector.Cursor) bool { _, ok := c.Node().(*ast.AssignStmt); return ok }
+
+func typeOf(literal inspector.Cursor) ast.Expr {
+	if composite, ok := literal.Node().(*ast.CompositeLit); ok {
+		return composite.Type
+	}
+	return nil
+}
+
+// comparedWhole looks for a comparison that takes the variable itself.
+func (t *tracer) comparedWhole(name string, scope inspector.Cursor) {
+	for c := range scope.Preorder((*ast.CallExpr)(nil)) {
+		call := c.Node().(*ast.CallExpr)
+		if containsAny(words(lastName(call.Fun)), comparingWords) && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return types.ExprString(arg) == name }) {
+			t.role |= compared
+		}
+	}
+}
+
+func isScriptLibrary(imported string) bool {
+	return slices.Contains([]string{"testscript", "scripttest", "datadriven"}, path.Base(imported))
 }
 
 // fieldNames returns the fields of a table row whose struct type is written at the table.
@@ -208,7 +248,7 @@ func namesOf(fields *ast.FieldList) []*ast.Ident {
 
 func (t *tracer) returned(statement inspector.Cursor, f *frame) {
 	if f.caller != nil {
-		t.follow(f.call, f.caller)
+		t.follow(f.call, f.caller.withContent(f.loaded))
 		return
 	}
 	function := enclosing(statement, (*ast.FuncDecl)(nil), (*ast.FuncLit)(nil))
@@ -217,89 +257,6 @@ func (t *tracer) returned(statement inspector.Cursor, f *frame) {
 			t.follow(call, f)
 		}
 	}
-}
-
-var (
-	comparingWords = []string{"equal", "equals", "eq", "jsoneq", "yamleq", "diff", "compare", "cmp", "match", "matches", "contains", "contain", "expect", "golden", "assert", "has"}
-	reportingCalls = []string{"Run", "Error", "Errorf", "Fatal", "Fatalf", "Log", "Logf", "Skip", "Skipf", "NoError", "NoErrorf", "NilError", "NotNil", "NotEmpty", "FileExists", "Close"}
-	servingCalls   = []string{"Write", "WriteString", "Fprint", "Fprintf", "Fprintln", "ServeFile", "FileServer", "Command", "CommandContext", "Setenv", "Chdir", "NewRequest"}
-)
-
-// call decides what a call does with its argument at index, or with its receiver if index is negative.
-func (t *tracer) call(c inspector.Cursor, index int, f *frame) {
-	call := c.Node().(*ast.CallExpr)
-	name, from := lastName(call.Fun), qualifier(call.Fun)
-	imported, isImport := t.imports[from]
-	isStandard := isImport && !strings.Contains(strings.Split(imported, "/")[0], ".")
-	takesT := slices.ContainsFunc(call.Args, isT)
-	helper, isHelper := t.funcs[name]
-	switch {
-	case name == "ReadDir":
-		t.role |= listed
-	case strings.HasPrefix(name, "Walk"):
-		t.role |= walked
-	}
-	if slices.Contains([]string{"testscript", "scripttest", "datadriven"}, path.Base(imported)) {
-		t.role |= listed | scripted
-	}
-	switch {
-	case isHelper && !isImport && index >= 0:
-		t.enter(helper, c, index, f)
-	case slices.Contains(reportingCalls, name) && (takesT || index < 0 || isT(ast.NewIdent(from))),
-		takesT && index > 2 && (from == "assert" || from == "require"): // a failure message
-	case isStandard && strings.HasPrefix(name, "Has") && slices.ContainsFunc(call.Args, isConstant): // a filter on file names
-	case containsAny(words(name), comparingWords), name == "WriteFile" && index == 0:
-		t.role |= compared
-	case slices.Contains(servingCalls, name) && index >= 0 && !strings.Contains(strings.ToLower(from), "buf"), name == "WriteFile":
-		t.role |= fed
-	case index < 0, isStandard, name == "", types.Universe.Lookup(name) != nil, name == "Unmarshal" && isImport, takesT:
-		t.passThrough(c, takesT, f)
-	default:
-		t.role |= fed
-		// The code under test may also be what loads the expectation.
-		if assign, ok := c.Parent().Node().(*ast.AssignStmt); ok {
-			t.named(lastName(assign.Lhs[0]))
-		}
-	}
-}
-
-// passThrough follows a call that only converts the value: into its result, its pointer arguments and its callback.
-func (t *tracer) passThrough(c inspector.Cursor, takesT bool, f *frame) {
-	if _, discarded := c.Parent().Node().(*ast.ExprStmt); discarded && takesT {
-		t.role |= compared // a helper that is out of sight, and can fail the test
-	}
-	t.follow(c, f)
-	for arg := range c.Children() {
-		switch n := arg.Node().(type) {
-		case *ast.UnaryExpr:
-			t.variable(n.X, enclosing(c, (*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)), f)
-		case *ast.FuncLit:
-			for _, parameter := range namesOf(n.Type.Params) {
-				t.variable(parameter, arg, f)
-			}
-		}
-	}
-}
-
-func (t *tracer) enter(helper, call inspector.Cursor, index int, f *frame) {
-	var parameters []*ast.Ident
-	for signature := range helper.Preorder((*ast.FuncType)(nil)) {
-		parameters = namesOf(signature.Node().(*ast.FuncType).Params)
-		break
-	}
-	if f.depth == maxCalls {
-		t.role |= compared
-	} else if len(parameters) > 0 {
-		t.variable(parameters[min(index, len(parameters)-1)], helper, &frame{call, f, f.depth + 1})
-	}
-}
-
-// isT recognises a test's handle by its usual names.
-func isT(e ast.Expr) bool {
-	if call, ok := e.(*ast.CallExpr); ok {
-		e = call.Fun
-	}
-	return slices.Contains([]string{"t", "tb", "T", "GinkgoT"}, lastName(e))
 }
 
 // enclosing returns the nearest node of one of the types, c included, or else the root.
