@@ -86,13 +86,16 @@ func Parse(text []byte) (Settings, error) {
 // syntaxError takes the line out of the YAML library's message.
 func syntaxError(err error) error {
 	e := &Error{Line: 1, Problem: strings.TrimPrefix(err.Error(), "yaml: ")}
-	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
+	mismatch, wellFormed := errors.AsType[*yaml.TypeError](err)
+	if wellFormed {
 		e.Problem = mismatch.Errors[0]
 	}
 	if _, err := fmt.Sscanf(e.Problem, "line %d:", &e.Line); err == nil {
 		_, e.Problem, _ = strings.Cut(e.Problem, ": ")
 	}
-	e.Problem = "invalid YAML: " + e.Problem
+	if !wellFormed {
+		e.Problem = "invalid YAML: " + e.Problem
+	}
 	return e
 }
 

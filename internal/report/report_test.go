@@ -1,0 +1,164 @@
+package report
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+
+	"github.com/testguard/testguard/internal/compare"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+func render(t *testing.T, r Report, format Format) string {
+	t.Helper()
+	var b strings.Builder
+	if err := r.Write(&b, format); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func TestText(t *testing.T) {
+	r := Report{
+		Base: "1111111111111111", Head: "2222222222222222", Target: Target{Name: "main"}, Verdict: Stop, Files: 2,
+		Tests: compare.Count{Base: 214, Head: 214}, Cases: compare.Count{Base: 1032, Head: 1031}, Advice: "Ask.",
+		Findings: []finding.Finding{
+			{Rule: finding.ExpectationChanged, Severity: finding.Stop, Path: "fee_test.go", Line: 18, Message: "TestFee expects another value", Before: "11", After: "10"},
+			{Rule: finding.CaseRemoved, Severity: finding.Note, Path: "a_test.go", Line: 4, Message: "TestA has another input"},
+		},
+	}
+	want := `fee_test.go:18: expectation-changed: TestFee expects another value
+    - 11
+    + 10
+a_test.go:4: case-removed (note): TestA has another input
+
+1 change to what the tests check needs a person's review. Tests 214 -> 214, cases 1,032 -> 1,031.
+Compared 222222222222 with 111111111111, where it leaves main: 2 files changed.
+Ask.
+`
+	if diff := cmp.Diff(want, render(t, r, Text)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestExcerpt(t *testing.T) {
+	long := strings.Repeat("x", 500)
+	for name, tt := range map[string]struct {
+		before, after string
+		want          []string
+	}{
+		"one line of many": {"T{\n\tA: 1,\n\tB: 2,\n}", "T{\r\n\t\tA: 1,\r\n\t\tB: 3,\r\n}", []string{"- B: 2,", "+ B: 3,"}},
+		"order":            {"[\na\nb\n]", "[\nb\na\n]", []string{"- a", "- b", "+ b", "+ a"}},
+		"spacing":          {"a\n b", "a\nb", []string{"-  b", "+ b"}},
+		"many lines":       {strings.Repeat("a\n", 50), "", append(slices.Repeat([]string{"- a"}, 8), "  ... 42 more lines")},
+		"end of long line": {long + "1", long + "2", []string{"- ..." + long[:40] + "1", "+ ..." + long[:40] + "2"}},
+		"long line":        {long, "", []string{"- " + long[:160] + "..."}},
+	} {
+		if diff := cmp.Diff(tt.want, excerpt(tt.before, tt.after)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+// oddReport has every kind of markup in every place where a user's text goes.
+func oddReport(findings int) Report {
+	const odd = "::stop-commands::x\n::add-mask::y\r##[group]z \x1b[2J\u009b\u202e ``` <img src=x> [a](http://example.com) **b** 100% \xff"
+	r := Report{Base: "1", Head: "2", Verdict: Stop, Target: Target{Name: "<img>[a](b)"}, Remarks: []string{"The label " + odd}}
+	for i := range findings {
+		r.Findings = append(r.Findings, finding.Finding{
+			Rule: finding.TestRemoved, Severity: finding.Stop, Path: odd, Line: i, Test: odd,
+			Message: odd, Before: "```\n" + odd, After: odd + "!", Fingerprint: "f",
+		})
+	}
+	return r
+}
+
+func TestNoFormatCarriesACommand(t *testing.T) {
+	annotation := regexp.MustCompile(`(?m)^::error file=[^:,]+,line=1,title=test-removed::`)
+	command := regexp.MustCompile("(?m)^\\s*::|##\\[|[\x1b\u009b\r]")
+	for _, format := range Formats {
+		out := render(t, oddReport(1), format)
+		if format == GitHub {
+			out = strings.Replace(out, annotation.FindString(out), "", 1)
+		}
+		if found := command.FindString(out); found != "" {
+			t.Errorf("%s holds %q:\n%s", format, found, out)
+		}
+	}
+}
+
+func TestJSONKeepsTheText(t *testing.T) {
+	want := oddReport(1).Findings[0].Message
+	var got Report
+	if err := json.Unmarshal([]byte(render(t, oddReport(1), JSON)), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Findings[0].Message != strings.ToValidUTF8(want, "\ufffd") {
+		t.Errorf("got %q, want %q", got.Findings[0].Message, want)
+	}
+}
+
+func TestMarkdownRendersUsersTextAsCode(t *testing.T) {
+	var html strings.Builder
+	if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(render(t, oddReport(1), Markdown)), &html); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(html.String(), "<a ") || strings.Contains(html.String(), "raw HTML") || strings.Count(html.String(), "<strong>") != 1 || strings.Count(html.String(), "<pre>") != 1 {
+		t.Errorf("markup got through:\n%s", &html)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	r := oddReport(600)
+	if out := render(t, r, Markdown); len(out) > 65536 || !strings.Contains(out, "more findings did not fit") {
+		t.Errorf("Markdown of %d bytes ends %q", len(out), out[len(out)-80:])
+	}
+	if out := render(t, r, GitHub); strings.Count(out, "\n::error ") != 10 || !strings.Contains(out, "::591 more in the job summary") {
+		t.Errorf("want nine annotations and a count of the rest, got %d", strings.Count(out, "\n::error "))
+	}
+	for i, issue := range r.codeQuality()[1:] {
+		if want := fmt.Sprint("f-", i+2); issue.Fingerprint != want {
+			t.Fatalf("GitLab would merge findings: fingerprint %s, want %s", issue.Fingerprint, want)
+		}
+	}
+}
+
+// The schema is the OASIS SARIF committee's, for 2.1.0 with errata 01, as github.com/owenrumney/go-sarif carries it.
+func TestSARIFFollowsItsSchema(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	packed, err := os.ReadFile("testdata/sarif-schema-2.1.0.json.gz")
+	must(err)
+	text, err := gzip.NewReader(bytes.NewReader(packed))
+	must(err)
+	source, err := jsonschema.UnmarshalJSON(text)
+	must(err)
+	compiler := jsonschema.NewCompiler()
+	must(compiler.AddResource("sarif.json", source))
+	schema, err := compiler.Compile("sarif.json")
+	must(err)
+	for _, findings := range []int{0, 2} {
+		out := render(t, oddReport(findings), SARIF)
+		log, err := jsonschema.UnmarshalJSON(strings.NewReader(out))
+		must(err)
+		must(schema.Validate(log))
+		if got := strings.Count(out, `"ruleId"`); got != findings {
+			t.Errorf("%d findings gave %d results", findings, got)
+		}
+	}
+}
