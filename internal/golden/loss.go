@@ -35,7 +35,8 @@ type edit struct {
 func diff(before, after content) edit {
 	var removed, added, all []string
 	first, line := 0, 0
-	for i, text := range strings.Split(string(linediff.Diff("", []byte(before.text), "", []byte(after.text))), "\n") {
+	skipped, old, now := trimCommonLines(before.text, after.text)
+	for i, text := range strings.Split(string(linediff.Diff("", []byte(old), "", []byte(now))), "\n") {
 		if i < 3 || text == "" { // the header
 			continue
 		}
@@ -57,15 +58,36 @@ func diff(before, after content) edit {
 			}
 		}
 		if all = append(all, text); first == 0 {
-			first = line
+			first = max(line, 1)
 		}
 	}
-	e := show(max(first, 1), removed, added)
+	e := show(skipped+max(first, 1), removed, added)
 	if slices.Equal(removed, added) && strings.HasSuffix(before.text, "\n") != strings.HasSuffix(after.text, "\n") {
 		e.after += "\n(the final newline differs)"
 	}
 	e.hash = finding.Fingerprint("", all...)
 	return e
+}
+
+// trimCommonLines drops the lines that two texts start and end with, which in
+// a regenerated golden are nearly all, and counts those at the start.
+func trimCommonLines(a, b string) (skipped int, restA, restB string) {
+	for {
+		end := strings.IndexByte(a, '\n') + 1
+		if end == 0 || !strings.HasPrefix(b, a[:end]) {
+			break
+		}
+		a, b, skipped = a[end:], b[end:], skipped+1
+	}
+	for a != "" {
+		start := strings.LastIndexByte(a[:len(a)-1], '\n') + 1
+		rest, ok := strings.CutSuffix(b, a[start:])
+		if !ok || rest != "" && !strings.HasSuffix(rest, "\n") {
+			break
+		}
+		a, b = a[:start], rest
+	}
+	return skipped, a, b
 }
 
 // show abridges changed lines. Long ones are cut around the place where the first pair differs.
