@@ -62,11 +62,16 @@ func (p Project) Modules() ([]string, error) {
 	return nil, ErrNoModule
 }
 
+// Documents reports whether every path is that of a document. Code may still use one.
+func Documents(paths []string) bool {
+	return !slices.ContainsFunc(paths, func(name string) bool { return !isDocument(name) })
+}
+
 // DocsOnly reports whether changed holds nothing but documents that no code
 // embeds or names. It does not need the go tool.
 func (p Project) DocsOnly(changed []string) (bool, error) {
 	changed = p.throughLinks(changed)
-	if slices.ContainsFunc(changed, func(name string) bool { return !isDocument(name) || p.declared(name) }) {
+	if !Documents(changed) || slices.ContainsFunc(changed, p.declared) {
 		return false, nil
 	}
 	uses, err := p.uses(changed)
@@ -115,8 +120,11 @@ func (p Project) Select(ctx context.Context, r gotest.Runner, changed []string) 
 		}
 	}
 	s.Packages = g.reach(append(direct, uses...))
-	if doubt != "" {
-		s = s.Widen(doubt, true)
+	switch {
+	case doubt != "":
+		return s.Widen(doubt, true), nil
+	case !slices.ContainsFunc(s.Packages, func(c Choice) bool { return g.byDir[c.Dir].HasTests() }):
+		return s.Widen("no test reaches the change", false), nil
 	}
 	return s, nil
 }

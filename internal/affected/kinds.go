@@ -18,10 +18,10 @@ func inFolder(name string, folders ...string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return slices.Contains(folders, dir) })
 }
 
-// isDocument reports whether name is, by its path, meant for people alone.
+// isDocument reports whether name is, by its path, of no use to a test.
 func isDocument(name string) bool {
 	base := strings.ToUpper(strings.TrimSuffix(path.Base(name), ".txt"))
-	return !inFolder(name, "testdata", "vendor") && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
+	return name == settings.DepositsFile || !inFolder(name, "testdata", "vendor") && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
 		inFolder(name, "doc", "docs") && hasExt(name, ".txt .html .pdf .png .jpg .jpeg .gif .svg .webp") ||
 		slices.Contains(strings.Fields("README LICENSE LICENCE COPYING NOTICE AUTHORS CONTRIBUTORS CHANGELOG CODEOWNERS"), base))
 }

@@ -60,8 +60,18 @@ func (r Runner) Args(t Target) []string {
 		command = []string{"go", "test"}
 	}
 	// Packages come first, since go test hands all that follows an unknown flag to the tests.
+	return slices.Concat(command, t.Packages, r.With(t.Flags...).Flags)
+}
+
+// With returns r with more flags, which override its own.
+func (r Runner) With(flags ...string) Runner {
 	own, rest := cutArgs(r.Flags)
-	return slices.Concat(command, t.Packages, own, t.Flags, rest)
+	more, moreRest := cutArgs(flags)
+	if len(rest) > 0 && len(moreRest) > 0 {
+		moreRest = moreRest[1:]
+	}
+	r.Flags = slices.Concat(own, more, rest, moreRest)
+	return r
 }
 
 func (r Runner) run(ctx context.Context, t Target) (Result, error) {
@@ -91,14 +101,14 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 	}
 	exit := <-exited
 	result := c.result(execution)
-	said := strings.TrimSpace(stderr.String() + c.stray.String())
+	said := stderr.String() + c.stray.String()
 	switch {
 	case ctx.Err() != nil:
 		return result, context.Cause(ctx)
 	case !cmd.ProcessState.Exited() || !cmd.ProcessState.Success() && !result.Failed():
-		return result, fmt.Errorf("%s: %w\n%s", args[0], exit, said)
+		return result, fmt.Errorf("the tests could not be run (%w): %s", exit, oneLine(said))
 	case len(result) == 0:
-		return nil, fmt.Errorf("%s printed no test events; a test command must pass its arguments on to go test\n%s", args[0], said)
+		return nil, fmt.Errorf("%s printed no test events; a test command must pass its arguments on to go test. %s", args[0], oneLine(said))
 	}
 	for i, p := range result {
 		if p.Status == NotBuilt && p.Output == "" {
@@ -107,6 +117,8 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 	}
 	return result, nil
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // gitVariables tie git to one repository. Hooks inherit them, and a test that
 // runs git in a scratch folder would then write to the user's repository.

@@ -2,6 +2,7 @@ package gotest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -124,7 +125,7 @@ func (r Runner) Go(ctx context.Context, module string, args ...string) ([]byte, 
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("go %s in %s: %s", args[0], module, strings.TrimSpace(err.Error()+"\n"+stderr.String()))
+		return nil, fmt.Errorf("go %s in %s: %s", args[0], module, cmp.Or(oneLine(stderr.String()), err.Error()))
 	}
 	return out, nil
 }

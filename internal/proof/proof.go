@@ -19,6 +19,7 @@ type Mode string
 const (
 	Affected Mode = "affected" // what differs from Base can reach
 	Full     Mode = "full"     // every package, without the test cache
+	Deposit  Mode = "e2e"      // the end-to-end test that the tree adds, which says nothing of the rest
 )
 
 // A Proof records one green run.

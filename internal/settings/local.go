@@ -7,6 +7,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// DepositsFile lists the end-to-end tests that stand for stories.
+const DepositsFile = ".guard-e2e.yml"
+
 // Test says how the project runs go test.
 type Test struct {
 	Command []string `yaml:"command"` // in place of "go test", whose arguments it must take

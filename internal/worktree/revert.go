@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -54,7 +53,7 @@ func (w *Worktree) Revert(files []change.File) (left []string, err error) {
 	}
 	// Ignore rules go first: a file that only the attempt stopped ignoring is not the attempt's to lose.
 	for _, rules := range []bool{true, false} {
-		var added, restored []string
+		var added, deleted, restored []string
 		for _, f := range files {
 			switch {
 			case (path.Base(f.Path) == ".gitignore") != rules:
@@ -62,6 +61,8 @@ func (w *Worktree) Revert(files []change.File) (left []string, err error) {
 				left = append(left, f.Path)
 			case !f.Base.Exists():
 				added = append(added, f.Path)
+			case !f.Head.Exists():
+				deleted = append(deleted, f.Path)
 			default:
 				restored = append(restored, f.Path)
 			}
@@ -71,14 +72,13 @@ func (w *Worktree) Revert(files []change.File) (left []string, err error) {
 			return nil, err
 		}
 		left = append(left, ignored...)
-		restored = slices.DeleteFunc(restored, func(name string) bool {
-			saved := slices.ContainsFunc(files, func(f change.File) bool { return f.Path == name && f.Head.Exists() })
-			if saved || w.isFree(name) {
-				return false
+		for _, name := range deleted {
+			if w.isFree(name) {
+				restored = append(restored, name)
+			} else {
+				left = append(left, name)
 			}
-			left = append(left, name)
-			return true
-		})
+		}
 		if _, err := w.git(w.index, restored, "checkout-index", "--force", "--index", "-z", "--stdin"); err != nil {
 			return nil, err
 		}
@@ -132,60 +132,3 @@ func (w *Worktree) isFree(name string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// Without returns tree with HEAD's version of each path.
-func (w *Worktree) Without(tree string, paths []string) (result string, err error) {
-	if len(paths) == 0 {
-		return tree, nil
-	}
-	err = w.withIndex(func(index string) error {
-		if _, err := w.git(index, nil, "read-tree", tree); err != nil {
-			return err
-		}
-		if err := w.unstage(index, paths); err != nil {
-			return err
-		}
-		result, err = w.git(index, nil, "write-tree")
-		return err
-	})
-	return result, err
-}
-
-// Commit commits exactly tree with git commit, so the user's hooks and signing
-// apply. The index changes only after that has worked, and only where tree differs from HEAD.
-func (w *Worktree) Commit(tree, message string) (summary string, err error) {
-	head, err := w.Head()
-	if err != nil {
-		return "", err
-	}
-	files, err := w.Diff(head, tree)
-	if err != nil {
-		return "", err
-	}
-	err = w.withIndex(func(index string) error {
-		if _, err := w.git(index, nil, "read-tree", "--reset", "-i", tree); err != nil {
-			return err
-		}
-		summary, err = w.git(index, nil, "commit", "--message", message)
-		return err
-	})
-	if err != nil {
-		return "", err
-	}
-	return summary, w.unstage(w.index, Paths(files))
-}
-
-// Busy names the operation that git is in the middle of, or returns "".
-func (w *Worktree) Busy() string {
-	for _, state := range [][2]string{
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
-	} {
-		if _, err := os.Stat(filepath.Join(w.GitDir, state[0])); err == nil {
-			return state[1]
-		}
-	}
-	if out, _ := w.Git("ls-files", "--unmerged"); out != "" {
-		return "conflict"
-	}
-	return ""
-}

@@ -95,6 +95,24 @@ func (w *Worktree) Head() (string, error) {
 // Staged returns the tree that a commit made now would hold.
 func (w *Worktree) Staged() (string, error) { return w.Git("write-tree") }
 
+// Unstaged lists the files on disk that are untracked, or may differ from the index.
+func (w *Worktree) Unstaged() ([]string, error) {
+	out, err := w.Git("ls-files", "-z", "-v", "--cached", "--modified", "--others", "--exclude-standard")
+	var names []string
+	for _, record := range records(out) {
+		if record[0] != 'H' && (record[0] != 'S' || w.exists(record[2:])) {
+			names = append(names, record[2:])
+		}
+	}
+	return names, err
+}
+
+// Branch returns the checked-out branch, or "".
+func (w *Worktree) Branch() string {
+	name, _ := w.Git("symbolic-ref", "--quiet", "--short", "HEAD") // fails when HEAD is detached
+	return name
+}
+
 // HasOwnIndex reports whether the index is the checkout's own, and not one that
 // git made for commit -a or commit PATH.
 func (w *Worktree) HasOwnIndex() bool { return filepath.Base(w.index) == "index" }

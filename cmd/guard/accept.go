@@ -1,0 +1,18 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testguard/testguard/internal/loop"
+)
+
+func acceptCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "accept",
+		Short: "Record that you mean the current findings, so that local commands stop repeating them",
+		Args:  noArguments,
+		RunE:  inCheckout(func(ctx context.Context, l *loop.Loop, _ []string) error { return l.Accept(ctx) }),
+	}
+}

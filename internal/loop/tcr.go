@@ -1,0 +1,229 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/e2e"
+	"github.com/testguard/testguard/internal/golden"
+	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/repo"
+	"github.com/testguard/testguard/internal/worktree"
+)
+
+// A step is the uncommitted work, as it was before the tests ran.
+type step struct {
+	head    repo.Commit
+	disk    string        // the snapshot
+	changes []change.File // from head to disk
+}
+
+// begin refuses the states in which a commit of everything, or a revert, would take more than the user's own edits.
+func (l *Loop) begin() (s step, err error) {
+	if operation := l.Busy(); operation != "" {
+		return s, fmt.Errorf("git is in the middle of a %s: finish or abort it first", operation)
+	}
+	if s.head, err = l.Repo.Lookup("HEAD"); err != nil {
+		return s, err
+	}
+	if !s.head.Exists() {
+		return s, errors.New("there is no commit to go back to: make the first one with guard test and git commit")
+	}
+	disk, err := l.Snapshot()
+	if err != nil {
+		return s, err
+	}
+	if hidden, err := l.Diff(disk.Visible, disk.Tree); err != nil || len(hidden) > 0 {
+		return s, cmp.Or(err, fmt.Errorf("assume-unchanged or skip-worktree hides edits to %s: clear it with git update-index, or use guard test --staged and git commit", Few(worktree.Paths(hidden))))
+	}
+	s.disk = disk.Tree
+	s.changes, err = l.Diff(s.head.ID, s.disk)
+	return s, err
+}
+
+// still fails unless the checkout is as the step found it, and nobody has asked to stop.
+func (l *Loop) still(ctx context.Context, s step) error {
+	if head, err := l.Repo.Git("rev-parse", "HEAD"); err != nil || head != s.head.ID {
+		return cmp.Or(err, errors.New("HEAD moved while the tests ran"))
+	}
+	return cmp.Or(l.unchanged(&bench{before: s.disk}), context.Cause(ctx))
+}
+
+// TCR tests the uncommitted work, and commits it if that passes or reverts it if that fails.
+func (l *Loop) TCR(ctx context.Context, message string, revertTests bool, flags []string) error {
+	s, err := l.begin()
+	if err != nil {
+		return err
+	}
+	if name := l.narrowing(flags, os.Getenv("GOFLAGS")); name != "" {
+		return fmt.Errorf("-%s leaves tests out, so a pass would prove nothing: drop it, or make it the project's own in test.flags", name)
+	}
+	deposits, err := e2e.Read(l.Root)
+	if err != nil {
+		return err
+	}
+	held := deposits.Pending(l.Root, s.changes)
+	if len(held) > 0 {
+		l.Say("Left for guard e2e deposit: %s.", Few(held))
+	}
+	tree, err := l.Without(s.disk, held)
+	if err != nil {
+		return err
+	}
+	changes := slices.DeleteFunc(slices.Clone(s.changes), func(f change.File) bool { return slices.Contains(held, f.Path) })
+	if len(changes) == 0 {
+		l.Say("Nothing to commit.")
+		return nil
+	}
+
+	result, err := l.testStep(ctx, s, tree, held, deposits, flags)
+	if err != nil && !errors.Is(err, ErrRefused) {
+		return fmt.Errorf("%w. Nothing was committed or reverted", err)
+	}
+	if err := l.still(ctx, s); err != nil {
+		return fmt.Errorf("%w. Nothing was committed or reverted", err)
+	}
+	switch {
+	case err == nil:
+		return l.commit(ctx, s, tree, "tcr: "+strings.TrimPrefix(message, "tcr: "))
+	case !result.Failed():
+		return l.Refuse("Nothing was committed or reverted.")
+	case slices.ContainsFunc(result, isToolFailure):
+		return errors.New("the failure may be the tools' and not the change's. Nothing was committed or reverted")
+	}
+	return l.revert(s, changes, revertTests, message)
+}
+
+const overlayFlag = "-overlay="
+
+// testStep tests tree in place, where ignored files are at hand, with the held files as HEAD has them.
+func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string, deposits e2e.Deposits, flags []string) (gotest.Result, error) {
+	var own []string
+	if names := deposits.Tests(); len(names) > 0 {
+		skip, _ := gotest.Flag(l.Settings.Test.Flags, "skip")
+		own = append(own, "-skip="+strings.TrimSuffix(gotest.Pattern(names...)+"|"+skip, "|"))
+	}
+	if len(held) > 0 {
+		dir, err := os.MkdirTemp("", "guard-overlay-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir) //nolint:errcheck // Only temporary files.
+		overlay, err := l.overlay(dir, s, held)
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, overlayFlag+overlay)
+	}
+	b, err := l.bench(tree, tree, append(own, flags...))
+	if err != nil {
+		return nil, err
+	}
+	b.before = s.disk
+	p, err := l.plan(ctx, b, TestOptions{})
+	if err != nil {
+		return nil, err
+	}
+	p.partial = len(deposits) > 0
+	return l.run(ctx, p, flags)
+}
+
+func (l *Loop) overlay(dir string, s step, held []string) (string, error) {
+	replace := map[string]string{}
+	for i, f := range s.changes {
+		if !slices.Contains(held, f.Path) {
+			continue
+		}
+		replace[l.Path(f.Path)] = "" // absent
+		if f.Base.Exists() {
+			replace[l.Path(f.Path)] = filepath.Join(dir, strconv.Itoa(i)+".go")
+			data, err := l.Read(f.Base)
+			if err := errors.Join(err, os.WriteFile(replace[l.Path(f.Path)], data, 0o600)); err != nil {
+				return "", err
+			}
+		}
+	}
+	name := filepath.Join(dir, "overlay.json")
+	data, err := json.Marshal(struct{ Replace map[string]string }{replace})
+	return name, errors.Join(err, os.WriteFile(name, data, 0o600))
+}
+
+// isToolFailure reports whether a package failed for a reason that need not lie
+// in the code: a missing module or compiler, a full disk, a kill from outside.
+func isToolFailure(p gotest.Outcome) bool {
+	output := p.Output
+	for _, test := range p.Tests {
+		output += test.Output
+	}
+	if p.Status == gotest.NotBuilt {
+		return !regexp.MustCompile(`\.\w+:\d+|import cycle|found packages`).MatchString(output) ||
+			regexp.MustCompile(`go\.sum|go\.mod|module|vendor|https?://|No such file`).MatchString(output)
+	}
+	return p.Status == gotest.Failed &&
+		regexp.MustCompile(`(?m)^(signal: (killed|interrupt|terminated|hangup)|fork/exec |SIGQUIT: )|no space left on device`).MatchString(output)
+}
+
+// commit commits tree, unless guard stops it against HEAD.
+func (l *Loop) commit(ctx context.Context, s step, tree, message string) error {
+	id, err := l.Record(tree, message, s.head.ID)
+	if err != nil {
+		return err
+	}
+	stops, err := l.Stops(ctx, s.head.ID, id)
+	if err != nil {
+		return err
+	}
+	if stops = l.Accepted().Without(stops); len(stops) > 0 {
+		l.Show(stops)
+		return l.Refuse("The tests pass, but they check less than at HEAD. Nothing was committed or reverted. If that is intended, a person runs guard accept.")
+	}
+	summary, err := l.Commit(tree, message)
+	if err != nil {
+		return fmt.Errorf("%w. Nothing was committed or reverted", err)
+	}
+	summary, _, _ = strings.Cut(summary, "\n")
+	l.Say("Committed %s", summary)
+	return nil
+}
+
+func (l *Loop) revert(s step, changes []change.File, revertTests bool, message string) error {
+	var kept []string
+	changes = slices.DeleteFunc(changes, func(f change.File) bool {
+		keep := !revertTests && (strings.HasSuffix(f.Path, "_test.go") || golden.Watches(l.Settings, f.Path))
+		if keep {
+			kept = append(kept, f.Path)
+		}
+		return keep
+	})
+	if len(changes) == 0 {
+		return l.Refuse("Red. Only tests changed, and they are kept: now make them pass.")
+	}
+	ref, err := l.Save(s.disk, "tcr attempt: "+message)
+	if err != nil {
+		return fmt.Errorf("cannot save the attempt, so nothing was reverted: %w", err)
+	}
+	l.Say("Red. The attempt is saved. To get it back:")
+	l.Say("    git restore --source=%s -- :/", ref)
+	left, err := l.Revert(changes)
+	if err != nil {
+		return err
+	}
+	if len(kept) > 0 {
+		l.Say("Kept the tests: %s.", Few(kept))
+	}
+	if len(left) > 0 {
+		l.Say("Left alone, since git does not hold all that is there: %s.", Few(left))
+	}
+	reverted := slices.DeleteFunc(worktree.Paths(changes), func(name string) bool { return slices.Contains(left, name) })
+	return l.Refuse("Reverted: %s.", cmp.Or(Few(reverted), "nothing"))
+}
