@@ -19,6 +19,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/settings"
 )
@@ -154,6 +156,28 @@ func (s Suite) TestsFor(story string) Deposits {
 		}
 	}
 	return found
+}
+
+// Checks reports whether test, with the helpers beside it, holds a check that can fail.
+func Checks(root string, test *analyzer.Test) bool {
+	files := FilesIn(root, path.Dir(test.File.Path))
+	for _, file := range files {
+		for _, d := range file.Decls {
+			if d.Test == nil || d.Test.Name != test.Name {
+				continue
+			}
+			for _, top := range check.Expand(d, check.Link(files)) {
+				for c := range top.All() {
+					if c.Truncated || slices.ContainsFunc(c.Checks, func(k *check.Check) bool {
+						return k.Relation != term.Anything && check.Never(k.Conditions) == nil
+					}) {
+						return true
+					}
+				}
+			}
+		}
+	}
+	return false
 }
 
 // Tags returns have, with the build tags that test's file needs beside them.

@@ -45,7 +45,7 @@ func kindOf(s settings.Settings, name string) kind {
 	switch _, k := regressionKind(s, name); {
 	case k != unwatched:
 		return k
-	case matchesAny(s.Scripts, name):
+	case matchesAny(s.Scripts, name), name == settings.DepositsFile:
 		return script
 	case matchesAny(s.Goldens, name):
 		return golden
