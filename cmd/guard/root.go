@@ -72,6 +72,8 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
 		acceptCommand(),
 		e2eCommand(),
 		hookCommand(),
+		initCommand(),
+		doctorCommand(),
 	)
 	return root
 }

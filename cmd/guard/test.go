@@ -25,11 +25,15 @@ func inCheckout(run func(ctx context.Context, l *loop.Loop, args []string) error
 			return err
 		}
 		defer l.Close()
-		if err = run(ctx, l, args); errors.Is(err, loop.ErrRefused) {
-			return exitStatus(gate.ExitStop)
-		}
-		return err
+		return statusOf(run(ctx, l, args))
 	}
+}
+
+func statusOf(err error) error {
+	if errors.Is(err, loop.ErrRefused) {
+		return exitStatus(gate.ExitStop)
+	}
+	return err
 }
 
 // thenGoFlags allows n arguments, and go test's flags after "--".

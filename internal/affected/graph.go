@@ -64,8 +64,8 @@ func (p Project) load(ctx context.Context, r gotest.Runner) (*graph, error) {
 		// In a workspace, ./... also matches the modules below this one.
 		if !pkg.DepOnly && gotest.Nearest(modules, pkg.Dir) == pkg.Module {
 			g.own = append(g.own, pkg)
-		} else if !pkg.DepOnly && pkg.Dir == "" {
-			return nil, fmt.Errorf("go list in %s: %s", pkg.Module, pkg.Error.Err)
+		} else if !pkg.DepOnly && pkg.Dir == "" && pkg.Error != nil {
+			return nil, fmt.Errorf("go list in %s: %s", pkg.Module, strings.Join(strings.Fields(pkg.Error.Err), " "))
 		}
 	}
 	link := func(edges map[string][]string, from string, imports []string) {
@@ -114,10 +114,12 @@ func (g *graph) owners(name string) []use {
 	dir := path.Dir(name)
 	if _, ok := g.byDir[dir]; ok && isSource(name) {
 		uses = append(uses, use{dir: dir, file: name, why: name + " changed", compiled: true, spreads: !isTest(name)})
-	} else if above, _, ok := strings.Cut("/"+name, "/testdata/"); ok {
-		// A testdata folder with no package beside it is shared in ways that nothing shows.
-		if dir := path.Clean("." + above); g.byDir[dir].Dir != "" {
-			uses = append(uses, use{dir: dir, file: name, why: name + " changed"})
+	}
+	// Test data with no package beside it is shared in ways that nothing shows.
+	for ; dir != "."; dir = path.Dir(dir) {
+		_, beside := g.byDir[path.Dir(dir)]
+		if folder := path.Base(dir); beside && (folder == "testdata" || slices.Contains(fixtureFolders, folder) && !isSource(name)) {
+			uses = append(uses, use{dir: path.Dir(dir), file: name, why: name + " changed"})
 		}
 	}
 	if len(uses) > 0 && isIncludable(name) {

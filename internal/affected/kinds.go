@@ -10,6 +10,8 @@ import (
 	"github.com/testguard/testguard/internal/settings"
 )
 
+var fixtureFolders = []string{"fixtures", "_fixtures", "test-fixtures"}
+
 func hasExt(name, extensions string) bool {
 	return slices.Contains(strings.Fields(extensions), strings.ToLower(path.Ext(name)))
 }
@@ -21,7 +23,7 @@ func inFolder(name string, folders ...string) bool {
 // isDocument reports whether name is, by its path, of no use to a test.
 func isDocument(name string) bool {
 	base := strings.ToUpper(strings.TrimSuffix(path.Base(name), ".txt"))
-	return name == settings.DepositsFile || !inFolder(name, "testdata", "vendor") && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
+	return name == settings.DepositsFile || !inFolder(name, "testdata", "vendor") && !inFolder(name, fixtureFolders...) && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
 		inFolder(name, "doc", "docs") && hasExt(name, ".txt .html .pdf .png .jpg .jpeg .gif .svg .webp") ||
 		slices.Contains(strings.Fields("README LICENSE LICENCE COPYING NOTICE AUTHORS CONTRIBUTORS CHANGELOG CODEOWNERS"), base))
 }

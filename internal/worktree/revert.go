@@ -131,4 +131,3 @@ func (w *Worktree) isFree(name string) bool {
 	_, err := os.Lstat(w.Path(name))
 	return errors.Is(err, fs.ErrNotExist)
 }
-

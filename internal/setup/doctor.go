@@ -1,0 +1,239 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/testguard/testguard/internal/affected"
+	"github.com/testguard/testguard/internal/ci"
+	"github.com/testguard/testguard/internal/e2e"
+	"github.com/testguard/testguard/internal/folder"
+	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/loop"
+	"github.com/testguard/testguard/internal/repo"
+	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/internal/worktree"
+)
+
+type doctor struct {
+	loop.Loop
+	problems int
+}
+
+func (d *doctor) ok(topic, format string, args ...any) {
+	d.Say("ok       %s: %s", topic, fmt.Sprintf(format, args...))
+}
+
+func (d *doctor) problem(topic, what, fix string) {
+	d.problems++
+	d.Say("problem  %s: %s", topic, what)
+	d.Say("         fix: %s", fix)
+}
+
+// Doctor checks what guard depends on, and gives the fix for each problem.
+func Doctor(ctx context.Context, out io.Writer) error {
+	d := &doctor{Loop: loop.Loop{Out: out}}
+	r, err := repo.Open(ctx, "")
+	if err == nil {
+		defer r.Close()
+		d.Worktree, err = worktree.Open(r)
+	}
+	if err != nil {
+		d.problem("git", err.Error(), "install git 2.31 or later, and run guard in a checkout")
+		return loop.ErrRefused
+	}
+	version, _ := d.Git("version")
+	d.ok("git", "%s", version)
+	d.checkGo(ctx)
+	d.checkSettings()
+	d.checkBase()
+	tree, err := r.WorkTree()
+	if err != nil {
+		return err
+	}
+	runners, err := ci.Read(tree)
+	if err != nil {
+		return err
+	}
+	d.checkHooks(runners)
+	d.checkCI(runners)
+	if d.problems > 0 {
+		return d.Refuse("%s.", report.Plural(d.problems, "problem"))
+	}
+	return nil
+}
+
+func (d *doctor) checkGo(ctx context.Context) {
+	if _, err := exec.LookPath("go"); err != nil {
+		d.problem("Go", "go is not on PATH", "install Go from https://go.dev/dl")
+		return
+	}
+	out, _ := d.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*go.mod")
+	modules := gotest.Modules(strings.Split(out, "\x00"))
+	if len(modules) == 0 {
+		what, fix, _ := strings.Cut(affected.ErrNoModule.Error(), ": ")
+		d.problem("Go", what, fix)
+		return
+	}
+	runner := gotest.Runner{Root: d.Root}
+	for _, module := range modules {
+		if _, err := runner.Go(ctx, module, "list", "-m"); err != nil {
+			d.problem("Go", err.Error(), "mend go.mod, or install the Go version that it asks for")
+			return
+		}
+	}
+	version, _ := runner.Go(ctx, modules[0], "env", "GOVERSION")
+	d.ok("Go", "%s, %s", strings.TrimSpace(string(version)), report.Plural(len(modules), "module"))
+}
+
+func (d *doctor) checkSettings() {
+	var err error
+	if d.Settings, err = loop.ReadSettings(d.Root); err != nil {
+		d.problem("settings", err.Error(), "correct that line of "+settings.File)
+		return
+	}
+	for _, command := range [][]string{d.Settings.Test.Command, strings.Fields(d.Settings.Hooks.Lint)} {
+		// Only a plain program name can be looked up without a shell.
+		if len(command) == 0 || strings.ContainsAny(command[0], "=/$({") || command[0] == "cd" {
+			continue
+		}
+		if _, err := exec.LookPath(command[0]); err != nil {
+			d.problem("settings", command[0]+" is not on PATH", "install it, or name another command in "+settings.File)
+			return
+		}
+	}
+	d.ok("settings", "valid")
+}
+
+func (d *doctor) checkBase() {
+	head, err := d.Repo.Lookup("HEAD")
+	if err != nil || !head.Exists() {
+		d.problem("base", "there is no commit to compare with", "make the first commit")
+		return
+	}
+	target, err := d.Repo.LocalTarget("", head)
+	if err != nil {
+		d.problem("base", err.Error(), "git fetch, or git config branch."+cmp.Or(d.Branch(), "NAME")+".guard-base TARGET")
+		return
+	}
+	d.ok("base", "%s (%s)", target.Name, target.Why)
+}
+
+func (d *doctor) checkHooks(runners ci.Runners) {
+	if _, err := exec.LookPath("guard"); err != nil {
+		d.problem("hooks", "guard is not on PATH, so the hooks cannot run it", installAdvice)
+	}
+	dir, _ := d.Git("rev-parse", "--path-format=absolute", "--git-path", "hooks") // follows core.hooksPath
+	for _, name := range gitHooks {
+		path := filepath.Join(dir, name)
+		shown := folder.Relative(d.Root, path)
+		text, _ := os.ReadFile(path)
+		info, err := os.Stat(path)
+		runs := slices.ContainsFunc(strings.Split(string(text), "\n"), func(line string) bool {
+			code, _, _ := strings.Cut(line, "#")
+			return strings.Contains(code, "guard hook "+name)
+		})
+		// A hook manager's stub reads its commands from a file of the project.
+		managed := slices.ContainsFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
+			manager := strings.FieldsFunc(c.Entry.Path, func(r rune) bool { return strings.ContainsRune("./", r) })[0]
+			return c.Entry.Kind == ci.Hook && slices.Contains(c.Args, name) && strings.Contains(shown+string(text), manager)
+		})
+		switch {
+		case err != nil && filepath.Clean(dir) == filepath.Join(d.CommonDir, "hooks"):
+			d.problem("hooks", name+" is not installed", "guard init --hooks")
+		case err != nil:
+			d.problem("hooks", "core.hooksPath leads to a folder without "+name, "make "+shown+" an executable script with the line: "+chain(name))
+		case !runs && !managed:
+			d.problem("hooks", shown+" does not run guard", "add this line to it: "+chain(name))
+		case info.Mode()&0o100 == 0 && runtime.GOOS != "windows":
+			d.problem("hooks", "git ignores "+shown+", which is not executable", loop.Shell("chmod", "+x", path))
+		default:
+			d.ok("hooks", "%s runs guard", name)
+		}
+	}
+}
+
+func (d *doctor) checkCI(runners ci.Runners) {
+	jobs := gateJobs(runners)
+	if len(jobs) == 0 {
+		d.problem("CI", "no job runs guard", "guard init")
+		return
+	}
+	i := max(0, slices.IndexFunc(jobs, func(c ci.Command) bool { what, _ := d.flaw(c); return what == "" }))
+	job := fmt.Sprintf("the job %s in %s", jobs[i].Entry.Name, jobs[i].Entry.Path)
+	if what, fix := d.flaw(jobs[i]); what != "" {
+		d.problem("CI", job+" "+what, fix)
+	} else {
+		d.ok("CI", "%s runs on every change", job)
+	}
+	deposits, err := e2e.Read(d.Root)
+	if err != nil {
+		d.problem("E2E", err.Error(), "correct "+settings.DepositsFile)
+	} else if len(deposits) > 0 && !slices.ContainsFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
+		return c.Entry.Kind == ci.Job && c.When >= ci.AfterMerge && slices.Contains(c.Args, "e2e")
+	}) {
+		d.problem("CI", "no job runs the deposited E2E tests", "add a job that runs guard e2e")
+	}
+}
+
+// flaw says why a job would not stop a change, and how to mend that.
+func (d *doctor) flaw(c ci.Command) (what, fix string) {
+	text, _ := os.ReadFile(d.Path(c.Entry.Path))
+	switch {
+	case c.When < ci.Sometimes:
+		return "can never run on a proposed change (" + c.Condition + ")", "make the workflow and the job run for pull or merge requests"
+	case c.When < ci.Always:
+		return "runs only sometimes (" + c.Condition + ")", "remove the condition"
+	case len(c.Changes) > 0:
+		return "runs only for changes to " + strings.Join(c.Changes, ", "), "remove the path filter"
+	case c.Ignored != "":
+		return "cannot fail (" + c.Ignored + ")", "let guard's exit status fail the job"
+	case c.Entry.Path == pipelineFile:
+		return stageFlaw(text, c.Entry.Name)
+	case strings.HasPrefix(c.Entry.Path, ".github/") && !strings.Contains(string(text), "labeled"):
+		return "does not run again when the approval label is added", "add labeled and unlabeled to on.pull_request.types"
+	}
+	return "", ""
+}
+
+// stageFlaw finds the stages in which GitLab never starts a job.
+func stageFlaw(text []byte, name string) (what, fix string) {
+	var jobs map[string]yaml.Node
+	declared, err := stages(string(text))
+	if err != nil || yaml.Unmarshal(text, &jobs) != nil {
+		return "", ""
+	}
+	var job struct{ Stage, Extends string }
+	for range 10 {
+		node, ok := jobs[name]
+		if job.Extends = ""; !ok || node.Decode(&job) != nil {
+			return "", "" // it comes from an included file
+		}
+		if name = job.Extends; job.Stage != "" || name == "" {
+			break
+		}
+	}
+	stage := cmp.Or(job.Stage, "test")
+	_, includes := jobs["include"]
+	alone := !includes && strings.Count(string(text), "merge_request") < 2 // no other job is in a merge request's pipeline
+	switch {
+	case stage == ".pre" || stage == ".post":
+		if alone {
+			return "can never run: GitLab makes no pipeline whose only jobs are in " + stage, "give it an ordinary stage, such as test"
+		}
+	case len(declared) > 0 && !slices.Contains(declared, stage):
+		return "can never run: its stage, " + stage + ", is not in stages", "give it one of these: " + strings.Join(declared, ", ")
+	}
+	return "", ""
+}

@@ -1,0 +1,69 @@
+package setup
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/testguard/testguard/internal/folder"
+	"github.com/testguard/testguard/internal/loop"
+)
+
+var gitHooks = []string{"pre-commit", "pre-push"}
+
+const installAdvice = "run go install ./cmd/guard in a clone of testguard, and add Go's bin folder to PATH"
+
+// stub holds no logic, so that every checkout follows its own settings and the installed guard.
+func stub(name string) string {
+	return fmt.Sprintf(`#!/bin/sh
+# Written by guard init --hooks, and removed by guard init --hooks --uninstall.
+if ! command -v guard >/dev/null 2>&1; then
+	echo "guard is not on PATH. To install it, %s." >&2
+	exit 1
+fi
+exec guard hook %s "$@"
+`, installAdvice, name)
+}
+
+// chain returns the line that runs guard from another hook.
+func chain(name string) string { return "guard hook " + name + ` "$@" || exit` }
+
+// Hooks installs or removes the git hooks of the whole clone.
+func Hooks(l *loop.Loop, o Options) error {
+	p := &plan{Loop: l, Options: o}
+	refused := p.hooks()
+	if err := p.apply(); err != nil || !refused {
+		return err
+	}
+	return loop.ErrRefused
+}
+
+func (p *plan) hooks() (refused bool) {
+	elsewhere, _ := p.Repo.Config("core.hookspath")
+	for _, name := range gitHooks {
+		path := filepath.Join(p.CommonDir, "hooks", name)
+		p.edit(path, "the "+name+" hook", 0o777, func(old string) (string, error) {
+			switch chained := strings.Contains(old, "guard hook "+name); {
+			case p.Uninstall && old == stub(name):
+				return "", nil
+			case p.Uninstall && chained:
+				p.note("Kept %s, which is your own: take guard's line out of it.", folder.Relative(p.Root, path))
+			case p.Uninstall || chained:
+			case isLink(path) || exists(path):
+				refused = true
+				p.note("Refusing to overwrite %s, which is a different hook. Add this line near its top:", folder.Relative(p.Root, path))
+				p.note("    %s", chain(name))
+			default:
+				return stub(name), nil
+			}
+			return old, nil
+		})
+	}
+	if elsewhere != "" && !p.Uninstall {
+		p.note("Warning: core.hooksPath is %s, so git runs only the hooks there. Add a line to each:", elsewhere)
+		for _, name := range gitHooks {
+			p.note("    %s", chain(name))
+		}
+	}
+	return refused
+}
