@@ -66,6 +66,14 @@ func (c *Constraint) and(expr constraint.Expr) {
 	c.expr = expr
 }
 
+// Or returns the constraint that allows what either allows.
+func (c Constraint) Or(other Constraint) Constraint {
+	if c.expr == nil || other.expr == nil {
+		return Constraint{}
+	}
+	return Constraint{&constraint.OrExpr{X: c.expr, Y: other.expr}}
+}
+
 // String returns the constraint as on a //go:build line, or "".
 func (c Constraint) String() string {
 	if c.expr == nil {

@@ -1,6 +1,11 @@
 package analyzer
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+)
 
 // IsTestFile reports whether go test ./... takes the file at a slash-separated
 // path below its module's root for a test file.
@@ -19,3 +24,32 @@ func IsVisible(path string) bool {
 	}
 	return true
 }
+
+// A Module is what a go.mod says about the packages below it.
+type Module struct {
+	Path    string
+	ignored []*modfile.Ignore
+}
+
+// ParseModule reads a go.mod.
+func ParseModule(name string, data []byte) (Module, error) {
+	file, err := modfile.ParseLax(name, data, nil)
+	if err != nil {
+		return Module{}, err
+	}
+	return Module{Path: modfile.ModulePath(data), ignored: file.Ignore}, nil
+}
+
+// Ignores applies the module's ignore lines to a slash-separated folder below
+// its root: "./x" is anchored at the root, and "x" matches at any depth.
+func (m Module) Ignores(dir string) bool {
+	dir = "/" + dir + "/"
+	return slices.ContainsFunc(m.ignored, func(line *modfile.Ignore) bool {
+		pattern, anchored := strings.CutPrefix(line.Path, "./")
+		pattern = "/" + strings.Trim(pattern, "/") + "/"
+		return strings.HasPrefix(dir, pattern) || !anchored && strings.Contains(dir, pattern)
+	})
+}
+
+// HasIgnores reports whether the module has any ignore line.
+func (m Module) HasIgnores() bool { return len(m.ignored) > 0 }

@@ -164,3 +164,14 @@ func dropEstablished(c *Case, inherited map[uint64]int) {
 		dropEstablished(child, established)
 	}
 }
+
+// Value returns the initial value of one of the constants or variables that d declares, or nil.
+func Value(d *analyzer.Decl, name string, linker Linker) *term.Term {
+	e := newEvaluator(d, linker)
+	e.current = &Case{Decl: d}
+	e.test = e.newTarget()
+	if v := e.variable(name); v != nil && v.value.Op != term.After {
+		return v.value
+	}
+	return nil
+}

@@ -131,6 +131,9 @@ var seed = maphash.MakeSeed()
 // HashString hashes text for use with Mix.
 func HashString(s string) uint64 { return maphash.String(seed, s) }
 
+// HashBytes is HashString for bytes.
+func HashBytes(b []byte) uint64 { return maphash.Bytes(seed, b) }
+
 // Mix combines two hashes in order.
 func Mix(a, b uint64) uint64 {
 	h := (a ^ a>>29 + b*0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9

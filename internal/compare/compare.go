@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/golden"
 	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/internal/testdiff"
 	"github.com/testguard/testguard/internal/wiring"
 )
 
@@ -18,15 +19,9 @@ import (
 type Result struct {
 	Findings []finding.Finding // sorted, never nil
 	Files    int               // changed files
-	Tests    Count             // in the changed test files
-	Cases    Count             // in the tests that changed
-	Checks   Count             // in the tests that changed
-}
-
-// A Count is a number before and after the change.
-type Count struct {
-	Base int `json:"base"`
-	Head int `json:"head"`
+	Tests    finding.Count     // in the changed test files
+	Cases    finding.Count     // in the tests that changed
+	Checks   finding.Count     // in the tests that changed
 }
 
 // fileRules judge what is not Go code. Each returns findings with a severity
@@ -39,8 +34,12 @@ var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, err
 // Run compares the two sides of c. It is safe for concurrent use.
 func Run(c change.Change, s settings.Settings) (Result, error) {
 	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return excluded(s, f.Path) })
-	result := Result{Files: len(c.Files)}
-	var found []finding.Finding
+	tests, err := testdiff.Compare(c)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
+	found := tests.Findings
 	for _, rule := range fileRules {
 		more, err := rule(c, s)
 		if err != nil {

@@ -28,6 +28,12 @@ type Finding struct {
 	Also []string `json:"also,omitempty"`
 }
 
+// A Count is a number before and after the change.
+type Count struct {
+	Base int `json:"base"`
+	Head int `json:"head"`
+}
+
 // Fingerprint names one loss. The parts must say where it is in the base and
 // hold all the changed content, but no line number, so that the result
 // survives a rebase and nothing else.

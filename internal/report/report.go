@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/internal/compare"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/suggest"
 )
@@ -26,9 +25,9 @@ type Report struct {
 	Findings   []finding.Finding `json:"findings"`
 
 	Files  int           `json:"files"`
-	Tests  compare.Count `json:"tests"`
-	Cases  compare.Count `json:"cases"`
-	Checks compare.Count `json:"checks"`
+	Tests  finding.Count `json:"tests"`
+	Cases  finding.Count `json:"cases"`
+	Checks finding.Count `json:"checks"`
 
 	Approval *Approval `json:"approval,omitempty"`
 	// Unapproved holds the fingerprints that came after an approval of the others.

@@ -16,7 +16,6 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
-	"github.com/testguard/testguard/internal/compare"
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -32,7 +31,7 @@ func render(t *testing.T, r Report, format Format) string {
 func TestText(t *testing.T) {
 	r := Report{
 		Base: "1111111111111111", Head: "2222222222222222", Target: Target{Name: "main"}, Verdict: Stop, Files: 2,
-		Tests: compare.Count{Base: 214, Head: 214}, Cases: compare.Count{Base: 1032, Head: 1031}, Advice: "Ask.",
+		Tests: finding.Count{Base: 214, Head: 214}, Cases: finding.Count{Base: 1032, Head: 1031}, Advice: "Ask.",
 		Findings: []finding.Finding{
 			{Rule: finding.ExpectationChanged, Severity: finding.Stop, Path: "fee_test.go", Line: 18, Message: "TestFee expects another value", Before: "11", After: "10"},
 			{Rule: finding.CaseRemoved, Severity: finding.Note, Path: "a_test.go", Line: 4, Message: "TestA has another input"},

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/testguard/testguard/internal/compare"
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -45,8 +44,8 @@ func (r Report) headline() string {
 
 func (r Report) counts() string {
 	var parts []string
-	for i, count := range []compare.Count{r.Tests, r.Cases, r.Checks} {
-		if count != (compare.Count{}) {
+	for i, count := range []finding.Count{r.Tests, r.Cases, r.Checks} {
+		if count != (finding.Count{}) {
 			parts = append(parts, fmt.Sprintf("%s %s -> %s", []string{"tests", "cases", "checks"}[i], Number(count.Base), Number(count.Head)))
 		}
 	}

@@ -1,0 +1,285 @@
+package testdiff
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// compareMatch reports how a check's match in the head falls short of it.
+func (c *comparison) compareMatch(b, h *item) {
+	u := b.unit
+	if condition := c.newCondition(b.Conditions, h.Conditions, mattersTo(h)); condition != nil {
+		c.disable(u, h.unit, condition)
+	}
+	if h.unit.root() != u.root().twin {
+		c.compareReach(u, h.unit.root())
+	}
+	if old, current := c.narrowedLoop(b, h); old != nil {
+		c.lose(loss{rule: finding.CaseRemoved, unit: u, at: current.At, old: old.At, before: old.At.Text(), after: current.At.Text(),
+			content: fmt.Sprint(old.AnyOf, current.AnyOf), message: u.Name + " loops over less than before"})
+	}
+	if old, current := narrowedSpan(b, h); old != nil {
+		span := func(t *term.Term) string { return fmt.Sprintf("from %s up to %s", t.Args[0], t.Args[1]) }
+		c.lose(loss{rule: finding.CaseRemoved, unit: u, at: h.At, old: old.Args[1].At, before: span(old), after: span(current),
+			message: u.Name + " tries fewer numbers than before"})
+	}
+	v := c.judge(b, h)
+	if v.rule == "" {
+		c.noteArguments(b, h)
+		return
+	}
+	l := loss{rule: v.rule, note: v.note, unit: u, at: h.At, old: b.At, before: b.At.Text(), after: h.At.Text(), content: fmt.Sprint(b.Claims(), h.Claims())}
+	switch {
+	case v.note:
+		l.message = fmt.Sprintf("%s expects another value from %s, in step with its inputs", u.Name, subjectOf(b))
+	case v.rule == finding.ExpectationChanged:
+		l.message = fmt.Sprintf("%s expects another value from %s", u.Name, subjectOf(b))
+	default:
+		l.message = fmt.Sprintf("%s accepts more from %s", u.Name, subjectOf(b))
+	}
+	// Show the text that changed, which may be far from the assertion.
+	old, current := editedSource(v.edits, b, h)
+	switch {
+	case v.cause != nil && v.cause.At.Node != nil && !h.At.Encloses(v.cause.At):
+		l.at, l.after = v.cause.At, v.cause.At.Text()+"\n"+l.after
+	case old.Node != nil && current.Node != nil && (!b.At.Encloses(old) || !h.At.Encloses(current)) && (l.before == l.after || len(v.edits) == 1 && sameKind(b, h)):
+		l.at, l.old, l.before, l.after = current, old, old.Text(), current.Text()
+	case u.Row != nil && u.twin != nil && u.twin.Row != nil && squashed(u.At) != squashed(u.twin.At) && rowValues(u.Case) != rowValues(u.twin.Case):
+		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
+	case l.before == l.after && b.Via.Node != nil && h.Via.Node != nil && squashed(b.Via) != squashed(h.Via):
+		l.at, l.old, l.before, l.after = h.Via, b.Via, b.Via.Text(), h.Via.Text()
+	case l.before == l.after:
+		l.before, l.after = b.Claim.String(), h.Claim.String()
+	}
+	c.lose(l)
+}
+
+func sameKind(b, h *item) bool {
+	return b.Relation == h.Relation && b.Aspect == h.Aspect && b.Not == h.Not
+}
+
+// editedSource returns the smallest pieces of source that hold all the edits to an expected value.
+func editedSource(edits []edit, b, h *item) (old, current analyzer.Source) {
+	candidates := [][2]*term.Term{{b.Want, h.Want}}
+	if len(edits) == 1 && edits[0].old != nil && edits[0].new != nil {
+		candidates = [][2]*term.Term{{edits[0].old, edits[0].new}, {b.Want, h.Want}}
+	}
+	if len(edits) == 0 && len(b.Options) == 1 && len(h.Options) == 1 {
+		candidates = [][2]*term.Term{{b.Options[0], h.Options[0]}}
+	}
+	for _, pair := range candidates {
+		old, current := pair[0].Origin(), pair[1].Origin()
+		// A value that was folded stands where its parts do.
+		for old.Op == term.Literal && current.Op == term.Literal && len(old.Args) == len(current.Args) && old.At.Text() == current.At.Text() {
+			i := 0
+			for i < len(old.Args) && old.Args[i].Hash == current.Args[i].Hash {
+				i++
+			}
+			if i == len(old.Args) {
+				break
+			}
+			old, current = old.Args[i], current.Args[i]
+		}
+		if old.At.Node != nil && current.At.Node != nil && old.At.Text() != current.At.Text() && !old.IsZero() && !current.IsZero() {
+			return old.At, current.At
+		}
+	}
+	return analyzer.Source{}, analyzer.Source{}
+}
+
+func (c *comparison) disable(u, h *unit, condition *check.Condition) {
+	l := loss{rule: finding.TestDisabled, unit: u, at: condition.At, after: condition.At.Text(), content: fmt.Sprint(condition.AnyOf)}
+	switch {
+	case condition.Kind == check.Swallow:
+		l.message = u.Name + " now has its failures hidden"
+	case len(condition.AnyOf) == 0:
+		l.message = u.Name + " no longer runs"
+	case condition.Kind == check.Skip:
+		l.message = u.Name + " is now skipped unless " + clip(conditionText(condition))
+	default:
+		l.message = u.Name + " now makes a check only when " + clip(conditionText(condition))
+	}
+	if u.Row != nil && h.Row != nil && rowValues(u.Case) != rowValues(h.Case) && len(condition.AnyOf) == 0 {
+		l.at, l.before, l.after = h.At, u.At.Text(), h.At.Text()
+	}
+	c.lose(l)
+}
+
+func conditionText(c *check.Condition) (text string) {
+	for i, claim := range c.AnyOf {
+		if i > 0 {
+			text += " or "
+		}
+		text += claim.String()
+	}
+	return text
+}
+
+// compareCase holds a case that checks nothing, and a helper, to running as often as it did.
+func (c *comparison) compareCase(u *unit) {
+	h := u.twin
+	for part := range u.all() {
+		if u.Kind != "" && (part != u || slices.ContainsFunc(part.items, (*item).isProtected)) {
+			return
+		}
+	}
+	if check.Never(u.Conditions) != nil {
+		return
+	}
+	if condition := c.newCondition(u.Conditions, h.Conditions, skipsOrSwallows); condition != nil && len(u.runs) == 0 {
+		c.disable(u, h, condition)
+	} else if u.Kind != "" && len(u.Steps) > 0 && len(h.Steps)+len(h.items)+len(h.children)+len(h.runs) == 0 && len(u.runs) == 0 {
+		c.lose(loss{rule: finding.AssertionRemoved, unit: u, at: h.At, before: u.At.Text(), after: h.At.Text(), message: u.Name + " no longer does anything"})
+	}
+}
+
+// compareInputs reports a case whose inputs were replaced, and whether that makes it another case.
+func (c *comparison) compareInputs(u *unit) (replacedCase bool) {
+	h := u.twin
+	renamed := byLabel(u) != byLabel(h) || u.Label == ""
+	staysHere := len(u.items) == 0 || slices.ContainsFunc(u.items, func(b *item) bool {
+		return b.match == nil || b.match.unit.root() == h.root() && (b.match.unit == h || u.Row == nil)
+	})
+	if u.Kind == "" || !staysHere || u.Row == nil && (!renamed || len(u.children) > 0) {
+		return false
+	}
+	had := u.rowInputs()
+	if u.Row == nil {
+		for _, b := range u.items {
+			if b.match != nil && !b.isNoError() || len(u.items) == 1 {
+				had = append(had, b.outline().arguments()...)
+			}
+		}
+		if all := leaves(u.Steps...); 3*len(c.lostValues(u, all)) > len(all) {
+			had = append(had, all...)
+		}
+	}
+	lost := c.lostValues(u, had)
+	if len(lost) == 0 && (u.Row == nil || h.Row == nil || !changesZeroInput(u)) {
+		return false
+	}
+	l := loss{rule: finding.CaseRemoved, unit: u, at: h.At, old: u.At, before: u.At.Text(), after: h.At.Text()}
+	l.note = len(lost) > 0 && !slices.ContainsFunc(lost, func(value *term.Term) bool { return !carriedOver(value, u) })
+	if u.Row == nil {
+		if !l.note {
+			c.loseCase(u)
+		}
+		return !l.note
+	}
+	if c.isSetUpRow(u) && !slices.ContainsFunc(u.items, func(b *item) bool { return !b.isNoError() }) {
+		return false
+	}
+	if !renamed && !slices.ContainsFunc(lost, func(value *term.Term) bool { return isPlainInput(value, u) }) && len(lost) > 0 {
+		l.note = true // a fixture within a row that keeps its name
+	}
+	l.message = fmt.Sprintf("%s has other inputs in the case %s", u.parent.Name, describe(u))
+	if renamed && !l.note {
+		l.message = fmt.Sprintf("%s lost the case %s", u.parent.Name, describe(u))
+	}
+	c.lose(l)
+	return !l.note && renamed
+}
+
+// lostValues returns the values that a case's twin no longer uses, under any spelling.
+func (c *comparison) lostValues(u *unit, values []*term.Term) []*term.Term {
+	var fresh []*term.Term
+	return slices.DeleteFunc(slices.Clone(values), func(value *term.Term) bool {
+		if value.IsZero() || u.twin.feeds(value) || u.own().values[value.Hash] == nil {
+			return true
+		}
+		if fresh == nil {
+			fresh = freshValues(u)
+		}
+		return value.Op == term.Name && c.symbols.gone(value.Name) || slices.ContainsFunc(fresh, func(other *term.Term) bool {
+			kind := replaced
+			if value.Op == term.Name && other.Op == term.Name {
+				kind = renamed
+			}
+			return c.keepsValue(edit{kind, value, other})
+		})
+	})
+}
+
+// freshValues returns the inputs of a case's twin that the case did not have.
+func freshValues(u *unit) []*term.Term {
+	fresh := []*term.Term{}
+	for _, value := range u.twin.own().values {
+		if !u.feeds(value) {
+			fresh = append(fresh, value)
+		}
+	}
+	return fresh
+}
+
+// changesZeroInput reports whether a row whose only inputs were zero values, such as "" or 0, now has others.
+func changesZeroInput(u *unit) bool {
+	if squashed(u.At) == squashed(u.twin.At) {
+		return false
+	}
+	return slices.ContainsFunc(editsBetween(u.Row, u.twin.Row), func(e edit) bool {
+		return e.kind == replaced && e.old != nil && e.new != nil && e.old.IsBlank() && !e.old.Is(false) && !e.new.IsBlank() && !e.new.Wanted &&
+			e.new.Rank == term.Constant && slices.ContainsFunc(leaves(e.new), u.twin.feeds) && isArgument(e.old, u)
+	})
+}
+
+func isArgument(value *term.Term, u *unit) bool {
+	return slices.ContainsFunc(u.Steps, func(step *term.Term) bool { return step.Op == term.Call && slices.Contains(step.Args[1:], value) })
+}
+
+// carriedOver reports whether an input only gained words, or was replaced throughout its test.
+func carriedOver(value *term.Term, u *unit) bool {
+	if slices.ContainsFunc(freshValues(u), func(other *term.Term) bool { return extends(other, value) }) {
+		return true
+	}
+	had, has := u.root().inputWords(), u.twin.root().inputWords()
+	replacedWords := bag{}.add(value).minus(u.twin.inputWords())
+	if len(replacedWords) == 0 || replacedWords.meets(has) {
+		return false
+	}
+	uses := 0
+	for other := range u.root().all() {
+		if other.Row != nil && other.twin != nil && replacedWords.meets(bag{}.add(other.rowInputs()...)) {
+			uses++
+		}
+	}
+	return uses > 1 && len(has.minus(had)) > 0
+}
+
+// isPlainInput reports whether a value is a column of its row, or an element
+// of one, and not a detail of a fixture.
+func isPlainInput(value *term.Term, u *unit) bool {
+	isColumn := func(column *term.Term) bool {
+		for wrappedIn(column) != nil {
+			column = wrappedIn(column)
+		}
+		return column.Hash == value.Hash || column.Op == term.List && slices.Contains(column.Args, value)
+	}
+	direct := func(b *item) bool { return slices.Contains(b.outline().arguments(), value) }
+	columns := rowParts(u.Case)
+	if u.Row.Op == term.List {
+		columns = u.Row.Args
+	}
+	label, _ := value.Text()
+	return label == u.Label || slices.ContainsFunc(columns, isColumn) || len(columns) <= 3 && slices.ContainsFunc(u.items, direct)
+}
+
+// noteArguments notes a check outside a table that calls the code with other constants than before.
+func (c *comparison) noteArguments(b, h *item) {
+	if b.unit.Row != nil || b.isNoError() || b.Subject.Core == h.Subject.Core || b.unit.twin == nil {
+		return
+	}
+	old, current := b.outline().call(), h.outline().call()
+	now := h.outline().arguments()
+	gone := slices.DeleteFunc(b.outline().arguments(), func(value *term.Term) bool {
+		return slices.ContainsFunc(now, func(other *term.Term) bool { return other.Hash == value.Hash })
+	})
+	if current != nil && len(gone) > 0 && old.At.Node != nil && current.At.Node != nil && slices.ContainsFunc(c.realEdits(old, current), isConstantEdit) {
+		c.lose(loss{rule: finding.CaseRemoved, note: true, unit: b.unit, at: current.At, old: old.At, before: old.String(), after: current.String(),
+			message: fmt.Sprintf("%s calls %s with other arguments", b.unit.Name, old.Args[0].Name)})
+	}
+}

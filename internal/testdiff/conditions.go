@@ -1,0 +1,105 @@
+package testdiff
+
+import (
+	"slices"
+
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// newCondition returns a condition of the head that none of the base's implies, or nil.
+func (c *comparison) newCondition(base, head []*check.Condition, matters func(*check.Condition) bool) *check.Condition {
+	for _, current := range head {
+		if matters(current) && !slices.ContainsFunc(base, func(old *check.Condition) bool { return c.conditionImplies(old, current) }) {
+			return current
+		}
+	}
+	return nil
+}
+
+func always(*check.Condition) bool { return true }
+
+func skipsOrSwallows(c *check.Condition) bool { return c.Kind == check.Skip || c.Kind == check.Swallow }
+
+// mattersTo says which new conditions make a check run less often.
+func mattersTo(h *item) func(*check.Condition) bool {
+	return func(c *check.Condition) bool {
+		switch {
+		case skipsOrSwallows(c) || len(c.AnyOf) == 0:
+			return true
+		case c.Kind == check.Loop: // a loop around a check is there to run it more
+			return false
+		case h.Callback && c.Kind != check.Branch: // a stub learned to answer one more request
+			return false
+		case h.isNoError(): // it goes where its call goes
+			call := h.outline().call()
+			return call != nil && call.At.File == c.At.File && call.At.Node != nil && call.At.Node.Pos() < c.At.Node.Pos()
+		}
+		return true
+	}
+}
+
+func (c *comparison) conditionImplies(old, current *check.Condition) bool {
+	if (old.Kind == check.Swallow) != (current.Kind == check.Swallow) {
+		return false
+	}
+	return !slices.ContainsFunc(old.AnyOf, func(was check.Claim) bool {
+		return !slices.ContainsFunc(current.AnyOf, func(is check.Claim) bool {
+			if len(c.realEdits(was.Want, is.Want)) == 0 || was.Want.Rank == term.Observed && is.Want.Rank == term.Observed {
+				is.Want = was.Want
+			}
+			return was.Implies(is) && c.sameQuestion(was.Subject, is.Subject, current.Kind == check.Skip || was.Subject.Find(asksEnvironment) != nil)
+		})
+	})
+}
+
+// sameQuestion reports whether two conditions look at the same thing. What decides on a skip must not be edited.
+func (c *comparison) sameQuestion(old, current *term.Term, strict bool) bool {
+	was, is := shapeOf(old), shapeOf(current)
+	if old.Core == current.Core || !c.related(was, is) {
+		return old.Core == current.Core
+	}
+	return !strict || len(c.realEdits(old, current)) == 0 || was.hash == is.hash && old.Find(asksEnvironment) == nil && current.Find(asksEnvironment) == nil
+}
+
+func asksEnvironment(t *term.Term) bool {
+	return t.Pkg == "runtime" || t.Pkg == "flag" || t.Pkg == "testing" || t.Pkg == "os" && (t.Name == "Getenv" || t.Name == "LookupEnv")
+}
+
+// narrowedLoop returns the head's loop around a check, if it covers less than the base's did.
+func (c *comparison) narrowedLoop(b, h *item) (old, current *check.Condition) {
+	loops := func(i *item) []*check.Condition {
+		return slices.DeleteFunc(slices.Clone(i.Conditions), func(c *check.Condition) bool { return c.Kind != check.Loop || len(c.AnyOf) != 1 })
+	}
+	was, is := loops(b), loops(h)
+	for i := range was {
+		if len(was) != len(is) {
+			break
+		}
+		over, now := was[i].AnyOf[0].Subject, is[i].AnyOf[0].Subject
+		sliced := now.Op == term.Slice && over.Op != term.Slice
+		lostRow := slices.ContainsFunc(c.realEdits(over, now), func(e edit) bool {
+			return e.kind == replaced && e.new == nil && e.old.Op != term.Field && e.old.Rank <= term.Built
+		})
+		if sliced || lostRow && over.Rank < term.Observed || lostRow && over.IsPure() {
+			return was[i], is[i]
+		}
+	}
+	return nil, nil
+}
+
+// narrowedSpan returns the range of numbers that a subject is tried with, before and after, if it shrank.
+func narrowedSpan(b, h *item) (old, current *term.Term) {
+	isSpan := func(t *term.Term) bool { return t.Op == term.Span }
+	if call := b.outline().call(); call == nil || b.isNoError() && len(b.unit.items) > 1 {
+		return nil, nil
+	}
+	if old, current = b.Subject.Find(isSpan), h.Subject.Find(isSpan); old == nil || current == nil {
+		return nil, nil
+	}
+	less := func(a, b *term.Term) bool { return term.Relate(term.Less, a, b).Is(true) }
+	if less(old.Args[0], current.Args[0]) || less(current.Args[1], old.Args[1]) {
+		return old, current
+	}
+	return nil, nil
+}

@@ -1,0 +1,159 @@
+package testdiff
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A drift is how far a value has moved.
+type drift uint8
+
+const (
+	unmoved  drift = iota // the same value, perhaps spelled another way
+	followed              // it changed along with the inputs
+	moved
+)
+
+// driftOf judges the edits to an expected value, and returns those that count.
+func (c *comparison) driftOf(old, current *term.Term, b, h *item) (drift, []edit) {
+	edits := c.realEdits(old, current)
+	if len(edits) == 0 {
+		return unmoved, nil
+	}
+	// A value that the test reads off its own set-up changes with the set-up.
+	derived := old.Rank == term.Observed && !old.Wanted && current.Rank == term.Observed
+	if derived && byText(b) == byText(h) && !slices.ContainsFunc(edits, isConstantEdit) {
+		return unmoved, nil
+	}
+	if !slices.ContainsFunc(edits, func(e edit) bool { return !isRunTimeEdit(e) }) || followsInputs(edits, b, h) {
+		return followed, edits
+	}
+	return moved, edits
+}
+
+func isConstantEdit(e edit) bool {
+	return e.kind == replaced && e.old != nil && e.new != nil && e.old.Rank <= term.Named && e.new.Rank <= term.Named
+}
+
+// isRunTimeEdit reports whether only running could tell if the value changed.
+func isRunTimeEdit(e edit) bool {
+	return e.kind == replaced && e.old != nil && e.new != nil && e.old.Rank == term.Observed && e.old.Op != term.Field && !e.old.Wanted ||
+		e.kind == signature
+}
+
+// realEdits leaves out the edits that keep a value as it is.
+func (c *comparison) realEdits(old, current *term.Term) []edit {
+	return slices.DeleteFunc(editsBetween(old, current), c.keepsValue)
+}
+
+func (c *comparison) keepsValue(e edit) bool {
+	switch e.kind {
+	case wrapped:
+		return true
+	case signature:
+		arg := e.old
+		if arg == nil {
+			arg = e.new
+		}
+		return arg.Rank == term.Observed || arg.IsBlank()
+	case recalled:
+		return c.symbols.gone(e.old.Name) || resemble(e.old.Name, e.new.Name) ||
+			e.old.Op == term.Name && e.new.Op == term.Name && (e.old.Pkg != e.new.Pkg || strings.HasSuffix(e.new.Name, "Ptr"))
+	}
+	if e.old == nil || e.new == nil {
+		return false
+	}
+	old, current := c.base.valueOf(e.old), c.head.valueOf(e.new)
+	switch {
+	case old != e.old || current != e.new:
+		if old.Rank == term.Constant && current.Rank == term.Constant && old.Hash != current.Hash {
+			return false
+		}
+		if old.Rank <= term.Built && len(editsBetween(old, current)) == 0 {
+			return true
+		}
+	case e.kind == replaced:
+		return c.namesMovedFile(e.old, e.new) || differsInLayout(e.old, e.new)
+	}
+	return e.kind == renamed && (strings.EqualFold(e.old.Name, e.new.Name) || c.symbols.gone(e.old.Name) && c.symbols.came(e.new.Name))
+}
+
+// differsInLayout reports whether two texts of several lines differ only in the spaces of their blank lines.
+func differsInLayout(old, current *term.Term) bool {
+	a, isText := old.Text()
+	b, _ := current.Text()
+	return isText && strings.Contains(a, "\n\t") && slices.EqualFunc(strings.Split(a, "\n"), strings.Split(b, "\n"), func(x, y string) bool {
+		return x == y || strings.TrimSpace(x+y) == ""
+	})
+}
+
+// namesMovedFile reports whether two texts name one file, before and after it moved unchanged.
+func (c *comparison) namesMovedFile(old, current *term.Term) bool {
+	from, isText := old.Text()
+	to, _ := current.Text()
+	if !isText || path.Base(from) == "." || path.Base(to) == "." {
+		return false
+	}
+	left := map[string]bool{}
+	for _, f := range c.change.Files {
+		if !f.Head.Exists() && strings.Contains(f.Path, strings.TrimLeft(from, "./")) && !strings.HasSuffix(f.Path, ".go") {
+			left[f.Base.ID] = true
+		}
+	}
+	for _, f := range c.change.Files {
+		if !f.Base.Exists() && left[f.Head.ID] && strings.Contains(f.Path, strings.TrimLeft(to, "./")) {
+			return true
+		}
+	}
+	return false
+}
+
+// followsInputs reports whether an expected value got the substitution that
+// the inputs got, or only grew as they did.
+func followsInputs(edits []edit, b, h *item) bool {
+	had, has := bag{}, bag{}
+	survives := true
+	for _, e := range edits {
+		had.add(partsOf(e.old)...)
+		has.add(partsOf(e.new)...)
+		survives = survives && (e.old == nil || e.new != nil && extends(e.new, e.old))
+	}
+	lost, gained := had.minus(has), has.minus(had)
+	lostInput, gainedInput := b.unit.inputWords().minus(h.unit.inputWords()), h.unit.inputWords().minus(b.unit.inputWords())
+	if len(lost)+len(gained) > 0 && lost.within(lostInput) && gained.within(gainedInput) {
+		return true
+	}
+	// A value that the test took from elsewhere, such as a temporary folder, has no words to follow.
+	sameSubstitution := func(e edit) bool {
+		return e.old != nil && e.new != nil && uses(b, e.old) && uses(h, e.new) && !uses(h, e.old) && e.kind == replaced && !e.old.IsZero() && !e.new.IsZero()
+	}
+	if !slices.ContainsFunc(edits, func(e edit) bool { return !sameSubstitution(e) }) {
+		return true
+	}
+	ownInputChanged := byRowInputs(b.unit) != byRowInputs(h.unit) || len(bag{}.add(h.outline().arguments()...).minus(bag{}.add(b.outline().arguments()...))) > 0
+	return survives && len(gainedInput) > 0 && (gained.meets(gainedInput) || ownInputChanged)
+}
+
+func partsOf(t *term.Term) []*term.Term {
+	switch {
+	case t == nil || t.IsZero():
+		return nil
+	case t.Op == term.Select:
+		return []*term.Term{term.NewName("", t.Name)}
+	}
+	return leaves(t)
+}
+
+// uses reports whether a value is among the inputs of a check.
+func uses(i *item, value *term.Term) bool {
+	if value.Op == term.Literal || value.Op == term.Name {
+		return i.unit.feeds(value)
+	}
+	is := func(t *term.Term) bool { return t.Core == value.Core }
+	return i.Subject.Find(is) != nil || slices.ContainsFunc(i.unit.Steps, func(step *term.Term) bool {
+		return !is(step) && i.Want.Find(func(t *term.Term) bool { return t == step }) == nil && step.Find(is) != nil
+	})
+}

@@ -1,0 +1,205 @@
+package testdiff
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// inputs is what a case feeds to the code under test.
+type inputs struct {
+	values   map[uint64]*term.Term // the literals and names in its steps and subjects
+	features []uint64              // those, what it calls and selects, and what it expects
+	words    bag                   // of the values, once needed
+}
+
+// own returns the inputs of the case and of the cases within it.
+func (u *unit) own() *inputs {
+	if u.inputs != nil {
+		return u.inputs
+	}
+	u.inputs = &inputs{values: map[uint64]*term.Term{}}
+	features := map[uint64]bool{}
+	feature := func(t *term.Term) {
+		if h := featureOf(t); h != 0 && !features[h] {
+			features[h], u.inputs.features = true, append(u.inputs.features, h)
+		}
+	}
+	// A step that only builds an expected value is no input.
+	var wants, roots []*term.Term
+	for part := range u.all() {
+		for _, i := range part.items {
+			wants, roots = append(wants, i.Want), append(roots, i.Subject)
+		}
+		roots = append(roots, part.Steps...)
+	}
+	expected := map[uint64]bool{}
+	term.Walk(func(t *term.Term) bool {
+		feature(t)
+		expected[t.Hash] = true
+		return isOpen(t)
+	}, wants...)
+	roots = slices.DeleteFunc(roots, func(t *term.Term) bool {
+		return expected[t.Hash] && t.Op != term.Literal || t.Op == term.Result && expected[t.Args[0].Hash]
+	})
+	callees := map[*term.Term]bool{}
+	term.Walk(func(t *term.Term) bool {
+		feature(t)
+		if t.Op == term.Call {
+			callees[t.Args[0]] = true
+		}
+		if t.Op == term.Literal || t.Op == term.Name && !callees[t] {
+			u.inputs.values[t.Hash] = t
+		}
+		return isOpen(t)
+	}, roots...)
+	return u.inputs
+}
+
+// isOpen reports whether the parts of t are worth a look. A length or a
+// comparison that was folded says little of what it was folded from.
+func isOpen(t *term.Term) bool {
+	_, isText := t.Text()
+	return t.Op != term.Literal || isText || !slices.ContainsFunc(t.Args, func(from *term.Term) bool { return !from.IsNumber() })
+}
+
+func featureOf(t *term.Term) uint64 {
+	switch t.Op {
+	case term.Literal:
+		return t.Hash
+	case term.Name, term.Select, term.Struct:
+		if t.Name != "" {
+			return term.HashString(t.Name)
+		}
+	}
+	return 0
+}
+
+// leaves returns the literals and names that the terms are made of.
+func leaves(roots ...*term.Term) (found []*term.Term) {
+	callees := map[*term.Term]bool{}
+	term.Walk(func(t *term.Term) bool {
+		if t.Op == term.Call {
+			callees[t.Args[0]] = true
+		}
+		if t.Op == term.Literal || t.Op == term.Name && !callees[t] {
+			found = append(found, t)
+		}
+		return t.Op != term.Literal
+	}, roots...)
+	return found
+}
+
+// rowInputs returns the values of a row that reach the code under test.
+func (u *unit) rowInputs() []*term.Term {
+	if u.Row == nil {
+		return nil
+	}
+	return slices.DeleteFunc(leaves(u.Row), func(t *term.Term) bool { return t.IsZero() || u.own().values[t.Hash] == nil })
+}
+
+// feeds reports whether the case, or the set-up around it, uses that value.
+func (u *unit) feeds(value *term.Term) bool {
+	if u.own().values[value.Hash] != nil {
+		return true
+	}
+	for around := u.parent; around != nil; around = around.parent {
+		if slices.ContainsFunc(leaves(around.Steps...), func(t *term.Term) bool { return t.Hash == value.Hash }) {
+			return true
+		}
+	}
+	return false
+}
+
+// A bag counts words.
+type bag map[string]int
+
+// inputWords returns the words of all that the case and the set-up around it use.
+func (u *unit) inputWords() bag {
+	in := u.own()
+	if in.words == nil {
+		in.words = bag{}
+		for _, value := range in.values {
+			in.words.add(value)
+		}
+		for around := u.parent; around != nil; around = around.parent {
+			in.words.add(leaves(around.Steps...)...)
+		}
+		for _, step := range u.Steps {
+			if step.Op == term.Call {
+				in.words[step.Args[0].Name]++
+			}
+		}
+	}
+	return in.words
+}
+
+func (b bag) add(values ...*term.Term) bag {
+	for _, value := range values {
+		for _, word := range wordsOf(value) {
+			b[word]++
+		}
+	}
+	return b
+}
+
+// minus returns the words that b has more often than other.
+func (b bag) minus(other bag) bag {
+	more := bag{}
+	for word, n := range b {
+		if n > other[word] {
+			more[word] = n - other[word]
+		}
+	}
+	return more
+}
+
+func (b bag) within(other bag) bool {
+	for word := range b {
+		if other[word] == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (b bag) meets(other bag) bool {
+	for word := range b {
+		if other[word] > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func wordsOf(value *term.Term) []string {
+	text, isText := value.Text()
+	switch {
+	case value.Op == term.Name:
+		return []string{value.Name}
+	case !isText:
+		return []string{value.String()}
+	}
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// extends reports whether longer is text that holds all of shorter, in order, and has gained words.
+func extends(longer, shorter *term.Term) bool {
+	long, ok := longer.Text()
+	short, ok2 := shorter.Text()
+	if !ok || !ok2 || short == "" || len(wordsOf(longer)) <= len(wordsOf(shorter)) {
+		return false
+	}
+	return isSubsequence(wordsOf(shorter), wordsOf(longer)) && isSubsequence([]byte(short), []byte(long))
+}
+
+func isSubsequence[T comparable](short, long []T) bool {
+	for _, element := range long {
+		if len(short) > 0 && short[0] == element {
+			short = short[1:]
+		}
+	}
+	return len(short) == 0
+}

@@ -1,0 +1,154 @@
+package testdiff
+
+import (
+	"slices"
+
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// A verdict says what became of a check's claim. The zero verdict is that it is as strong as before.
+type verdict struct {
+	rule  finding.Rule
+	note  bool
+	edits []edit     // to the expected value
+	cause *term.Term // what hides a difference in the subject
+}
+
+func (v verdict) kept() bool { return v.rule == "" || v.note }
+
+// covers reports whether each way to pass the head's check is a way to pass the base's.
+func covers(head, base []check.Claim) bool {
+	return !slices.ContainsFunc(head, func(h check.Claim) bool {
+		return !slices.ContainsFunc(base, func(b check.Claim) bool {
+			return h.Subject.Core == b.Subject.Core && h.Implies(b) && (h.Subject.Hash == b.Subject.Hash || newNormaliser(b, h) == nil)
+		})
+	})
+}
+
+// judge compares two checks that are taken to be about one thing: subjects
+// leniently, relations and expected values strictly.
+func (c *comparison) judge(b, h *item) verdict {
+	switch {
+	case implied(b, h) && (b.Incidental || !h.Incidental || b.Relation != term.Called):
+		return verdict{}
+	case len(h.Or) > len(b.Or) || b.Relation == term.Called && h.Incidental && !b.Incidental:
+		return verdict{rule: finding.AssertionWeakened}
+	}
+	// Each way to pass the head's check is held to the base's that it comes closest to.
+	var worst verdict
+	for _, current := range h.Claims() {
+		best := c.judgeClaim(b.Claim, current, b, h)
+		for _, old := range b.Or {
+			if v := c.judgeClaim(old, current, b, h); v.rule == "" || v.kept() && !best.kept() {
+				best = v
+			}
+		}
+		if worst.rule == "" || worst.kept() && !best.kept() {
+			worst = best
+		}
+	}
+	return worst
+}
+
+func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
+	weakened := verdict{rule: finding.AssertionWeakened}
+	// Which side is the expected one can be a toss-up.
+	if current.Relation == term.Equal && current.Want.Core == old.Subject.Core && current.Subject.Core != old.Subject.Core && current.Aspect == check.Whole {
+		current.Subject, current.Want = current.Want, current.Subject
+	}
+	if weakened.cause = newNormaliser(old, current); weakened.cause != nil || cannotFail(current) && !cannotFail(old) {
+		return weakened
+	}
+	if v := c.judgeSubject(old, current, b, h); v.rule != "" {
+		return v
+	}
+	if current.Implies(old) {
+		return verdict{}
+	}
+	aligned := current
+	drift, edits := c.driftOf(old.Want, current.Want, b, h)
+	if old.Relation == term.Permutes && current.Relation == term.Permutes && sameElements(old.Want, current.Want) {
+		drift = unmoved
+	}
+	if drift != moved {
+		aligned.Want = old.Want
+	}
+	aligned.Options = slices.Clone(current.Options)
+	for i, option := range aligned.Options {
+		if j := slices.IndexFunc(old.Options, func(o *term.Term) bool { return c.loosensNoMore(o, option) }); j >= 0 {
+			aligned.Options[i] = old.Options[j]
+		}
+	}
+	flipped := old.Relation == current.Relation && old.Not != current.Not || old.IsNil() || current.IsNil()
+	switch {
+	case aligned.Implies(old):
+		if drift == followed {
+			return verdict{rule: finding.ExpectationChanged, note: true, edits: edits}
+		}
+		return verdict{}
+	case old.Implies(current) || old.Implies(aligned) && !flipped:
+		weakened.edits = edits
+		return weakened
+	case flipped || old.Relation == current.Relation && old.Aspect == current.Aspect && drift == moved || current.Relation == term.Equal && current.Aspect == old.Aspect:
+		return verdict{rule: finding.ExpectationChanged, edits: edits}
+	}
+	return weakened
+}
+
+// judgeSubject finds the expectation in a subject: where in a result to look, or an expected value that is handed to a predicate.
+func (c *comparison) judgeSubject(old, current check.Claim, b, h *item) verdict {
+	if old.Subject.Core == current.Subject.Core || b.isNoError() {
+		return verdict{}
+	}
+	was, is := shapeOf(old.Subject), shapeOf(current.Subject)
+	if len(was.spine) != len(is.spine) {
+		return verdict{}
+	}
+	for i, t := range was.spine {
+		other := is.spine[i]
+		for j := 1; j < len(t.Args) && len(t.Args) == len(other.Args); j++ {
+			isKey := t.Op == term.Index && other.Op == term.Index && t.Args[j].Op == term.Literal && other.Args[j].Op == term.Literal && b.setUp == h.setUp
+			isWanted := i == 0 && t.Op == term.Call && other.Op == term.Call && t.Args[j].Wanted && other.Args[j].Wanted && old.Want.Op == term.Literal
+			if edits := c.realEdits(t.Args[j], other.Args[j]); (isKey || isWanted) && slices.ContainsFunc(edits, isConstantEdit) {
+				return verdict{rule: finding.ExpectationChanged, edits: edits}
+			}
+		}
+	}
+	return verdict{}
+}
+
+// newNormaliser returns what the head does to the result, before comparing it, that the base did not.
+func newNormaliser(old, current check.Claim) *term.Term {
+	orderMatters := old.Aspect == check.Whole && old.Relation != term.Permutes && old.Relation != term.Empty && old.Want.Op != term.Nil
+	had, has := shapeOf(old.Subject).normalisers(), shapeOf(current.Subject).normalisers()
+	if len(has) <= len(had) || !orderMatters {
+		return nil
+	}
+	for _, t := range has {
+		if !slices.ContainsFunc(had, func(other *term.Term) bool { return other.Core == t.Core }) {
+			return t
+		}
+	}
+	return has[0]
+}
+
+func cannotFail(c check.Claim) bool {
+	return c.Relation == term.Anything || !c.Not && c.Subject.Hash == c.Want.Hash || c.Subject.Rank == term.Constant && c.Want.Rank == term.Constant
+}
+
+// loosensNoMore reports whether an option of the head's check is the base's, or less of it.
+func (c *comparison) loosensNoMore(old, current *term.Term) bool {
+	return !slices.ContainsFunc(c.realEdits(old, current), func(e edit) bool { return e.new != nil && !isRunTimeEdit(e) || e.kind == signature && e.new != nil })
+}
+
+func sameElements(a, b *term.Term) bool {
+	sum := func(list *term.Term) (h uint64) {
+		for _, element := range list.Origin().Args {
+			h += element.Hash
+		}
+		return h
+	}
+	return a.Origin().Op == term.List && b.Origin().Op == term.List && sum(a) == sum(b)
+}

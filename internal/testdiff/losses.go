@@ -1,0 +1,359 @@
+package testdiff
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// account names what became of a base case, of its checks and of the cases within it.
+func (c *comparison) account(u *unit) {
+	if u.parent == nil && u.twin != nil {
+		c.compareReach(u, u.twin)
+	}
+	switch {
+	case u.settled || u.Kind == "" && u.twin == nil && u.parent == nil:
+		return
+	case u.Truncated:
+		c.lose(loss{rule: finding.Unreadable, unit: u, at: u.At, content: u.At.Text() + twinText(u),
+			message: u.Name + " is too large to follow to its end, so it cannot be compared"})
+	case c.isLost(u):
+		c.loseCase(u)
+		return
+	case u.twin != nil:
+		if c.compareInputs(u) {
+			return
+		}
+		c.compareCase(u)
+	}
+	for _, b := range u.items {
+		switch {
+		case !b.isProtected() && (b.match == nil || b.Relation != term.Called):
+		case b.match != nil:
+			c.compareMatch(b, b.match)
+		case !c.leftWithItsCall(b):
+			c.loseCheck(b)
+		}
+	}
+	for _, child := range u.children {
+		c.account(child)
+	}
+}
+
+func twinText(u *unit) string {
+	if u.twin == nil {
+		return ""
+	}
+	return u.twin.At.Text()
+}
+
+// isLost reports whether so little of a case survives that it is gone as a whole.
+func (c *comparison) isLost(u *unit) bool {
+	if u.twin != nil && (u.Kind == "" || byLabel(u) == byLabel(u.twin) || u.Row != nil && byRowInputs(u) == byRowInputs(u.twin)) {
+		return false
+	}
+	var kept, lost, trivial int
+	for part := range u.all() {
+		if part.settled || part != u && part.twin != nil && len(part.items) == 0 {
+			kept++
+			continue
+		}
+		for _, b := range part.items {
+			if b.match == nil && b.isProtected() && !b.isNoError() {
+				b.match = c.coveredAbove(b)
+			}
+			switch {
+			case !b.isProtected():
+			case b.isNoError() && b.match != nil:
+				trivial++
+			case b.isNoError():
+			case b.match != nil && c.judge(b, b.match).kept():
+				kept++
+			case b.match != nil && part.twin != nil && similarity(part, part.twin) > 0.75: // renamed, and altered
+				kept++
+			default:
+				lost++
+			}
+		}
+	}
+	switch {
+	case kept+lost > 0:
+		return kept == 0 || kept < lost && u.twin != nil && len(u.children) == 0
+	case u.twin != nil:
+		return false
+	case len(u.runs) > 0 && len(u.children) == 0: // a runner, which runners.go compares
+		return false
+	}
+	return (trivial == 0 || len(unmatched(u.items)) > 0) && !c.isSetUpRow(u)
+}
+
+// coveredAbove finds a check outside a loop over expected values that answers for one of its rounds.
+func (c *comparison) coveredAbove(b *item) *item {
+	u := b.unit
+	if u.twin != nil || u.parent == nil || u.parent.twin == nil || asExpectation(u) == 0 {
+		return nil
+	}
+	u.twin = u.parent.twin
+	defer func() { u.twin = nil }()
+	return c.sharedMatch(b)
+}
+
+// isSetUpRow reports whether a row only prepares what later checks look at.
+func (c *comparison) isSetUpRow(u *unit) bool {
+	if u.Row == nil || u.Subtest || u.Kind == analyzer.Fuzz && len(u.items) == 0 || len(u.children) > 0 || len(u.items) == 0 {
+		return false
+	}
+	last := u.items[len(u.items)-1]
+	checksLater := slices.ContainsFunc(u.parent.items, func(i *item) bool {
+		return !i.isNoError() && i.isProtected() && position(i) > position(last)
+	})
+	return checksLater || !slices.ContainsFunc(u.items, func(i *item) bool {
+		call := i.outline().call()
+		return i.isProtected() && (call == nil || c.base.Owns(i.At.File, call.Args[0].Pkg))
+	})
+}
+
+// inTest returns where the check stands in its test's own text.
+func inTest(i *item) analyzer.Source {
+	if i.Via.Node != nil {
+		return i.Via
+	}
+	return i.At
+}
+
+func position(i *item) int { return int(inTest(i).Node.Pos()) }
+
+func (c *comparison) loseCase(u *unit) {
+	l := loss{unit: u, at: u.At, old: u.At, before: u.At.Text()}
+	retired := c.retiredWith(u)
+	switch {
+	case u.parent != nil:
+		l.rule, l.message = finding.CaseRemoved, fmt.Sprintf("%s lost the case %s", u.parent.Name, describe(u))
+		if bypass := bypassOf(u.parent.twin, u.At); bypass != nil && u.Row == nil {
+			l.rule, l.at, l.after = finding.TestDisabled, bypass.Cause, bypass.Cause.Text()
+			l.message = u.Name + " is no longer reached"
+		}
+	case c.isDeleted(u.Decl.File) && retired == "":
+		l.rule, l.old, l.at = finding.TestFileDeleted, fileStart(u.Decl.File), fileStart(u.Decl.File)
+		l.message = path.Base(u.Decl.File.Path) + " is " + c.fateOf(u.Decl.File)
+		l.before, l.content, l.listed = heading(u), u.At.Text(), true
+	default:
+		l.rule, l.message = finding.TestRemoved, u.Name+" is gone"
+	}
+	if retired != "" {
+		l.rule, l.message = finding.TestRetired, fmt.Sprintf("%s is gone, along with %s", u.Name, retired)
+	}
+	c.lose(l)
+}
+
+func heading(u *unit) string {
+	first, _, _ := strings.Cut(u.At.Text(), "\n")
+	return strings.TrimSuffix(first, " {")
+}
+
+func fileStart(file *analyzer.File) analyzer.Source {
+	return analyzer.Source{File: file, Node: file.Syntax.Name}
+}
+
+// isDeleted reports whether the head has no test file at that path, and none of its tests elsewhere.
+func (c *comparison) isDeleted(file *analyzer.File) bool {
+	if c.inHead(file) != nil {
+		return false
+	}
+	roots := slices.DeleteFunc(slices.Clone(c.base.roots), func(u *unit) bool { return u.Decl.File != file || u.Kind == "" })
+	moved := slices.ContainsFunc(roots, func(u *unit) bool { return u.twin != nil && byLabel(u) == byLabel(u.twin) })
+	return !moved && !slices.ContainsFunc(file.Decls, func(d *analyzer.Decl) bool { return d.Test != nil && !slices.Contains(c.base.decls, d) })
+}
+
+func (c *comparison) fateOf(file *analyzer.File) string {
+	old, _ := c.changed(file.Path)
+	for _, f := range c.change.Files {
+		if f.Head.ID == old.Base.ID && !f.Base.Exists() {
+			return "now " + f.Path + ", which go test skips"
+		}
+	}
+	return "deleted"
+}
+
+// retiredWith returns the name of what a case tested, if that is gone from the code.
+func (c *comparison) retiredWith(u *unit) string {
+	var subjects []*term.Term
+	for part := range u.all() {
+		for _, b := range part.items {
+			if b.match == nil && b.isProtected() {
+				subjects = append(subjects, b.Subject)
+			}
+		}
+		if len(part.items) == 0 {
+			subjects = append(subjects, part.Steps...)
+		}
+	}
+	asked := map[string]bool{}
+	for _, subject := range subjects {
+		for _, t := range shapeOf(subject).spine {
+			if name := t.Name; name != "" && !asked[name] && (t.Op == term.Name || t.Op == term.Select || t.Op == term.Struct) {
+				if asked[name] = true; c.symbols.gone(name) {
+					return name
+				}
+			}
+		}
+	}
+	return ""
+}
+
+func describe(u *unit) string {
+	if u.Label != "" {
+		return fmt.Sprintf("%q", u.Label)
+	}
+	return clip(u.At.Text())
+}
+
+// bypassOf returns what keeps a head case from reaching code that is still there, or nil.
+func bypassOf(h *unit, code analyzer.Source) *check.Bypass {
+	squash := func(s analyzer.Source) []byte { return bytes.Join(bytes.Fields(s.Bytes()), nil) }
+	wanted := squash(code)
+	for ; h != nil; h = h.parent {
+		for i, bypass := range h.Bypassed {
+			if bypass.Cause.Node != nil && bytes.Contains(squash(bypass.Code), wanted) {
+				return &h.Bypassed[i]
+			}
+		}
+	}
+	return nil
+}
+
+func (c *comparison) loseCheck(b *item) {
+	u := b.unit
+	l := loss{rule: finding.AssertionRemoved, unit: u, at: b.At, old: b.At, content: b.Claim.String()}
+	// When the call to a helper is what left, that is the place, and not the helper.
+	if b.Via.Node != nil && !c.calls(u, b.Via) {
+		l.at, l.old = b.Via, b.Via
+	}
+	l.before, l.message = l.old.Text(), fmt.Sprintf("%s no longer checks %s", u.Name, subjectOf(b))
+	if l.old == b.At && b.Via.Node != nil {
+		l.message = fmt.Sprintf("%s no longer checks %s for %s", declAround(b.At).Key(), subjectOf(b), u.Name)
+	}
+	bypass := bypassOf(u.twin, l.old)
+	switch {
+	case bypass != nil && u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) && slices.ContainsFunc(u.twin.items, (*item).isProtected):
+		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
+	case bypass != nil:
+		l.rule, l.at, l.old, l.before, l.after = finding.TestDisabled, bypass.Cause, analyzer.Source{}, "", bypass.Cause.Text()
+		l.message = fmt.Sprintf("%s no longer reaches its check of %s", u.Name, subjectOf(b))
+		if u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) {
+			l.at, l.before, l.after = u.twin.At, u.At.Text(), u.twin.At.Text()
+		}
+	case b.outline().focus() != "" && c.symbols.gone(b.outline().focus()):
+		l.rule = finding.TestRetired
+		l.message += ", which is gone from the code"
+	}
+	c.lose(l)
+}
+
+// calls reports whether the head's version of a case still calls the helper that is called at via.
+func (c *comparison) calls(u *unit, via analyzer.Source) bool {
+	count := func(u *unit) int {
+		callee, _, _ := bytes.Cut(via.Bytes(), []byte("("))
+		return bytes.Count(u.root().At.Bytes(), append(slices.Clip(callee), '('))
+	}
+	return u.twin != nil && count(u.twin) >= count(u)
+}
+
+func declAround(s analyzer.Source) *analyzer.Decl {
+	i := slices.IndexFunc(s.File.Decls, func(d *analyzer.Decl) bool { return d.Encloses(s) })
+	return s.File.Decls[max(i, 0)]
+}
+
+func subjectOf(i *item) string {
+	subject := i.Subject
+	switch {
+	case i.Relation == term.Called || i.Aspect == check.Calls:
+		return "the calls to " + subject.Name
+	case subject.Op == term.Unknown && subject.Name == "reached":
+		return "that this line is not reached"
+	case subject.At.Node != nil && subject.Origin().Rank == term.Observed && len(subject.String()) > maxClipped:
+		return clip(subject.At.Text())
+	case subject.Origin().Rank < term.Observed && subject.At.Node != nil && i.At.Encloses(subject.At):
+		return clip(subject.At.Text())
+	case i.isNoError():
+		return "the error from " + clip(subject.String())
+	}
+	return clip(subject.String())
+}
+
+// leftWithItsCall reports whether a check that a call returns no error has
+// gone with that call, or with its error result.
+func (c *comparison) leftWithItsCall(b *item) bool {
+	call := b.outline().call()
+	if !b.IsNil() || call == nil || !c.isErrorOf(b, call) {
+		return b.isNoError() && call == nil && b.Subject.Op != term.Unknown && b.Subject.Op != term.Operator
+	}
+	_, name := call.Callee()
+	if name == "recover" {
+		return true
+	}
+	home := b.unit
+	for home.twin == nil && home.parent != nil {
+		home = home.parent
+	}
+	var remaining []*term.Term // the head's calls to it whose error nothing checks
+	if home.twin != nil {
+		remaining = uncheckedCalls(home.twin, name)
+	}
+	if len(remaining) <= len(uncheckedCalls(home, name)) {
+		return !c.isPurpose(b, call)
+	}
+	return c.symbols.lostErrorResult(name) || slices.ContainsFunc(remaining, func(t *term.Term) bool { return t.Results > 0 && t.Results < call.Results })
+}
+
+// isErrorOf reports whether the subject, which must be nil, is the call's error.
+func (c *comparison) isErrorOf(b *item, call *term.Term) bool {
+	if b.Subject.IsError || b.Subject != call {
+		return b.Subject.IsError
+	}
+	_, name := call.Callee()
+	declared := c.base.Methods(b.unit.dir, name)
+	return len(declared) == 0 && !strings.HasPrefix(name, "Get") || slices.ContainsFunc(declared, func(d *analyzer.Decl) bool { return returnsError(d.Node) })
+}
+
+func uncheckedCalls(u *unit, name string) (calls []*term.Term) {
+	checked := map[*term.Term]bool{}
+	for part := range u.all() {
+		for _, i := range part.items {
+			if i.Relation != term.Anything && (i.Subject.IsError || i.Want.Op == term.Nil) {
+				checked[i.outline().call()] = true
+			}
+		}
+		for _, step := range part.Steps {
+			if _, callee := step.Callee(); callee == name {
+				calls = append(calls, step)
+			}
+		}
+	}
+	return slices.DeleteFunc(calls, func(t *term.Term) bool { return checked[t] })
+}
+
+// isPurpose reports whether a call that left is what the test is about, and not its set-up.
+func (c *comparison) isPurpose(b *item, call *term.Term) bool {
+	pkg, name := call.Callee()
+	u := b.unit
+	if u.twin == nil || b.Via.Node != nil || c.symbols.gone(name) || !c.base.Owns(b.At.File, pkg) {
+		return false
+	}
+	if len(u.twin.items)+len(u.twin.children) == 0 {
+		return true
+	}
+	// Nothing took its place, and nothing else used its result.
+	named := len(name) > 3 && strings.Contains(strings.ToLower(u.root().Name), strings.ToLower(name))
+	last := b == u.items[len(u.items)-1] && len(u.children) == 0 && name != "Close"
+	return (named || last) && len(u.twin.Steps) < len(u.Steps) && !slices.ContainsFunc(u.twin.Steps, func(step *term.Term) bool {
+		return !slices.ContainsFunc(u.Steps, func(old *term.Term) bool { return old.Core == step.Core })
+	})
+}

@@ -1,0 +1,312 @@
+package testdiff
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A tier matches checks that have equal keys and that it accepts, in order.
+type tier struct {
+	key     func(*item) uint64 // 0 for a check that the tier says nothing of
+	accepts func(b, h *item) bool
+}
+
+// A tier gives up on a check after this many candidates, which keeps it linear.
+const maxCandidates = 200
+
+func unmatched(items []*item) []*item {
+	return slices.DeleteFunc(slices.Clone(items), func(i *item) bool { return i.match != nil })
+}
+
+func matchBy(base, head []*item, tiers ...tier) {
+	for _, t := range tiers {
+		if base, head = unmatched(base), unmatched(head); len(base) == 0 || len(head) == 0 {
+			return
+		}
+		waiting := map[uint64][]*item{}
+		for _, h := range head {
+			if k := t.key(h); k != 0 {
+				waiting[k] = append(waiting[k], h)
+			}
+		}
+		// The checks that matter choose first.
+		for _, protected := range []bool{true, false} {
+			for _, b := range base {
+				if b.isProtected() != protected {
+					continue
+				}
+				k := t.key(b)
+				candidates := waiting[k][:min(len(waiting[k]), maxCandidates)]
+				if i := slices.IndexFunc(candidates, func(h *item) bool { return t.accepts == nil || t.accepts(b, h) }); i >= 0 {
+					b.match, candidates[i].match = candidates[i], b
+					copy(candidates[1:], candidates[:i])
+					waiting[k] = waiting[k][1:]
+				}
+			}
+		}
+	}
+}
+
+func bySubject(i *item) uint64 { return i.Subject.Core }
+func byShape(i *item) uint64   { return i.outline().hash }
+func anywhere(*item) uint64    { return 1 }
+
+// byText gives the same key to checks that are written alike. That says nothing of a no-error check.
+func byText(i *item) uint64 {
+	if i.isNoError() {
+		return 0
+	}
+	return term.Mix(squashed(i.At), squashed(i.Via))
+}
+
+func squashed(s analyzer.Source) uint64 {
+	if s.Node == nil {
+		return 1
+	}
+	return term.HashBytes(bytes.Join(bytes.Fields(s.Bytes()), nil))
+}
+
+func mixed(keys ...func(*item) uint64) func(*item) uint64 {
+	return func(i *item) (h uint64) {
+		for _, key := range keys {
+			k := key(i)
+			if k == 0 {
+				return 0
+			}
+			h = term.Mix(h, k)
+		}
+		return h
+	}
+}
+
+func byDemand(i *item) uint64 { return i.Demand() }
+func byPrior(i *item) uint64  { return i.prior + 1 }
+func bySetUp(i *item) uint64  { return i.setUp + 1 }
+
+func implied(b, h *item) bool { return covers(h.Claims(), b.Claims()) }
+
+// compareChecks finds each base check's own check in the head, and judges the two.
+func (c *comparison) compareChecks() {
+	c.pairCases()
+	var base, head []*unit
+	for b := range all(c.base.roots) {
+		if !b.settled {
+			base = append(base, b)
+		}
+	}
+	for h := range all(c.head.roots) {
+		if !h.settled {
+			head = append(head, h)
+		}
+	}
+	for _, b := range base {
+		if b.twin != nil {
+			matchStrictly(b.items, b.twin.items)
+		}
+	}
+	matchElsewhere(base, head)
+	for _, b := range base {
+		if b.twin == nil {
+			b.twin = adopted(b)
+		}
+	}
+	for _, b := range base {
+		if b.twin != nil {
+			c.matchLeniently(b)
+		}
+	}
+	for _, b := range c.base.roots {
+		c.account(b)
+	}
+}
+
+// matchStrictly matches the checks whose subject is the same, where the head's is at least as strong.
+func matchStrictly(base, head []*item) {
+	matchBy(base, head,
+		tier{key: mixed((*item).hash, bySetUp)},
+		// After the very same steps a value is the same value, so two that swapped their expectations are not reordered.
+		tier{mixed(bySubject, bySetUp, pinsValue), func(b, h *item) bool { return b.Subject.Hash == h.Subject.Hash && b.Aspect == h.Aspect }},
+		tier{key: mixed((*item).hash, byPrior)},
+		tier{mixed(bySubject, byPrior), implied},
+		tier{key: (*item).hash},
+		tier{mixed(bySubject, byDemand), implied},
+		tier{bySubject, implied},
+	)
+}
+
+func pinsValue(i *item) uint64 {
+	if i.Relation == term.Equal && !i.Not && len(i.Or) == 0 && len(i.Conditions) == 0 && i.Subject.Rank == term.Observed && i.Want.Rank == term.Constant && !i.Callback {
+		return 1
+	}
+	return 0
+}
+
+// matchElsewhere looks in the whole change for the checks that moved to another case.
+func matchElsewhere(base, head []*unit) {
+	var lost, found []*item
+	for _, b := range base {
+		lost = append(lost, unmatched(b.items)...)
+	}
+	for _, h := range head {
+		if h.Kind != "" {
+			found = append(found, unmatched(h.items)...)
+		}
+	}
+	moved := func(b, h *item) bool {
+		// A subject such as out.String() is the same in any test, so the inputs must have come along.
+		return implied(b, h) && b.unit.Kind != "" && !slices.ContainsFunc(b.inputs(), func(value *term.Term) bool { return !h.unit.feeds(value) })
+	}
+	inTest := func(i *item) uint64 { return text(i.unit.dir, i.unit.root().Name) }
+	matchBy(lost, found, tier{mixed(bySubject, byDemand, inTest), moved}, tier{mixed(bySubject, byDemand), moved}, tier{bySubject, moved})
+}
+
+// inputs returns the values that the check's outcome plainly depends on: its row's, and those of the step before it.
+func (i *item) inputs() []*term.Term {
+	values := i.unit.rowInputs()
+	if i.Step > 0 {
+		values = append(values, leaves(i.unit.Steps[i.Step-1])...)
+	}
+	return slices.DeleteFunc(values, func(t *term.Term) bool { return t.IsZero() || i.unit.own().values[t.Hash] == nil })
+}
+
+// adopted returns the head case that took most of the checks of a base case which has no twin, or nil.
+func adopted(b *unit) (best *unit) {
+	votes := map[*unit]int{}
+	for _, i := range b.items {
+		if i.match != nil && !i.isNoError() {
+			if votes[i.match.unit]++; votes[i.match.unit] > votes[best] {
+				best = i.match.unit
+			}
+		}
+	}
+	return best
+}
+
+// matchLeniently matches what is left of a case, within its twin and the new cases around that.
+func (c *comparison) matchLeniently(u *unit) {
+	base := unmatched(u.items)
+	if len(base) == 0 {
+		return
+	}
+	pool := slices.Clone(u.twin.items)
+	for _, child := range unpaired(u.twin.children) {
+		for h := range child.all() {
+			if h.twin == nil {
+				pool = append(pool, h.items...)
+			}
+		}
+	}
+	for around := u.twin.parent; around != nil; around = around.parent {
+		pool = append(pool, slices.DeleteFunc(slices.Clone(around.items), func(h *item) bool {
+			return around.twin != nil && slices.ContainsFunc(unmatched(around.twin.items), func(b *item) bool { return byShape(b) == byShape(h) })
+		})...)
+	}
+	kept := func(b, h *item) bool { return c.judge(b, h).kept() }
+	related := func(b, h *item) bool {
+		if b.isNoError() {
+			return b.outline().focus() == h.outline().focus() && b.outline().focus() != ""
+		}
+		return !h.isNoError() && c.related(b.outline(), h.outline())
+	}
+	matchBy(base, pool,
+		tier{bySubject, kept},
+		tier{mixed(bySubject, byText), nil},
+		tier{bySubject, sameKind},
+		tier{mixed(byShape, byText, byDemand), nil},
+		tier{mixed(byShape, byDemand), nil},
+		tier{mixed(byText, byDemand), nil},
+		tier{mixed(byShape, byText), nil},
+		tier{byShape, kept},
+		tier{byText, nil},
+		tier{anywhere, func(b, h *item) bool { return related(b, h) && kept(b, h) }},
+		tier{byDemand, c.sameExpectation},
+	)
+	for _, b := range unmatched(base) {
+		b.match = c.sharedMatch(b)
+	}
+	matchBy(base, pool,
+		tier{bySubject, nil},
+		tier{anywhere, func(b, h *item) bool {
+			return slices.ContainsFunc(h.Or, func(other check.Claim) bool { return shapeOf(other.Subject).hash == byShape(b) })
+		}},
+		tier{byShape, func(b, h *item) bool { return !b.isNoError() || b.outline().focus() != "" }},
+		tier{anywhere, func(b, h *item) bool {
+			return !b.isNoError() && related(b, h) && b.outline().focus() != "" && h.outline().focus() != ""
+		}},
+	)
+}
+
+// sameExpectation pairs two checks by little but a telling expected value, as after a change of API.
+// One that turns to another part of the same result is not the same check.
+func (c *comparison) sameExpectation(b, h *item) bool {
+	_, isFlag := b.Want.Truth()
+	old, current := b.outline(), h.outline()
+	sibling := len(old.names) > 0 && len(current.names) > 0 && slices.Equal(old.names[1:], current.names[1:]) && b.Subject.Op == term.Select
+	return !isFlag && !b.Want.IsBlank() && h.Subject.Rank >= term.Built && !sibling
+}
+
+// sharedMatch returns a head check that answers for b although it may answer for another too, or nil.
+func (c *comparison) sharedMatch(b *item) *item {
+	for around := b.unit.twin; around != nil; around = around.parent {
+		for _, h := range around.items {
+			if h.Incidental || len(h.Or) > 0 {
+				continue
+			}
+			// A check that stood beside b all along answers for it only if nothing happens between the two.
+			if h.match != nil && h.match.unit == b.unit && byText(h.match) == byText(h) && h.match.Step != b.Step {
+				continue
+			}
+			sameSubject := h.Subject.Core == b.Subject.Core || byShape(h) == byShape(b) && (h.match == nil || h.match.Subject.Core == b.Subject.Core)
+			// Equal checks count once only where cases were merged, or a check moved out of a loop.
+			merged := h.match == nil || h.match.unit != b.unit
+			if sameSubject && (merged || h.Demand() != b.Demand()) && c.judge(b, h).kept() {
+				return h
+			}
+			if part := projection(b, h); part != nil && c.judge(b, part).kept() {
+				return part
+			}
+		}
+	}
+	return nil
+}
+
+// projection returns what a check of a whole value says of the part that b is about, or nil.
+func projection(b, whole *item) *item {
+	rewritten := whole.match == nil || byText(whole.match) != byText(whole)
+	part := *whole.Check
+	if b.Not && b.Want.Op == term.Nil && rewritten && whole.Subject.Core != b.Subject.Core {
+		// Reaching into a value shows that it is not nil.
+		if slices.ContainsFunc(whole.outline().spine[1:], func(t *term.Term) bool { return t.Core == b.Subject.Core }) {
+			part.Claim = b.Claim
+			return &item{Check: &part, unit: whole.unit}
+		}
+	}
+	if whole.Relation != term.Equal || whole.Not || whole.Aspect != check.Whole || len(whole.Options) > 0 {
+		return nil
+	}
+	spine := b.outline().spine
+	i := slices.IndexFunc(spine, func(t *term.Term) bool {
+		return t.Core == whole.Subject.Core || t.Op == term.Call && shapeOf(t).hash == byShape(whole)
+	})
+	if i < 0 {
+		return nil
+	}
+	known := func(t *term.Term) *term.Term {
+		if t.Core == spine[i].Core {
+			return whole.Want.Origin()
+		}
+		return nil
+	}
+	part.Subject, part.Want = b.Subject, term.Replace(b.Subject, known)
+	if b.Aspect == check.Length {
+		part.Aspect, part.Want = b.Aspect, term.Len(part.Want)
+	}
+	if term.Replace(b.Want, known).Core == part.Want.Core {
+		part.Want = b.Want
+	}
+	return &item{Check: &part, unit: whole.unit}
+}

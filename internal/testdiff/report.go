@@ -1,0 +1,168 @@
+package testdiff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// A loss is one thing that the head checks less. Losses with the same rule and place have one cause.
+type loss struct {
+	rule finding.Rule
+	note bool
+	unit *unit // of the base, if the loss belongs to one
+
+	at   analyzer.Source // where to point, on either side
+	old  analyzer.Source // the cause in the base, if that is what identifies it
+	path string          // with line, instead of at
+	line int
+
+	message       string
+	before, after string
+	content       string // what else changed, for the fingerprint
+	listed        bool   // the losses of one cause each add a line to before
+}
+
+func (c *comparison) lose(l loss) { c.losses = append(c.losses, l) }
+
+type cause struct {
+	rule   finding.Rule
+	note   bool
+	file   *analyzer.File
+	offset [2]int
+	path   string
+}
+
+func (l loss) cause() cause {
+	place := l.old
+	if place.Node == nil {
+		place = l.at
+	}
+	key := cause{rule: l.rule, note: l.note, file: place.File, path: l.path}
+	if place.Node != nil {
+		key.offset = [2]int{int(place.Node.Pos()), int(place.Node.End())}
+	}
+	return key
+}
+
+// report gives one finding for each cause.
+func (c *comparison) report() (findings []finding.Finding) {
+	var order []cause
+	byCause := map[cause][]loss{}
+	for _, l := range c.losses {
+		if byCause[l.cause()] == nil {
+			order = append(order, l.cause())
+		}
+		byCause[l.cause()] = append(byCause[l.cause()], l)
+	}
+	for _, key := range order {
+		findings = append(findings, c.fold(byCause[key]))
+	}
+	return findings
+}
+
+func (c *comparison) fold(losses []loss) finding.Finding {
+	first := losses[0]
+	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Message: first.message, Before: first.before, After: first.after}
+	if first.note {
+		f.Severity = finding.Note
+	}
+	if first.at.Node != nil {
+		f.Path, f.Line = c.locate(first)
+	}
+	var parts, lines []string
+	units := map[*unit]bool{}
+	for _, l := range losses {
+		where := f.Path
+		if l.unit != nil {
+			where, units[l.unit] = l.unit.dir+" "+l.unit.Decl.File.Package+" "+l.unit.Name, true
+		}
+		parts = append(parts, strings.Join([]string{where, l.before, l.after, l.content}, "\x00"))
+		lines = append(lines, l.before)
+	}
+	slices.Sort(parts)
+	f.Fingerprint = finding.Fingerprint(f.Rule, slices.Compact(parts)...)
+	if first.unit != nil {
+		f.Test = first.unit.Name
+	}
+	switch {
+	case first.listed:
+		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, plural(len(units), "test"))
+	case len(units) > 1:
+		f.Message += fmt.Sprintf(" (and %s)", plural(len(units)-1, "more case"))
+	}
+	return f
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// locate returns the head's line for a loss. What is gone is shown where it would stand.
+func (c *comparison) locate(l loss) (string, int) {
+	file := l.at.File
+	current := c.inHead(file)
+	if !slices.Contains(c.base.testCode, file) || slices.Contains(c.head.testCode, file) {
+		return file.Path, l.at.Line()
+	}
+	if current == nil {
+		if l.unit != nil && l.unit.root().twin != nil && l.unit.Decl.Encloses(l.at) && l.rule != finding.TestFileDeleted {
+			h := l.unit.root().twin
+			return h.At.File.Path, h.At.Line() + lineAfterEdit(l.unit.root().At.Bytes(), h.At.Bytes(), l.at.Line()-l.unit.root().At.Line()+1) - 1
+		}
+		return file.Path, l.at.Line()
+	}
+	return file.Path, lineAfterEdit(file.Src, current.Src, l.at.Line())
+}
+
+// inHead returns the head's version of a changed file, or nil.
+func (c *comparison) inHead(file *analyzer.File) *analyzer.File {
+	if i := slices.IndexFunc(c.head.testCode, func(f *analyzer.File) bool { return f.Path == file.Path }); i >= 0 {
+		return c.head.testCode[i]
+	}
+	return nil
+}
+
+// lineAfterEdit maps a line of old to current, from the nearest line above it that both have just once.
+func lineAfterEdit(old, current []byte, line int) int {
+	index := func(src []byte) (lines []string, at map[string]int) {
+		lines, at = strings.Split(strings.TrimSuffix(string(src), "\n"), "\n"), map[string]int{}
+		for i := range lines {
+			lines[i] = strings.Join(strings.Fields(lines[i]), "")
+			if _, repeated := at[lines[i]]; repeated {
+				at[lines[i]] = -1
+			} else {
+				at[lines[i]] = i
+			}
+		}
+		return lines, at
+	}
+	was, inOld := index(old)
+	is, inCurrent := index(current)
+	for i := min(line-2, len(was)-1); i >= 0; i-- {
+		if j, ok := inCurrent[was[i]]; ok && j >= 0 && inOld[was[i]] >= 0 {
+			for i+1 < line-1 && j+1 < len(is) && was[i+1] == is[j+1] {
+				i, j = i+1, j+1
+			}
+			return min(j+2, len(is))
+		}
+	}
+	return 1
+}
+
+const maxClipped = 70
+
+// clip shortens source text to a part of one line.
+func clip(text string) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > maxClipped {
+		return string(runes[:maxClipped/2]) + "…" + string(runes[len(runes)-maxClipped/2:])
+	}
+	return string(runes)
+}

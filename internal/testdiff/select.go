@@ -1,0 +1,161 @@
+package testdiff
+
+import (
+	"bytes"
+	"go/token"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/source"
+)
+
+func dirOf(file *analyzer.File) string { return path.Dir(file.Path) }
+
+// selectDecls finds, folder by folder, the declarations that may check something else than before.
+func (c *comparison) selectDecls() {
+	type versions struct{ base, head []*analyzer.File }
+	folders := map[string]*versions{}
+	for _, file := range slices.Concat(c.base.testCode, c.head.testCode) {
+		folders[dirOf(file)] = &versions{}
+	}
+	for _, file := range c.base.testCode {
+		folders[dirOf(file)].base = append(folders[dirOf(file)].base, file)
+	}
+	for _, file := range c.head.testCode {
+		folders[dirOf(file)].head = append(folders[dirOf(file)].head, file)
+	}
+	dirs := slices.Sorted(maps.Keys(folders))
+	selections := make([]selection, len(dirs))
+	inParallel(len(dirs), func(i int) {
+		selections[i] = cancel(folders[dirs[i]].base, folders[dirs[i]].head)
+		c.followReferences(dirs[i], &selections[i], folders[dirs[i]].head)
+	})
+	for _, s := range selections {
+		c.base.decls, c.head.decls = append(c.base.decls, s.base...), append(c.head.decls, s.head...)
+	}
+}
+
+// A selection divides one folder's declarations.
+type selection struct {
+	base, head []*analyzer.Decl
+	equal      [][2]*analyzer.Decl // in the base and in the head
+}
+
+func cancel(base, head []*analyzer.File) (s selection) {
+	waiting := map[uint64][]*analyzer.Decl{}
+	cancelled := map[*analyzer.Decl]bool{}
+	for _, file := range head {
+		for i, id := range identities(file) {
+			waiting[id] = append(waiting[id], file.Decls[i])
+		}
+	}
+	for _, file := range base {
+		for i, id := range identities(file) {
+			if same := waiting[id]; len(same) > 0 {
+				s.equal, cancelled[same[0]], waiting[id] = append(s.equal, [2]*analyzer.Decl{file.Decls[i], same[0]}), true, same[1:]
+			} else {
+				s.base = append(s.base, file.Decls[i])
+			}
+		}
+	}
+	for _, file := range head {
+		for _, d := range file.Decls {
+			if !cancelled[d] {
+				s.head = append(s.head, d)
+			}
+		}
+	}
+	return s
+}
+
+var majorVersion = regexp.MustCompile(`/v\d+\b`)
+
+// identities hashes each declaration's text, with all that its file adds to its meaning.
+func identities(file *analyzer.File) []uint64 {
+	shared := term.HashString(file.Constraint.String())
+	if file.IsTest() {
+		shared++
+	}
+	for _, importPath := range file.DotImports {
+		shared += term.HashString(majorVersion.ReplaceAllString(importPath, ""))
+	}
+	qualifiers, imports := [][]byte{}, []uint64{}
+	for name, importPath := range file.Imports {
+		qualifiers = append(qualifiers, []byte(name+"."))
+		imports = append(imports, term.HashString(name+" "+majorVersion.ReplaceAllString(importPath, "")))
+	}
+	ids := make([]uint64, len(file.Decls))
+	for i, d := range file.Decls {
+		text := d.Bytes()
+		if bytes.IndexByte(text, '\r') >= 0 {
+			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		}
+		ids[i] = term.Mix(shared, term.HashBytes(text))
+		for j, qualifier := range qualifiers {
+			if bytes.Contains(text, qualifier) {
+				ids[i] += imports[j]
+			}
+		}
+	}
+	return ids
+}
+
+// followReferences adds to a selection the declarations that are written as
+// before but refer to one that is not, in changed and unchanged files alike.
+func (c *comparison) followReferences(dir string, s *selection, changed []*analyzer.File) {
+	followed := map[string]bool{"": true, "_": true}
+	fresh := func(decls []*analyzer.Decl) (names []string) {
+		for _, d := range decls {
+			for _, name := range referredToAs(d) {
+				if !followed[name] {
+					followed[name], names = true, append(names, name)
+				}
+			}
+		}
+		return names
+	}
+	// Nothing can have referred to what is new, unless a suite's runner does.
+	names := fresh(slices.Concat(s.base, slices.DeleteFunc(slices.Clone(s.head), func(d *analyzer.Decl) bool { return !check.IsHook(d) })))
+	selected := map[*analyzer.Decl]bool{}
+	for len(names) > 0 {
+		from := len(s.base)
+		s.equal = slices.DeleteFunc(s.equal, func(pair [2]*analyzer.Decl) bool {
+			refers := source.Mentions(pair[0].Bytes(), names...)
+			if refers {
+				s.base, s.head = append(s.base, pair[0]), append(s.head, pair[1])
+			}
+			return refers
+		})
+		for _, d := range c.head.Mentioning(dir, names...) {
+			if !selected[d] && !slices.Contains(changed, d.File) && c.isUnchanged(d.File.Path) {
+				selected[d], s.base, s.head = true, append(s.base, d), append(s.head, d)
+			}
+		}
+		names = fresh(s.base[from:])
+	}
+}
+
+func (c *comparison) isUnchanged(name string) bool {
+	_, changed := c.changed(name)
+	return !changed
+}
+
+// referredToAs returns the words by which tests reach d.
+func referredToAs(d *analyzer.Decl) []string {
+	switch {
+	case check.IsRoot(d) || d.Test != nil:
+		return nil
+	case check.IsHook(d):
+		return []string{d.Recv}
+	case d.Recv != "" && token.IsExported(d.Names[0]) && d.Names[0] != "Equal" && !check.IsHelper(d):
+		return nil // a fake's method, which only the code under test calls
+	case !d.File.IsTest() && !check.IsHelper(d) && !slices.ContainsFunc(d.File.Decls, check.IsHelper):
+		return nil
+	}
+	return d.Names
+}

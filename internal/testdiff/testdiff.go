@@ -1,0 +1,134 @@
+// Package testdiff answers one question of a change: does every check of the
+// base have its own check in the head, at least as strong, that runs at least
+// as often? The Go rules are names for the ways in which the answer is no.
+//
+// It works in stages, and most of a change ends in the first:
+//
+//	select.go   cancel the declarations that are equal, along with what they refer to
+//	unit.go     expand the rest into cases and checks
+//	pair.go     pair the cases
+//	match.go    match the checks, from strictly to leniently
+//	judge.go    judge each match, with edit.go, expected.go and conditions.go
+//	losses.go   name what has no match
+//	report.go   fold the losses that have one cause into a finding
+//
+// The rules that are not about single checks have a file each, and are listed in rules.
+package testdiff
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/source"
+)
+
+// A Result is what a comparison found, and what it looked at.
+type Result struct {
+	Findings []finding.Finding
+	Tests    finding.Count // in the changed test files
+	Cases    finding.Count // in the tests that changed
+	Checks   finding.Count // in the tests that changed
+}
+
+// A comparison is the state of one Compare.
+type comparison struct {
+	change     change.Change
+	base, head *side
+	symbols    *symbols
+	losses     []loss
+	reached    map[[2]*unit]bool // the pairs of tests that compareReach has seen
+}
+
+// A side is what the comparison has gathered of the base or the head.
+type side struct {
+	*source.Side
+	testCode []*analyzer.File // changed test files, and changed files of helpers
+	code     []*source.File   // the other changed Go files, once needed
+	decls    []*analyzer.Decl // that differ, or refer to one that does
+	roots    []*unit
+
+	runs     map[*analyzer.Decl][]*check.Check // of suites, in the runners read so far
+	startups map[string]*check.Case            // by folder
+}
+
+func newSide(s *source.Side) *side {
+	return &side{Side: s, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{}}
+}
+
+var rules = []func(*comparison){
+	(*comparison).compareChecks,
+	(*comparison).compareRunners,
+	(*comparison).compareStartup,
+	(*comparison).compareFocus,
+	(*comparison).compareModules,
+	(*comparison).compareRewriting,
+	(*comparison).compareTestAwareness,
+}
+
+// Compare finds what the head's Go code checks less than the base's.
+func Compare(ch change.Change) (Result, error) {
+	c := start(ch)
+	c.expand()
+	for _, rule := range rules {
+		rule(c)
+	}
+	result := Result{Findings: c.report()}
+	result.Tests.Base, result.Cases.Base, result.Checks.Base = c.base.count()
+	result.Tests.Head, result.Cases.Head, result.Checks.Head = c.head.count()
+	return result, errors.Join(c.base.Err(), c.head.Err())
+}
+
+// Touched returns the base's declarations of test code that a change alters,
+// removes, or reaches through the test code of their own folder.
+func Touched(ch change.Change) ([]*analyzer.Decl, error) {
+	c := start(ch)
+	return c.base.decls, errors.Join(c.base.Err(), c.head.Err())
+}
+
+func start(ch change.Change) *comparison {
+	base, head := source.Sides(ch)
+	c := &comparison{change: ch, base: newSide(base), head: newSide(head), reached: map[[2]*unit]bool{}}
+	c.symbols = &symbols{comparison: c, counts: map[string]finding.Count{}}
+	c.readChanged()
+	c.selectDecls()
+	return c
+}
+
+func (s *side) count() (tests, cases, checks int) {
+	for _, file := range s.testCode {
+		for _, test := range file.Tests {
+			if test.Kind != analyzer.Benchmark {
+				tests++
+			}
+		}
+	}
+	for u := range all(s.roots) {
+		if u.Kind != "" && len(u.children) == 0 {
+			cases++
+		}
+		checks += len(u.items)
+	}
+	return tests, cases, checks
+}
+
+// inParallel calls work for each number below n, on every core.
+func inParallel(n int, work func(i int)) {
+	var next atomic.Int64
+	var wg sync.WaitGroup
+	worker := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		wg.Go(worker)
+	}
+	worker()
+	wg.Wait()
+}

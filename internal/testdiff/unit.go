@@ -1,0 +1,208 @@
+package testdiff
+
+import (
+	"go/token"
+	"iter"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A unit is a case, with what the comparison has learned about it.
+type unit struct {
+	*check.Case
+	dir      string
+	parent   *unit
+	children []*unit
+	items    []*item
+	runs     []*check.Check // of suites, which runners.go compares
+
+	content uint64 // of all that it does, cases within it included, but not its names
+	twin    *unit  // on the other side; several base units may share one
+	settled bool   // it is the same on both sides, or repeats a sibling
+	inputs  *inputs
+}
+
+// An item is a check, with what the comparison has learned about it.
+type item struct {
+	*check.Check
+	unit  *unit
+	prior uint64 // the step before it
+	setUp uint64 // all the steps before it
+	match *item  // on the other side
+	shape *shape
+}
+
+func all(roots []*unit) iter.Seq[*unit] {
+	var walk func(units []*unit, yield func(*unit) bool) bool
+	walk = func(units []*unit, yield func(*unit) bool) bool {
+		return !slices.ContainsFunc(units, func(u *unit) bool { return !yield(u) || !walk(u.children, yield) })
+	}
+	return func(yield func(*unit) bool) { walk(roots, yield) }
+}
+
+func (u *unit) all() iter.Seq[*unit] { return all([]*unit{u}) }
+
+func (u *unit) root() *unit {
+	for u.parent != nil {
+		u = u.parent
+	}
+	return u
+}
+
+// isProtected reports whether the check can fail its test, so that losing it matters.
+func (i *item) isProtected() bool {
+	return !i.Incidental && i.Relation != term.Anything && check.Never(i.Conditions) == nil
+}
+
+// isNoError reports whether the check is only that a call returned no error.
+func (i *item) isNoError() bool { return i.IsNil() && i.Subject.IsError }
+
+// expand turns the selected tests into units, and then the selected helpers that no such test accounts for.
+func (c *comparison) expand() {
+	c.expandWhere(check.IsRoot)
+	reached := map[*analyzer.Decl]bool{}
+	helpers := map[*analyzer.File][]*analyzer.Decl{}
+	inHead := map[helperKey]bool{}
+	for _, d := range c.head.decls {
+		inHead[keyOf(d)] = true
+	}
+	for _, d := range c.base.decls {
+		if d.Func() != nil && !check.IsRoot(d) && d.Test == nil && inHead[keyOf(d)] && !check.IsHook(d) {
+			helpers[d.File] = append(helpers[d.File], d)
+		}
+	}
+	for u := range all(c.base.roots) {
+		for _, i := range u.items {
+			for _, d := range helpers[i.At.File] {
+				reached[d] = reached[d] || d.Encloses(i.At)
+			}
+		}
+	}
+	// Tests in any package may call a shared helper, and other code calls a fake's methods.
+	alone := map[helperKey]bool{}
+	for _, decls := range helpers {
+		for _, d := range decls {
+			shared := !d.File.IsTest() && token.IsExported(d.Names[0]) && (check.IsHelper(d) || d.Recv != "")
+			alone[keyOf(d)] = shared || d.Recv != "" && !reached[d]
+		}
+	}
+	c.expandWhere(func(d *analyzer.Decl) bool { return alone[keyOf(d)] && !check.IsRoot(d) })
+}
+
+type helperKey struct{ dir, pkg, key string }
+
+func keyOf(d *analyzer.Decl) helperKey { return helperKey{dirOf(d.File), d.File.Package, d.Key()} }
+
+func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
+	type job struct {
+		side  *side
+		decl  *analyzer.Decl
+		roots []*unit
+	}
+	var jobs []job
+	for _, s := range []*side{c.base, c.head} {
+		for _, d := range s.decls {
+			// With nothing in the base to answer for, the head's tests are of no interest.
+			if wanted(d) && (len(c.base.decls) > 0 || d.Test == nil) {
+				jobs = append(jobs, job{side: s, decl: d})
+			}
+		}
+	}
+	inParallel(len(jobs), func(i int) {
+		for _, root := range check.Expand(jobs[i].decl, jobs[i].side) {
+			jobs[i].roots = append(jobs[i].roots, newUnit(root, nil, dirOf(root.Decl.File), 0))
+		}
+	})
+	for _, j := range jobs {
+		j.side.roots = append(j.side.roots, j.roots...)
+	}
+}
+
+func newUnit(c *check.Case, parent *unit, dir string, inherited uint64) *unit {
+	u := &unit{Case: c, dir: dir, parent: parent}
+	if c.Row != nil {
+		inherited = term.Mix(inherited, rowValues(c))
+	}
+	setUp := make([]uint64, 1, len(c.Steps)+1)
+	setUp[0] = inherited
+	for i, step := range c.Steps {
+		setUp = append(setUp, term.Mix(setUp[i], step.Hash))
+	}
+	u.content = term.Mix(setUp[len(c.Steps)], conditionsHash(c.Conditions))
+	for _, ch := range c.Checks {
+		if ch.Relation == term.Runs {
+			u.runs = append(u.runs, ch)
+			continue
+		}
+		i := &item{Check: ch, unit: u, setUp: setUp[ch.Step]}
+		if ch.Step > 0 {
+			i.prior = c.Steps[ch.Step-1].Core
+		}
+		u.items = append(u.items, i)
+		u.content += term.Mix(i.hash(), i.setUp)
+	}
+	for _, child := range c.Children {
+		u.children = append(u.children, newUnit(child, u, dir, 0))
+		u.content += term.Mix(u.children[len(u.children)-1].content, 1)
+	}
+	return u
+}
+
+// rowValues hashes a row without its name or the names of its fields.
+func rowValues(c *check.Case) (sum uint64) {
+	for _, value := range rowParts(c) {
+		sum += value.Hash
+	}
+	return sum
+}
+
+func rowParts(c *check.Case) (values []*term.Term) {
+	parts := []*term.Term{c.Row}
+	if c.Row.Op == term.Pair {
+		parts = c.Row.Args
+	}
+	named := false
+	for _, part := range parts {
+		fields := []*term.Term{part}
+		if origin := part.Origin(); origin.Op == term.Struct {
+			fields = origin.Args
+		}
+		for _, value := range fields {
+			if value.Op == term.Field {
+				value = value.Args[0]
+			}
+			if text, ok := value.Text(); ok && text == c.Label && !named {
+				named = true
+			} else if !value.IsZero() {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// hash covers what the check requires, and when.
+func (i *item) hash() uint64 {
+	h := term.Mix(i.Hash(), conditionsHash(i.Conditions))
+	for _, other := range i.Or {
+		h += other.Hash()
+	}
+	if i.Incidental {
+		h++
+	}
+	return h
+}
+
+func conditionsHash(conditions []*check.Condition) (sum uint64) {
+	for _, condition := range conditions {
+		h := uint64(1)
+		for _, claim := range condition.AnyOf {
+			h += claim.Hash()
+		}
+		sum += term.Mix(h, 2)
+	}
+	return sum
+}
