@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/report"
 )
 
 func main() {
-	// Most runs end before they have allocated enough to be worth collecting.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
+	tuneCollector()
 	os.Exit(run())
 }
 

@@ -2,14 +2,22 @@ package forge
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 )
+
+// isMergeRequest accepts any one variable, since a container may be handed only some.
+func isMergeRequest(getenv func(string) string) bool {
+	return slices.ContainsFunc([]string{"IID", "DIFF_BASE_SHA", "TARGET_BRANCH_NAME", "LABELS"}, func(name string) bool {
+		return getenv("CI_MERGE_REQUEST_"+name) != ""
+	})
+}
 
 func gitLabJob(getenv func(string) string) *Job {
 	request := func(name string) string { return getenv("CI_MERGE_REQUEST_" + name) }
 	job := &Job{Forge: GitLab, Kind: Push, Head: cmp.Or(getenv("CI_COMMIT_SHA"), "HEAD"), Target: getenv("CI_DEFAULT_BRANCH")}
 	switch {
-	case cmp.Or(request("IID"), request("DIFF_BASE_SHA"), request("TARGET_BRANCH_NAME")) != "":
+	case isMergeRequest(getenv):
 		job.Kind = Request
 		// In merged-results and merge-train pipelines CI_COMMIT_SHA holds other people's work too.
 		job.Head = cmp.Or(request("SOURCE_BRANCH_SHA"), job.Head)

@@ -54,7 +54,7 @@ func Detect(getenv func(string) string) (*Job, error) {
 	switch {
 	case getenv("GITHUB_EVENT_NAME") != "":
 		return gitHubJob(getenv)
-	case getenv("GITLAB_CI") != "" || getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA") != "" || getenv("CI_MERGE_REQUEST_IID") != "":
+	case getenv("GITLAB_CI") != "" || getenv("CI_DEFAULT_BRANCH") != "" || isMergeRequest(getenv):
 		return gitLabJob(getenv), nil
 	}
 	return nil, nil

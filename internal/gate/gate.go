@@ -91,7 +91,8 @@ func (c *Check) Close() { c.Repo.Close() }
 
 func (c *Check) open() (err error) {
 	if c.options.Getenv != nil && !c.options.Staged {
-		if c.job, err = forge.Detect(c.options.Getenv); err != nil {
+		// With both commits given, the job is needed only for its labels, and without those nothing is approved.
+		if c.job, err = forge.Detect(c.options.Getenv); err != nil && (c.options.Base == "" || c.options.Head == "") {
 			return err
 		}
 	}

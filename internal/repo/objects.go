@@ -36,7 +36,8 @@ type object struct {
 }
 
 func (o *objects) start(r *Repo) error {
-	o.cmd = r.Command("cat-file", "--batch")
+	// By default git keeps 96 MB of deltas, and maps whole packs; reading is no slower with less.
+	o.cmd = r.Command("-c", "core.deltaBaseCacheLimit=24m", "-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m", "cat-file", "--batch")
 	// A lazy fetch takes one round trip for each object, and has no time limit.
 	o.cmd.Env = append(o.cmd.Environ(), "GIT_NO_LAZY_FETCH=1", "LC_ALL=C")
 	o.cmd.Stderr = &o.stderr

@@ -99,7 +99,7 @@ type listings struct {
 }
 
 // maxCachedEntries keeps memory flat over a long replay.
-const maxCachedEntries = 100_000
+const maxCachedEntries = 30_000
 
 // list returns the listing of each folder, in one round trip. Anything but a
 // stored folder has none.

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// headroom is how far the heap may always grow between collections. Most runs
+// end within it, and never collect; a large heap doubles, as usual.
+const headroom = 32 << 20
+
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		pace(0)
+	}
+}
+
+// pace sets the collector for this much live heap, and again after each collection.
+func pace(live uint64) {
+	const smallestHeap = 4 << 20 // the runtime's own, which it scales by the percentage too
+	debug.SetGCPercent(int(max(100, 100*headroom/max(live, smallestHeap))))
+	runtime.AddCleanup(new(*int), func(name string) {
+		sample := []metrics.Sample{{Name: name}}
+		metrics.Read(sample)
+		pace(sample[0].Value.Uint64())
+	}, "/gc/heap/live:bytes")
+}
