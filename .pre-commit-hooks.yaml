@@ -1,8 +1,7 @@
 - id: guard
   name: guard
   description: Stop a commit that makes the tests check less.
-  # Against HEAD, so that one intended loss does not stop every later commit. CI checks the whole branch.
-  entry: guard --staged --base HEAD
+  entry: guard --staged
   language: golang
   pass_filenames: false
   # pre-commit leaves deleted files out of its list, and would skip a commit that only deletes.
