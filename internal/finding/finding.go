@@ -26,6 +26,8 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`
 	// Also lists the other files that got the very same edit as Path.
 	Also []string `json:"also,omitempty"`
+	// Failure is what the base's test printed when guard verify ran it on the head's code.
+	Failure string `json:"failure,omitempty"`
 }
 
 // A Count is a number before and after the change.
@@ -66,12 +68,13 @@ func Stops(findings []Finding) []Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Severity != Stop })
 }
 
-// Sort orders findings for reading: stops before notes, odd edits before
-// repeated ones, then by position.
+// Sort orders findings for reading: stops before notes, those with a failing
+// test first, odd edits before repeated ones, then by position.
 func Sort(findings []Finding) {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			cmp.Compare(b.Severity, a.Severity),
+			cmp.Compare(min(len(b.Failure), 1), min(len(a.Failure), 1)),
 			cmp.Compare(len(a.Also), len(b.Also)),
 			cmp.Compare(a.Path, b.Path),
 			cmp.Compare(a.Line, b.Line),

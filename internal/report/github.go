@@ -55,7 +55,7 @@ func (r Report) urgency(f finding.Finding) urgency {
 // details is a finding's message and excerpt, as lines of plain text.
 func details(f finding.Finding) string {
 	text := Plain(f.Message)
-	for _, line := range excerpt(f.Before, f.After) {
+	for _, line := range evidence(f) {
 		text += "\n" + Plain(line)
 	}
 	return text

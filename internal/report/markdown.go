@@ -21,7 +21,7 @@ func (r Report) markdown(limit int) string {
 	for i, f := range r.Findings {
 		// Even escaped prose would turn into mentions, issue links and emoji, so users' text is code.
 		item := fmt.Sprintf("**%s** at %s\\\n%s\n\n", title(f, r.isNew(f)), Code(position(f)), Code(f.Message))
-		if lines := excerpt(f.Before, f.After); len(lines) > 0 {
+		if lines := evidence(f); len(lines) > 0 {
 			for j, line := range lines {
 				lines[j] = Plain(line)
 			}

@@ -29,6 +29,8 @@ type Report struct {
 	Cases  finding.Count `json:"cases"`
 	Checks finding.Count `json:"checks"`
 
+	OldTests *OldTests `json:"old_tests,omitempty"` // guard verify only
+
 	Approval *Approval `json:"approval,omitempty"`
 	// Unapproved holds the fingerprints that came after an approval of the others.
 	Unapproved []string `json:"unapproved,omitempty"`

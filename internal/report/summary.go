@@ -11,7 +11,7 @@ import (
 // summary returns the closing sentences: the verdict, what was compared, and what to do.
 func (r Report) summary() []string {
 	lines := []string{strings.TrimSpace(r.headline() + " " + r.counts()), r.compared()}
-	lines = append(lines, r.Remarks...)
+	lines = append(append(lines, r.OldTests.summary()...), r.Remarks...)
 	if r.Advice != "" {
 		lines = append(lines, r.Advice)
 	}

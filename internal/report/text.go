@@ -71,7 +71,7 @@ func writeFinding(b *strings.Builder, p palette, f finding.Finding, isNew bool) 
 		colour = yellow
 	}
 	fmt.Fprintf(b, "%s: %s: %s\n", p.paint(bold, Plain(position(f))), p.paint(colour, title(f, isNew)), Plain(f.Message))
-	for _, line := range excerpt(f.Before, f.After) {
+	for _, line := range evidence(f) {
 		b.WriteString("    " + p.paint(map[byte]string{'-': red, '+': green}[line[0]], Plain(line)) + "\n")
 	}
 }

@@ -2,7 +2,10 @@
 package settings
 
 import (
+	"slices"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/testguard/testguard/internal/finding"
 )
@@ -21,6 +24,11 @@ type Settings struct {
 	Test       Test                              `yaml:"test"`
 	E2E        E2E                               `yaml:"e2e"`
 	Hooks      Hooks                             `yaml:"hooks"`
+}
+
+// Excludes reports whether guard is to pass over the file at name.
+func (s Settings) Excludes(name string) bool {
+	return slices.ContainsFunc(s.Exclude, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
 // Regression is a layout in which Suites/x/y.yaml owns x/y.json in each of Goldens.

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// OldTests counts the base's tests that guard verify chose to run on the head's code.
+type OldTests struct {
+	Selected int      `json:"selected"`
+	Passed   int      `json:"passed"`
+	Failed   int      `json:"failed"` // flaky and already failing ones included
+	NotRun   []NotRun `json:"not_run"`
+}
+
+// NotRun is a selected test that gave no verdict.
+type NotRun struct {
+	Path string `json:"path"` // in the base, as is Line
+	Line int    `json:"line"`
+	Test string `json:"test"`
+	Why  string `json:"why"`
+}
+
+const (
+	maxNotRun      = 20
+	maxOutputLines = 20
+)
+
+func (o *OldTests) summary() []string {
+	switch {
+	case o == nil:
+		return nil
+	case o.Selected == 0:
+		return []string{"The change touches none of the base's tests, so none was run."}
+	}
+	lines := []string{fmt.Sprintf("Ran %s of %s on the new code: %s passed, %s failed.",
+		Number(o.Passed+o.Failed), Plural(o.Selected, "old test"), Number(o.Passed), Number(o.Failed))}
+	for i, t := range o.NotRun {
+		if i == maxNotRun {
+			return append(lines, "Not run: "+Number(len(o.NotRun)-i)+" more, which --format json lists.")
+		}
+		lines = append(lines, fmt.Sprintf("Not run: %s (%s:%d): %s", t.Test, t.Path, t.Line, t.Why))
+	}
+	return lines
+}
+
+// evidence returns the lines below a finding's message: the edit, then what the old test printed.
+func evidence(f finding.Finding) []string {
+	lines := excerpt(f.Before, f.After)
+	output := slices.DeleteFunc(sourceLines(f.Failure), func(line string) bool { return strings.TrimSpace(line) == "" })
+	for i, line := range output {
+		if i == maxOutputLines {
+			return append(lines, "| ... "+Plural(len(output)-i, "more line")+", which --format json has")
+		}
+		lines = append(lines, clip("| ", []string{line}, []int{0})...)
+	}
+	return lines
+}
