@@ -80,7 +80,7 @@ func (p Project) DocsOnly(changed []string) (bool, error) {
 
 // All selects every package, uncached.
 func (p Project) All(ctx context.Context, r gotest.Runner, why string) (Selection, error) {
-	g, err := p.load(ctx, r)
+	g, err := p.load(ctx, r, nil)
 	if err != nil {
 		return Selection{}, err
 	}
@@ -97,7 +97,7 @@ func (p Project) Select(ctx context.Context, r gotest.Runner, changed []string) 
 		uses, err = p.uses(changed)
 		scanned <- err
 	}()
-	g, err := p.load(ctx, r)
+	g, err := p.load(ctx, r, changed)
 	if err := cmp.Or(err, <-scanned); err != nil {
 		return Selection{}, err
 	}
@@ -139,6 +139,9 @@ func (s Selection) Widen(why string, uncached bool) Selection {
 	}
 	return s
 }
+
+// Unloaded returns the modules that are left out, because they have no tests and do not load.
+func (s Selection) Unloaded() []string { return s.graph.unloaded }
 
 // Total returns how many packages there were to choose from.
 func (s Selection) Total() int { return len(s.graph.own) }

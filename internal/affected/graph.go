@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/gotest"
 )
 
@@ -24,7 +25,7 @@ type use struct {
 // A graph holds the packages of all modules. Folders name them, since import
 // paths differ between modules where a replace line applies.
 type graph struct {
-	modules                  []string
+	modules, unloaded        []string
 	own                      []gotest.Package // the testable ones, by folder
 	byDir                    map[string]gotest.Package
 	importers, testImporters map[string][]string
@@ -32,18 +33,18 @@ type graph struct {
 	rebuild                  []string // flags that every run needs
 }
 
-func (p Project) load(ctx context.Context, r gotest.Runner) (*graph, error) {
+func (p Project) load(ctx context.Context, r gotest.Runner, changed []string) (*graph, error) {
 	modules, err := p.Modules()
 	if err != nil {
 		return nil, err
 	}
-	lists := make([][]gotest.Package, len(modules))
+	lists, errs := make([][]gotest.Package, len(modules)), make([]error, len(modules))
 	var group errgroup.Group
 	group.SetLimit(4)
 	for i, module := range modules {
-		group.Go(func() (err error) {
-			lists[i], err = r.List(ctx, module, "-deps", "./...")
-			return err
+		group.Go(func() error {
+			lists[i], errs[i] = r.List(ctx, module, "-deps", "./...")
+			return context.Cause(ctx)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -51,6 +52,19 @@ func (p Project) load(ctx context.Context, r gotest.Runner) (*graph, error) {
 	}
 
 	g := &graph{modules: modules, byDir: map[string]gotest.Package{}, importers: map[string][]string{}, testImporters: map[string][]string{}}
+	for i, module := range modules {
+		if errs[i] == nil && !slices.ContainsFunc(lists[i], func(pkg gotest.Package) bool { return pkg.Error != nil }) {
+			continue
+		}
+		// Modules of examples and tools often load only after a step of their own. They must not fail every run.
+		inside := func(name string) bool { return gotest.Nearest(modules, name) == module }
+		hasTests := slices.ContainsFunc(p.Files, func(f change.Entry) bool { return isTest(f.Path) && inside(f.Path) })
+		if i > 0 && !hasTests && !slices.ContainsFunc(changed, inside) {
+			lists[i], g.unloaded = nil, append(g.unloaded, module)
+		} else if errs[i] != nil {
+			return nil, errs[i]
+		}
+	}
 	dirs := map[string][]string{} // by import path
 	all := slices.Concat(lists...)
 	for _, pkg := range all {

@@ -1,7 +1,6 @@
 package affected
 
 import (
-	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -60,50 +59,6 @@ func (p Project) uses(changed []string) ([]use, error) {
 	}
 	err := group.Wait()
 	return slices.Concat(found...), err
-}
-
-func containsAny(src []byte, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(src, []byte(word)) })
-}
-
-func roams(src []byte) bool {
-	return containsAny(src, "os/exec", ".Walk", "ReadDir(", "Glob(", "DirFS(", "ParseDir(")
-}
-
-func isTestSide(name string, src []byte) bool {
-	return isTest(name) || containsAny([]byte(path.Dir(name)), "test", "e2e", "integration") || containsAny(src, `"testing"`)
-}
-
-// sieve returns a quick test that passes every file which could use a changed one.
-func sieve(changed []string) func(name string, src []byte) bool {
-	var words []string
-	above := map[string]bool{}
-	code, data := false, false
-	for _, name := range changed {
-		for dir := path.Dir(name); !above[dir]; dir = path.Dir(dir) {
-			above[dir] = true
-		}
-		words = append(words, path.Ext(name)+`"`, path.Ext(name)+"`")
-		if path.Ext(name) == ".go" {
-			code = true
-			continue
-		}
-		data = true
-		for part := range strings.SplitSeq(name, "/") {
-			words = append(words, part+`"`, part+"`", part+"/")
-		}
-	}
-	slices.Sort(words)
-	words = slices.DeleteFunc(slices.Compact(words), func(word string) bool { return len(word) == 1 })
-	return func(name string, src []byte) bool {
-		isAbove := above[path.Dir(name)]
-		if isAbove && containsAny(src, "go:embed") {
-			return true
-		}
-		return (data || isTestSide(name, src)) &&
-			(len(words) > 100 || containsAny(src, words...) || containsAny(src, `"..`, "`..") || isAbove && roams(src) ||
-				code && containsAny(src, "os/exec", "go/packages", "go/build", "gexec"))
-	}
 }
 
 func parse(name string, src []byte) source {

@@ -42,7 +42,7 @@ type turn struct {
 // Claude answers one Claude Code event from in. It returns what to hand back
 // to the agent, if anything. What the user should see goes to out.
 func Claude(ctx context.Context, in io.Reader, out io.Writer) (feedback string, err error) {
-	var e event
+	e := event{Name: "Stop"}
 	if err := json.NewDecoder(in).Decode(&e); err != nil {
 		return "", fmt.Errorf("expected a Claude Code hook event as JSON on standard input: %w", err)
 	}

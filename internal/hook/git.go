@@ -12,7 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/testguard/testguard/internal/affected"
+	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/gotest"
@@ -43,23 +46,23 @@ func PreCommit(l *loop.Loop) error {
 	if err != nil || head == tree {
 		return err
 	}
-	changes, err := l.Diff(head, tree)
-	if err != nil {
+	var changes []change.File
+	var unstaged []string
+	var files []change.Entry
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		unstaged, err = l.Unstaged()
+		return err
+	})
+	if changes, err = l.Diff(head, tree); err == nil && affected.Documents(worktree.Paths(changes)) {
+		files, err = l.Files(tree)
+	}
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return err
 	}
-	unstaged, err := l.Unstaged()
-	if err != nil {
+	project := affected.Project{Files: files, Read: l.Reader(l.Root, unstaged...), Inputs: l.Settings.Test.Inputs}
+	if docs, err := project.DocsOnly(worktree.Paths(changes)); docs || err != nil {
 		return err
-	}
-	if changed := worktree.Paths(changes); affected.Documents(changed) {
-		files, err := l.Files(tree)
-		if err != nil {
-			return err
-		}
-		project := affected.Project{Files: files, Read: l.Reader(l.Root, unstaged...), Inputs: l.Settings.Test.Inputs}
-		if docs, err := project.DocsOnly(changed); docs || err != nil {
-			return err
-		}
 	}
 	mend := "guard test"
 	if len(unstaged) > 0 && l.HasOwnIndex() {
@@ -104,7 +107,11 @@ func PrePush(ctx context.Context, l *loop.Loop, refs io.Reader) error {
 		l.Say("guard: every test has already passed on this tree.")
 		return nil
 	}
-	return l.Test(ctx, loop.TestOptions{Full: true})
+	if err = l.Test(ctx, loop.TestOptions{Full: true}); errors.Is(err, loop.ErrChanged) { // they passed, and a push needs no proof
+		l.Say("guard: warning: %v.", err)
+		return nil
+	}
+	return err
 }
 
 func pushesHead(l *loop.Loop, refs io.Reader) (bool, error) {

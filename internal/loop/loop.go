@@ -29,6 +29,9 @@ import (
 // means that there is no verdict.
 var ErrRefused = errors.New("refused")
 
+// ErrChanged means that a result is about no tree at all.
+var ErrChanged = errors.New("no proof, because files changed while the tests ran")
+
 // A Loop works in one checkout.
 type Loop struct {
 	*worktree.Worktree
@@ -154,7 +157,7 @@ func (l *Loop) Reader(root string, stale ...string) func(change.Entry) ([]byte, 
 	}
 }
 
-// unchanged fails if files changed while the tests ran, since the result is then about no tree at all.
+// unchanged fails if files changed while the tests ran.
 func (l *Loop) unchanged(b *bench) error {
 	if b.before == "" {
 		return nil
@@ -165,7 +168,7 @@ func (l *Loop) unchanged(b *bench) error {
 	}
 	edits, err := l.Diff(b.before, after.Tree)
 	if len(edits) > 0 {
-		return fmt.Errorf("no proof, because files changed while the tests ran: %s. Run again; if the tests write them, add them to .gitignore", Few(worktree.Paths(edits)))
+		return fmt.Errorf("%w: %s. Run again; if the tests write them, add them to .gitignore", ErrChanged, Few(worktree.Paths(edits)))
 	}
 	return err
 }

@@ -167,7 +167,7 @@ func isToolFailure(p gotest.Outcome) bool {
 	}
 	if p.Status == gotest.NotBuilt {
 		return !regexp.MustCompile(`\.\w+:\d+|import cycle|found packages`).MatchString(output) ||
-			regexp.MustCompile(`go\.sum|go\.mod|module|vendor|https?://|No such file`).MatchString(output)
+			regexp.MustCompile(`go\.sum|go\.mod|required module|module lookup|-mod=|@v\d|https?://|No such file|no space left`).MatchString(output)
 	}
 	return p.Status == gotest.Failed &&
 		regexp.MustCompile(`(?m)^(signal: (killed|interrupt|terminated|hangup)|fork/exec |SIGQUIT: )|no space left on device`).MatchString(output)

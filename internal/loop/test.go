@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/testguard/testguard/internal/affected"
+	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/gotest"
 	"github.com/testguard/testguard/internal/proof"
 	"github.com/testguard/testguard/internal/report"
@@ -119,6 +120,11 @@ func (l *Loop) plan(ctx context.Context, b *bench, o TestOptions) (p *plan, err 
 	if o.Base != "" || len(uncommitted) == 0 {
 		uncommitted = sinceBase
 	}
+	for _, f := range b.project.Files { // no tree shows the edits inside a submodule
+		if f.Kind == change.Submodule && l.IsDirty(f.Path) {
+			uncommitted = append(uncommitted, change.File{Path: f.Path})
+		}
+	}
 	if len(uncommitted) == 0 {
 		p.idle = fmt.Sprintf("Nothing to test: no file has changed since %.12s. guard test --full runs everything.", p.base)
 		return p, nil
@@ -189,6 +195,9 @@ func (l *Loop) run(ctx context.Context, p *plan, flags []string) (gotest.Result,
 	if len(p.Unbuilt) > 0 {
 		l.Say("Not tested, because this build's tags or platform leave it out: %s.", Few(p.Unbuilt))
 	}
+	if unloaded := p.Unloaded(); len(unloaded) > 0 {
+		l.Say("Not built, because the module has no tests and does not load: %s.", Few(unloaded))
+	}
 	start := time.Now()
 	result, err := l.runSelection(ctx, p)
 	if err == nil && !result.Failed() && result.Count(gotest.Passed) == 0 && p.Everything == "" {
@@ -200,9 +209,6 @@ func (l *Loop) run(ctx context.Context, p *plan, flags []string) (gotest.Result,
 	}
 	l.triage(p.bench, p.Packages, result)
 	l.Say("%s in %.1fs.", tally(result), time.Since(start).Seconds())
-	if err := l.unchanged(p.bench); err != nil && !result.Failed() {
-		return nil, err
-	}
 	switch narrowing := l.narrowing(flags, p.toolchain); {
 	case result.Failed():
 		return result, cmp.Or(l.Proofs.Revoke(p.tree), ErrRefused)
@@ -211,6 +217,9 @@ func (l *Loop) run(ctx context.Context, p *plan, flags []string) (gotest.Result,
 	case narrowing != "":
 		l.Say("No proof, because -%s leaves tests out. Run without it, or make it the project's own in test.flags.", narrowing)
 		return result, nil
+	}
+	if err := l.unchanged(p.bench); err != nil {
+		return nil, err
 	}
 	mode := proof.Full
 	if p.partial || p.Everything == "" || slices.ContainsFunc(p.Packages, func(c affected.Choice) bool { return !c.Uncached }) {

@@ -107,6 +107,13 @@ func (w *Worktree) Unstaged() ([]string, error) {
 	return names, err
 }
 
+// IsDirty reports whether a submodule holds uncommitted work.
+func (w *Worktree) IsDirty(submodule string) bool {
+	out, _ := w.Git("--no-optional-locks", "--literal-pathspecs", "status", "--porcelain=v2", "--ignore-submodules=none", "--", submodule)
+	fields := strings.Fields(out) // the third is S, and then a letter each for a new commit, edits and untracked files
+	return len(fields) > 2 && strings.ContainsAny(fields[2], "MU")
+}
+
 // Branch returns the checked-out branch, or "".
 func (w *Worktree) Branch() string {
 	name, _ := w.Git("symbolic-ref", "--quiet", "--short", "HEAD") // fails when HEAD is detached
@@ -163,8 +170,9 @@ func (w *Worktree) exists(name string) bool {
 	return err == nil
 }
 
+var kinds = map[string]change.Kind{"100644": change.Regular, "100755": change.Regular, "120000": change.Symlink, "160000": change.Submodule}
+
 func entry(name, mode, id string) change.Entry {
-	kinds := map[string]change.Kind{"100644": change.Regular, "100755": change.Regular, "120000": change.Symlink, "160000": change.Submodule}
 	return change.Entry{Path: name, Kind: kinds[mode], ID: id}
 }
 

@@ -1,0 +1,53 @@
+package affected_test
+
+import (
+	"testing"
+
+	"github.com/testguard/testguard/internal/affected"
+	"github.com/testguard/testguard/internal/change"
+)
+
+func TestDocsOnly(t *testing.T) {
+	for _, tt := range []struct {
+		file, code string
+		want       bool
+	}{
+		{"a/a_test.go", `var _ = "../docs/use/intro.md"`, false},
+		{"a/a_test.go", "var _ = `..\\docs\\use`", false},
+		{"a/a_test.go", `var _ = filepath.Join("..", "docs", name)`, false},
+		{"a/a_test.go", `var _ = root + "/docs/"`, false},
+		{"a/a_test.go", `var _ = fmt.Sprintf("%s/docs/use/%s.md", root, name)`, false},
+		{"a/a_test.go", `var _ = open(filepath.Join(dir, name+".md"))`, false},
+		{"a/a_test.go", `var _ = filepath.WalkDir("..", visit)`, false},
+		{"a_test.go", `var _ = filepath.WalkDir(".", visit)`, false},
+		{"a/a.go", `var _ = "../docs/use/intro.md"`, false},
+		{"docs/a.go", "//go:embed all:use\r\nvar _ embed.FS", false},
+		{"docs/a.go", "//go:embed other.md `use/*.md`\nvar _ embed.FS", false},
+
+		{"a/a_test.go", `var _ = "../docs/other.md"`, true},
+		{"a/a_test.go", `var _ = "https://example.com/docs/use/intro.md"`, true},
+		{"a/a_test.go", `// See "../docs/use/intro.md".`, true},
+		{"a/a_test.go", `var _ = filepath.Clean("..")`, true},
+		{"a/a_test.go", `import _ "m/docs"`, true},
+		{"a/a.go", `var label = "docs"`, true},
+		{"a/a.go", "//go:embed *.md\nvar _ embed.FS", true},
+	} {
+		project := affected.Project{
+			Files: []change.Entry{{Path: tt.file, Kind: change.Regular}, {Path: "docs/use/intro.md", Kind: change.Regular}},
+			Read:  func(change.Entry) ([]byte, error) { return []byte("package a\n" + tt.code), nil },
+		}
+		if got, err := project.DocsOnly([]string{"docs/use/intro.md"}); got != tt.want || err != nil {
+			t.Errorf("%s with %s: got %v, %v, want %v", tt.file, tt.code, got, err, tt.want)
+		}
+	}
+}
+
+func TestALinkMakesADocumentTestData(t *testing.T) {
+	project := affected.Project{
+		Files: []change.Entry{{Path: "a/testdata/pages", Kind: change.Symlink}},
+		Read:  func(change.Entry) ([]byte, error) { return []byte("../../docs"), nil },
+	}
+	if got, err := project.DocsOnly([]string{"docs/intro.md"}); got || err != nil {
+		t.Errorf("got %v, %v, want false", got, err)
+	}
+}
