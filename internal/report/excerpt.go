@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -30,10 +32,10 @@ func excerpt(before, after string) []string {
 }
 
 func sourceLines(text string) []string {
-	if text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"); text == "" {
+	if text == "" {
 		return nil
 	}
-	return strings.Split(text, "\n")
+	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
 }
 
 // differing drops the lines that both sides have. If that leaves none, the
@@ -41,7 +43,8 @@ func sourceLines(text string) []string {
 func differing(before, after []string) (removed, added []string) {
 	removed, added = without(before, after), without(after, before)
 	if len(removed)+len(added) > 0 {
-		return dedent(removed), dedent(added)
+		dedent(removed, added, slices.Concat(before[:min(len(before), 1)], after[:min(len(after), 1)])...)
+		return removed, added
 	}
 	if slices.Equal(before, after) {
 		return before, after
@@ -71,20 +74,21 @@ func without(lines, other []string) []string {
 	return left
 }
 
-// dedent removes the indentation that the lines share. Source text starts at its
-// first token, so a first line with none has no say.
-func dedent(lines []string) []string {
+// dedent removes the indentation that the lines of both sides share. Source text
+// starts at its first token, so one of firsts that has none has no say.
+func dedent(removed, added []string, firsts ...string) {
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-	shared := -1
-	for i, line := range lines {
-		if strings.TrimSpace(line) != "" && (i > 0 || indent(line) > 0) && (shared < 0 || indent(line) < shared) {
-			shared = indent(line)
+	shared := math.MaxInt
+	for _, line := range slices.Concat(removed, added) {
+		if strings.TrimSpace(line) != "" && (indent(line) > 0 || !slices.Contains(firsts, line)) {
+			shared = min(shared, indent(line))
 		}
 	}
-	for i, line := range lines {
-		lines[i] = line[min(max(shared, 0), indent(line)):]
+	for _, lines := range [][]string{removed, added} {
+		for i, line := range lines {
+			lines[i] = line[min(shared, indent(line)):]
+		}
 	}
-	return lines
 }
 
 func clip(mark string, lines []string, starts []int) []string {
@@ -93,7 +97,7 @@ func clip(mark string, lines []string, starts []int) []string {
 		if i == maxLines && len(lines) > maxLines+1 {
 			return append(shown, "  ... "+Number(len(lines)-maxLines)+" more lines")
 		}
-		runes := []rune(line)
+		runes := []rune(cmp.Or(line, "(an empty line)"))
 		if starts[i] > 0 {
 			runes = append([]rune("..."), runes[starts[i]:]...)
 		}

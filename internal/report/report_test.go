@@ -57,7 +57,9 @@ func TestExcerpt(t *testing.T) {
 		before, after string
 		want          []string
 	}{
-		"one line of many": {"T{\n\tA: 1,\n\tB: 2,\n}", "T{\r\n\t\tA: 1,\r\n\t\tB: 3,\r\n}", []string{"- B: 2,", "+ B: 3,"}},
+		"one line of many": {"T{\n\tA: 1,\n\tB: 2,\n}", "T{\r\n\t\tA: 1,\r\n\tB: 3,\r\n}", []string{"- B: 2,", "+ B: 3,"}},
+		"raw string":       {"`a\n  b`", "`a\n  b\n`", []string{"-   b`", "+   b", "+ `"}},
+		"empty line":       {"", "\n", []string{"+ (an empty line)"}},
 		"order":            {"[\na\nb\n]", "[\nb\na\n]", []string{"- a", "- b", "+ b", "+ a"}},
 		"spacing":          {"a\n b", "a\nb", []string{"-  b", "+ b"}},
 		"many lines":       {strings.Repeat("a\n", 50), "", append(slices.Repeat([]string{"- a"}, 8), "  ... 42 more lines")},
