@@ -42,7 +42,7 @@ func (o *options) flags() *flag.FlagSet {
 		return nil
 	})
 	flags.Func("labels", "the change's labels, separated by commas", func(labels string) error {
-		o.Labels = append([]string{}, forge.SplitLabels(labels)...)
+		o.Labels = forge.SplitLabels(labels)
 		return nil
 	})
 	flags.BoolVar(&o.json, "json", false, "print JSON")
