@@ -7,6 +7,7 @@ import (
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/analyzer/sincebase"
 )
 
@@ -18,6 +19,7 @@ func init() {
 
 type settings struct {
 	sincebase.Options
+	quality.Switches
 }
 
 func (settings) GetLoadMode() string { return register.LoadModeSyntax }
@@ -25,21 +27,33 @@ func (settings) GetLoadMode() string { return register.LoadModeSyntax }
 // BuildAnalyzers also runs when the linter is disabled, so a comparison that
 // fails is reported by the pass instead.
 func (s settings) BuildAnalyzers() ([]*analysis.Analyzer, error) {
-	if s.Base == "" {
-		return nil, nil
+	rules, err := s.Rules()
+	if err != nil {
+		return nil, err
 	}
-	outcome := sincebase.Compare(context.Background(), "", s.Options)
-	since := outcome.Analyzer()
-	since.Name = name // golangci-lint puts any other name before each message
-	return []*analysis.Analyzer{since, cacheKey(outcome.Key())}, nil
+	linter, key := quality.NewAnalyzer(rules), quality.CacheKey(rules)
+	linter.Name = name // golangci-lint puts any other name before each message
+	if s.Base != "" {
+		outcome := sincebase.Compare(context.Background(), "", s.Options)
+		key += outcome.Key()
+		// golangci-lint keeps the first message on a line, so one pass gives guard's first.
+		since, flaws := outcome.Analyzer().Run, linter.Run
+		linter.Run = func(pass *analysis.Pass) (any, error) {
+			if _, err := since(pass); err != nil {
+				return nil, err
+			}
+			return flaws(pass)
+		}
+	}
+	return []*analysis.Analyzer{linter, cacheKey(key)}, nil
 }
 
-// cacheKey returns a pass that does nothing. golangci-lint's cache knows nothing
-// of git, but the names of the passes are part of its key.
+// cacheKey returns a pass that does nothing. golangci-lint caches findings by a
+// package's own files and imports, and by the names of the passes.
 func cacheKey(key string) *analysis.Analyzer {
 	return &analysis.Analyzer{
 		Name: name + "_" + key,
-		Doc:  "keeps cached findings from outliving the comparison that gave them",
+		Doc:  "keeps cached findings from outliving what they rest on",
 		Run:  func(*analysis.Pass) (any, error) { return nil, nil },
 	}
 }

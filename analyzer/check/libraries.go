@@ -70,6 +70,15 @@ func libraryOf(importPath string) library {
 // IsTestLibrary reports whether an import path is the testing package or a known test library.
 func IsTestLibrary(importPath string) bool { return libraryOf(importPath) != "" }
 
+// IsPredicate reports whether a package's function only tells how its arguments compare.
+func IsPredicate(importPath, name string) bool {
+	_, ok := predicateTable.find(importPath, name)
+	return ok
+}
+
+// IsFailure reports whether a method of testing.T fails the test.
+func IsFailure(method string) bool { return failures[method] }
+
 // handleTypes are the types through which each library fails a test.
 var handleTypes = map[library][]string{
 	testing:      {"T", "TB", "B", "F", "M"},

@@ -106,7 +106,8 @@ func (hs hosts) open(dir string) *host {
 	}
 	h := &host{dir: dir, clauses: map[string]int{}, anchor: spot{f.Files[0], 1}, external: true, messages: map[spot][]string{}}
 	built := false
-	for _, name := range slices.Concat(f.Tests, slices.DeleteFunc(slices.Clone(f.Files), analyzer.IsTestFile)) {
+	tests := slices.DeleteFunc(slices.Clone(f.Files), func(name string) bool { return !analyzer.IsTestFile(name) })
+	for _, name := range slices.Concat(tests, slices.DeleteFunc(f.Files, analyzer.IsTestFile)) {
 		file, err := f.Parse(name)
 		if err != nil {
 			continue // it is the finding, or the driver fails on it

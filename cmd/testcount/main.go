@@ -3,9 +3,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -15,7 +17,13 @@ import (
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	// Most of what is allocated is syntax, which lives only as long as its folder.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	if err := run(os.Args[1:]); errors.Is(err, errFindings) {
+		os.Exit(1)
+	} else if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
 			fmt.Fprintln(os.Stderr, "testcount:", report.Plain(line))
 		}
@@ -28,6 +36,7 @@ func run(args []string) error {
 		return vettool.Run(args, os.Stdout)
 	}
 	root := listCommand()
+	root.AddCommand(lintCommand())
 	root.SetArgs(withGoFlags(args))
 	return root.Execute()
 }

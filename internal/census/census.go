@@ -25,32 +25,39 @@ type File struct {
 
 // A Test is one test, suite method, spec, example, fuzz target or benchmark.
 type Test struct {
-	Name string        `json:"name"`
-	Kind analyzer.Kind `json:"kind"`
-	Line int           `json:"line"`
+	Name   string        `json:"name"`
+	Kind   analyzer.Kind `json:"kind"`
+	Line   int           `json:"line"`
+	Cases  int           `json:"cases"`  // its innermost subtests, rows and seeds, or 1 if it has none
+	Checks int           `json:"checks"` // in all its cases and helpers
+	// NotRun says why a plain go test on this platform does not run it.
+	NotRun string `json:"not_run,omitempty"`
+	// MaySkip is the first skip that it reaches under some condition.
+	MaySkip string `json:"may_skip,omitempty"`
 }
 
 // Take lists the folders' tests, with paths as seen from dir. A file that
 // cannot be read is listed with its error, and is also part of the error returned.
 func Take(dir string, folders []folder.Folder) (Census, error) {
 	files, err := folder.Collect(folders, func(f folder.Folder) (files []File, failures error) {
-		for _, name := range f.Tests {
+		code := f.Load()
+		survey := newSurvey(code)
+		for _, name := range f.Asked {
+			if !analyzer.IsTestFile(name) {
+				continue
+			}
 			file := File{Path: folder.Relative(dir, filepath.Join(f.Dir, name)), Tests: []Test{}}
-			if parsed, err := f.Parse(name); err != nil {
+			if parsed, err := code.File(name); err != nil {
 				file.Error, failures = err.Error(), errors.Join(failures, err)
 			} else {
-				file.describe(parsed)
+				file.Package, file.Build = parsed.Package, parsed.Constraint.String()
+				for _, test := range parsed.Tests {
+					file.Tests = append(file.Tests, survey.describe(test))
+				}
 			}
 			files = append(files, file)
 		}
 		return files, failures
 	})
 	return Census{Files: append([]File{}, files...)}, err
-}
-
-func (f *File) describe(parsed *analyzer.File) {
-	f.Package, f.Build = parsed.Package, parsed.Constraint.String()
-	for _, test := range parsed.Tests {
-		f.Tests = append(f.Tests, Test{Name: test.Name, Kind: test.Kind, Line: test.Line()})
-	}
 }

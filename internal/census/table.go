@@ -12,9 +12,11 @@ import (
 )
 
 // A tally is one row of numbers. Suite methods and specs count as tests.
-type tally struct{ tests, examples, fuzz, benchmarks int }
+type tally struct{ tests, examples, fuzz, benchmarks, cases, checks int }
 
 func (t *tally) add(test Test) {
+	t.cases += test.Cases
+	t.checks += test.Checks
 	switch test.Kind {
 	case analyzer.Example:
 		t.examples++
@@ -28,19 +30,19 @@ func (t *tally) add(test Test) {
 }
 
 func (t tally) String() string {
-	return fmt.Sprintf("%d\t%d\t%d\t%d\t", t.tests, t.examples, t.fuzz, t.benchmarks)
+	return fmt.Sprintf("%d\t%d\t%d\t%d\t%d\t%d\t", t.tests, t.examples, t.fuzz, t.benchmarks, t.cases, t.checks)
 }
 
-// WriteTable prints a row for each file, then the totals. With eachTest, a
-// file's tests follow its row.
+// WriteTable prints a row for each file, then the totals. Below a file stand
+// the tests that do not run for a reason of their own, or with eachTest all.
 func (c Census) WriteTable(w io.Writer, eachTest bool) error {
 	buffered := bufio.NewWriter(w)
 	table := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', tabwriter.AlignRight)
 	row := func(numbers any, format string, args ...any) {
 		_, _ = fmt.Fprintf(table, "%s  %s\n", numbers, strings.ReplaceAll(report.Plain(fmt.Sprintf(format, args...)), "\t", " ")) // Flush returns the error
 	}
-	row("TESTS\tEXAMPLES\tFUZZ\tBENCHMARKS\t", "FILE")
-	var total tally
+	row("TESTS\tEXAMPLES\tFUZZ\tBENCHMARKS\tCASES\tCHECKS\t", "FILE")
+	total, notRun := tally{}, 0
 	for _, file := range c.Files {
 		var sum tally
 		for _, test := range file.Tests {
@@ -49,19 +51,34 @@ func (c Census) WriteTable(w io.Writer, eachTest bool) error {
 		}
 		switch {
 		case file.Error != "":
-			row("?\t?\t?\t?\t", "%s (unreadable)", file.Path)
-		case file.Build != "":
-			row(sum, "%s (%s)", file.Path, file.Build)
-		default:
+			row("?\t?\t?\t?\t?\t?\t", "%s (unreadable)", file.Path)
+		case file.Build == "":
 			row(sum, "%s", file.Path)
+		case len(file.Tests) > 0 && file.Tests[0].NotRun == needsBuild+file.Build:
+			row(sum, "%s (not run: %s)", file.Path, file.Tests[0].NotRun)
+		default:
+			row(sum, "%s (%s)", file.Path, file.Build)
 		}
-		if eachTest {
-			for _, test := range file.Tests {
-				row("\t\t\t\t", "  %d: %s %s", test.Line, test.Kind, test.Name)
+		for _, test := range file.Tests {
+			remark, idle := "", test.NotRun != "" && test.NotRun != needsBuild+file.Build
+			if idle {
+				remark = " (not run: " + test.NotRun + ")"
+			} else if test.MaySkip != "" {
+				remark = " (may skip: " + test.MaySkip + ")"
+			}
+			if idle || eachTest {
+				row(fmt.Sprintf("\t\t\t\t%d\t%d\t", test.Cases, test.Checks), "  %d: %s %s%s", test.Line, test.Kind, test.Name, remark)
+			}
+			if test.NotRun != "" {
+				notRun++
 			}
 		}
 	}
-	row(total, "total")
+	if notRun > 0 {
+		row(total, "total, of which %d not run", notRun)
+	} else {
+		row(total, "total")
+	}
 	if err := table.Flush(); err != nil {
 		return err
 	}

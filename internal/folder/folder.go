@@ -6,6 +6,8 @@ package folder
 import (
 	"errors"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,7 +25,7 @@ import (
 type Folder struct {
 	Dir   string   // absolute
 	Files []string // the names of the Go files that the go tool can see, sorted
-	Tests []string // the test files among them that were asked for
+	Asked []string // those that the patterns ask for: all, unless they name single files
 }
 
 // Open lists the folder at the absolute path dir.
@@ -46,24 +48,41 @@ func of(dir string, entries []fs.DirEntry) Folder {
 			}
 		}
 		f.Files = append(f.Files, name)
-		if analyzer.IsTestFile(name) {
-			f.Tests = append(f.Tests, name)
-		}
 	}
+	f.Asked = f.Files
 	return f
 }
 
 // Parse inventories one of the folder's files.
 func (f Folder) Parse(name string) (*analyzer.File, error) {
-	path := filepath.Join(f.Dir, name)
-	if info, err := os.Stat(path); err == nil && info.Size() > change.MaxSize {
-		return nil, fmt.Errorf("%s: over the limit of %d MiB; split the file", path, change.MaxSize>>20)
-	}
-	src, err := os.ReadFile(path)
+	src, err := f.read(name)
 	if err != nil {
 		return nil, err
 	}
-	return analyzer.Parse(path, src)
+	return analyzer.Parse(filepath.Join(f.Dir, name), src)
+}
+
+func (f Folder) read(name string) ([]byte, error) {
+	path := filepath.Join(f.Dir, name)
+	if info, err := os.Stat(path); err == nil && info.Size() > change.MaxSize {
+		return nil, fmt.Errorf("%s: over the limit of %d MiB: split the file", path, change.MaxSize>>20)
+	}
+	return os.ReadFile(path)
+}
+
+// HasBothKindsOfTests reports whether the folder has tests inside its package
+// and external ones. It parses only the package clauses.
+func (f Folder) HasBothKindsOfTests() bool {
+	packages := map[string]bool{}
+	for _, name := range f.Files {
+		if !analyzer.IsTestFile(name) {
+			continue
+		}
+		if file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(f.Dir, name), nil, parser.PackageClauseOnly); err == nil {
+			packages[file.Name.Name] = true
+		}
+	}
+	return len(packages) > 1
 }
 
 // Collect calls visit on each folder, on every core, and joins the results and

@@ -3,16 +3,14 @@ package folder
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"golang.org/x/mod/modfile"
+	"github.com/testguard/testguard/analyzer"
 )
 
 // A module is what a go.mod says about patterns. The zero module stands for none.
 type module struct {
-	root, path string
-	ignored    []*modfile.Ignore
+	analyzer.Module
+	root string
 }
 
 // moduleAt returns the module whose root is dir.
@@ -22,11 +20,8 @@ func moduleAt(dir string) (module, error) {
 	if err != nil {
 		return module{}, err
 	}
-	file, err := modfile.ParseLax(name, data, nil)
-	if err != nil {
-		return module{}, err
-	}
-	return module{root: dir, path: modfile.ModulePath(data), ignored: file.Ignore}, nil
+	parsed, err := analyzer.ParseModule(name, data)
+	return module{parsed, dir}, err
 }
 
 // moduleOf returns the innermost module that holds dir.
@@ -43,14 +38,4 @@ func moduleOf(dir string) (module, error) {
 func isModuleRoot(dir string) bool {
 	info, err := os.Stat(filepath.Join(dir, "go.mod"))
 	return err == nil && !info.IsDir()
-}
-
-// ignores applies go.mod's ignore lines: "./x" is anchored at the root, "x" is at any depth.
-func (m module) ignores(dir string) bool {
-	return slices.ContainsFunc(m.ignored, func(line *modfile.Ignore) bool {
-		path := "/" + Relative(m.root, dir) + "/"
-		pattern, anchored := strings.CutPrefix(line.Path, "./")
-		pattern = "/" + strings.Trim(pattern, "/") + "/"
-		return strings.HasPrefix(path, pattern) || !anchored && strings.Contains(path, pattern)
-	})
 }

@@ -38,7 +38,7 @@ func Match(dir string, patterns []string) ([]Folder, error) {
 	var merged []Folder
 	for _, f := range all {
 		if last := len(merged) - 1; last >= 0 && merged[last].Dir == f.Dir {
-			merged[last].Tests = slices.Compact(slices.Sorted(slices.Values(append(f.Tests, merged[last].Tests...))))
+			merged[last].Asked = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Asked, merged[last].Asked))))
 		} else {
 			merged = append(merged, f)
 		}
@@ -59,7 +59,7 @@ func match(dir, pattern string) ([]Folder, error) {
 	}
 	// The main module's own import paths need no toolchain, and so also reach
 	// the packages that this platform does not build.
-	if rest, ok := strings.CutPrefix(pattern+"/", main.path+"/"); ok {
+	if rest, ok := strings.CutPrefix(pattern+"/", main.Path+"/"); ok {
 		if found, err := matchPath(main.root, strings.TrimSuffix(rest, "/")); err == nil {
 			return found, nil
 		}
@@ -85,7 +85,7 @@ func matchPath(dir, pattern string) ([]Folder, error) {
 	if !slices.Contains(f.Files, info.Name()) {
 		return nil, err
 	}
-	f.Tests = slices.DeleteFunc(f.Tests, func(test string) bool { return test != info.Name() })
+	f.Asked = []string{info.Name()}
 	return []Folder{f}, err
 }
 
@@ -114,7 +114,7 @@ func matchWildcard(start, pattern string) ([]Folder, error) {
 // walk stops at another module, as the go tool does. Outside any module, where
 // the go tool would refuse, it enters those that it meets.
 func walk(dir, fromStart string, in module) ([]Folder, error) {
-	if in.ignores(dir) {
+	if in.Ignores(Relative(in.root, dir)) {
 		return nil, nil
 	}
 	entries, err := os.ReadDir(dir)

@@ -78,7 +78,7 @@ func Compare(ch change.Change) (Result, error) {
 	for _, rule := range rules {
 		rule(c)
 	}
-	result := Result{Findings: c.report()}
+	result := Result{Findings: append(c.report(), c.qualityNotes()...)}
 	result.Tests.Base, result.Cases.Base, result.Checks.Base = c.base.count()
 	result.Tests.Head, result.Cases.Head, result.Checks.Head = c.head.count()
 	return result, errors.Join(c.base.Err(), c.head.Err())

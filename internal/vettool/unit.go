@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"go/parser"
 	"go/token"
-	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/sincebase"
 )
 
@@ -78,8 +78,7 @@ func workTreeOf(dir string) string {
 	return dir
 }
 
-// analyze returns the diagnostics by analyzer.
-func (u *unit) analyze(analyzers []*analysis.Analyzer) (map[string][]analysis.Diagnostic, error) {
+func (u *unit) analyze(analyzers []*analysis.Analyzer) (results, error) {
 	pass := analysis.Pass{Fset: u.fset, ReadFile: os.ReadFile}
 	for _, name := range u.GoFiles {
 		file, err := parser.ParseFile(u.fset, name, nil, parser.ParseComments|parser.SkipObjectResolution)
@@ -88,30 +87,17 @@ func (u *unit) analyze(analyzers []*analysis.Analyzer) (map[string][]analysis.Di
 		}
 		pass.Files = append(pass.Files, file)
 	}
-	results := map[string][]analysis.Diagnostic{}
+	inventory, err := analyzer.Analyzer.Run(&pass) // the one pass that the others require
+	if err != nil {
+		return nil, err
+	}
+	pass.ResultOf = map[*analysis.Analyzer]any{analyzer.Analyzer: inventory}
+	found := results{}
 	for _, a := range analyzers {
-		pass.Analyzer, pass.Report = a, func(d analysis.Diagnostic) { results[a.Name] = append(results[a.Name], d) }
+		pass.Analyzer, pass.Report = a, func(d analysis.Diagnostic) { found[a.Name] = append(found[a.Name], u.describe(d)) }
 		if _, err := a.Run(&pass); err != nil {
 			return nil, err
 		}
 	}
-	return results, nil
-}
-
-func (u *unit) writeJSON(w io.Writer, results map[string][]analysis.Diagnostic) error {
-	type diagnostic struct {
-		Category string `json:"category,omitempty"`
-		Posn     string `json:"posn"`
-		Message  string `json:"message"`
-	}
-	tree := map[string]map[string][]diagnostic{}
-	for name, diagnostics := range results {
-		if tree[u.ID] == nil {
-			tree[u.ID] = map[string][]diagnostic{}
-		}
-		for _, d := range diagnostics {
-			tree[u.ID][name] = append(tree[u.ID][name], diagnostic{d.Category, u.fset.PositionFor(d.Pos, false).String(), d.Message})
-		}
-	}
-	return json.NewEncoder(w).Encode(tree)
+	return found, nil
 }

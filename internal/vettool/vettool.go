@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/analyzer/sincebase"
 	"github.com/testguard/testguard/internal/forge"
 )
@@ -29,6 +30,7 @@ func Asked(args []string) bool {
 
 type options struct {
 	sincebase.Options
+	quality.Switches
 	json, fix, diff bool
 }
 
@@ -45,6 +47,12 @@ func (o *options) flags() *flag.FlagSet {
 		o.Labels = forge.SplitLabels(labels)
 		return nil
 	})
+	for name, rules := range map[string]*[]string{"enable": &o.Enable, "disable": &o.Disable} {
+		flags.Func(name, name+" these test-quality rules, separated by commas, or all", func(list string) error {
+			*rules = append(*rules, strings.Split(list, ",")...)
+			return nil
+		})
+	}
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.BoolVar(&o.fix, "fix", false, "apply the suggested fixes")
 	flags.BoolVar(&o.diff, "diff", false, "with -fix, print a diff instead")
@@ -69,7 +77,11 @@ func Run(args []string, stdout io.Writer) error {
 	if err != nil || u.VetxOnly { // a dependency, visited for facts only
 		return err
 	}
-	var analyzers []*analysis.Analyzer
+	rules, err := o.Rules()
+	if err != nil {
+		return err
+	}
+	analyzers := []*analysis.Analyzer{quality.NewAnalyzer(rules)}
 	if o.Base != "" && !o.fix {
 		outcome, err := u.compareOnce(o.Options)
 		if err != nil {
@@ -79,12 +91,20 @@ func Run(args []string, stdout io.Writer) error {
 			analyzers = append(analyzers, outcome.Analyzer())
 		}
 	}
-	results, err := u.analyze(analyzers)
+	found, err := u.analyze(analyzers)
 	if err != nil {
 		return err
 	}
 	var out bytes.Buffer
-	if err := u.writeJSON(&out, results); err != nil {
+	switch {
+	case o.diff:
+		err = writeDiff(&out, found)
+	case o.fix:
+		err = u.writeArchive(found)
+	default:
+		err = u.writeJSON(&out, found)
+	}
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(u.Stdout, out.Bytes(), 0o666)

@@ -56,7 +56,7 @@ func loosenedScope(before, after settings.Settings) []loosening {
 	order := []finding.Severity{finding.Off, finding.Note, finding.Stop}
 	for _, rule := range finding.Rules {
 		was, is := cmp.Or(before.Rules[rule], finding.Stop), cmp.Or(after.Rules[rule], finding.Stop)
-		if slices.Index(order, is) < slices.Index(order, was) {
+		if slices.Index(order, is) < slices.Index(order, was) && rule != finding.TestQuality {
 			all = append(all, loosening{string(rule), "is lowered to " + string(is), string(was), string(is)})
 		}
 	}

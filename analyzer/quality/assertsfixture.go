@@ -1,0 +1,294 @@
+package quality
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// assertsFixture reports a check on nothing but what the test itself wrote:
+//
+//	user := User{Name: "ann"}
+//	assert.Equal(t, "ann", user.Name)   // holds in every case, and no other code ever sees user
+//
+//	if !reflect.DeepEqual(want, want) { … }
+//
+// A check that guards a fixture before the code under test gets it is fair, and
+// so is one that computes, such as len(tt.in) == len(tt.out).
+var assertsFixture = &Rule{
+	Name:    "asserts-fixture",
+	Summary: "a check compares what the test wrote with itself",
+	find: func(u *unit) {
+		if !u.mayEcho() {
+			return
+		}
+		echoes := u.echoes()
+		fixtures := u.fixtures(echoes)
+		for _, at := range echoes {
+			if call := u.selfComparison(at); call != nil {
+				u.report(u.at(at), nil, "%s compares %s with itself, so it always holds: compare the result with the expected value",
+					u.at(call.Fun).Text(), u.at(call.Args[0]).Text())
+			} else if name := u.fixtureIn(at, fixtures); name != "" {
+				u.report(u.at(at), nil, "this checks only what the test itself put in %s, so it always holds: check what the code under test makes of it", name)
+			}
+		}
+	},
+}
+
+// mayEcho spares most tests the expansion: it asks of the syntax alone, as if every check always held.
+func (u *unit) mayEcho() bool {
+	if !check.IsRoot(u.Decl) {
+		return false
+	}
+	asserts := u.Recv != "" || u.File.Uses(func(path string) bool { return path != "testing" && check.IsTestLibrary(path) })
+	var candidates []ast.Node
+	for n := range ast.Preorder(u.Node) {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			if u.isSelfComparison(n) {
+				return true
+			}
+		case *ast.IfStmt:
+			if u.operands(n) != nil {
+				candidates = append(candidates, n)
+			}
+		case *ast.ExprStmt:
+			if asserts && callIn(n) != nil && u.operands(n.X) != nil {
+				candidates = append(candidates, n.X)
+			}
+		}
+	}
+	if len(candidates) == 0 {
+		return false
+	}
+	fixtures := u.fixtures(candidates)
+	return slices.ContainsFunc(candidates, func(at ast.Node) bool { return u.fixtureIn(at, fixtures) != "" })
+}
+
+// echoes returns the checks in the unit's own text that hold in every case, whatever the code does.
+func (u *unit) echoes() (echoes []ast.Node) {
+	always := map[token.Pos]bool{}
+	see := func(at analyzer.Source, holds bool) {
+		if !u.Encloses(at) {
+			return
+		}
+		before, seen := always[at.Node.Pos()]
+		if always[at.Node.Pos()] = holds && (before || !seen); !seen {
+			echoes = append(echoes, at.Node)
+		}
+	}
+	for _, test := range u.tests() {
+		for c := range test.All() {
+			for _, one := range c.Checks {
+				see(one.At, isEcho(one))
+			}
+			// A condition that folds to a constant leaves no check, only a failure that is never reached.
+			for _, bypass := range c.Bypassed {
+				if bypass.Cause.Node != nil && u.Encloses(bypass.Cause) && u.failsAtOnce(bypass) {
+					see(bypass.Cause, true)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(echoes, func(at ast.Node) bool { return !always[at.Pos()] })
+}
+
+func isEcho(c *check.Check) bool {
+	if c.Relation == term.Anything {
+		return c.Aspect == check.Whole
+	}
+	// What lies behind a pointer is not folded, since other code might change it.
+	written := c.Subject.Origin()
+	if written.Op == term.Select && written.Args[0].Origin().Op == term.Struct {
+		written = term.Member(written.Args[0].Origin(), written.Name)
+	}
+	return c.Relation == term.Equal && !c.Not && len(c.Or) == 0 && written != c.Subject && written.Rank <= term.Named && written.Hash == c.Want.Hash
+}
+
+func (u *unit) failsAtOnce(bypass check.Bypass) bool {
+	branch, ok := u.statementAt(bypass.Cause.Node).(*ast.IfStmt)
+	if !ok || len(branch.Body.List) == 0 || branch.Body.List[0].Pos() != bypass.Code.Node.Pos() || callIn(branch.Body.List[0]) == nil {
+		return false
+	}
+	_, name := callee(callIn(branch.Body.List[0]))
+	return check.IsFailure(name.Name)
+}
+
+// statementAt returns the if statement or the call that a check stands for, or nil.
+func (u *unit) statementAt(at ast.Node) (found ast.Node) {
+	switch at.(type) {
+	case *ast.CallExpr, *ast.IfStmt:
+		return at
+	}
+	ast.Inspect(u.Node, func(n ast.Node) bool {
+		if branch, ok := n.(*ast.IfStmt); ok && branch.Pos() == at.Pos() {
+			found = branch
+		}
+		return n != nil && n.Pos() <= at.Pos() && at.Pos() < n.End()
+	})
+	return found
+}
+
+// selfComparison returns the call in a check that gives a comparer one variable twice.
+func (u *unit) selfComparison(at ast.Node) *ast.CallExpr {
+	statement := u.statementAt(at)
+	if statement == nil {
+		return nil
+	}
+	for call := range nodes[*ast.CallExpr](statement) {
+		if call.End() <= at.End() && u.isSelfComparison(call) {
+			return call
+		}
+	}
+	return nil
+}
+
+// isSelfComparison leaves out errors.Is, with which a test tries an error's own Is method.
+func (u *unit) isSelfComparison(call *ast.CallExpr) bool {
+	return len(call.Args) == 2 && variableIn(call.Args[0]) != nil && u.isComparison(call) && !mentions(call.Fun, "Is") &&
+		types.ExprString(call.Args[0]) == types.ExprString(call.Args[1])
+}
+
+// operands returns what a check compares, or nothing if it also computes.
+func (u *unit) operands(at ast.Node) (operands []ast.Expr) {
+	switch statement := u.statementAt(at).(type) {
+	case *ast.IfStmt:
+		if statement.Else != nil {
+			return nil
+		}
+		condition := ast.Unparen(statement.Cond)
+		if not, ok := condition.(*ast.UnaryExpr); ok && not.Op == token.NOT {
+			condition = not.X
+		}
+		if call, ok := condition.(*ast.CallExpr); ok && u.isComparison(call) {
+			operands = call.Args
+		} else if binary, ok := condition.(*ast.BinaryExpr); ok && binary.Op == token.NEQ {
+			operands = []ast.Expr{binary.X, binary.Y}
+		} else {
+			operands = []ast.Expr{condition}
+		}
+	case *ast.CallExpr:
+		for call := range nodes[*ast.CallExpr](statement) { // Expect(x).To(Equal(y)) has three
+			if _, name := callee(call); name == nil || name.Name == "len" {
+				return nil
+			}
+			operands = append(operands, slices.DeleteFunc(slices.Clone(call.Args), func(x ast.Expr) bool { _, nested := x.(*ast.CallExpr); return nested })...)
+		}
+	}
+	seen := map[string]bool{}
+	for _, x := range operands {
+		_, literal := x.(*ast.BasicLit)
+		if text := types.ExprString(x); seen[text] || !literal && variableIn(x) == nil { // x != x is staticcheck's, and tests for NaN
+			return nil
+		}
+		seen[types.ExprString(x)] = true
+	}
+	return operands
+}
+
+// fixtureIn returns a fixture that a check looks at, or "" if it looks at any other variable.
+func (u *unit) fixtureIn(at ast.Node, fixtures map[string]bool) (fixture string) {
+	var others []*ast.Ident
+	for _, operand := range u.operands(at) {
+		if id := variableIn(operand); id != nil && fixtures[id.Name] {
+			fixture = id.Name
+		} else if id != nil {
+			others = append(others, id)
+		}
+	}
+	isVariable := func(id *ast.Ident) bool {
+		declaration := u.declarationOf(id)
+		_, parameter := declaration.(*ast.Field) // such as t
+		return declaration != nil && !parameter
+	}
+	if fixture != "" && slices.ContainsFunc(others, isVariable) {
+		return ""
+	}
+	return fixture
+}
+
+// fixtures returns the unit's variables that are written out where they are
+// declared, and used only in echoes, in a subtest's name, or to declare other fixtures.
+func (u *unit) fixtures(echoes []ast.Node) map[string]bool {
+	sources, declared := map[string][]ast.Expr{}, map[*ast.Ident]bool{}
+	for id, node := range definitions(u.Node) {
+		sources[id.Name], declared[id] = append(sources[id.Name], sourceOf(id, node)), true
+	}
+	fixtures := map[string]bool{}
+	for name := range sources {
+		fixtures[name] = true
+	}
+	for settled := false; !settled; {
+		before := len(fixtures)
+		harmless := map[ast.Node]bool{}
+		for name := range fixtures {
+			if slices.ContainsFunc(sources[name], func(x ast.Expr) bool { return !isWrittenOut(x, fixtures) }) {
+				delete(fixtures, name)
+				continue
+			}
+			for _, source := range sources[name] {
+				harmless[source] = true
+			}
+		}
+		for _, at := range echoes {
+			harmless[u.statementAt(at)] = u.operands(at) != nil
+		}
+		ast.Inspect(u.Node, func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.Ident:
+				if !declared[n] && !harmless[n] {
+					delete(fixtures, n.Name)
+				}
+			case *ast.SelectorExpr:
+				harmless[n.Sel] = true
+			case *ast.CallExpr:
+				if _, name := callee(n); name != nil && name.Name == "Run" && len(n.Args) == 2 {
+					_, harmless[n.Args[0]] = n.Args[1].(*ast.FuncLit)
+				}
+			}
+			return !harmless[n]
+		})
+		settled = len(fixtures) == before
+	}
+	return fixtures
+}
+
+// sourceOf returns what a declaration gives to one of its names, or nil.
+func sourceOf(id *ast.Ident, declaration ast.Node) ast.Expr {
+	switch d := declaration.(type) {
+	case *ast.RangeStmt:
+		return d.X
+	case *ast.ValueSpec:
+		if len(d.Values) == len(d.Names) {
+			return d.Values[slices.Index(d.Names, id)]
+		}
+	case *ast.AssignStmt:
+		if len(d.Rhs) == len(d.Lhs) {
+			return d.Rhs[slices.Index(d.Lhs, ast.Expr(id))]
+		}
+	}
+	return nil
+}
+
+// isWrittenOut reports whether x is a literal, or part of a fixture, with no code that could run.
+func isWrittenOut(x ast.Expr, fixtures map[string]bool) bool {
+	if address, ok := x.(*ast.UnaryExpr); ok && address.Op != token.ARROW {
+		x = address.X
+	}
+	switch x := x.(type) {
+	case *ast.BasicLit:
+		return true
+	case *ast.CompositeLit:
+		for range nodes[*ast.FuncLit](x) {
+			return false
+		}
+		return true
+	}
+	id := variableIn(x)
+	return id != nil && (fixtures[id.Name] || id.Name == "true" || id.Name == "false")
+}

@@ -1,0 +1,95 @@
+package quality
+
+import (
+	"go/ast"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer/check"
+)
+
+// loggedCheck is the milder form of cannot-fail's first pattern: the test does
+// check other results, so the log may be a remark on purpose.
+//
+//	if got != want { t.Logf("got %d, want %d", got, want) }
+var loggedCheck = &Rule{
+	Name:     "logged-check",
+	Summary:  "one check only logs, in a test that can fail elsewhere",
+	Advisory: true,
+	find: func(u *unit) {
+		if logs := u.loggedMismatches(); len(logs) > 0 && u.checksResults() {
+			u.reportLogged(logs, "%s only logs this mismatch, so it goes unnoticed")
+		}
+	},
+}
+
+var (
+	mismatch = regexp.MustCompile(`(?i)\b(want|wanted|expected|expecting|mismatch|should (be|have|not))\b`)
+	// excused matches a message that says why the outcome is fine.
+	excused = regexp.MustCompile(`(?i)as expected|\(expected|got (the )?expected|expected (error|failure|behaviou?r)\b[^,;]*$|is expected|\b(may|might|ok|okay|acceptable|warning|note|retry|retrying|skip|skipping|ignor\w+|known|flak\w+)\b`)
+)
+
+// loggedMismatches returns the calls that are all that a branch of a test does,
+// and print what was expected.
+func (u *unit) loggedMismatches() (logs []*ast.CallExpr) {
+	// Other helpers log a difference for their caller to act on. A testFoo is a test's body.
+	if fn := u.Func(); !u.isTest() && (fn == nil || !u.File.IsTest() || !strings.HasPrefix(fn.Name.Name, "test") || fn.Type.Results != nil || !check.IsHelper(u.Decl)) {
+		return nil
+	}
+	ast.Inspect(u.Node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return n.Type.Results == nil // or else it explains the verdict that it returns
+		case *ast.IfStmt:
+			if call := onlyCall(n); call != nil && u.prints(call) && slices.ContainsFunc(call.Args, saysMismatch) && !mentions(n.Cond, "Verbose", "Failed") {
+				logs = append(logs, call)
+			}
+		}
+		return true
+	})
+	return logs
+}
+
+// onlyCall returns the call that is all that a branch does, or nil. A return may
+// follow it, but a continue would mean a retry.
+func onlyCall(branch *ast.IfStmt) *ast.CallExpr {
+	body := branch.Body.List
+	if len(body) == 2 {
+		if _, returns := body[1].(*ast.ReturnStmt); returns {
+			body = body[:1]
+		}
+	}
+	if len(body) != 1 || branch.Else != nil {
+		return nil
+	}
+	return callIn(body[0])
+}
+
+func (u *unit) prints(call *ast.CallExpr) bool {
+	owner, name := callee(call)
+	if path := u.File.Imports[owner]; path != "" {
+		return (path == "fmt" || path == "log") && strings.HasPrefix(name.Name, "Print")
+	}
+	return name.Name == "Log" || name.Name == "Logf"
+}
+
+func saysMismatch(arg ast.Expr) bool {
+	text, ok := arg.(*ast.BasicLit)
+	return ok && mismatch.MatchString(strings.ReplaceAll(text.Value, `\n`, " ")) && !excused.MatchString(text.Value)
+}
+
+func (u *unit) reportLogged(logs []*ast.CallExpr, problem string) {
+	for _, call := range logs {
+		var fix *Fix
+		advice := "t.Errorf"
+		if _, name := callee(call); strings.HasPrefix(name.Name, "Log") {
+			failing := "Error" + strings.TrimPrefix(name.Name, "Log")
+			advice = strings.TrimSuffix(u.at(call.Fun).Text(), name.Name) + failing
+			if !u.rule.Advisory {
+				fix = &Fix{"Fail the test", name, failing}
+			}
+		}
+		u.report(u.at(call), fix, problem+": use %s", u.Key(), advice)
+	}
+}

@@ -1,0 +1,66 @@
+package quality_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/analysistest"
+
+	"github.com/testguard/testguard/analyzer/quality"
+)
+
+// TestRules runs each rule alone on the fixtures named after it, all in one load of the standard library.
+func TestRules(t *testing.T) {
+	testdata, err := filepath.Abs("../../testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	byFixture := quality.NewAnalyzer(nil)
+	byFixture.Run = func(pass *analysis.Pass) (any, error) {
+		name := strings.TrimSuffix(strings.Split(pass.Pkg.Path(), "/")[1], ".test")
+		rules, err := quality.Switches{Enable: []string{name}, Disable: []string{quality.All}}.Rules()
+		if err != nil {
+			return nil, err
+		}
+		return quality.NewAnalyzer(rules).Run(pass)
+	}
+	fired := map[string]bool{}
+	for _, result := range analysistest.RunWithSuggestedFixes(t, testdata, byFixture, "quality/...") {
+		for _, d := range result.Diagnostics {
+			fired[d.Category] = true
+		}
+	}
+	for _, rule := range quality.Rules {
+		if !fired[rule.Name] {
+			t.Errorf("%s fires on none of its fixtures", rule.Name)
+		}
+	}
+}
+
+func TestSwitches(t *testing.T) {
+	type names = []string
+	for _, tt := range []struct {
+		switches quality.Switches
+		want     names
+	}{
+		{quality.Switches{}, names{"never-runs", "cannot-fail", "asserts-fixture", "outside-files", "inline-shell"}},
+		{quality.Switches{Enable: names{"private-api"}, Disable: names{"all"}}, names{"private-api"}},
+		{quality.Switches{Enable: names{"private-api"}, Disable: names{"never-runs", "inline-shell"}}, names{"cannot-fail", "asserts-fixture", "outside-files", "private-api"}},
+		{quality.Switches{Enable: names{"all"}, Disable: names{"never-runs"}}, quality.Names()[2:]},
+	} {
+		rules, err := tt.switches.Rules()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got names
+		for _, rule := range rules {
+			got = append(got, rule.Name)
+		}
+		if diff := cmp.Diff(tt.want, got); diff != "" {
+			t.Errorf("%+v (-want +got):\n%s", tt.switches, diff)
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package quality
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// surroundings answers the questions that span a folder, and keeps the answers.
+type surroundings struct {
+	folder  Folder
+	uses    map[*analyzer.File]map[string][]*analyzer.Decl
+	runners map[string]bool
+	refers  map[*analyzer.Decl][]*analyzer.Decl
+	clues   map[clue]bool
+}
+
+// A clue says whether a declaration's own text has what a rule looks for.
+type clue struct {
+	rule *Rule
+	in   *analyzer.Decl
+}
+
+func newSurroundings(folder Folder) *surroundings {
+	return &surroundings{
+		folder: folder, uses: map[*analyzer.File]map[string][]*analyzer.Decl{}, runners: map[string]bool{},
+		refers: map[*analyzer.Decl][]*analyzer.Decl{}, clues: map[clue]bool{},
+	}
+}
+
+func (s *surroundings) unit(d *analyzer.Decl) *unit { return &unit{Decl: d, surroundings: s} }
+
+// mains returns the folder's TestMain, of which each platform may have its own.
+func (s *surroundings) mains() (mains []*analyzer.Decl) {
+	for _, file := range s.folder.Mentioning("TestMain") {
+		if d := file.Lookup("TestMain"); d != nil {
+			mains = append(mains, d)
+		}
+	}
+	return mains
+}
+
+// users returns the declarations, in from and in the test files, that may refer to a name of from's package.
+func (s *surroundings) users(from *analyzer.File, name string) (users []*analyzer.Decl) {
+	files := s.folder.Mentioning(name)
+	if !slices.Contains(files, from) {
+		files = append(files, from)
+	}
+	for _, file := range files {
+		if file.Package == from.Package || token.IsExported(name) {
+			users = append(users, s.usesIn(file)[name]...)
+		}
+	}
+	return users
+}
+
+func (s *surroundings) usesIn(file *analyzer.File) map[string][]*analyzer.Decl {
+	if s.uses[file] == nil {
+		uses := map[string][]*analyzer.Decl{}
+		for _, d := range file.Decls {
+			for id := range nodes[*ast.Ident](d.Node) {
+				if users := uses[id.Name]; (d.Func() == nil || id != d.Func().Name) && (users == nil || users[len(users)-1] != d) {
+					uses[id.Name] = append(users, d)
+				}
+			}
+		}
+		s.uses[file] = uses
+	}
+	return s.uses[file]
+}
+
+// hasRunner reports whether some test may start a suite library: it calls the
+// library's runner, or does nothing but hand its t to code out of sight.
+func (s *surroundings) hasRunner(runner string) bool {
+	found, known := s.runners[runner]
+	if !known {
+		calls := func(file *analyzer.File) bool {
+			for call := range nodes[*ast.CallExpr](file.Syntax) {
+				if _, name := callee(call); name != nil && strings.HasPrefix(name.Name, runner) {
+					return true
+				}
+			}
+			return false
+		}
+		found = slices.ContainsFunc(s.folder.Mentioning(runner), calls) ||
+			slices.ContainsFunc(s.folder.Mentioning("func Test"), func(file *analyzer.File) bool { return slices.ContainsFunc(file.Decls, s.delegates) })
+		s.runners[runner] = found
+	}
+	return found
+}
+
+func (s *surroundings) delegates(d *analyzer.Decl) bool {
+	if d.Test == nil || d.Test.Kind != analyzer.Function {
+		return false
+	}
+	roots := s.unit(d).roots()
+	handsOn := func(step *term.Term) bool {
+		return step.Op == term.Call && step.Args[0].Op == term.Name && slices.ContainsFunc(step.Args, func(t *term.Term) bool { return t.Op == term.Handle })
+	}
+	checks := checksOf(roots...)
+	return !slices.ContainsFunc(checks, func(c *check.Check) bool { return c.Relation != term.Satisfies }) && (len(checks) > 0 || slices.ContainsFunc(stepsOf(roots...), handsOn))
+}
+
+// reaches reports whether a test, or any test code that it may use, has a name
+// or literal that matches. Expanding costs ten times as much as parsing, and
+// this spares it for most tests. A rule must always give the same match.
+func (u *unit) reaches(match func(word string) bool) bool {
+	if !check.IsRoot(u.Decl) {
+		return false
+	}
+	seen := map[*analyzer.Decl]bool{}
+	var visit func(*analyzer.Decl) bool
+	visit = func(d *analyzer.Decl) bool {
+		if seen[d] {
+			return false
+		}
+		seen[d] = true
+		found, known := u.clues[clue{u.rule, d}]
+		if !known {
+			ast.Inspect(d.Node, func(n ast.Node) bool {
+				switch n := n.(type) {
+				case *ast.Ident:
+					found = found || match(n.Name)
+				case *ast.BasicLit:
+					found = found || n.Kind == token.STRING && match(n.Value[1:len(n.Value)-1])
+				}
+				return !found
+			})
+			u.clues[clue{u.rule, d}] = found
+		}
+		return found || slices.ContainsFunc(u.referredBy(d), visit)
+	}
+	return visit(u.Decl)
+}
+
+// referredBy returns the test code that a declaration names. A type brings its methods, but for tests.
+func (s *surroundings) referredBy(d *analyzer.Decl) []*analyzer.Decl {
+	referred, known := s.refers[d]
+	if known {
+		return referred
+	}
+	if _, isType := d.Node.(*ast.TypeSpec); isType {
+		referred = slices.DeleteFunc(s.users(d.File, d.Key()), func(user *analyzer.Decl) bool { return user.Recv != d.Key() || user.Test != nil })
+	}
+	seen := map[string]bool{}
+	for id := range nodes[*ast.Ident](d.Node) {
+		if !seen[id.Name] {
+			seen[id.Name] = true
+			if other := s.folder.TestCode(d.File, id.Name); other != nil {
+				referred = append(referred, other)
+			}
+		}
+	}
+	s.refers[d] = referred
+	return referred
+}

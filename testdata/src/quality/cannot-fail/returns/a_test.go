@@ -1,0 +1,5 @@
+package returns
+
+import "testing"
+
+func TestMain(m *testing.M) { m.Run() }

@@ -1,0 +1,3 @@
+package a
+
+type Config struct{ Name string }

@@ -1,0 +1,5 @@
+package a
+
+type cart struct{ items int }
+
+func newCart() cart { return cart{} }

@@ -1,0 +1,5 @@
+package functions
+
+import "testing"
+
+func TestPlan9(t *testing.T) { testOnAnotherOS(t) }

@@ -1,0 +1,3 @@
+package handedon
+
+func Main(m interface{ Run() int }) int { return m.Run() }

@@ -1,0 +1,10 @@
+package a
+
+var (
+	delay   = 5
+	retries = 3
+	Sink    int
+)
+
+func Create() string { return "" }
+func Delete(string)  {}
