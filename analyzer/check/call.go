@@ -100,9 +100,13 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	if field := term.Member(s.receiver, s.name); field.Op == term.Func || field.Op == term.Name {
 		return e.callValue(site{CallExpr: s.CallExpr, at: s.at, statement: s.statement}, field)
 	}
+	if field, isGetter := strings.CutPrefix(s.name, "Get"); isGetter && len(s.Args) == 0 && s.receiver.Origin().Sets(field) {
+		return term.Member(s.receiver, field)
+	}
 	if s.name == "Error" && len(s.Args) == 0 {
 		return term.Message(s.receiver)
 	}
+	e.escape(s.receiver)
 	result := e.callUnknown(s, term.New(term.Select, s.name, s.receiver), e.args(s))
 	if v := e.root(receiver); v != nil && result.Op == term.Call && s.receiver.Op != term.Literal {
 		switch _, whole := receiver.(*ast.Ident); {

@@ -148,6 +148,7 @@ func (e *evaluator) fields(lit *ast.CompositeLit, names []string) []*term.Term {
 		}
 		value := e.expr(x)
 		noteName(name, value)
+		e.shareCaptured(value)
 		fields[i] = term.New(term.Field, name, value)
 		fields[i].At = e.at(element)
 	}

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"go/types"
 	"strconv"
 	"strings"
 
@@ -72,7 +74,7 @@ func typeTerm(typ ast.Expr) *term.Term {
 	if _, isChannel := typ.(*ast.ChanType); isChannel {
 		return term.NewName("", "chan")
 	}
-	return term.NewName("", analyzer.TypeName(typ))
+	return term.NewName("", cmp.Or(analyzer.TypeName(typ), types.ExprString(typ)))
 }
 
 func wordSet(words string) map[string]bool {

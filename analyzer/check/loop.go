@@ -155,24 +155,9 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 
 // unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.
 func (e *evaluator) unsettle(loop ast.Node) {
-	touch := func(place ast.Expr) {
-		if b := e.local(rootName(place)); b != nil && b.variable != nil && !b.variable.isRow {
-			e.set(b.variable, term.Touch(b.variable.value))
-		}
+	for v := range assignedIn(loop, e.env) {
+		e.set(v, term.Touch(v.value))
 	}
-	ast.Inspect(loop, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			for _, place := range n.Lhs {
-				if n.Tok != token.DEFINE {
-					touch(place)
-				}
-			}
-		case *ast.IncDecStmt:
-			touch(n.X)
-		}
-		return true
-	})
 }
 
 // unroll runs body for each row of a table. A row that checks something is a case.

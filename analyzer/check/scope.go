@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
+	"iter"
 	"regexp"
 	"slices"
 
@@ -60,13 +62,17 @@ func mayMatter(name string) bool {
 
 func (e *evaluator) bind(name string, value *term.Term) *variable {
 	noteName(name, value)
+	if value.Var == "" {
+		value.Var = name
+	}
 	v := &variable{value: value}
 	e.env = &binding{name: name, variable: v, outer: e.env}
 	return v
 }
 
-func (e *evaluator) local(name string) *binding {
-	b := e.env
+func (e *evaluator) local(name string) *binding { return e.env.find(name) }
+
+func (b *binding) find(name string) *binding {
 	for b != nil && b.name != name {
 		b = b.outer
 	}
@@ -189,7 +195,7 @@ func (e *evaluator) declare(specs []ast.Spec) {
 // pointer or map can change it.
 func held(value *term.Term) *term.Term {
 	if value.Pointer && value.IsComposite() || value.Op == term.Map && len(value.Args) == 0 {
-		return after(value)
+		return term.Touch(value)
 	}
 	return value
 }
@@ -238,6 +244,7 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 	case *ast.Ident:
 		if v := e.variable(place.Name); v != nil {
 			noteName(place.Name, value)
+			value.Var = cmp.Or(value.Var, place.Name)
 			e.set(v, held(value))
 		} else if place.Name != "_" {
 			e.step(term.New(term.Field, place.Name, e.escape(value)))
@@ -254,6 +261,7 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 		return
 	}
 	part.At = e.at(place)
+	e.shareCaptured(value)
 	whole := e.expr(owner)
 	if whole.Op != term.Struct && whole.Op != term.Map {
 		e.escape(value)
@@ -286,4 +294,36 @@ func rootName(x ast.Expr) string {
 		return rootName(x.X)
 	}
 	return ""
+}
+
+// assignedIn yields the variables of a scope that some code assigns to.
+func assignedIn(code ast.Node, scope *binding) iter.Seq[*variable] {
+	return func(yield func(*variable) bool) {
+		for n := range ast.Preorder(code) {
+			var places []ast.Expr
+			switch n := n.(type) {
+			case *ast.AssignStmt:
+				if n.Tok != token.DEFINE {
+					places = n.Lhs
+				}
+			case *ast.IncDecStmt:
+				places = []ast.Expr{n.X}
+			}
+			for _, place := range places {
+				if b := scope.find(rootName(place)); b != nil && b.variable != nil && !b.variable.isRow && !yield(b.variable) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// shareCaptured makes the variables that a stored closure assigns uncertain, since it may be called at any time.
+func (e *evaluator) shareCaptured(value *term.Term) {
+	if c := e.closures[value]; c != nil && c.decl == nil {
+		for v := range assignedIn(c.body, c.env) {
+			v.shared = true
+			e.set(v, v.value)
+		}
+	}
 }

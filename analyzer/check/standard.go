@@ -20,10 +20,7 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	}
 	switch first := args[0]; fun.Pkg + "." + fun.Name {
 	case "builtin.len":
-		if table := tableOf(first); table != nil && first.Op == term.After && table.Op == term.List {
-			first = table // a callee cannot change the length of a slice
-		}
-		return term.Len(first)
+		return length(first)
 	case "builtin.new":
 		if first.Op == term.Name {
 			first = term.New(term.Struct, first.Name)
@@ -116,4 +113,11 @@ func format(layout *term.Term, args []*term.Term) *term.Term {
 		}
 	}
 	return result
+}
+
+func length(t *term.Term) *term.Term {
+	if table := tableOf(t); table != nil && t.Op == term.After && table.Op == term.List {
+		t = table // a callee cannot change the length of a slice
+	}
+	return term.Len(t)
 }

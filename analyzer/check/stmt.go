@@ -202,7 +202,12 @@ func (e *evaluator) typeSwitch(s *ast.TypeSwitchStmt, label string) {
 		value = e.expr(assign.Rhs[0])
 		e.bind(rootName(assign.Lhs[0]), value)
 	}
-	e.cases(s.Body, label, func(typ ast.Expr) *term.Term { return term.Relate(term.HasType, value, typeTerm(typ)) })
+	e.cases(s.Body, label, func(typ ast.Expr) *term.Term {
+		if rootName(typ) == "nil" {
+			return term.Relate(term.Equal, value, term.New(term.Nil, ""))
+		}
+		return term.Relate(term.HasType, value, typeTerm(typ))
+	})
 }
 
 // selects reads a select as a chain of tests of which channel delivers. A

@@ -133,6 +133,8 @@ func apply(name string, args []*term.Term) *term.Term {
 		return term.New(term.Unknown, "")
 	}
 	switch a := args[0]; name {
+	case "len":
+		return length(a)
 	case "noError":
 		a.IsError = true
 		return term.Relate(term.Equal, a, term.New(term.Nil, ""))

@@ -143,6 +143,8 @@ func Member(x *Term, name string) *Term {
 	}
 	if value == nil && origin.Op == Struct {
 		value = origin.field(name)
+	} else if value == nil && origin.Op == Zero {
+		value = origin
 	}
 	switch {
 	case value == nil:
@@ -150,13 +152,23 @@ func Member(x *Term, name string) *Term {
 	case x.Op != After || value.Rank == Observed || value.Op == After:
 		return value
 	}
+	if value.IsComposite() && !value.IsBlank() {
+		return Touch(value)
+	}
 	// The field may have changed, but what its siblings held has no bearing on it.
 	only := New(Struct, "", New(Field, name, value))
 	only.Wanted = x.Wanted
+	touched := New(After, "", only)
 	if len(x.Args) > 1 && x.Args[1].Op == Call {
-		return New(Select, name, New(After, "", only, x.Args[1]))
+		touched = New(After, "", only, x.Args[1])
 	}
-	return New(Select, name, New(After, "", only))
+	touched.Var = x.Var
+	return New(Select, name, touched)
+}
+
+// Sets reports whether t is a struct that is written with that field.
+func (t *Term) Sets(name string) bool {
+	return t.Op == Struct && slices.ContainsFunc(t.Args, func(field *Term) bool { return field.Name == name })
 }
 
 // field returns nil when a struct whose layout is in sight has no such field.

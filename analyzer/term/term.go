@@ -71,6 +71,7 @@ type Term struct {
 	HasFunc    bool // a closure is among its parts
 
 	At     analyzer.Source // where it was written, if anywhere
+	Var    string          // the first variable to hold it
 	Pkg    string          // a Name's import path, not hashed, so that tests can change package
 	Type   *analyzer.Decl  // its type, if test code declares that
 	Layout *ast.StructType // a Struct's fields, if they are in sight
@@ -168,9 +169,10 @@ func (t *Term) seal(name string) {
 	case Call:
 		t.Rank = t.callRank()
 	case After:
-		t.Core = t.Args[0].Core
-		if t.Rank = max(t.Args[0].Rank, Built); t.Args[0].IsBlank() {
-			t.Rank = Observed
+		before := t.Args[0]
+		t.Core, t.Rank, t.Pointer, t.Var = before.Core, max(before.Rank, Built), before.Pointer, before.Var
+		if before.IsBlank() { // var x T and x := T{} are one thing
+			t.Core, t.Rank = uint64(After), Observed
 		}
 	}
 	if t.Op == Select || t.Op == Index || t.Op == After {

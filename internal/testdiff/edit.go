@@ -12,6 +12,11 @@ type edit struct {
 	old, new *term.Term // either is nil when a part came or went
 }
 
+func (e edit) equals(other edit) bool {
+	same := func(a, b *term.Term) bool { return a == b || a != nil && b != nil && a.Core == b.Core }
+	return e.kind == other.kind && same(e.old, other.old) && same(e.new, other.new)
+}
+
 type editKind uint8
 
 const (

@@ -127,8 +127,9 @@ func followsInputs(edits []edit, b, h *item) bool {
 		return true
 	}
 	// A value that the test took from elsewhere, such as a temporary folder, has no words to follow.
+	inSubject := editsBetween(b.Subject, h.Subject)
 	sameSubstitution := func(e edit) bool {
-		return e.old != nil && e.new != nil && uses(b, e.old) && uses(h, e.new) && !uses(h, e.old) && e.kind == replaced && !e.old.IsZero() && !e.new.IsZero()
+		return slices.ContainsFunc(inSubject, e.equals) || e.old != nil && e.new != nil && uses(b, e.old) && uses(h, e.new) && !uses(h, e.old) && e.kind == replaced && !e.old.IsZero() && !e.new.IsZero()
 	}
 	if !slices.ContainsFunc(edits, func(e edit) bool { return !sameSubstitution(e) }) {
 		return true
@@ -141,6 +142,8 @@ func partsOf(t *term.Term) []*term.Term {
 	switch {
 	case t == nil || t.IsZero():
 		return nil
+	case t.Op == term.Field:
+		return append(leaves(t), term.NewName("", t.Name))
 	case t.Op == term.Select:
 		return []*term.Term{term.NewName("", t.Name)}
 	}

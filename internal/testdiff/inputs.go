@@ -12,6 +12,7 @@ import (
 type inputs struct {
 	values   map[uint64]*term.Term // the literals and names in its steps and subjects
 	features []uint64              // those, what it calls and selects, and what it expects
+	fields   []string              // that it sets
 	words    bag                   // of the values, once needed
 }
 
@@ -52,6 +53,9 @@ func (u *unit) own() *inputs {
 		}
 		if t.Op == term.Literal || t.Op == term.Name && !callees[t] {
 			u.inputs.values[t.Hash] = t
+		}
+		if t.Op == term.Field && !t.Args[0].IsZero() {
+			u.inputs.fields = append(u.inputs.fields, t.Name)
 		}
 		return isOpen(t)
 	}, roots...)
@@ -126,6 +130,9 @@ func (u *unit) inputWords() bag {
 		}
 		for around := u.parent; around != nil; around = around.parent {
 			in.words.add(leaves(around.Steps...)...)
+		}
+		for _, field := range in.fields {
+			in.words[field]++
 		}
 		for _, step := range u.Steps {
 			if step.Op == term.Call {

@@ -31,6 +31,8 @@ func covers(head, base []check.Claim) bool {
 // leniently, relations and expected values strictly.
 func (c *comparison) judge(b, h *item) verdict {
 	switch {
+	case turnsToAnother(b, h):
+		return verdict{rule: finding.ExpectationChanged}
 	case implied(b, h) && (b.Incidental || !h.Incidental || b.Relation != term.Called):
 		return verdict{}
 	case len(h.Or) > len(b.Or) || b.Relation == term.Called && h.Incidental && !b.Incidental:

@@ -24,7 +24,7 @@ func (c *comparison) account(u *unit) {
 	case u.Truncated:
 		c.lose(loss{rule: finding.Unreadable, unit: u, at: u.At, content: u.At.Text() + twinText(u),
 			message: u.Name + " is too large to follow to its end, so it cannot be compared"})
-	case c.isLost(u):
+	case c.isLost(u) && !c.outlivesItsChecks(u):
 		c.loseCase(u)
 		return
 	case u.twin != nil:
@@ -92,6 +92,21 @@ func (c *comparison) isLost(u *unit) bool {
 		return false
 	}
 	return (trivial == 0 || len(unmatched(u.items)) > 0) && !c.isSetUpRow(u)
+}
+
+// outlivesItsChecks reports whether a row is still in its table, and it is the loop's checks that left.
+func (c *comparison) outlivesItsChecks(u *unit) bool {
+	if u.Row == nil || u.parent.twin == nil || len(u.items) == 0 || len(u.parent.twin.children) > 0 {
+		return false
+	}
+	return bytes.Contains(squash(u.root().twinDecl()), squash(u.At)) && bypassOf(u.parent.twin, u.items[0].At) == nil
+}
+
+func (u *unit) twinDecl() analyzer.Source {
+	if u.twin == nil {
+		return analyzer.Source{}
+	}
+	return u.twin.Decl.Source
 }
 
 // coveredAbove finds a check outside a loop over expected values that answers for one of its rounds.
@@ -217,7 +232,6 @@ func describe(u *unit) string {
 
 // bypassOf returns what keeps a head case from reaching code that is still there, or nil.
 func bypassOf(h *unit, code analyzer.Source) *check.Bypass {
-	squash := func(s analyzer.Source) []byte { return bytes.Join(bytes.Fields(s.Bytes()), nil) }
 	wanted := squash(code)
 	for ; h != nil; h = h.parent {
 		for i, bypass := range h.Bypassed {
@@ -278,21 +292,32 @@ func subjectOf(i *item) string {
 		return "the calls to " + subject.Name
 	case subject.Op == term.Unknown && subject.Name == "reached":
 		return "that this line is not reached"
-	case subject.At.Node != nil && subject.Origin().Rank == term.Observed && len(subject.String()) > maxClipped:
-		return clip(subject.At.Text())
-	case subject.Origin().Rank < term.Observed && subject.At.Node != nil && i.At.Encloses(subject.At):
-		return clip(subject.At.Text())
-	case i.isNoError():
-		return "the error from " + clip(subject.String())
 	}
-	return clip(subject.String())
+	// A short call reads best with its row's values, anything else as it was written.
+	text := subject.String()
+	if subject.At.Node != nil && (len(text) > maxClipped || subject.Op != term.Call || subject.Find(isUnwritten) != nil) {
+		text = subject.At.Text()
+	}
+	if subject.Op == term.After && !i.At.Encloses(subject.At) || subject.Origin().IsBlank() {
+		text = i.At.Text()
+	}
+	if i.Subject.IsError && i.outline().call() != nil {
+		return "the error from " + clip(text)
+	}
+	return clip(text)
+}
+
+func isUnwritten(t *term.Term) bool {
+	return t.Op == term.Zero || t.Op == term.Unknown || t.Op == term.Key || t.Op == term.Span || t.Op == term.Func
 }
 
 // leftWithItsCall reports whether a check that a call returns no error has
 // gone with that call, or with its error result.
 func (c *comparison) leftWithItsCall(b *item) bool {
 	call := b.outline().call()
-	if !b.IsNil() || call == nil || !c.isErrorOf(b, call) {
+	// That a constructor gave something is the same kind of check.
+	constructed := call == b.Subject.Origin() && b.Negated().IsNil() && strings.HasPrefix(strings.ToLower(call.Args[0].Name), "new")
+	if !constructed && (!b.IsNil() || call == nil || !c.isErrorOf(b, call)) {
 		return b.isNoError() && call == nil && b.Subject.Op != term.Unknown && b.Subject.Op != term.Operator
 	}
 	_, name := call.Callee()
@@ -305,9 +330,9 @@ func (c *comparison) leftWithItsCall(b *item) bool {
 	}
 	var remaining []*term.Term // the head's calls to it whose error nothing checks
 	if home.twin != nil {
-		remaining = uncheckedCalls(home.twin, name)
+		remaining = uncheckedCalls(home.twin, call)
 	}
-	if len(remaining) <= len(uncheckedCalls(home, name)) {
+	if len(remaining) <= len(uncheckedCalls(home, call)) {
 		return !c.isPurpose(b, call)
 	}
 	return c.symbols.lostErrorResult(name) || slices.ContainsFunc(remaining, func(t *term.Term) bool { return t.Results > 0 && t.Results < call.Results })
@@ -323,7 +348,7 @@ func (c *comparison) isErrorOf(b *item, call *term.Term) bool {
 	return len(declared) == 0 && !strings.HasPrefix(name, "Get") || slices.ContainsFunc(declared, func(d *analyzer.Decl) bool { return returnsError(d.Node) })
 }
 
-func uncheckedCalls(u *unit, name string) (calls []*term.Term) {
+func uncheckedCalls(u *unit, like *term.Term) (calls []*term.Term) {
 	checked := map[*term.Term]bool{}
 	for part := range u.all() {
 		for _, i := range part.items {
@@ -332,7 +357,7 @@ func uncheckedCalls(u *unit, name string) (calls []*term.Term) {
 			}
 		}
 		for _, step := range part.Steps {
-			if _, callee := step.Callee(); callee == name {
+			if pkg, name := step.Callee(); name == like.Args[0].Name && pkg == like.Args[0].Pkg {
 				calls = append(calls, step)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/source"
 )
 
 // A tier matches checks that have equal keys and that it accepts, in order.
@@ -63,12 +64,15 @@ func byText(i *item) uint64 {
 	return term.Mix(squashed(i.At), squashed(i.Via))
 }
 
-func squashed(s analyzer.Source) uint64 {
+// squash returns source text without its spaces.
+func squash(s analyzer.Source) []byte {
 	if s.Node == nil {
-		return 1
+		return nil
 	}
-	return term.HashBytes(bytes.Join(bytes.Fields(s.Bytes()), nil))
+	return bytes.Join(bytes.Fields(s.Bytes()), nil)
 }
+
+func squashed(s analyzer.Source) uint64 { return term.HashBytes(squash(s)) }
 
 func mixed(keys ...func(*item) uint64) func(*item) uint64 {
 	return func(i *item) (h uint64) {
@@ -83,11 +87,32 @@ func mixed(keys ...func(*item) uint64) func(*item) uint64 {
 	}
 }
 
-func byDemand(i *item) uint64 { return i.Demand() }
-func byPrior(i *item) uint64  { return i.prior + 1 }
-func bySetUp(i *item) uint64  { return i.setUp + 1 }
+func byDemand(i *item) uint64   { return i.Demand() }
+func byVariable(i *item) uint64 { return text(i.variable()) }
+func byPrior(i *item) uint64    { return i.prior + 1 }
+func bySetUp(i *item) uint64    { return i.setUp + 1 }
 
-func implied(b, h *item) bool { return covers(h.Claims(), b.Claims()) }
+func implied(b, h *item) bool { return covers(h.Claims(), b.Claims()) && !turnsToAnother(b, h) }
+
+// turnsToAnother reports whether two checks are about two variables that both
+// versions have, such as stdout and stderr, however alike those are made.
+func turnsToAnother(b, h *item) bool {
+	old, current := b.variable(), h.variable()
+	declares := func(i *item, name string) bool {
+		u := i.unit
+		for u.Row != nil {
+			u = u.parent
+		}
+		return source.Mentions(u.At.Bytes(), name)
+	}
+	return old != current && b.unit.twin == h.unit && byText(b) != byText(h) && b.Via.Node == nil && h.Via.Node == nil &&
+		declares(h, old) && declares(b, current) && len(b.outline().names) == len(h.outline().names) && b.outline().focus() == h.outline().focus() && !isResult(b)
+}
+
+// isResult reports whether the subject comes straight from a function, whatever variable then holds it.
+func isResult(i *item) bool {
+	return i.Subject.Op == term.Call && i.Subject.Var != ""
+}
 
 // compareChecks finds each base check's own check in the head, and judges the two.
 func (c *comparison) compareChecks() {
@@ -127,12 +152,13 @@ func (c *comparison) compareChecks() {
 // matchStrictly matches the checks whose subject is the same, where the head's is at least as strong.
 func matchStrictly(base, head []*item) {
 	matchBy(base, head,
-		tier{key: mixed((*item).hash, bySetUp)},
+		tier{key: mixed((*item).hash, bySetUp, byVariable)},
 		// After the very same steps a value is the same value, so two that swapped their expectations are not reordered.
-		tier{mixed(bySubject, bySetUp, pinsValue), func(b, h *item) bool { return b.Subject.Hash == h.Subject.Hash && b.Aspect == h.Aspect }},
-		tier{key: mixed((*item).hash, byPrior)},
-		tier{mixed(bySubject, byPrior), implied},
-		tier{key: (*item).hash},
+		tier{mixed(bySubject, bySetUp, byVariable, pinsValue), func(b, h *item) bool { return b.Subject.Hash == h.Subject.Hash && b.Aspect == h.Aspect }},
+		tier{key: mixed((*item).hash, byPrior, byVariable)},
+		tier{mixed(bySubject, byPrior, byVariable), implied},
+		tier{mixed(bySubject, byVariable, byDemand), implied},
+		tier{mixed(bySubject, byVariable), implied},
 		tier{mixed(bySubject, byDemand), implied},
 		tier{bySubject, implied},
 	)

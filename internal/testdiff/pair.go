@@ -58,6 +58,8 @@ func both(keys ...pairKey) pairKey {
 	}
 }
 
+func bySource(u *unit) uint64 { return squashed(u.At) }
+
 func inFolder(u *unit) uint64 { return text(u.dir) }
 
 // asExpectation matches the rows of a list of expected values, which have no inputs to tell them apart.
@@ -135,7 +137,7 @@ func pairWithin(b *unit) {
 	if h == nil || b.settled {
 		return
 	}
-	if b.content == h.content && (b.parent == nil || b.parent.twin == h.parent) {
+	if b.content == h.content && b.names == h.names && (b.parent == nil || b.parent.twin == h.parent) {
 		for u := range all([]*unit{b, h}) {
 			u.settled = true
 		}
@@ -154,7 +156,7 @@ func pairWithin(b *unit) {
 			}
 		}
 	}
-	pairBy(b.children, h.children, both(byLabel, byRowInputs), byRowInputs, byLabel, asExpectation)
+	pairBy(b.children, h.children, both(byLabel, byRowInputs), byRowInputs, byLabel, asExpectation, bySource)
 	pairSimilar(unpaired(b.children), unpaired(h.children))
 	for _, child := range b.children {
 		pairWithin(child)

@@ -20,6 +20,7 @@ type unit struct {
 	runs     []*check.Check // of suites, which runners.go compares
 
 	content uint64 // of all that it does, cases within it included, but not its names
+	names   uint64 // of the variables that its checks are about
 	twin    *unit  // on the other side; several base units may share one
 	settled bool   // it is the same on both sides, or repeats a sibling
 	inputs  *inputs
@@ -113,7 +114,7 @@ func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
 	}
 	inParallel(len(jobs), func(i int) {
 		for _, root := range check.Expand(jobs[i].decl, jobs[i].side) {
-			jobs[i].roots = append(jobs[i].roots, newUnit(root, nil, dirOf(root.Decl.File), 0))
+			jobs[i].roots = append(jobs[i].roots, newUnit(root, nil, dirOf(root.Decl.File)))
 		}
 	})
 	for _, j := range jobs {
@@ -121,13 +122,12 @@ func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
 	}
 }
 
-func newUnit(c *check.Case, parent *unit, dir string, inherited uint64) *unit {
+func newUnit(c *check.Case, parent *unit, dir string) *unit {
 	u := &unit{Case: c, dir: dir, parent: parent}
-	if c.Row != nil {
-		inherited = term.Mix(inherited, rowValues(c))
-	}
 	setUp := make([]uint64, 1, len(c.Steps)+1)
-	setUp[0] = inherited
+	if c.Row != nil {
+		setUp[0] = rowValues(c)
+	}
 	for i, step := range c.Steps {
 		setUp = append(setUp, term.Mix(setUp[i], step.Hash))
 	}
@@ -143,10 +143,11 @@ func newUnit(c *check.Case, parent *unit, dir string, inherited uint64) *unit {
 		}
 		u.items = append(u.items, i)
 		u.content += term.Mix(i.hash(), i.setUp)
+		u.names += term.Mix(i.Demand(), byVariable(i))
 	}
 	for _, child := range c.Children {
-		u.children = append(u.children, newUnit(child, u, dir, 0))
-		u.content += term.Mix(u.children[len(u.children)-1].content, 1)
+		part := newUnit(child, u, dir)
+		u.children, u.content, u.names = append(u.children, part), u.content+term.Mix(part.content, 1), u.names+part.names
 	}
 	return u
 }
@@ -205,4 +206,14 @@ func conditionsHash(conditions []*check.Condition) (sum uint64) {
 		sum += term.Mix(h, 2)
 	}
 	return sum
+}
+
+// variable returns the name of the variable that the check's subject is, or is a part of.
+func (i *item) variable() string {
+	for t := i.Subject; t != nil && !i.Subject.IsError; t = inner(t) {
+		if t.Var != "" {
+			return t.Var
+		}
+	}
+	return ""
 }
