@@ -121,7 +121,7 @@ func (e *evaluator) assertion(s site, t template, args []ast.Expr) *term.Term {
 	if t.arity == 0 {
 		e.fail(s.at)
 	} else {
-		e.require(t.of(operands), s.at, e.path)
+		e.assert(t.of(operands), s.at)
 	}
 	// What follows an assertion matters only if it held.
 	return term.Bool(true)
@@ -136,9 +136,9 @@ func (e *evaluator) checker(s site, args []ast.Expr) {
 	switch len(operands) {
 	case 0:
 	case 1:
-		e.require(matchInside(operands[0]), s.at, e.path)
+		e.assert(matchInside(operands[0]), s.at)
 	default:
-		e.require(match(operands[0], operands[1], operands[2:]), s.at, e.path)
+		e.assert(match(operands[0], operands[1], operands[2:]), s.at)
 	}
 }
 
@@ -169,7 +169,7 @@ func (e *evaluator) callMatcher(s site) *term.Term {
 	if negated {
 		holds = term.Not(holds)
 	}
-	e.require(holds, s.at, e.path)
+	e.assert(holds, s.at)
 	return term.Bool(true)
 }
 

@@ -14,16 +14,19 @@ import (
 type site struct {
 	*ast.CallExpr
 	at        analyzer.Source
-	statement bool       // its result is not used
-	name      string     // of the function or method
-	receiver  *term.Term // nil unless it is a method
+	statement bool         // its result is not used
+	name      string       // of the function or method
+	typeArgs  []*term.Term // where the type is the point of the call
+	receiver  *term.Term   // nil unless it is a method
 }
 
 func (e *evaluator) call(n *ast.CallExpr, statement bool) *term.Term {
 	s := site{CallExpr: n, at: e.at(n), statement: statement}
 	fun := ast.Unparen(n.Fun)
 	if generic, ok := fun.(*ast.IndexExpr); ok && e.root(generic) == nil {
-		fun = generic.X
+		if fun = generic.X; slices.Contains([]string{"TypeFor", "AsType"}, analyzer.TypeName(fun)) {
+			s.typeArgs = []*term.Term{typeTerm(generic.Index)}
+		}
 	}
 	if selector, ok := fun.(*ast.SelectorExpr); ok && e.importPath(selector.X) == "" {
 		s.name, s.receiver = selector.Sel.Name, e.expr(selector.X)
@@ -63,7 +66,10 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 			}
 		}
 	}
-	if fun.Pkg == "builtin" || !strings.Contains(fun.Pkg, ".") {
+	if fun.Pkg == "slices" && fun.Name == "ContainsFunc" && len(args) == 2 && e.closures[args[1]] != nil {
+		return forSome(e.invoke(e.closures[args[1]], []*term.Term{each(args[0])}))
+	}
+	if !strings.Contains(fun.Pkg, ".") {
 		if result := foldStandard(fun, args); result != nil {
 			return result
 		}
@@ -120,7 +126,7 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 }
 
 func (e *evaluator) args(s site) []*term.Term {
-	args := e.exprs(s.Args)
+	args := append(s.typeArgs, e.exprs(s.Args)...)
 	if len(args) == 1 && args[0].Op == term.Tuple {
 		return args[0].Args
 	}

@@ -80,6 +80,18 @@ type Check struct {
 // Claims returns the claims of which one must hold.
 func (c *Check) Claims() []Claim { return append([]Claim{c.Claim}, c.Or...) }
 
+// Escapes returns every way to get past the check: one of its claims holds,
+// or one of the branches around it is not taken.
+func (c *Check) Escapes() []Claim {
+	escapes := c.Claims()
+	for _, condition := range c.Conditions {
+		if len(condition.AnyOf) == 1 && condition.Kind != Loop && condition.Kind != Skip {
+			escapes = append(escapes, condition.AnyOf[0].Negated())
+		}
+	}
+	return escapes
+}
+
 // ConditionKind says how a condition keeps a check from running or from counting.
 type ConditionKind uint8
 

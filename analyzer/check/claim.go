@@ -51,7 +51,11 @@ func (c Claim) IsNil() bool {
 
 // Negated returns the opposite claim.
 func (c Claim) Negated() Claim {
-	c.Not = !c.Not
+	if value, known := c.Want.Truth(); known && c.Relation == term.Equal && !c.Not {
+		c.Want = term.Bool(!value)
+	} else {
+		c.Not = !c.Not
+	}
 	return c
 }
 
@@ -127,7 +131,10 @@ func claimOf(t *term.Term, not bool) Claim {
 	if value, known := c.Want.Truth(); known && c.Relation == term.Equal && c.Not {
 		c.Not, c.Want = false, term.Bool(!value)
 	}
+	_, wantsText := c.Want.Text()
 	switch pkg, name := c.Subject.Callee(); {
+	case c.Subject.IsError && wantsText && name != "Error": // printed with fmt
+		c.Aspect = Message
 	case pkg == "builtin" && name == "len" && len(c.Subject.Args) == 2:
 		c.Subject, c.Aspect = c.Subject.Args[1], Length
 	case name == "Error" && len(c.Subject.Args) == 1 && c.Subject.Args[0].Op == term.Select:

@@ -112,6 +112,15 @@ func (e *evaluator) step(t *term.Term) {
 	}
 }
 
+// assert requires a boolean. One that is false for this row fails the branch that it stands in.
+func (e *evaluator) assert(holds *term.Term, at analyzer.Source) {
+	if last := len(e.path) - 1; holds.Is(false) && last >= 0 && e.path[last].kind <= Otherwise {
+		e.fail(at)
+	} else {
+		e.require(holds, at, e.path)
+	}
+}
+
 // require adds the checks that a boolean holds.
 func (e *evaluator) require(holds *term.Term, at analyzer.Source, path []*guard) {
 	if holds.Is(true) {

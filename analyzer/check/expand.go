@@ -150,7 +150,12 @@ func dropEstablished(c *Case, inherited map[uint64]int) {
 	}
 	without := func(conditions []*Condition) (kept []*Condition) {
 		for i, condition := range conditions {
-			if !slices.ContainsFunc(condition.AnyOf, func(claim Claim) bool { n, ok := established[claim.Hash()]; return ok && n <= i }) {
+			holds := func(claim Claim) bool { n, ok := established[claim.Hash()]; return ok && n <= i }
+			switch {
+			case slices.ContainsFunc(condition.AnyOf, holds):
+			case len(condition.AnyOf) == 1 && condition.Kind != Skip && holds(condition.AnyOf[0].Negated()):
+				kept = append(kept, &Condition{Kind: condition.Kind, At: condition.At}) // only a failing run gets here
+			default:
 				kept = append(kept, condition)
 			}
 		}

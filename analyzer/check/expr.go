@@ -38,7 +38,9 @@ func (e *evaluator) evaluate(x ast.Expr) *term.Term {
 		if path := e.importPath(x.X); path != "" {
 			return imported(path, x.Sel.Name)
 		}
-		return term.Member(e.expr(x.X), x.Sel.Name)
+		member := term.Member(e.expr(x.X), x.Sel.Name)
+		noteName(x.Sel.Name, member)
+		return member
 	case *ast.IndexExpr:
 		operand := e.expr(x.X)
 		if operand.Op == term.Func { // instantiated
@@ -74,7 +76,7 @@ func typeTerm(typ ast.Expr) *term.Term {
 	if _, isChannel := typ.(*ast.ChanType); isChannel {
 		return term.NewName("", "chan")
 	}
-	return term.NewName("", cmp.Or(analyzer.TypeName(typ), types.ExprString(typ)))
+	return term.NewName("", cmp.Or(analyzer.TypeName(typ), strings.ReplaceAll(types.ExprString(typ), "interface{}", "any")))
 }
 
 func wordSet(words string) map[string]bool {

@@ -60,6 +60,9 @@ func (e *evaluator) since(t *target) (holds *term.Term, at analyzer.Source) {
 	if loop != nil && holds.Is(true) {
 		return loop.holds, loop.at
 	}
+	if loop != nil {
+		holds = forSome(holds)
+	}
 	return holds, at
 }
 

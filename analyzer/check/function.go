@@ -179,6 +179,9 @@ func (e *evaluator) resultOf(f *frame) *term.Term {
 		for i, value := range r.values {
 			switch last := i == len(results)-1; {
 			case !last && value.IsBlank(): // beside an error or a false, it means nothing
+			case last && i > 0 && results[i].Rank == term.Observed: // what the helper is there to return
+			case last && i > 0 && value.Op != term.Literal:
+				results[i] = value
 			case !last && results[i].IsBlank():
 				results[i] = value
 			default:

@@ -146,7 +146,7 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 		// A flag that a search sets, such as found, is true just when some round sets it.
 		if i := slices.IndexFunc(unsettled, func(u write) bool { return u.variable == w.variable }); i >= 0 {
 			if _, isFlag := unsettled[i].old.Truth(); isFlag && w.old.Op == term.Operator && len(w.old.Args) == 2 && w.old.Args[1] == w.variable.value {
-				value = w.old.Args[0]
+				value = forSome(w.old.Args[0])
 			}
 		}
 		e.set(w.variable, value)
@@ -204,4 +204,21 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		}
 		parent.Children = parent.Children[:len(parent.Children)-len(rows)]
 	}
+}
+
+// each returns the term for every element of a collection in turn.
+func each(collection *term.Term) *term.Term {
+	return term.New(term.Index, "", collection, term.New(term.Key, "", collection))
+}
+
+// forSome reads a test of each element, which one element is enough to pass, as Contains where it is one.
+func forSome(holds *term.Term) *term.Term {
+	if holds.Op == term.Holds && holds.Name == string(term.Equal) && len(holds.Args) == 2 {
+		for i, operand := range holds.Args {
+			if operand.Op == term.Index && operand.Args[1].Op == term.Key {
+				return term.Has(operand.Args[0], holds.Args[1-i])
+			}
+		}
+	}
+	return holds
 }

@@ -99,7 +99,13 @@ func comparison(fun, receiver *term.Term, args []*term.Term) *term.Term {
 	}
 	// These are never folded, since the method may be the very code under test.
 	switch {
-	case len(args) != 2:
+	case len(args) == 1 && receiver != nil && fun.Name == "IsZero" && receiver.Rank == term.Observed:
+		return term.New(term.Holds, string(term.Empty), receiver)
+	case len(args) != 2 || max(args[0].Rank, args[1].Rank) <= term.Named && receiver == nil:
+	case receiver != nil && fun.Name == "Before":
+		return term.New(term.Holds, string(term.Less), args[0], args[1])
+	case receiver != nil && fun.Name == "After":
+		return term.New(term.Holds, string(term.Less), args[1], args[0])
 	case soundsLikeEqual.MatchString(fun.Name):
 		return term.New(term.Holds, string(term.Equal), args...)
 	case fun.Name == "Diff" && fun.Pkg != "":

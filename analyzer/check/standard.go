@@ -50,12 +50,31 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		if text, ok := first.Text(); ok {
 			return term.NewLiteral(constant.MakeString(regexp.QuoteMeta(text)), first)
 		}
-	case "fmt.Sprintf":
+	case "strconv.Itoa", "strconv.FormatBool", "fmt.Sprint":
+		return format(term.String("%v"), args)
+	case "strconv.FormatInt", "strconv.FormatUint":
+		if len(args) == 2 && args[1].Hash == term.Int(10).Hash {
+			return format(term.String("%v"), args[:1])
+		}
+	case "strings.Replace", "bytes.Replace":
+		if len(args) == 4 && args[3].Hash == term.Int(-1).Hash {
+			return term.New(term.Call, "", term.NewName(fun.Pkg, "ReplaceAll"), args[0], args[1], args[2])
+		}
+	case "reflect.TypeFor":
+		return first
+	case "reflect.TypeOf":
+		if first.Origin().Rank < term.Observed {
+			return typeNamed(first)
+		}
+	case "errors.AsType":
+		return term.New(term.Tuple, "", args[len(args)-1], term.Relate(term.HasType, args[len(args)-1], first))
+	case "fmt.Sprintf", "fmt.Appendf":
+		if first.Op == term.Nil && len(args) > 1 {
+			return format(args[1], args[2:])
+		}
 		return format(first, args[1:])
 	case "fmt.Errorf":
-		if message := format(first, args[1:]); message != nil {
-			return term.New(term.Call, "", term.NewName("errors", "New"), message)
-		}
+		return term.New(term.Call, "", term.NewName("errors", "New"), sprintf(args))
 	}
 	return nil
 }
@@ -80,7 +99,14 @@ func collect(sequence *term.Term) *term.Term {
 	return term.New(term.List, "", list...)
 }
 
-var plainVerb = regexp.MustCompile(`%[sdv]`)
+func sprintf(args []*term.Term) *term.Term {
+	if text := format(args[0], args[1:]); text != nil {
+		return text
+	}
+	return term.New(term.Call, "", append([]*term.Term{term.NewName("fmt", "Sprintf")}, args...)...)
+}
+
+var plainVerb = regexp.MustCompile(`%[sdvtw]`)
 
 // format reads a format with only plain verbs as a concatenation, or returns nil.
 func format(layout *term.Term, args []*term.Term) *term.Term {

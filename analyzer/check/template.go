@@ -144,10 +144,7 @@ func apply(name string, args []*term.Term) *term.Term {
 		return resultIn(a)
 	case "format":
 		if len(args) > 1 {
-			if formatted := format(a, args[1:]); formatted != nil {
-				return formatted
-			}
-			return term.New(term.Call, "", append([]*term.Term{term.NewName("fmt", "Sprintf")}, args...)...)
+			return sprintf(args)
 		}
 		return a
 	case "succeeds": // a comparison, an error or a boolean
@@ -179,7 +176,7 @@ func apply(name string, args []*term.Term) *term.Term {
 // loosensNothing reports whether an option of go-cmp only lets it look at more.
 func loosensNothing(option *term.Term) bool {
 	pkg, name := option.Callee()
-	return strings.HasSuffix(pkg, "cmp") && (name == "AllowUnexported" || name == "Exporter" || name == "Transform")
+	return strings.Contains(pkg, "cmp") && slices.Contains([]string{"AllowUnexported", "Exporter", "Transform", "EquateComparable"}, name)
 }
 
 func resultIn(t *term.Term) *term.Term {

@@ -109,6 +109,14 @@ func Choose(condition, then, otherwise *Term) *Term {
 		return then
 	case condition.Is(false):
 		return otherwise
+	case then.Op == Struct && otherwise.Op == Struct && then.Name == otherwise.Name && then.Layout == otherwise.Layout:
+		joined := then
+		for _, field := range slices.Concat(then.Args, otherwise.Args) {
+			if a, b := Member(then, field.Name), Member(otherwise, field.Name); a.Hash != b.Hash && Member(joined, field.Name).Hash == a.Hash {
+				joined = With(joined, New(Field, field.Name, Choose(condition, a, b)))
+			}
+		}
+		return joined
 	case then.Is(true):
 		return Or(condition, otherwise)
 	case then.Is(false):
@@ -226,6 +234,11 @@ func ZeroOf(typ ast.Expr) *Term {
 
 // With returns x after its part is set, where part is a Field or a Pair.
 func With(x, part *Term) *Term {
+	if x.Op == List && part.Op == Pair {
+		if i, ok := part.Args[1].Integer(); ok && 0 <= i && i < len(x.Args) {
+			return x.Rebuilt(slices.Replace(slices.Clone(x.Args), i, i+1, part.Args[0]))
+		}
+	}
 	if (x.Op != Struct || part.Op != Field) && (x.Op != Map || part.Op != Pair) {
 		return New(After, "", x, part)
 	}

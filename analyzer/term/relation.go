@@ -45,6 +45,12 @@ func Relate(r Relation, operands ...*Term) *Term {
 			return simpler
 		}
 	}
+	if r == Near && len(operands) == 3 && operands[2].IsZero() {
+		return Relate(Equal, operands[:2]...)
+	}
+	if r == Empty && operands[0].measured() != nil {
+		return Relate(Empty, operands[0].measured())
+	}
 	if r == Empty && operands[0].isDifference() {
 		return Relate(Equal, operands[0].Args...)
 	}
@@ -63,7 +69,7 @@ func simplify(r Relation, a, b *Term) *Term {
 		}
 		return simplifyEqual(a, b)
 	case Is:
-		if b.Op == Nil {
+		if pkg, name := b.Callee(); b.Op == Nil || pkg == "errors" && name == "New" {
 			return Relate(Equal, a, b)
 		}
 	case Contains:

@@ -175,7 +175,7 @@ func (t *Term) seal(name string) {
 			t.Core, t.Rank = uint64(After), Observed
 		}
 	}
-	if t.Op == Select || t.Op == Index || t.Op == After {
+	if t.Op == Select || t.Op == Index || t.Op == After || t.Op == Call {
 		t.Wanted = t.Args[0].Wanted
 	}
 }

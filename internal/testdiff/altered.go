@@ -13,7 +13,7 @@ import (
 // compareMatch reports how a check's match in the head falls short of it.
 func (c *comparison) compareMatch(b, h *item) {
 	u := b.unit
-	if condition := c.newCondition(b.Conditions, h.Conditions, mattersTo(h)); condition != nil {
+	if condition := c.newCondition(conditionsOn(b), h.Conditions, mattersTo(h)); condition != nil {
 		c.disable(u, h.unit, condition)
 	}
 	if h.unit.root() != u.root().twin {
@@ -145,6 +145,9 @@ func (c *comparison) compareInputs(u *unit) (replacedCase bool) {
 	staysHere := len(u.items) == 0 || slices.ContainsFunc(u.items, func(b *item) bool {
 		return b.match == nil || b.match.unit.root() == h.root() && (b.match.unit == h || u.Row == nil)
 	})
+	if u.Row != nil && h.Row != nil && u.Row.Hash == h.Row.Hash && !slices.ContainsFunc(u.items, func(b *item) bool { return b.match != nil && !b.isNoError() && len(b.outline().arguments()) > 0 }) {
+		return false
+	}
 	if u.Kind == "" || !staysHere || u.Row == nil && (!renamed || len(u.children) > 0) {
 		return false
 	}
@@ -187,9 +190,16 @@ func (c *comparison) compareInputs(u *unit) (replacedCase bool) {
 
 // lostValues returns the values that a case's twin no longer uses, under any spelling.
 func (c *comparison) lostValues(u *unit, values []*term.Term) []*term.Term {
-	var fresh []*term.Term
+	var fresh, unused []*term.Term
+	if u.twin.Row != nil { // still in the row, on a path that no longer needs it
+		unused = slices.DeleteFunc(leaves(u.twin.Row), func(value *term.Term) bool {
+			return value.Wanted || slices.ContainsFunc(u.items, func(b *item) bool {
+				return !b.isNoError() && b.match != nil && slices.ContainsFunc(b.outline().arguments(), sameAs(value))
+			})
+		})
+	}
 	return slices.DeleteFunc(slices.Clone(values), func(value *term.Term) bool {
-		if value.IsZero() || u.twin.feeds(value) || u.own().values[value.Hash] == nil {
+		if value.IsZero() || u.twin.feeds(value) || u.own().values[value.Hash] == nil || slices.ContainsFunc(unused, sameAs(value)) {
 			return true
 		}
 		if fresh == nil {
@@ -254,18 +264,39 @@ func carriedOver(value *term.Term, u *unit) bool {
 // of one, and not a detail of a fixture.
 func isPlainInput(value *term.Term, u *unit) bool {
 	isColumn := func(column *term.Term) bool {
-		for wrappedIn(column) != nil {
+		if column.Op == term.Field {
+			// A column that left the table was a part of a signature or of the set-up.
+			if u.twin.Row != nil && columnsOf(u.twin.Row).Layout != nil && term.Member(columnsOf(u.twin.Row), column.Name).Op == term.Select &&
+				len(columnsOf(u.twin.Row).Layout.Fields.List) < len(columnsOf(u.Row).Layout.Fields.List) {
+				return false
+			}
+			column = column.Args[0]
+		}
+		for column = column.Origin(); wrappedIn(column) != nil; {
 			column = wrappedIn(column)
 		}
-		return column.Hash == value.Hash || column.Op == term.List && slices.Contains(column.Args, value)
+		return column == value || column.Op == term.List && slices.Contains(column.Args, value) ||
+			slices.Contains(leaves(column), value) && slices.ContainsFunc(u.items, func(b *item) bool {
+				call := b.outline().call()
+				return call != nil && !column.HasFunc && len(leaves(column)) <= maxPlainValues &&
+					slices.ContainsFunc(call.Args[1:], func(arg *term.Term) bool { return arg.Core == column.Core })
+			})
 	}
-	direct := func(b *item) bool { return slices.Contains(b.outline().arguments(), value) }
-	columns := rowParts(u.Case)
-	if u.Row.Op == term.List {
-		columns = u.Row.Args
+	columns := columnsOf(u.Row)
+	if columns.Op != term.List && columns.Layout == nil {
+		return isColumn(columns) || slices.ContainsFunc(columns.Args, func(field *term.Term) bool { return len(field.Args) == 1 && field.Args[0] == value })
 	}
-	label, _ := value.Text()
-	return label == u.Label || slices.ContainsFunc(columns, isColumn) || len(columns) <= 3 && slices.ContainsFunc(u.items, direct)
+	return slices.ContainsFunc(columns.Args, isColumn) || u.Row.Op == term.Pair && u.Row.Args[1] == value
+}
+
+// An argument made of more values than this is a fixture.
+const maxPlainValues = 6
+
+func columnsOf(row *term.Term) *term.Term {
+	if row.Op == term.Pair {
+		row = row.Args[0]
+	}
+	return row.Origin()
 }
 
 // noteArguments notes a check outside a table that calls the code with other constants than before.
@@ -276,7 +307,7 @@ func (c *comparison) noteArguments(b, h *item) {
 	old, current := b.outline().call(), h.outline().call()
 	now := h.outline().arguments()
 	gone := slices.DeleteFunc(b.outline().arguments(), func(value *term.Term) bool {
-		return slices.ContainsFunc(now, func(other *term.Term) bool { return other.Hash == value.Hash })
+		return slices.ContainsFunc(now, sameAs(value))
 	})
 	if current != nil && len(gone) > 0 && old.At.Node != nil && current.At.Node != nil && slices.ContainsFunc(c.realEdits(old, current), isConstantEdit) {
 		c.lose(loss{rule: finding.CaseRemoved, note: true, unit: b.unit, at: current.At, old: old.At, before: old.String(), after: current.String(),

@@ -103,3 +103,27 @@ func narrowedSpan(b, h *item) (old, current *term.Term) {
 	}
 	return nil, nil
 }
+
+// conditionsOn returns a check's conditions. To fail when a && b is to check b only when a.
+func conditionsOn(i *item) []*check.Condition {
+	conditions := slices.Clone(i.Conditions)
+	for _, claim := range i.Claims() {
+		if len(i.Or) > 0 {
+			conditions = append(conditions, &check.Condition{AnyOf: []check.Claim{claim.Negated()}})
+		}
+	}
+	return conditions
+}
+
+// isRuledOut reports whether the head requires what keeps a base check from failing, as when
+// it requires the error that the base only allowed for.
+func isRuledOut(b *item) bool {
+	if b.unit.twin == nil || len(b.Escapes()) == 1 {
+		return false
+	}
+	return slices.ContainsFunc(b.unit.twin.items, func(h *item) bool {
+		return h.isProtected() && len(h.Or) == 0 && len(h.Conditions) < len(b.Escapes()) && slices.ContainsFunc(b.Escapes()[1:], func(escape check.Claim) bool {
+			return escape.Subject.Core == h.Subject.Core && h.Implies(escape)
+		})
+	})
+}

@@ -65,6 +65,8 @@ func (d *differ) compare(a, b *term.Term) {
 			d.add(renamed, a, b)
 		}
 		d.sequences(a.Args, b.Args, replaced)
+	case a.Op == term.Choice && b.Op == term.Choice:
+		d.sequences(a.Args[:2], b.Args[:2], replaced)
 	case a.Op == term.Func && b.Op == term.Func && len(a.Args) != len(b.Args):
 	case a.Op == b.Op && a.Op != term.Literal && a.Op != term.Unknown && (a.Name == b.Name || a.Op == term.Result) && len(a.Args) == len(b.Args):
 		for i := range a.Args {

@@ -110,7 +110,7 @@ func (u *unit) feeds(value *term.Term) bool {
 		return true
 	}
 	for around := u.parent; around != nil; around = around.parent {
-		if slices.ContainsFunc(leaves(around.Steps...), func(t *term.Term) bool { return t.Hash == value.Hash }) {
+		if slices.ContainsFunc(leaves(around.Steps...), sameAs(value)) {
 			return true
 		}
 	}
@@ -209,4 +209,8 @@ func isSubsequence[T comparable](short, long []T) bool {
 		}
 	}
 	return len(short) == 0
+}
+
+func sameAs(value *term.Term) func(*term.Term) bool {
+	return func(t *term.Term) bool { return t.Hash == value.Hash }
 }

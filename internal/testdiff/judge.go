@@ -35,14 +35,17 @@ func (c *comparison) judge(b, h *item) verdict {
 		return verdict{rule: finding.ExpectationChanged}
 	case implied(b, h) && (b.Incidental || !h.Incidental || b.Relation != term.Called):
 		return verdict{}
-	case len(h.Or) > len(b.Or) || b.Relation == term.Called && h.Incidental && !b.Incidental:
+	case len(h.Or) > len(b.Or) && len(h.Escapes()) > len(b.Escapes()) || b.Relation == term.Called && h.Incidental && !b.Incidental:
 		return verdict{rule: finding.AssertionWeakened}
 	}
 	// Each way to pass the head's check is held to the base's that it comes closest to.
 	var worst verdict
 	for _, current := range h.Claims() {
 		best := c.judgeClaim(b.Claim, current, b, h)
-		for _, old := range b.Or {
+		for _, old := range b.Escapes()[1:] {
+			if !c.related(shapeOf(old.Subject), shapeOf(current.Subject)) {
+				continue
+			}
 			if v := c.judgeClaim(old, current, b, h); v.rule == "" || v.kept() && !best.kept() {
 				best = v
 			}
@@ -85,7 +88,7 @@ func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
 	}
 	flipped := old.Relation == current.Relation && old.Not != current.Not || old.IsNil() || current.IsNil()
 	switch {
-	case aligned.Implies(old):
+	case aligned.Implies(old) || drift == followed && current.Relation == term.Is && old.Aspect == check.Message:
 		if drift == followed {
 			return verdict{rule: finding.ExpectationChanged, note: true, edits: edits}
 		}

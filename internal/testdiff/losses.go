@@ -36,6 +36,7 @@ func (c *comparison) account(u *unit) {
 	for _, b := range u.items {
 		switch {
 		case !b.isProtected() && (b.match == nil || b.Relation != term.Called):
+		case (b.match == nil || !c.judge(b, b.match).kept()) && isRuledOut(b):
 		case b.match != nil:
 			c.compareMatch(b, b.match)
 		case !c.leftWithItsCall(b):

@@ -88,16 +88,16 @@ func mixed(keys ...func(*item) uint64) func(*item) uint64 {
 }
 
 func byDemand(i *item) uint64   { return i.Demand() }
-func byVariable(i *item) uint64 { return text(i.variable()) }
+func byVariable(i *item) uint64 { return text(variableOf(i.Subject)) }
 func byPrior(i *item) uint64    { return i.prior + 1 }
 func bySetUp(i *item) uint64    { return i.setUp + 1 }
 
-func implied(b, h *item) bool { return covers(h.Claims(), b.Claims()) && !turnsToAnother(b, h) }
+func implied(b, h *item) bool { return covers(h.Claims(), b.Escapes()) && !turnsToAnother(b, h) }
 
 // turnsToAnother reports whether two checks are about two variables that both
 // versions have, such as stdout and stderr, however alike those are made.
 func turnsToAnother(b, h *item) bool {
-	old, current := b.variable(), h.variable()
+	old, current := variableOf(b.Subject), variableOf(h.Subject)
 	declares := func(i *item, name string) bool {
 		u := i.unit
 		for u.Row != nil {
@@ -130,6 +130,7 @@ func (c *comparison) compareChecks() {
 	}
 	for _, b := range base {
 		if b.twin != nil {
+			orient(b.items, b.twin.items)
 			matchStrictly(b.items, b.twin.items)
 		}
 	}
@@ -146,6 +147,30 @@ func (c *comparison) compareChecks() {
 	}
 	for _, b := range c.base.roots {
 		c.account(b)
+	}
+}
+
+// orient turns the head's equalities the way that the base has them, where
+// neither operand is constant enough to be plainly the expected one.
+func orient(base, head []*item) {
+	isTossUp := func(i *item) bool {
+		return (i.Relation == term.Equal || i.Relation == term.Is) && i.Want.Rank >= term.Built && i.Aspect == check.Whole
+	}
+	operand := func(t *term.Term) uint64 { return term.Mix(shapeOf(t).hash, text(variableOf(t))) }
+	had := map[[2]uint64]bool{}
+	for _, b := range base {
+		if isTossUp(b) {
+			had[[2]uint64{b.Subject.Core, b.Want.Core}], had[[2]uint64{operand(b.Subject), operand(b.Want)}] = true, true
+		}
+	}
+	for _, h := range head {
+		if len(had) == 0 || !isTossUp(h) || h.match != nil {
+			continue
+		}
+		subject, want := operand(h.Subject), operand(h.Want)
+		if !had[[2]uint64{subject, want}] && (had[[2]uint64{want, subject}] || had[[2]uint64{h.Want.Core, h.Subject.Core}] && h.Want.Core != h.Subject.Core) {
+			h.Subject, h.Want = h.Want, h.Subject
+		}
 	}
 }
 

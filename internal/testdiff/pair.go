@@ -58,6 +58,13 @@ func both(keys ...pairKey) pairKey {
 	}
 }
 
+func byRow(u *unit) uint64 {
+	if u.Row == nil {
+		return 0
+	}
+	return u.Row.Hash
+}
+
 func bySource(u *unit) uint64 { return squashed(u.At) }
 
 func inFolder(u *unit) uint64 { return text(u.dir) }
@@ -156,7 +163,7 @@ func pairWithin(b *unit) {
 			}
 		}
 	}
-	pairBy(b.children, h.children, both(byLabel, byRowInputs), byRowInputs, byLabel, asExpectation, bySource)
+	pairBy(b.children, h.children, both(bySource, byLabel), both(bySource, byRow), both(byLabel, byRowInputs), byRowInputs, byLabel, asExpectation, bySource)
 	pairSimilar(unpaired(b.children), unpaired(h.children))
 	for _, child := range b.children {
 		pairWithin(child)

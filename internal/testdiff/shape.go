@@ -90,19 +90,21 @@ func (s *shape) normalisers() (found []*term.Term) {
 			sorts := pkg == "sort" || strings.HasSuffix(pkg, "slices") || pkg == "builtin" && name == "delete"
 			// Setting a field hides it only when the whole value is then compared.
 			whole := !slices.ContainsFunc(s.spine[:i], func(outer *term.Term) bool { return outer.Op != term.After })
-			if sorts || whole && effect.Op != term.Call && t.Origin().Rank == term.Observed {
+			if sorts || whole && effect.Op != term.Call && t.Origin().Rank == term.Observed && !isMade(t.Origin()) {
 				found = append(found, effect)
 			}
 		}
 		pkg, name := t.Callee()
 		standard := !strings.Contains(pkg, ".") && (pkg != "" || t.Op == term.Call && t.Args[0].Op == term.Select && (name == "Round" || name == "Truncate" || strings.HasPrefix(name, "ReplaceAll")))
-		if standard && slices.Contains(lossyFunctions, name) && t.Rank == term.Observed || t.Op == term.Slice && i == 0 ||
-			t.Op == term.Operator && (t.Name == "%" || t.Name == "/" || t.Name == "&") || t.Op == term.Choice && i == 0 {
+		if standard && slices.Contains(lossyFunctions, name) && t.Rank == term.Observed || s.call() != nil && !isMade(s.call()) &&
+			((t.Op == term.Slice || t.Op == term.Choice) && i == 0 || t.Op == term.Operator && (t.Name == "%" || t.Name == "/" || t.Name == "&")) {
 			found = append(found, t)
 		}
 	}
 	return found
 }
+
+func isMade(t *term.Term) bool { pkg, _ := t.Callee(); return pkg == "builtin" }
 
 // arguments returns the constants that the test passes straight to the call that the subject comes from.
 func (s *shape) arguments() (found []*term.Term) {

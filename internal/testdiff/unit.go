@@ -208,9 +208,9 @@ func conditionsHash(conditions []*check.Condition) (sum uint64) {
 	return sum
 }
 
-// variable returns the name of the variable that the check's subject is, or is a part of.
-func (i *item) variable() string {
-	for t := i.Subject; t != nil && !i.Subject.IsError; t = inner(t) {
+// variableOf returns the name of the variable that a value is, or is a part of. Errors share theirs.
+func variableOf(value *term.Term) string {
+	for t := value; t != nil && !value.IsError; t = inner(t) {
 		if t.Var != "" {
 			return t.Var
 		}
