@@ -3,7 +3,6 @@ package quality
 import (
 	"go/ast"
 	"go/token"
-	"regexp"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -114,7 +113,7 @@ func (s span) Pos() token.Pos { return s.first.Pos() }
 func (s span) End() token.Pos { return s.last.End() }
 
 // unfinished matches a comment that is a reminder, or code that was commented out.
-var unfinished = regexp.MustCompile(`(?i)\b(todo|fixme|xxx|tbd|wip)\b|not (yet )?implemented|\b(t|c|s|assert|require)\.[A-Z]\w+\(| := |\bExpect\(`)
+var unfinished = pattern(`(?i)\b(todo|fixme|xxx|tbd|wip)\b|not (yet )?implemented|\b(t|c|s|assert|require)\.[A-Z]\w+\(| := |\bExpect\(`)
 
 func (u *unit) findEmpty() {
 	if u.isTest() && u.isUnexplained(u.Func().Body, u.Func().Doc) && !u.blanksInheritedTest() {
@@ -152,5 +151,5 @@ func (u *unit) isUnexplained(body *ast.BlockStmt, doc *ast.CommentGroup) bool {
 			said += group.Text()
 		}
 	}
-	return said == "" || unfinished.MatchString(said)
+	return said == "" || unfinished().MatchString(said)
 }

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"regexp"
 
 	"github.com/testguard/testguard/analyzer/term"
 )
@@ -25,7 +24,7 @@ var hardCodedData = &Rule{
 	find: func(u *unit) {
 		for _, c := range checksOf(u.tests()...) {
 			name := c.Subject
-			if c.Relation != term.Equal || c.Not || c.Aspect != "" || name.Op != term.Name || c.Want.Op != term.Literal || !u.isOwn(name.Pkg) || pinned.MatchString(name.Name) {
+			if c.Relation != term.Equal || c.Not || c.Aspect != "" || name.Op != term.Name || c.Want.Op != term.Literal || !u.isOwn(name.Pkg) || pinned().MatchString(name.Name) {
 				continue
 			}
 			if value := u.untypedConstant(name); value != nil && value.Kind() == c.Want.Value.Kind() && constant.Compare(value, token.EQL, c.Want.Value) {
@@ -35,7 +34,7 @@ var hardCodedData = &Rule{
 	},
 }
 
-var pinned = regexp.MustCompile(`(?i:size|len|length|bits|magic|version|header|opcode|code|key|type)([A-Z0-9_]|$)`)
+var pinned = pattern(`(?i:size|len|length|bits|magic|version|header|opcode|code|key|type)([A-Z0-9_]|$)`)
 
 // untypedConstant returns the literal that production code declares a name with, or nil.
 func (u *unit) untypedConstant(name *term.Term) constant.Value {

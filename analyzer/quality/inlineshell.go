@@ -24,7 +24,7 @@ var inlineShell = &Rule{
 	Summary: "a test runs sed, grep, awk, cut or tr",
 	Rubric:  7,
 	find: func(u *unit) {
-		if !u.reaches(func(word string) bool { return word == "Command" || word == "CommandContext" }) {
+		if !u.reaches(namesTextTool) {
 			return
 		}
 		for _, step := range stepsOf(u.tests()...) {
@@ -47,6 +47,18 @@ var (
 	textTools = strings.Fields("sed gsed awk gawk grep egrep fgrep cut tr")
 	shells    = strings.Fields("sh bash zsh dash ksh")
 )
+
+func namesTextTool(word string) bool {
+	if word[0] != '"' && word[0] != '`' {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(word, `\n`, " "), func(c rune) bool { return c <= ' ' || strings.ContainsRune("\"`|;&(/", c) }) {
+		if slices.Contains(textTools, word) {
+			return true
+		}
+	}
+	return false
+}
 
 // textTool returns the first text tool that a command line runs, and the argument that names it.
 func textTool(command []*term.Term) (tool string, argument *term.Term) {

@@ -2,7 +2,6 @@ package quality
 
 import (
 	"go/ast"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,9 +24,9 @@ var loggedCheck = &Rule{
 }
 
 var (
-	mismatch = regexp.MustCompile(`(?i)\b(want|wanted|expected|expecting|mismatch|should (be|have|not))\b`)
+	mismatch = pattern(`(?i)\b(want|wanted|expected|expecting|mismatch|should (be|have|not))\b`)
 	// excused matches a message that says why the outcome is fine.
-	excused = regexp.MustCompile(`(?i)as expected|\(expected|got (the )?expected|expected (error|failure|behaviou?r)\b[^,;]*$|is expected|\b(may|might|ok|okay|acceptable|warning|note|retry|retrying|skip|skipping|ignor\w+|known|flak\w+)\b`)
+	excused = pattern(`(?i)as expected|\(expected|got (the )?expected|expected (error|failure|behaviou?r)\b[^,;]*$|is expected|\b(may|might|ok|okay|acceptable|warning|note|retry|retrying|skip|skipping|ignor\w+|known|flak\w+)\b`)
 )
 
 // loggedMismatches returns the calls that are all that a branch of a test does,
@@ -76,7 +75,7 @@ func (u *unit) prints(call *ast.CallExpr) bool {
 
 func saysMismatch(arg ast.Expr) bool {
 	text, ok := arg.(*ast.BasicLit)
-	return ok && mismatch.MatchString(strings.ReplaceAll(text.Value, `\n`, " ")) && !excused.MatchString(text.Value)
+	return ok && mismatch().MatchString(strings.ReplaceAll(text.Value, `\n`, " ")) && !excused().MatchString(text.Value)
 }
 
 func (u *unit) reportLogged(logs []*ast.CallExpr, problem string) {

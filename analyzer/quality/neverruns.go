@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -140,27 +139,27 @@ func (u *unit) isNamedElsewhere() bool {
 var (
 	// testLike matches the ways in which people misspell or switch off a test's
 	// name. Testfoo is left to vet.
-	testLike = regexp.MustCompile(`^(?:_*(?i:x+|f|no|not|dont|off|old|skip|skipped|disable|disabled|ignore|ignored|broken|todo|flaky|manual|pending)?_*[Tt]est|T(?:es|et|st|set|ets|esst|eest)|TEST|TEst)([A-Z_0-9].*)?$`)
+	testLike = pattern(`^(?:_*(?i:x+|f|no|not|dont|off|old|skip|skipped|disable|disabled|ignore|ignored|broken|todo|flaky|manual|pending)?_*[Tt]est|T(?:es|et|st|set|ets|esst|eest)|TEST|TEst)([A-Z_0-9].*)?$`)
 	// misnamed matches a file that was meant to end in _test.go.
-	misnamed = regexp.MustCompile(`(?i)^tests?[_.-]|[_.-]tests?(_.*)?\.go$|(?-i:[a-z]Tests?\.go$)`)
+	misnamed = pattern(`(?i)^tests?[_.-]|[_.-]tests?(_.*)?\.go$|(?-i:[a-z]Tests?\.go$)`)
 	// testingPackage matches a package that offers tests to others.
-	testingPackage = regexp.MustCompile(`test|suite|conform|complian|contract|e2e|integration|harness`)
+	testingPackage = pattern(`test|suite|conform|complian|contract|e2e|integration|harness`)
 )
 
 // Examines reports whether the rules look at the Go file at path.
 func Examines(path string) bool {
-	return strings.HasSuffix(path, "_test.go") || misnamed.MatchString(filepath.Base(path))
+	return strings.HasSuffix(path, "_test.go") || misnamed().MatchString(filepath.Base(path))
 }
 
 func (u *unit) findUncalled(fn *ast.FuncDecl) {
-	name := testLike.FindStringSubmatch(fn.Name.Name)
+	name := testLike().FindStringSubmatch(fn.Name.Name)
 	if name == nil || u.Test != nil || fn.Body == nil || fn.Type.Results.NumFields() > 0 || fn.Type.TypeParams != nil || !u.takesOnlyHandle(fn) {
 		return
 	}
 	wellNamed := strings.HasPrefix(fn.Name.Name, "Test")
 	switch {
 	case u.File.IsTest() && wellNamed: // a home-made runner may find a method by reflection
-	case !u.File.IsTest() && (!wellNamed || u.Recv != "" || testingPackage.MatchString(u.File.Package)):
+	case !u.File.IsTest() && (!wellNamed || u.Recv != "" || testingPackage().MatchString(u.File.Package)):
 	case u.isNamedElsewhere() || mentions(fn.Body, "Helper"):
 	case !u.File.IsTest():
 		u.report(u.at(fn.Name), nil, "%s never runs, because %s does not end in _test.go: rename the file", u.Key(), filepath.Base(u.File.Path))

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -40,7 +39,7 @@ func localsOf(d *analyzer.Decl) map[string]bool {
 }
 
 // sink matches a variable that only keeps the compiler from dropping a result.
-var sink = regexp.MustCompile(`(?i)sink`)
+var sink = pattern(`(?i)sink`)
 
 func (u *unit) findUnrestored(locals map[string]bool) {
 	for assign := range nodes[*ast.AssignStmt](u.Node) {
@@ -48,7 +47,7 @@ func (u *unit) findUnrestored(locals map[string]bool) {
 			continue
 		}
 		place, root := assign.Lhs[0], variableIn(assign.Lhs[0])
-		if root == nil || locals[root.Name] || sink.MatchString(root.Name) || u.folder.TestCode(u.File, root.Name) != nil {
+		if root == nil || locals[root.Name] || sink().MatchString(root.Name) || u.folder.TestCode(u.File, root.Name) != nil {
 			continue
 		}
 		selector, qualified := place.(*ast.SelectorExpr)

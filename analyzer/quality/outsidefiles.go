@@ -1,7 +1,6 @@
 package quality
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -64,30 +63,32 @@ func fileAccess(step *term.Term) (paths []*term.Term, writes bool) {
 }
 
 var (
-	homePath   = regexp.MustCompile(`^(/home|/Users|/root|[A-Z]:[\\/]Users)[\\/]`)
-	systemPath = regexp.MustCompile(`^(/(etc|usr|var|opt|srv|bin|sbin|lib|mnt|Library|Applications)|[A-Z]:[\\/](Windows|Program\w*))([\\/ ]|$)`)
-	sharedTemp = regexp.MustCompile(`^/tmp/[^X%]+$`) // with no part that could make it unique
+	homePath   = pattern(`^(/home|/Users|/root|[A-Z]:[\\/]Users)[\\/]`)
+	systemPath = pattern(`^(/(etc|usr|var|opt|srv|bin|sbin|lib|mnt|Library|Applications)|[A-Z]:[\\/](Windows|Program\w*))([\\/ ]|$)`)
+	sharedTemp = pattern(`^/tmp/[^X%]+$`) // with no part that could make it unique
 	// missing matches a path that is meant not to be there.
-	missing = regexp.MustCompile(`(?i)exist|missing|no.?such|not.?found|invalid`)
+	missing = pattern(`(?i)exist|missing|no.?such|not.?found|invalid`)
 	// redirects matches the names of helpers that give a test a home or a root of its own.
-	redirects     = regexp.MustCompile(`(?i)home|isolat|sandbox|env$|^(mount|chroot|unshare)$`)
+	redirects     = pattern(`(?i)home|isolat|sandbox|env$|^(mount|chroot|unshare)$`)
 	homeFunctions = strings.Fields("UserHomeDir UserConfigDir UserCacheDir")
-	homeVariables = regexp.MustCompile(`^(HOME|USERPROFILE|(LOCAL)?APPDATA|XDG_\w+_HOME)$`)
+	homeVariables = pattern(`^(HOME|USERPROFILE|(LOCAL)?APPDATA|XDG_\w+_HOME)$`)
 )
 
 func hintsAtOutside(word string) bool {
+	word = strings.Trim(word, "\"`")
 	if strings.HasPrefix(word, "/") || len(word) > 2 && word[1] == ':' {
 		word = strings.ReplaceAll(word, `\\`, `\`) + "/x"
-		return homePath.MatchString(word) || systemPath.MatchString(word) || strings.HasPrefix(word, "/tmp/")
+		return homePath().MatchString(word) || systemPath().MatchString(word) || strings.HasPrefix(word, "/tmp/")
 	}
-	return slices.Contains(homeFunctions, word) || word == "HomeDir" || word == "homedir" || strings.Contains(word, "HOME") || word == "USERPROFILE" || strings.HasSuffix(word, "APPDATA")
+	return slices.Contains(homeFunctions, word) || word == "HomeDir" || word == "homedir" ||
+		strings.HasPrefix(strings.TrimLeft(word, "${"), "HOME") || strings.HasSuffix(word, "_HOME") || word == "USERPROFILE" || strings.HasSuffix(word, "APPDATA")
 }
 
 func (u *unit) outsidePlace(test *check.Case, path *term.Term, writes bool) string {
 	var place string
 	switch text := spelling(path); {
-	case missing.MatchString(text) && !writes:
-	case homePath.MatchString(text), systemPath.MatchString(text), writes && sharedTemp.MatchString(text):
+	case missing().MatchString(text) && !writes:
+	case homePath().MatchString(text), systemPath().MatchString(text), writes && sharedTemp().MatchString(text):
 		place = text
 		if _, whole := path.Text(); !whole {
 			place = "a file in " + text[:strings.IndexAny(text[1:]+"/", `/\`)+1]
@@ -108,7 +109,7 @@ func startsAtHome(path *term.Term) bool {
 		return true
 	case pkg == "os" && len(path.Args) == 2:
 		text := spelling(path.Args[1])
-		return (name == "Getenv" || name == "LookupEnv") && homeVariables.MatchString(text) ||
+		return (name == "Getenv" || name == "LookupEnv") && homeVariables().MatchString(text) ||
 			name == "ExpandEnv" && strings.HasPrefix(strings.TrimLeft(text, "${"), "HOME")
 	case path.Op == term.Select && path.Name == "HomeDir":
 		pkg, _ := path.Args[0].Origin().Callee()
@@ -130,11 +131,11 @@ func (u *unit) isRedirected(test *check.Case, home bool) bool {
 	return slices.ContainsFunc(steps, func(step *term.Term) bool {
 		switch pkg, name := step.Callee(); {
 		case name == "Setenv":
-			return home && len(step.Args) > 1 && homeVariables.MatchString(spelling(step.Args[1]))
+			return home && len(step.Args) > 1 && homeVariables().MatchString(spelling(step.Args[1]))
 		case pkg == "os":
 			return false
 		default:
-			return redirects.MatchString(name) && (pkg == "syscall" || strings.HasSuffix(pkg, "/unix") || home && step.Results == 0 ||
+			return redirects().MatchString(name) && (pkg == "syscall" || strings.HasSuffix(pkg, "/unix") || home && step.Results == 0 ||
 				home && slices.ContainsFunc(step.Args, func(t *term.Term) bool { return t.Op == term.Handle }))
 		}
 	})

@@ -2,7 +2,6 @@ package quality
 
 import (
 	"go/ast"
-	"regexp"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer/check"
@@ -23,7 +22,7 @@ var overMocking = &Rule{
 	Rubric:   2,
 	Advisory: true,
 	find: func(u *unit) {
-		if !u.isTest() || mock.MatchString(u.File.Package) {
+		if !u.isTest() || mock().MatchString(u.File.Package) {
 			return
 		}
 		var expected []string
@@ -38,7 +37,7 @@ var overMocking = &Rule{
 	},
 }
 
-var mock = regexp.MustCompile(`(?i)mock`)
+var mock = pattern(`(?i)mock`)
 
 // callsOnlyMocks follows each call to the name that it starts from.
 func (u *unit) callsOnlyMocks(expected []string) (callsOne bool) {
@@ -58,7 +57,7 @@ func (u *unit) callsOnlyMocks(expected []string) (callsOne bool) {
 				return false
 			}
 			callsOne = callsOne || owner != "" && slices.Contains(expected, name.Name)
-		case parameter && u.Recv == "", isStandard(path), check.IsTestLibrary(path), mock.MatchString(path + start.Name), start.Name == "new":
+		case parameter && u.Recv == "", isStandard(path), check.IsTestLibrary(path), mock().MatchString(path + start.Name), start.Name == "new":
 		default:
 			return false
 		}
@@ -97,5 +96,5 @@ func (u *unit) makesMock(declaration ast.Node) bool {
 			maker = m.Fun
 		}
 	}
-	return mock.MatchString(u.at(maker).Text())
+	return mock().MatchString(u.at(maker).Text())
 }

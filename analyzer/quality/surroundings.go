@@ -107,8 +107,8 @@ func (s *surroundings) delegates(d *analyzer.Decl) bool {
 }
 
 // reaches reports whether a test, or any test code that it may use, has a name
-// or literal that matches. Expanding costs ten times as much as parsing, and
-// this spares it for most tests. A rule must always give the same match.
+// or a string, with its quotes, that matches. Expanding costs ten times as much
+// as parsing, and this spares it for most tests. A rule must always give the same match.
 func (u *unit) reaches(match func(word string) bool) bool {
 	if !check.IsRoot(u.Decl) {
 		return false
@@ -127,7 +127,7 @@ func (u *unit) reaches(match func(word string) bool) bool {
 				case *ast.Ident:
 					found = found || match(n.Name)
 				case *ast.BasicLit:
-					found = found || n.Kind == token.STRING && match(n.Value[1:len(n.Value)-1])
+					found = found || n.Kind == token.STRING && match(n.Value)
 				}
 				return !found
 			})

@@ -4,7 +4,9 @@ import (
 	"go/ast"
 	"go/token"
 	"iter"
+	"regexp"
 	"slices"
+	"sync"
 )
 
 // nodes yields the nodes of type N below root.
@@ -107,4 +109,9 @@ func (u *unit) declarationOf(use *ast.Ident) (declaration ast.Node) {
 		}
 	}
 	return declaration
+}
+
+// pattern compiles on first use, so that guard does not pay for it at start-up.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
