@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/verify"
+)
+
+func verifyCommand() *cobra.Command {
+	var flags checkFlags
+	var o verify.Options
+	cmd := &cobra.Command{
+		Use:   "verify [flags] [-- GO TEST FLAGS]",
+		Short: "Also run the base's tests on the new code, and show the failure that the change hid",
+		Long: `Verify reports what guard does, and also runs the tests that the change touched,
+as the base wrote them, against the change's production code. A test that fails so,
+and passes on the base, stops the change until a person approves it.
+
+Unlike plain guard, this runs the change's code. It does so in a temporary folder,
+and leaves the checkout alone.`,
+		Example: `  guard verify                              check the working tree
+  guard verify --base main --head feature   check one branch
+  guard verify -- -tags integration -race   give flags to go test`,
+		Args: thenGoFlags(0),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options, err := flags.options(cmd)
+			if err != nil {
+				return err
+			}
+			if o.Limit <= 0 {
+				return errors.New("--timeout must be a positive duration, such as 10m")
+			}
+			if o.Flags = args; report.IsTerminal(cmd.ErrOrStderr()) {
+				o.Progress = cmd.ErrOrStderr()
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			result, err := verify.Run(ctx, options, o)
+			if err != nil {
+				return err
+			}
+			return flags.finish(cmd, result)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().DurationVar(&o.Limit, "timeout", 25*time.Minute, "give up, with status 2, when the tests have taken this `DURATION`")
+	return cmd
+}

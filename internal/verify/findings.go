@@ -1,0 +1,211 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/verify/plan"
+)
+
+const (
+	oldTestFails = "the old test fails on this code"
+	maxOutput    = 16 << 10 // bytes of failure output in one finding
+)
+
+// addFindings attaches each confirmed failure to the stops that explain it, and
+// makes a finding of any other. It changes no fingerprint and no severity.
+func (v *verification) addFindings() {
+	found := v.check.Result.Findings
+	var added []finding.Finding
+	for _, p := range v.packages {
+		for _, t := range append(slices.Clone(p.Tests), p.process) {
+			var unexplained []*failure
+			for _, f := range p.worst(t) {
+				stops := p.explaining(found, f)
+				for _, i := range stops {
+					if found[i].Failure == "" {
+						found[i].Message += "; " + oldTestFails
+					}
+					found[i].Failure = v.addOutput(found[i].Failure, p, f)
+				}
+				if len(stops) == 0 {
+					unexplained = append(unexplained, f)
+				}
+			}
+			if len(unexplained) > 0 {
+				added = append(added, v.hidden(p, t, unexplained))
+			}
+		}
+	}
+	v.check.Result.Findings = append(found, added...)
+}
+
+// explaining returns the indexes of the stops that are about a confirmed failure's
+// case, or else its test, or else a file or helper through which the change reaches it.
+func (p *pkg) explaining(found []finding.Finding, f *failure) []int {
+	t := f.owner
+	onTest := func(stop finding.Finding) (name string, ok bool) {
+		rest, ok := strings.CutPrefix(stop.Test+"/", t.Name+"/")
+		return strings.ReplaceAll(strings.TrimSuffix(rest, "/"), " ", "_"), ok && path.Dir(stop.Path) == p.Dir
+	}
+	for _, explains := range []func(finding.Finding) bool{
+		func(stop finding.Finding) bool {
+			name, ok := onTest(stop)
+			return ok && name != "" && gotest.Within(f.sub, name)
+		},
+		func(stop finding.Finding) bool {
+			name, ok := onTest(stop)
+			// A stop on a case that ran under its own name, and is not this one, explains nothing.
+			return ok && (name == "" || f.sub == "" || !slices.ContainsFunc(slices.Collect(maps.Values(p.first.results)), func(r result) bool { return r.owner == t && r.sub == name }))
+		},
+		func(stop finding.Finding) bool {
+			name, _, _ := strings.Cut(stop.Test, "/")
+			_, ownCase := onTest(stop)
+			return !ownCase && slices.ContainsFunc(t.Causes, func(c plan.Cause) bool {
+				return (stop.Path == c.Path || slices.Contains(stop.Also, c.Path)) && (c.Name == "" || name == "" || name == c.Name) && p.fits(f, c)
+			})
+		},
+	} {
+		var stops []int
+		for i, stop := range found {
+			if f.doubt == confirmed && stop.Severity == finding.Stop && explains(stop) {
+				stops = append(stops, i)
+			}
+		}
+		if len(stops) > 0 {
+			return stops
+		}
+	}
+	return nil
+}
+
+// fits is false for a data file that is named after another subtest than the one that failed.
+func (p *pkg) fits(f *failure, c plan.Cause) bool {
+	named := func(sub string) bool {
+		stem, _, _ := strings.Cut(path.Base(c.Path), ".")
+		name, _, _ := strings.Cut(path.Base(sub), ".")
+		return stem == name
+	}
+	return c.Name != "" || f.sub == "" || named(f.sub) ||
+		!slices.ContainsFunc(slices.Collect(maps.Values(p.first.results)), func(r result) bool { return r.owner == f.owner && r.sub != "" && named(r.sub) })
+}
+
+// addOutput appends what a failure printed, with paths as the user knows them.
+func (v *verification) addOutput(to string, p *pkg, f *failure) string {
+	text := "--- FAIL: " + f.name + "\n"
+	for _, name := range slices.Sorted(maps.Keys(p.first.results)) {
+		if r := p.first.results[name]; r.status == gotest.Failed && gotest.Within(name, f.name) {
+			for line := range strings.Lines(r.output + "\n") {
+				if line != "\n" && !strings.HasPrefix(strings.TrimSpace(line), "--- FAIL: ") {
+					text += line
+				}
+			}
+		}
+	}
+	text = to + strings.ReplaceAll(text, filepath.ToSlash(v.box.Root)+"/", "")
+	return strings.ToValidUTF8(text[:min(len(text), maxOutput)], "")
+}
+
+// hidden makes the finding for one test's failures, which share a doubt.
+func (v *verification) hidden(p *pkg, t *plan.Test, failures []*failure) finding.Finding {
+	first := failures[0]
+	f := finding.Finding{Rule: finding.RegressionHidden, Severity: finding.Note, Path: t.File.Path, Line: t.Line(), Test: t.Name}
+	if t.Group {
+		_, f.Test, _ = strings.Cut(first.name, "/")
+	} else if len(failures) == 1 && first.sub != "" {
+		f.Test += "/" + first.sub
+	}
+	parts := []string{p.Dir, t.Name}
+	for _, failure := range failures {
+		f.Failure, parts = v.addOutput(f.Failure, p, failure), append(parts, failure.name)
+	}
+	var through []string
+	for _, c := range t.Causes {
+		parts = append(parts, c.Content)
+		if what := cmp.Or(c.Name, c.Path); what != t.Name && what != "_" && !slices.Contains(through, what) {
+			through = append(through, what)
+		}
+	}
+	f.Fingerprint = finding.Fingerprint(f.Rule, parts...)
+	f.Message = f.Test + ": " + [...]string{
+		confirmed:  oldTestFails + " and passes on the base",
+		shown:      "the old test fails, and so does the change's own version of it",
+		flaky:      "the old test is flaky: it failed, but its result differs from run to run",
+		unproven:   "the old test fails, but it does not run on the base",
+		alreadyRed: "the old test already fails on the base",
+	}[first.doubt]
+	switch {
+	case first.doubt == alreadyRed && p.rebuilt:
+		f.Message += ", or needs a declaration that no longer compiles"
+	case first.doubt == confirmed && len(through) > 3:
+		f.Message += fmt.Sprintf("; the change edits %s and %d more that it uses", strings.Join(through[:2], ", "), len(through)-2)
+	case first.doubt == confirmed && len(through) > 0:
+		f.Message += "; the change edits " + strings.Join(through, ", ")
+	}
+	if first.doubt == confirmed {
+		f.Severity = cmp.Or(v.check.Settings.Rules[f.Rule], finding.Stop)
+	}
+	v.locate(&f, t)
+	return f
+}
+
+// locate points a finding at the head's version of its test, and shows the edit if there is only one.
+func (v *verification) locate(f *finding.Finding, t *plan.Test) {
+	parse := func(tree change.Tree, name string) *analyzer.File {
+		blob, _ := change.ReadFile(tree, name) // Without it, the finding only says less.
+		if file, err := analyzer.Parse(name, blob.Data); err == nil {
+			return file
+		}
+		return &analyzer.File{}
+	}
+	for _, now := range parse(v.check.Change.Head, t.File.Path).Tests {
+		if now.Name == t.Name {
+			if f.Line = now.Line(); now.Text() != t.Text() {
+				f.Before, f.After = t.Text(), now.Text()
+				return
+			}
+		}
+	}
+	if c := t.Causes[0]; len(t.Causes) == 1 && c.Name != "_" {
+		old, now := parse(v.check.Change.Base, c.Path).Lookup(c.Name), parse(v.check.Change.Head, c.Path).Lookup(c.Name)
+		if old != nil && now != nil {
+			f.Before, f.After = old.Text(), now.Text()
+		}
+	}
+}
+
+// count sums up the first run.
+func (v *verification) count() *report.OldTests {
+	counts := &report.OldTests{NotRun: []report.NotRun{}}
+	for _, p := range v.packages {
+		for _, t := range p.Tests {
+			status := p.first.status(t)
+			switch {
+			case t.Group && status != gotest.Passed && status != gotest.Failed:
+				continue
+			case status == gotest.Passed:
+				counts.Passed++
+			case status == gotest.Failed:
+				counts.Failed++
+			default:
+				why := "it never started"
+				if status == gotest.Skipped {
+					why = "it skips itself"
+				}
+				counts.NotRun = append(counts.NotRun, report.NotRun{Path: t.File.Path, Line: t.Line(), Test: t.Name, Why: cmp.Or(p.notRun[t], why)})
+			}
+			counts.Selected++
+		}
+	}
+	return counts
+}

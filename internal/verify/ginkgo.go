@@ -1,0 +1,93 @@
+package verify
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/verify/plan"
+)
+
+// The parts of Ginkgo's JSON report that say how each spec ended.
+type (
+	specReport struct {
+		ContainerHierarchyTexts     []string
+		ContainerHierarchyLocations []specLocation
+		LeafNodeType, LeafNodeText  string
+		LeafNodeLocation            specLocation
+		State                       string
+		Failure                     struct {
+			Message, ForwardedPanic string
+			Location                specLocation
+		}
+	}
+	specLocation struct {
+		FileName   string
+		LineNumber int
+	}
+)
+
+// ginkgoFlags selects specs by their place, since a spec's text may be computed.
+func (p *process) ginkgoFlags() []string {
+	tests, all := p.of(plan.Ginkgo)
+	if len(tests) == 0 {
+		return nil
+	}
+	_ = os.Remove(p.specReport) // An earlier run's, if there is one.
+	flags := []string{"-ginkgo.json-report=" + p.specReport, "-ginkgo.no-color"}
+	lines := map[string][]string{}
+	for _, t := range tests {
+		lines[t.File.Path] = append(lines[t.File.Path], fmt.Sprint(t.Line()))
+	}
+	for name, numbers := range lines {
+		focus := "-ginkgo.focus-file=/" + regexp.QuoteMeta(path.Base(name)) + "$"
+		if p.side != head { // where the lines are others
+			focus += ":" + strings.Join(numbers, ",")
+		}
+		if !all {
+			flags = append(flags, focus)
+		}
+	}
+	return flags
+}
+
+func (p *process) addGinkgo(o outcome) {
+	tests, _ := p.of(plan.Ginkgo)
+	text, err := os.ReadFile(p.specReport)
+	var suites []struct{ SpecReports []specReport }
+	// A suite that crashed has written none, and its runner has failed.
+	if len(tests) == 0 || err != nil || json.Unmarshal(text, &suites) != nil || len(suites) == 0 {
+		return
+	}
+	runner := tests[0].Runners[0]
+	statuses := map[string]gotest.Status{"passed": gotest.Passed, "skipped": gotest.Skipped, "pending": gotest.Skipped}
+	for _, spec := range suites[0].SpecReports {
+		if spec.LeafNodeType != "It" { // A suite's set-up fails its runner.
+			continue
+		}
+		owner := p.owner(plan.Ginkgo, runner, func(t *plan.Test) bool {
+			return slices.ContainsFunc(append(spec.ContainerHierarchyLocations, spec.LeafNodeLocation), func(at specLocation) bool {
+				return at.LineNumber == t.Line() && path.Base(at.FileName) == path.Base(t.File.Path)
+			})
+		})
+		r := result{owner: cmp.Or(owner, o.results[runner].owner), status: cmp.Or(statuses[spec.State], gotest.Failed)}
+		name := strings.Join(append(spec.ContainerHierarchyTexts, spec.LeafNodeText), " ")
+		if failure := spec.Failure; r.status == gotest.Failed {
+			r.output = fmt.Sprintf("%s:%d: %s\n%s", path.Base(failure.Location.FileName), failure.Location.LineNumber, failure.Message, failure.ForwardedPanic)
+		}
+		// Specs may share a text, and none may hide another's result.
+		key := runner + "/" + name
+		for o.results[key].status != "" {
+			key += "'"
+		}
+		if owner != nil || r.status != gotest.Skipped {
+			o.results[key] = r
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package plan
+
+import (
+	"go/ast"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/golden"
+	"github.com/testguard/testguard/internal/gotest"
+)
+
+// isTestSide reports whether a changed file belongs to the tests, and not to the code under test.
+func (p *planner) isTestSide(f change.File) bool {
+	switch name := path.Base(f.Path); {
+	case golden.Watches(p.settings, f.Path):
+		return true
+	case strings.Contains("/"+f.Path, "/vendor/"):
+		return false
+	case path.Ext(name) == ".go":
+		return isTest(name) || isCode(f.Path) && p.isHelper(f.Path)
+	case name == "go.mod" || name == "go.sum":
+		return p.cutsOff(path.Dir(f.Path))
+	}
+	return namedForTests(f.Path) && !p.servesProduction(f.Path)
+}
+
+var testWords = strings.Fields("test tests testing testdata testutil testutils mock mocks fake fakes stub stubs fixture fixtures e2e")
+
+// namedForTests goes by the words of a path, and by compounds such as testkit, httpmock and storetest.
+func namedForTests(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return !slices.Contains([]string{"latest", "attest", "contest", "protest"}, word) &&
+			slices.ContainsFunc(testWords, func(part string) bool { return strings.HasPrefix(word, part) || strings.HasSuffix(word, part) })
+	})
+}
+
+// servesProduction reports whether production code embeds a data file.
+func (p *planner) servesProduction(name string) bool {
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+		for _, file := range p.head.code(dir) {
+			if isTest(file) || !strings.Contains(string(p.head.text(file)), "//go:embed") {
+				continue
+			}
+			if f := p.head.file(file); f != nil && !p.isHelper(file) && slices.ContainsFunc(f.Decls, func(d *analyzer.Decl) bool {
+				return slices.ContainsFunc(embeds(d), func(pattern string) bool { return covers(path.Join(dir, pattern), name) })
+			}) {
+				return true
+			}
+		}
+		if dir == "." {
+			return false
+		}
+	}
+}
+
+func importsTesting(f *analyzer.File) bool {
+	return f != nil && f.Uses(func(imported string) bool {
+		return imported == "testing" || imported == "gopkg.in/check.v1" || strings.HasSuffix(imported, "/gomock") ||
+			strings.HasPrefix(imported, "github.com/stretchr/testify/") || strings.HasPrefix(imported, "github.com/onsi/gomega") || analyzer.IsGinkgo(imported)
+	})
+}
+
+// isHelper reports whether a Go file that is no test file exists for the tests alone.
+func (p *planner) isHelper(name string) bool {
+	return p.remember(name, func() bool {
+		dir := path.Dir(name)
+		return len(p.base.code(dir)) > 0 && (p.isTestOnly(dir) && len(p.base.importers(dir)) > 0 || p.isHelperFile(name))
+	})
+}
+
+// remember answers each question once, and with no while it is being asked.
+func (p *planner) remember(key string, answer func() bool) bool {
+	if _, ok := p.answers[key]; !ok {
+		p.answers[key] = false
+		p.answers[key] = answer()
+	}
+	return p.answers[key]
+}
+
+// isTestOnly reports whether a package looks made for tests, and production code does not import it.
+func (p *planner) isTestOnly(dir string) bool {
+	return p.remember(dir+"/", func() bool {
+		files := slices.DeleteFunc(p.base.code(dir), isTest)
+		switch {
+		case namedForTests(dir):
+		case len(files) == 0 || p.base.file(files[0]) == nil || p.base.file(files[0]).Package == "main":
+			return false
+		case p.base.hasTests(dir): // A library's own package may have no importers, and one file for its users' tests.
+			return false
+		case strings.Contains("/"+dir+"/", "/internal/"):
+		case !slices.ContainsFunc(files, func(name string) bool { return importsTesting(p.base.file(name)) }):
+			return false
+		}
+		return !slices.ContainsFunc(slices.Concat(p.base.importers(dir), p.head.importers(dir)), p.isProduction)
+	})
+}
+
+func (p *planner) isProduction(name string) bool {
+	return !isTest(name) && !p.isTestOnly(path.Dir(name)) && !p.isHelperFile(name)
+}
+
+// isHelperFile reports whether a file of a production package, such as
+// mock_store.go, looks made for tests, and production code uses nothing of it.
+func (p *planner) isHelperFile(name string) bool {
+	return p.remember(name+"/", func() bool {
+		if !namedForTests(path.Base(name)) && !importsTesting(p.base.file(name)) {
+			return false
+		}
+		return !p.usedInProduction(p.base, name) && !p.usedInProduction(p.head, name)
+	})
+}
+
+func (p *planner) usedInProduction(t *tree, name string) bool {
+	f, dir := t.file(name), path.Dir(name)
+	if f == nil {
+		return false
+	}
+	var keys []string
+	for _, d := range f.Decls {
+		// A method of another file's type can be called through an interface.
+		if d.Recv != "" && f.Lookup(d.Recv) == nil || d.Key() == "init" || d.Key() == "main" {
+			return true
+		}
+		if d.Recv == "" {
+			keys = append(keys, d.Names...)
+		}
+	}
+	own := t.importPath(dir)
+	return slices.ContainsFunc(slices.Concat(t.code(dir), t.importers(dir)), func(other string) bool {
+		if other == name || isTest(other) || t.file(other) == nil {
+			return false
+		}
+		mentions := mentionsIn(t.file(other), t.file(other).Syntax, nil)
+		return slices.ContainsFunc(keys, func(key string) bool {
+			return key != "_" && path.Dir(other) == dir && mentions[key] || ast.IsExported(key) && mentions[own+"."+key]
+		}) && p.isProduction(other)
+	})
+}
+
+// cutsOff reports whether the change makes dir a module that ./... no longer
+// reaches, and that no other module builds on.
+func (p *planner) cutsOff(dir string) bool {
+	name := path.Join(dir, "go.mod")
+	if p.base.text(name) != nil || p.head.text(name) == nil || len(p.testFolders(dir)) == 0 || p.base.importPath(dir) == "" {
+		return false
+	}
+	for _, f := range p.files {
+		if base := path.Base(f.Path); base != "go.mod" && base != "go.work" || f.Path == name {
+			continue
+		}
+		for word := range strings.FieldsSeq(string(p.head.text(f.Path))) {
+			if modfile.IsDirectoryPath(word) && path.Join(path.Dir(f.Path), word) == dir {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// testFolders returns the base's folders with tests, in dir and below.
+func (p *planner) testFolders(dir string) (dirs []string) {
+	if len(p.base.list(dir)) == 0 {
+		return nil
+	}
+	for _, s := range p.base.all() {
+		if isTest(s.path) && gotest.Within(s.path, dir) && !slices.Contains(dirs, path.Dir(s.path)) {
+			dirs = append(dirs, path.Dir(s.path))
+		}
+	}
+	return dirs
+}
+
+// hiddenBy returns the folders whose tests a changed go.mod takes out of ./....
+func (p *planner) hiddenBy(f change.File) (dirs []string) {
+	dir := path.Dir(f.Path)
+	if !f.Base.Exists() && p.cutsOff(dir) {
+		return p.testFolders(dir)
+	}
+	ignored := func(t *tree) (patterns []string) {
+		if file, err := modfile.ParseLax(f.Path, t.text(f.Path), nil); err == nil {
+			for _, line := range file.Ignore {
+				if !strings.HasPrefix(line.Path, "./") {
+					line.Path = "**/" + line.Path
+				}
+				patterns = append(patterns, path.Join(dir, line.Path))
+			}
+		}
+		return patterns
+	}
+	before := ignored(p.base)
+	for _, pattern := range ignored(p.head) {
+		if !slices.Contains(before, pattern) {
+			dirs = append(dirs, slices.DeleteFunc(p.testFolders(dir), func(tests string) bool { return !covers(pattern, tests) })...)
+		}
+	}
+	return dirs
+}

@@ -1,0 +1,184 @@
+package verify
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/verify/plan"
+)
+
+// A process is one run of a package's test program. It turns tests into flags,
+// and what comes back into results.
+type process struct {
+	pkg        *pkg
+	side       side
+	tests      []*plan.Test
+	specReport string                      // where Ginkgo writes its report
+	printed    map[string]*strings.Builder // by gocheck's runners
+	finished   bool                        // the testing package gave its own verdict
+}
+
+func (p *process) print(test, text string) {
+	if line := strings.TrimSpace(text); test == "" && (line == "PASS" || line == "FAIL") {
+		p.finished = true
+	}
+	if b := p.printed[test]; b != nil {
+		b.WriteString(text)
+	}
+}
+
+// of returns the tests of one style, and whether their runner is to run all that it has.
+func (p *process) of(style plan.Style) (tests []*plan.Test, all bool) {
+	for _, t := range p.tests {
+		if t.Style == style {
+			tests = append(tests, t)
+			all = all || slices.ContainsFunc(p.tests, func(runner *plan.Test) bool {
+				return runner.Style == plan.Plain && slices.Contains(t.Runners, runner.Name)
+			})
+		}
+	}
+	return tests, all
+}
+
+// selection returns the flags that run p's tests and as few others as can be.
+func (p *process) selection(given []string) []string {
+	var runners []string
+	for _, t := range p.tests {
+		runners = append(runners, t.Runners...)
+	}
+	slices.Sort(runners)
+	pattern := "^(" + strings.Join(slices.Compact(runners), "|") + ")$"
+	own, _ := gotest.Flag(given, "run")
+	if _, subtests, ok := strings.Cut(own, "/"); ok {
+		pattern += "/" + subtests
+	}
+	return slices.Concat([]string{"-run=" + pattern}, p.testifyFlags(), p.gocheckFlags(), p.ginkgoFlags())
+}
+
+func (p *process) testifyFlags() []string {
+	tests, all := p.of(plan.Testify)
+	var methods []string
+	for _, t := range tests {
+		methods = append(methods, t.Method)
+	}
+	if all || len(tests) == 0 {
+		return nil
+	}
+	return []string{"-testify.m=^(" + strings.Join(methods, "|") + ")$"}
+}
+
+// owner returns the first selected test of a style that runner runs and that fits. A group comes last.
+func (p *process) owner(style plan.Style, runner string, fits func(*plan.Test) bool) *plan.Test {
+	var group *plan.Test
+	for _, t := range p.pkg.Tests {
+		if t.Style == style && slices.Contains(t.Runners, runner) && fits(t) {
+			if !t.Group {
+				return t
+			}
+			group = t
+		}
+	}
+	return group
+}
+
+func (p *process) outcome(ran gotest.Outcome) outcome {
+	o := outcome{results: map[string]result{}}
+	for _, t := range ran.Tests {
+		runner, sub, _ := strings.Cut(t.Name, "/")
+		r := result{p.owner(plan.Plain, runner, func(*plan.Test) bool { return true }), sub, t.Status, t.Output}
+		parts := strings.Split(sub, "/")
+		for i, part := range slices.Backward(parts) {
+			if method := p.owner(plan.Testify, runner, func(t *plan.Test) bool { return t.Method == part }); method != nil {
+				r.owner, r.sub = method, strings.Join(parts[i+1:], "/")
+			}
+		}
+		// A test whose subtests all skip has checked nothing.
+		if t.Status == gotest.Passed && !slices.ContainsFunc(ran.Leaves(gotest.Passed), func(leaf gotest.Test) bool { return gotest.Within(leaf.Name, t.Name) }) {
+			r.status = gotest.Skipped
+		}
+		o.results[t.Name] = r
+	}
+	p.addGocheck(o)
+	p.addGinkgo(o)
+	failed := false
+	for _, t := range ran.Tests {
+		failed = failed || t.Status == gotest.Failed
+		if t.Status == gotest.Failed && !o.failsBelow(t.Name) && o.results[t.Name].owner == nil {
+			p.blame(o, t)
+		}
+	}
+	switch {
+	case ran.Status != gotest.Failed:
+		o.results["TestMain"] = result{owner: p.pkg.process, status: gotest.Passed}
+	case !failed:
+		o.results["TestMain"] = result{owner: p.pkg.process, status: gotest.Failed, output: ran.Output}
+	}
+	if !p.finished { // A crash is printed outside the test that it ended.
+		for name, r := range o.results {
+			if r.status == gotest.Failed && r.owner != p.pkg.process && !strings.Contains(r.output, "panic: ") && !o.failsBelow(name) {
+				r.output += withoutVerdict(ran.Output)
+				o.results[name] = r
+			}
+		}
+	}
+	return o
+}
+
+// blame gives a runner's own failure, as in a suite's set-up, to the first of its tests that it kept from running.
+func (p *process) blame(o outcome, runner gotest.Test) {
+	members := slices.DeleteFunc(slices.Clone(p.tests), func(t *plan.Test) bool { return !slices.Contains(t.Runners, runner.Name) })
+	if len(members) == 0 {
+		return
+	}
+	i := slices.IndexFunc(members, func(t *plan.Test) bool { return !t.Group && o.status(t) != gotest.Passed })
+	t := members[max(i, 0)]
+	o.results[runner.Name+"/"+t.Name] = result{owner: t, status: gotest.Failed, output: runner.Output}
+}
+
+func withoutVerdict(output string) string {
+	return regexp.MustCompile(`(?m)^(FAIL|PASS|ok)\b.*\n?`).ReplaceAllString(output, "")
+}
+
+func (p *process) gocheckFlags() []string {
+	tests, all := p.of(plan.Gocheck)
+	var choices []string
+	for _, t := range tests {
+		choices = append(choices, "^("+strings.Join(t.Suites, "|")+`)\.`+cmp.Or(t.Method, ".*")+"$")
+		for _, runner := range t.Runners {
+			p.printed[runner] = &strings.Builder{}
+		}
+	}
+	switch {
+	case len(tests) == 0:
+		return nil
+	case all:
+		return []string{"-check.v"}
+	}
+	return []string{"-check.v", "-check.f=" + strings.Join(choices, "|")}
+}
+
+// addGocheck reads the line that gocheck prints for each method, and the log below a failure.
+func (p *process) addGocheck(o outcome) {
+	header := regexp.MustCompile(`(?m)(PASS|FAIL EXPECTED|SKIP|MISS|FAIL|PANIC): .+?:\d+: (\w+)\.(\w+).*$|^(?:OOPS|OK): \d+ passed.*$`)
+	statuses := map[string]gotest.Status{"PASS": gotest.Passed, "FAIL EXPECTED": gotest.Passed, "SKIP": gotest.Skipped, "MISS": gotest.Skipped}
+	for runner, printed := range p.printed {
+		text := printed.String()
+		headers := header.FindAllStringIndex(text, -1)
+		for i, at := range headers {
+			m, end := header.FindStringSubmatch(text[at[0]:at[1]]), len(text)
+			if i+1 < len(headers) {
+				end = headers[i+1][0]
+			}
+			suite, method := m[2], m[3]
+			if !strings.HasPrefix(method, "Test") { // A fixture's failure is the runner's.
+				continue
+			}
+			owner := p.owner(plan.Gocheck, runner, func(t *plan.Test) bool { return slices.Contains(t.Suites, suite) && (t.Group || t.Method == method) })
+			owner = cmp.Or(owner, o.results[runner].owner)
+			o.results[runner+"/"+suite+"."+method] = result{owner: owner, status: cmp.Or(statuses[m[1]], gotest.Failed), output: strings.TrimRight(text[at[0]:end], "-\n")}
+		}
+	}
+}

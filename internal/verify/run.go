@@ -1,0 +1,142 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/verify/plan"
+)
+
+// A result is how one test, subtest, suite method or spec ended.
+type result struct {
+	owner  *plan.Test // nil if it is no selected test's
+	sub    string     // its name below its owner's
+	status gotest.Status
+	output string
+}
+
+// An outcome is what a run of some of a package's tests showed.
+type outcome struct {
+	// results are named as go test would name them if every style were made of subtests.
+	results  map[string]result
+	notBuilt string // the go tool's errors
+}
+
+// status returns "" for a test of which nothing ran.
+func (o outcome) status(t *plan.Test) gotest.Status {
+	for _, status := range []gotest.Status{gotest.Failed, gotest.Passed, gotest.Skipped} {
+		for _, r := range o.results {
+			if r.owner == t && r.status == status {
+				return status
+			}
+		}
+	}
+	return ""
+}
+
+// failsBelow reports whether anything inside the result called name failed.
+func (o outcome) failsBelow(name string) bool {
+	for other, r := range o.results {
+		if r.status == gotest.Failed && strings.HasPrefix(other, name+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+// runAll runs the chosen tests of each package in the box as it lies, as many packages at once as go test would.
+func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choose func(*pkg) []*plan.Test) (map[*pkg]outcome, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	given, _ := gotest.Flag(v.runner.Flags, "p")
+	if n, err := strconv.Atoi(given); err == nil && n > 0 {
+		group.SetLimit(n)
+	}
+	var mu sync.Mutex
+	outcomes := map[*pkg]outcome{}
+	for _, p := range packages {
+		tests := choose(p)
+		if len(tests) == 0 || v.box.Module(p.Dir) == "" || !v.hasCode(p.Dir) {
+			continue
+		}
+		group.Go(func() error {
+			mu.Lock()
+			v.say("Running %s: %s in %s", s, report.Plural(len(tests), "test"), p.Dir)
+			mu.Unlock()
+			o, err := v.runPast(ctx, s, p, tests)
+			mu.Lock()
+			defer mu.Unlock()
+			outcomes[p] = o
+			return err
+		})
+	}
+	return outcomes, group.Wait()
+}
+
+// runPast runs tests, and goes on past a panic, an exit or a time-out: each test
+// that was under way then runs alone, and those that had not started run together.
+func (v *verification) runPast(ctx context.Context, s side, p *pkg, tests []*plan.Test) (outcome, error) {
+	o, crashed, err := v.runOnce(ctx, s, p, tests)
+	if err != nil || !crashed || len(tests) == 1 {
+		return o, err
+	}
+	var batches [][]*plan.Test
+	var waiting []*plan.Test
+	for _, t := range tests {
+		switch status := o.status(t); {
+		case status == gotest.Failed && t.Style != plan.Ginkgo:
+			batches = append(batches, []*plan.Test{t})
+		case status == gotest.Failed || status == "":
+			waiting = append(waiting, t)
+		}
+	}
+	// Ginkgo reports only at its end, so the spec that crashed is found by halving.
+	if len(waiting) == len(tests) {
+		batches, waiting = append(batches, waiting[:len(waiting)/2]), waiting[len(waiting)/2:]
+	}
+	batches = slices.DeleteFunc(append(batches, waiting), func(batch []*plan.Test) bool { return len(batch) == 0 })
+	for _, batch := range batches {
+		again, err := v.runPast(ctx, s, p, batch)
+		if err != nil {
+			return o, err
+		}
+		maps.DeleteFunc(o.results, func(_ string, r result) bool { return slices.Contains(batch, r.owner) })
+		maps.DeleteFunc(again.results, func(name string, _ result) bool { return o.results[name].status == gotest.Failed })
+		maps.Copy(o.results, again.results)
+	}
+	return o, nil
+}
+
+// runOnce runs tests in one process. It has crashed if it ended inside a test.
+func (v *verification) runOnce(ctx context.Context, s side, p *pkg, tests []*plan.Test) (_ outcome, crashed bool, err error) {
+	scratch := filepath.Join(v.box.Temp, fmt.Sprintf("%d-%d", slices.Index(v.packages, p), s))
+	run := &process{pkg: p, side: s, tests: tests, specReport: scratch + ".json", printed: map[string]*strings.Builder{}}
+	// With -o, a second run finds the program linked.
+	flags := slices.Concat([]string{"-count=1", "-vet=off", "-failfast=false", "-o=" + scratch + ".test"}, p.flags, run.selection(v.runner.Flags))
+	if _, set := gotest.Flag(v.runner.Flags, "timeout"); !set {
+		// A test that hangs must leave time to confirm that it does.
+		flags = append(flags, "-timeout="+max(v.Limit/8, time.Second).String())
+	}
+	runner, module := v.runner, v.box.Module(p.Dir)
+	runner.Printed = run.print
+	result, err := runner.Run(ctx, gotest.Target{Module: module, Packages: []string{gotest.Local(module, p.Dir)}, Flags: flags})
+	switch {
+	case err != nil:
+		return outcome{}, false, err
+	case result[0].Status == gotest.NotBuilt:
+		return outcome{notBuilt: result[0].Output + "\n"}, false, nil
+	}
+	return run.outcome(result[0]), !run.finished && len(result[0].Tests) > 0, nil
+}
