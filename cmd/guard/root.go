@@ -65,6 +65,7 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		verifyCommand(),
 		replayCommand(),
 		explainCommand(),
 		testCommand(),

@@ -29,6 +29,8 @@ type Runner struct {
 	Hide    []string // path.Match patterns of variables that the tests must not see
 	// Progress, if set, gets a line as each package ends.
 	Progress io.Writer
+	// Printed, if set, gets what each test prints, even one that passes.
+	Printed func(test, text string)
 }
 
 // A Target is one invocation of go test.
@@ -94,6 +96,7 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 	}()
 
 	c := newCollector(t.Module, r.Progress)
+	c.printed = r.Printed
 	execution, err := testjson.ScanTestOutput(testjson.ScanConfig{Stdout: events, Handler: c, IgnoreNonJSONOutputLines: true})
 	if err != nil {
 		stop(err)

@@ -76,6 +76,7 @@ type collector struct {
 	builds   map[string]string // compiler output, by the package that was being built
 	blockers map[string]string // for a package that could not be tested, its key in builds
 	stray    strings.Builder   // lines that are not events
+	printed  func(test, text string)
 }
 
 func newCollector(module string, progress io.Writer) *collector {
@@ -93,6 +94,8 @@ func newCollector(module string, progress io.Writer) *collector {
 // Event implements testjson.EventHandler.
 func (c *collector) Event(event testjson.TestEvent, execution *testjson.Execution) error {
 	switch {
+	case event.Action == testjson.ActionOutput && c.printed != nil:
+		c.printed(event.Test, event.Output)
 	case event.Action == testjson.ActionBuild:
 		c.builds[event.ImportPath] += event.Output
 	case event.Action == testjson.ActionFail && event.PackageEvent():

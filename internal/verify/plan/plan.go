@@ -190,8 +190,11 @@ func without(pieces, others []*piece) []*piece {
 		count[other.signature()]++
 	}
 	return slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool {
-		count[p.signature()]--
-		return count[p.signature()] >= 0
+		found := count[p.signature()] > 0
+		if len(p.children) == 0 { // Equal containers are told apart by what they hold.
+			count[p.signature()]--
+		}
+		return found
 	})
 }
 
