@@ -26,7 +26,8 @@ type NotRun struct {
 
 const (
 	maxNotRun      = 20
-	maxOutputLines = 20
+	maxFailures    = 10 // in one finding
+	maxOutputLines = 24 // shared among them
 )
 
 func (o *OldTests) summary() []string {
@@ -47,15 +48,26 @@ func (o *OldTests) summary() []string {
 	return lines
 }
 
-// evidence returns the lines below a finding's message: the edit, then what the old test printed.
+// evidence returns the lines below a finding's message: the edit, then what the old tests printed.
 func evidence(f finding.Finding) []string {
 	lines := excerpt(f.Before, f.After)
-	output := slices.DeleteFunc(sourceLines(f.Failure), func(line string) bool { return strings.TrimSpace(line) == "" })
-	for i, line := range output {
-		if i == maxOutputLines {
-			return append(lines, "| ... "+Plural(len(output)-i, "more line")+", which --format json has")
+	if f.Failure == "" {
+		return lines
+	}
+	const start = "--- FAIL: "
+	failures := strings.Split(strings.TrimPrefix(f.Failure, start), "\n"+start)
+	half := max(maxOutputLines/len(failures), 4) / 2
+	for i, failure := range failures {
+		if i == maxFailures {
+			return append(lines, "| ... "+Plural(len(failures)-i, "more failure")+", which --format json has")
 		}
-		lines = append(lines, clip("| ", []string{line}, []int{0})...)
+		output := slices.DeleteFunc(sourceLines(start+failure), func(line string) bool { return strings.TrimSpace(line) == "" })
+		if left := len(output) - 2*half; left > 1 {
+			output = slices.Replace(output, half, half+left, "... "+Number(left)+" more lines")
+		}
+		for _, line := range output {
+			lines = append(lines, clip("| ", []string{line}, []int{0})...)
+		}
 	}
 	return lines
 }

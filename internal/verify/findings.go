@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ import (
 
 const (
 	oldTestFails = "the old test fails on this code"
-	maxOutput    = 16 << 10 // bytes of failure output in one finding
+	maxOutput    = 8 << 10 // bytes of one failure
 )
 
 // addFindings attaches each confirmed failure to the stops that explain it, and
@@ -48,6 +49,7 @@ func (v *verification) addFindings() {
 		}
 	}
 	v.check.Result.Findings = append(found, added...)
+	finding.Sort(v.check.Result.Findings)
 }
 
 // explaining returns the indexes of the stops that are about a confirmed failure's
@@ -100,7 +102,12 @@ func (p *pkg) fits(f *failure, c plan.Cause) bool {
 		!slices.ContainsFunc(slices.Collect(maps.Values(p.first.results)), func(r result) bool { return r.owner == f.owner && r.sub != "" && named(r.sub) })
 }
 
-// addOutput appends what a failure printed, with paths as the user knows them.
+// plain turns the box's paths into those that the user knows.
+func (v *verification) plain(output string) string {
+	return strings.ReplaceAll(output, filepath.ToSlash(v.box.Root)+"/", "")
+}
+
+// addOutput appends what a failure printed.
 func (v *verification) addOutput(to string, p *pkg, f *failure) string {
 	text := "--- FAIL: " + f.name + "\n"
 	for _, name := range slices.Sorted(maps.Keys(p.first.results)) {
@@ -112,8 +119,16 @@ func (v *verification) addOutput(to string, p *pkg, f *failure) string {
 			}
 		}
 	}
-	text = to + strings.ReplaceAll(text, filepath.ToSlash(v.box.Root)+"/", "")
-	return strings.ToValidUTF8(text[:min(len(text), maxOutput)], "")
+	// Of a stack trace, only the project's own frames say anything.
+	text = regexp.MustCompile(`(?m)^goroutine \d+ .*\n|^\S.*\n\t(/|\w:|_testmain).*:\d+( \+0x.*| fp=.*)?\n| \+0x[0-9a-f]+( fp=.*)?$`).ReplaceAllString(v.plain(text), "")
+	if len(text) > maxOutput { // The cause is as often at the end as at the start.
+		text = strings.ToValidUTF8(text[:maxOutput/2]+"\n...\n"+text[len(text)-maxOutput/2:], "")
+	}
+	if len(to) > 8*maxOutput {
+		text, _, _ = strings.Cut(text, "\n")
+		text += "\n"
+	}
+	return to + text
 }
 
 // hidden makes the finding for one test's failures, which share a doubt.

@@ -41,20 +41,38 @@ func (p *process) ginkgoFlags() []string {
 	}
 	_ = os.Remove(p.specReport) // An earlier run's, if there is one.
 	flags := []string{"-ginkgo.json-report=" + p.specReport, "-ginkgo.no-color"}
+	switch {
+	case all:
+		return flags
+	case p.side == head: // The lines are others there.
+		for _, place := range places(tests) {
+			file, _, _ := strings.Cut(place, ":")
+			flags = append(flags, "-ginkgo.focus-file="+file)
+		}
+		return flags
+	}
+	for _, place := range places(tests) {
+		flags = append(flags, "-ginkgo.focus-file="+place)
+	}
+	// A container would run again the specs that are being run apart from it.
+	for _, place := range places(slices.DeleteFunc(p.pkg.tried(), func(t *plan.Test) bool {
+		return t.Style != plan.Ginkgo || t.Group || slices.Contains(tests, t)
+	})) {
+		flags = append(flags, "-ginkgo.skip-file="+place)
+	}
+	return flags
+}
+
+// places returns a filter "FILE:LINE,LINE" for each file that holds any of tests.
+func places(tests []*plan.Test) (filters []string) {
 	lines := map[string][]string{}
 	for _, t := range tests {
 		lines[t.File.Path] = append(lines[t.File.Path], fmt.Sprint(t.Line()))
 	}
 	for name, numbers := range lines {
-		focus := "-ginkgo.focus-file=/" + regexp.QuoteMeta(path.Base(name)) + "$"
-		if p.side != head { // where the lines are others
-			focus += ":" + strings.Join(numbers, ",")
-		}
-		if !all {
-			flags = append(flags, focus)
-		}
+		filters = append(filters, "/"+regexp.QuoteMeta(path.Base(name))+"$:"+strings.Join(numbers, ","))
 	}
-	return flags
+	return filters
 }
 
 func (p *process) addGinkgo(o outcome) {
@@ -86,7 +104,7 @@ func (p *process) addGinkgo(o outcome) {
 		for o.results[key].status != "" {
 			key += "'"
 		}
-		if owner != nil || r.status != gotest.Skipped {
+		if r.status != gotest.Skipped || slices.Contains(tests, owner) { // What a filter leaves out is reported as skipped.
 			o.results[key] = r
 		}
 	}

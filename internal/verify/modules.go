@@ -31,7 +31,7 @@ func (v *verification) restoreModules(p *pkg) bool {
 		return false
 	}
 	p.restored = true
-	if read(c.Head, path.Join(vendor, "modules.txt")) != nil {
+	if read(c.Base, path.Join(vendor, "modules.txt")) != nil {
 		// Two vendor folders cannot be merged, so the base's is taken whole.
 		for _, f := range c.Files {
 			if f.Path == goMod || f.Path == goSum || gotest.Within(f.Path, vendor) {

@@ -88,7 +88,7 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 	o := outcome{results: map[string]result{}}
 	for _, t := range ran.Tests {
 		runner, sub, _ := strings.Cut(t.Name, "/")
-		r := result{p.owner(plan.Plain, runner, func(*plan.Test) bool { return true }), sub, t.Status, t.Output}
+		r := result{p.owner(plan.Plain, runner, func(t *plan.Test) bool { return slices.Contains(p.tests, t) }), sub, t.Status, t.Output}
 		parts := strings.Split(sub, "/")
 		for i, part := range slices.Backward(parts) {
 			if method := p.owner(plan.Testify, runner, func(t *plan.Test) bool { return t.Method == part }); method != nil {
@@ -119,7 +119,7 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 	if !p.finished { // A crash is printed outside the test that it ended.
 		for name, r := range o.results {
 			if r.status == gotest.Failed && r.owner != p.pkg.process && !strings.Contains(r.output, "panic: ") && !o.failsBelow(name) {
-				r.output += withoutVerdict(ran.Output)
+				r.output += "the test process ended during this test\n" + withoutVerdict(ran.Output)
 				o.results[name] = r
 			}
 		}

@@ -113,7 +113,10 @@ func (v *verification) runPast(ctx context.Context, s side, p *pkg, tests []*pla
 			return o, err
 		}
 		maps.DeleteFunc(o.results, func(_ string, r result) bool { return slices.Contains(batch, r.owner) })
-		maps.DeleteFunc(again.results, func(name string, _ result) bool { return o.results[name].status == gotest.Failed })
+		maps.DeleteFunc(again.results, func(name string, r result) bool {
+			known := o.results[name]
+			return known.status == gotest.Failed && known.owner != nil || known.status != "" && r.owner == nil
+		})
 		maps.Copy(o.results, again.results)
 	}
 	return o, nil

@@ -66,8 +66,8 @@ func (p *planner) foldersNaming(name, home string) (dirs []string) {
 	}
 	parts := strings.Split(name, "/")
 	for _, s := range p.base.all() {
-		dir := path.Dir(s.path)
-		if slices.Contains(dirs, dir) || !isTest(s.path) && !namedForTests(s.path) && !bytes.Contains(s.text, []byte(`"testing"`)) {
+		dir := path.Dir(s.Path)
+		if slices.Contains(dirs, dir) || !isTest(s.Path) && !namedForTests(s.Path) && !bytes.Contains(s.Data, []byte(`"testing"`)) {
 			continue
 		}
 		own := strings.Split(dir, "/")
@@ -75,7 +75,7 @@ func (p *planner) foldersNaming(name, home string) (dirs []string) {
 		for shared < min(len(own), len(parts)-1) && own[shared] == parts[shared] {
 			shared++
 		}
-		if bytes.Contains(s.text, []byte(parts[shared])) || bytes.Contains(s.text, []byte(path.Base(name))) {
+		if bytes.Contains(s.Data, []byte(parts[shared])) || bytes.Contains(s.Data, []byte(path.Base(name))) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -134,8 +134,10 @@ func (f *folder) findTests() {
 	for _, p := range f.pieces {
 		if len(gocheck) > 0 && (p.registers() || p.decl.Key() == "init" && p.calls("Suite")) {
 			for _, suite := range f.suitesOf(p) {
-				suite.test = newTest(suite, suite.decl.Key(), Gocheck, gocheck)
-				suite.test.Suites, suite.test.Group = []string{suite.decl.Key()}, true
+				if mayInherit(suite) {
+					suite.test = newTest(suite, suite.decl.Key(), Gocheck, gocheck)
+					suite.test.Suites, suite.test.Group = []string{suite.decl.Key()}, true
+				}
 			}
 		}
 	}
@@ -152,6 +154,12 @@ func (f *folder) imports(library string) bool {
 	return slices.ContainsFunc(f.pieces, func(p *piece) bool {
 		return p.File.Uses(func(imported string) bool { return strings.HasPrefix(imported, library) })
 	})
+}
+
+// mayInherit reports whether a type can have methods that are declared on another.
+func mayInherit(suite *piece) bool {
+	fields, ok := suite.Node.(*ast.TypeSpec).Type.(*ast.StructType)
+	return !ok || slices.ContainsFunc(fields.Fields.List, func(f *ast.Field) bool { return f.Names == nil })
 }
 
 func isGocheck(imported string) bool { return strings.Contains(path.Base(imported), "check") }

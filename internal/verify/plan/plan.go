@@ -15,6 +15,7 @@ import (
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/internal/source"
 )
 
 // A Plan is the part of a change to undo, and the tests to run then.
@@ -75,13 +76,13 @@ type planner struct {
 	folders       map[string]*folder
 	answers       map[string]bool // see remember
 	paths         map[*piece][]string
-	err           error // the first failed read; later results are discarded
 }
 
 // Make plans the verification of c.
 func Make(c change.Change, s settings.Settings) (Plan, error) {
 	p := &planner{files: c.Files, settings: s, folders: map[string]*folder{}, answers: map[string]bool{}, paths: map[*piece][]string{}}
-	p.base, p.head = newTree(c.Base, &p.err), newTree(c.Head, &p.err)
+	base, head := source.Sides(c)
+	p.base, p.head = &tree{Side: base}, &tree{Side: head}
 	plan := Plan{Old: map[string]bool{}, Helpers: p.isHelper}
 	code := map[string][]change.File{} // by folder
 	var data []change.File
@@ -92,6 +93,9 @@ func Make(c change.Change, s settings.Settings) (Plan, error) {
 		plan.Old[f.Path] = true
 		switch {
 		case s.Excludes(f.Path):
+		case isCode(f.Path) && f.Base.Kind == change.Regular && p.base.file(f.Path) == nil:
+			_, err := p.base.read(f.Path).Summary()
+			return Plan{}, cmp.Or(base.Err(), fmt.Errorf("the base's own tests cannot be built here: %s: %w", f.Path, err))
 		case isCode(f.Path):
 			code[path.Dir(f.Path)] = append(code[path.Dir(f.Path)], f)
 			p.helpersMatter = p.helpersMatter || !isTest(f.Path)
@@ -107,7 +111,7 @@ func Make(c change.Change, s settings.Settings) (Plan, error) {
 	}
 	for _, f := range c.Files {
 		if path.Base(f.Path) == "go.mod" && !s.Excludes(f.Path) {
-			for _, dir := range p.hiddenBy(f) {
+			for _, dir := range p.hiddenBy(path.Dir(f.Path)) {
 				p.touch(p.folder(dir).pieces, Cause{Path: f.Path})
 			}
 		}
@@ -117,7 +121,7 @@ func Make(c change.Change, s settings.Settings) (Plan, error) {
 			plan.Packages = append(plan.Packages, Package{dir, tests})
 		}
 	}
-	return plan, p.err
+	return plan, cmp.Or(base.Err(), head.Err())
 }
 
 // touch selects the tests that depend on any of pieces.
@@ -135,10 +139,6 @@ func (p *planner) compare(dir string, files []change.File) {
 	var before, after []*piece
 	imports := map[string]int{} // for their effects alone; positive if the change adds one
 	for _, f := range files {
-		if f.Base.Kind == change.Regular && p.base.file(f.Path) == nil {
-			_, err := analyzer.Parse(f.Path, p.base.text(f.Path))
-			p.err = cmp.Or(p.err, fmt.Errorf("the base's own tests cannot be built: %w", err))
-		}
 		before, after = append(before, piecesOf(p.base.file(f.Path))...), append(after, piecesOf(p.head.file(f.Path))...)
 		countBlankImports(imports, p.base.file(f.Path), -1)
 		countBlankImports(imports, p.head.file(f.Path), +1)

@@ -12,7 +12,6 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/golden"
-	"github.com/testguard/testguard/internal/gotest"
 )
 
 // isTestSide reports whether a changed file belongs to the tests, and not to the code under test.
@@ -45,7 +44,7 @@ func namedForTests(name string) bool {
 func (p *planner) servesProduction(name string) bool {
 	for dir := path.Dir(name); ; dir = path.Dir(dir) {
 		for _, file := range p.head.code(dir) {
-			if isTest(file) || !strings.Contains(string(p.head.text(file)), "//go:embed") {
+			if isTest(file) || !strings.Contains(p.head.text(file), "//go:embed") {
 				continue
 			}
 			if f := p.head.file(file); f != nil && !p.isHelper(file) && slices.ContainsFunc(f.Decls, func(d *analyzer.Decl) bool {
@@ -147,15 +146,14 @@ func (p *planner) usedInProduction(t *tree, name string) bool {
 // cutsOff reports whether the change makes dir a module that ./... no longer
 // reaches, and that no other module builds on.
 func (p *planner) cutsOff(dir string) bool {
-	name := path.Join(dir, "go.mod")
-	if p.base.text(name) != nil || p.head.text(name) == nil || len(p.testFolders(dir)) == 0 || p.base.importPath(dir) == "" {
+	if before := p.base.Module(dir).Root; before == "" || before == dir || p.head.Module(dir).Root != dir || len(p.base.testFolders(dir)) == 0 {
 		return false
 	}
 	for _, f := range p.files {
-		if base := path.Base(f.Path); base != "go.mod" && base != "go.work" || f.Path == name {
+		if base := path.Base(f.Path); base != "go.mod" && base != "go.work" || path.Dir(f.Path) == dir {
 			continue
 		}
-		for word := range strings.FieldsSeq(string(p.head.text(f.Path))) {
+		for word := range strings.FieldsSeq(p.head.text(f.Path)) {
 			if modfile.IsDirectoryPath(word) && path.Join(path.Dir(f.Path), word) == dir {
 				return false
 			}
@@ -164,41 +162,15 @@ func (p *planner) cutsOff(dir string) bool {
 	return true
 }
 
-// testFolders returns the base's folders with tests, in dir and below.
-func (p *planner) testFolders(dir string) (dirs []string) {
-	if len(p.base.list(dir)) == 0 {
+// hiddenBy returns the folders whose tests the changed go.mod in dir takes out of ./....
+func (p *planner) hiddenBy(dir string) []string {
+	switch {
+	case p.cutsOff(dir):
+		return p.base.testFolders(dir)
+	case !p.head.Module(dir).HasIgnores():
 		return nil
 	}
-	for _, s := range p.base.all() {
-		if isTest(s.path) && gotest.Within(s.path, dir) && !slices.Contains(dirs, path.Dir(s.path)) {
-			dirs = append(dirs, path.Dir(s.path))
-		}
-	}
-	return dirs
-}
-
-// hiddenBy returns the folders whose tests a changed go.mod takes out of ./....
-func (p *planner) hiddenBy(f change.File) (dirs []string) {
-	dir := path.Dir(f.Path)
-	if !f.Base.Exists() && p.cutsOff(dir) {
-		return p.testFolders(dir)
-	}
-	ignored := func(t *tree) (patterns []string) {
-		if file, err := modfile.ParseLax(f.Path, t.text(f.Path), nil); err == nil {
-			for _, line := range file.Ignore {
-				if !strings.HasPrefix(line.Path, "./") {
-					line.Path = "**/" + line.Path
-				}
-				patterns = append(patterns, path.Join(dir, line.Path))
-			}
-		}
-		return patterns
-	}
-	before := ignored(p.base)
-	for _, pattern := range ignored(p.head) {
-		if !slices.Contains(before, pattern) {
-			dirs = append(dirs, slices.DeleteFunc(p.testFolders(dir), func(tests string) bool { return !covers(pattern, tests) })...)
-		}
-	}
-	return dirs
+	return slices.DeleteFunc(p.base.testFolders(dir), func(tests string) bool {
+		return p.base.Module(tests).Hides(tests) || !p.head.Module(tests).Hides(tests)
+	})
 }

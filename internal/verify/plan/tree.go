@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"go/parser"
 	"go/token"
 	"path"
@@ -9,52 +8,26 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/mod/modfile"
-
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/source"
 )
 
-// A tree reads the Go code of one side on demand. Its methods leave errors in
-// *err, so that the code that selects reads as a list of conditions.
+// A tree is one side's code by path, with the questions that concern all of it.
 type tree struct {
-	change.Tree
-	err     *error
-	parsed  map[string]*analyzer.File // by path; nil for a file that does not parse
-	sources []source                  // see all
-	imports map[string][]string       // see importers
-}
-
-// A source is a Go file that the go tool can see.
-type source struct {
-	path string
-	text []byte
-}
-
-func newTree(t change.Tree, err *error) *tree {
-	return &tree{Tree: t, err: err, parsed: map[string]*analyzer.File{}}
+	*source.Side
+	sources []*source.File      // see all
+	imports map[string][]string // see importers
 }
 
 func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 func isCode(name string) bool { return path.Ext(name) == ".go" && analyzer.IsVisible(name) }
 
-func (t *tree) list(dir string) []change.Entry {
-	entries, err := t.List(dir)
-	*t.err = cmp.Or(*t.err, err)
-	return entries
-}
-
-func (t *tree) text(name string) []byte {
-	blob, err := change.ReadFile(t, name)
-	*t.err = cmp.Or(*t.err, err)
-	return blob.Data
-}
-
 // code returns the paths of the Go files directly in dir.
 func (t *tree) code(dir string) (names []string) {
-	for _, e := range t.list(dir) {
+	for _, e := range t.List(dir) {
 		if e.Kind == change.Regular && isCode(e.Path) {
 			names = append(names, e.Path)
 		}
@@ -64,24 +37,39 @@ func (t *tree) code(dir string) (names []string) {
 
 func (t *tree) hasTests(dir string) bool { return slices.ContainsFunc(t.code(dir), isTest) }
 
-// file returns nil for a file that is absent or does not parse.
-func (t *tree) file(name string) *analyzer.File {
-	f, ok := t.parsed[name]
-	if !ok {
-		f, _ = analyzer.Parse(name, t.text(name))
-		t.parsed[name] = f
+// read returns nil unless name is a regular file.
+func (t *tree) read(name string) *source.File {
+	for _, e := range t.List(path.Dir(name)) {
+		if e.Path == name && e.Kind == change.Regular {
+			return t.Read(e)[0]
+		}
 	}
-	return f
+	return nil
+}
+
+func (t *tree) text(name string) string {
+	if f := t.read(name); f != nil {
+		return string(f.Data)
+	}
+	return ""
+}
+
+// file returns nil for a file that is absent or does not parse.
+func (t *tree) file(name string) (file *analyzer.File) {
+	if f := t.read(name); f != nil {
+		file, _ = f.Summary()
+	}
+	return file
 }
 
 // all reads every Go file. Only a change to helpers or data needs that.
-func (t *tree) all() []source {
+func (t *tree) all() []*source.File {
 	if t.sources != nil {
 		return t.sources
 	}
 	var files []change.Entry
 	for dirs := []string{"."}; len(dirs) > 0; dirs = dirs[1:] {
-		for _, e := range t.list(dirs[0]) {
+		for _, e := range t.List(dirs[0]) {
 			if e.Kind == change.Dir && !gotest.Skips(e.Path) {
 				dirs = append(dirs, e.Path)
 			} else if e.Kind == change.Regular && isCode(e.Path) {
@@ -89,36 +77,37 @@ func (t *tree) all() []source {
 			}
 		}
 	}
-	blobs, err := t.Read(files...)
-	*t.err = cmp.Or(*t.err, err)
-	t.sources = make([]source, len(blobs))
-	for i, blob := range blobs {
-		t.sources[i] = source{files[i].Path, blob.Data}
-	}
+	t.sources = t.Read(files...)
 	return t.sources
+}
+
+// testFolders returns the folders with tests, in dir and below.
+func (t *tree) testFolders(dir string) (dirs []string) {
+	t.TestsBelow(dir, func(found string) bool {
+		dirs = append(dirs, found)
+		return true
+	})
+	return dirs
 }
 
 // importPath returns the import path of the package in dir, or "" outside any module.
 func (t *tree) importPath(dir string) string {
-	for module := dir; ; module = path.Dir(module) {
-		if text := t.text(path.Join(module, "go.mod")); text != nil {
-			return path.Join(modfile.ModulePath(text), gotest.Local(module, dir))
-		} else if module == "." {
-			return ""
-		}
+	if m := t.Module(dir); m.Root != "" {
+		return path.Join(m.Path, gotest.Local(m.Root, dir))
 	}
+	return ""
 }
 
 // importers returns the files outside dir that import its package.
 func (t *tree) importers(dir string) []string {
 	if t.imports == nil {
 		t.imports = map[string][]string{}
-		for _, s := range t.all() {
+		for _, f := range t.all() {
 			// The imports before a syntax error are still imports.
-			syntax, _ := parser.ParseFile(token.NewFileSet(), "", s.text, parser.ImportsOnly|parser.SkipObjectResolution)
+			syntax, _ := parser.ParseFile(token.NewFileSet(), "", f.Data, parser.ImportsOnly|parser.SkipObjectResolution)
 			for _, spec := range syntax.Imports {
 				imported, _ := strconv.Unquote(spec.Path.Value)
-				t.imports[imported] = append(t.imports[imported], s.path)
+				t.imports[imported] = append(t.imports[imported], f.Path)
 			}
 		}
 	}

@@ -1,0 +1,150 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/gotest"
+)
+
+// filter applies the user's own -run and -skip to the tests' runners.
+func (v *verification) filter() error {
+	for flag, wanted := range map[string]bool{"run": true, "skip": false} {
+		pattern, _ := gotest.Flag(v.runner.Flags, flag)
+		top, _, deeper := strings.Cut(pattern, "/")
+		if pattern == "" || deeper && !wanted {
+			continue
+		}
+		matcher, err := regexp.Compile(top)
+		if err != nil {
+			return fmt.Errorf("go test's flag -%s: %w", flag, err)
+		}
+		for _, p := range v.packages {
+			for _, t := range p.Tests {
+				if !slices.ContainsFunc(t.Runners, func(name string) bool { return matcher.MatchString(name) == wanted }) {
+					p.notRun[t] = "the flag -" + flag + " leaves it out"
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// byModule groups packages by the module that holds them in the box, as patterns.
+func (v *verification) byModule(packages []*pkg) map[string][]string {
+	patterns := map[string][]string{}
+	for _, p := range packages {
+		if module := v.box.Module(p.Dir); module != "" {
+			patterns[module] = append(patterns[module], gotest.Local(module, p.Dir))
+		}
+	}
+	return patterns
+}
+
+// survey sets aside the tests that this build does not hold. It also downloads
+// and compiles what the others import, once for all the packages.
+func (v *verification) survey(ctx context.Context) error {
+	built := map[string]bool{}
+	for module, patterns := range v.byModule(v.packages) {
+		listed, err := v.tool.List(ctx, module, patterns...)
+		if err != nil {
+			return unbuildable("the old tests", err.Error())
+		}
+		imports := map[string]bool{}
+		for _, l := range listed {
+			for _, name := range slices.Concat(l.TestGoFiles, l.XTestGoFiles) {
+				built[path.Join(l.Dir, name)] = true
+			}
+			for _, imported := range slices.Concat(l.Imports, l.TestImports, l.XTestImports) {
+				imports[imported] = imported != "C"
+			}
+		}
+		for _, l := range listed {
+			imports[l.ImportPath] = false
+		}
+		maps.DeleteFunc(imports, func(_ string, wanted bool) bool { return !wanted })
+		list := slices.Concat([]string{"list", "-e", "-deps", "-f={{0}}"}, v.tool.BuildFlags())
+		if len(listed) > 1 {
+			list = append(list, "-export")
+		}
+		v.say("Building in %s", module)
+		_, _ = v.tool.Go(ctx, module, slices.AppendSeq(list, maps.Keys(imports))...) // Running the tests meets any error again.
+	}
+	var needs error
+	_, tagsChosen := gotest.Flag(v.tool.BuildFlags(), "tags")
+	for _, p := range v.packages {
+		if v.box.Module(p.Dir) == "" {
+			p.giveUp("no module holds it")
+		}
+		for _, t := range p.tried() {
+			if constraint := t.File.Constraint; !built[t.File.Path] {
+				p.notRun[t] = "this build leaves its file out: " + cmp.Or(constraint.String(), "it needs cgo")
+				if tags := constraint.Tags(); len(tags) > 0 && !tagsChosen && onlyNeeds(constraint, tags) {
+					needs = fmt.Errorf("the base's own tests cannot be built here: %s needs the build tag %s: add -- -tags=%s, or set test.flags in .guard.yml",
+						t.File.Path, constraint, strings.Join(tags, ","))
+				}
+			} else if len(t.Runners) == 0 {
+				p.notRun[t] = "no test of the base runs it"
+			}
+		}
+	}
+	switch {
+	case slices.ContainsFunc(v.packages, func(p *pkg) bool { return len(p.tried()) > 0 }):
+		return nil
+	case len(v.byModule(v.packages)) == 0:
+		return errors.New("the base's own tests cannot be built here: no go.mod is in or above " + v.packages[0].Dir)
+	}
+	return needs
+}
+
+// builds compiles one side's own version of packages, with the base's tests.
+func (v *verification) builds(ctx context.Context, s side, packages []*pkg) error {
+	if len(packages) == 0 {
+		return nil
+	}
+	if err := v.lay(ctx, s, false); err != nil {
+		return err
+	}
+	what, list := "the base's own tests", []string{"list", "-export", "-f={{0}}", "-test"}
+	if s == head {
+		what, list = "the change's own code", list[:3]
+		packages = slices.DeleteFunc(slices.Clone(packages), func(p *pkg) bool { return !v.hasCode(p.Dir) })
+	}
+	for module, patterns := range v.byModule(packages) {
+		v.say("Checking that %s can be built", what)
+		if _, err := v.tool.Go(ctx, module, slices.Concat(list, v.tool.BuildFlags(), patterns)...); err != nil {
+			return unbuildable(what, err.Error())
+		}
+	}
+	return nil
+}
+
+// gist returns the start of the go tool's errors, on one line.
+func gist(output string) string {
+	output = regexp.MustCompile(`(?m)^(#|go: downloading) .*`).ReplaceAllString(output, "")
+	return fmt.Sprintf("%.500s", strings.Join(strings.Fields(output), " "))
+}
+
+// onlyNeeds reports whether giving tags would put a file into this platform's build.
+func onlyNeeds(c analyzer.Constraint, tags []string) bool {
+	here := analyzer.Build{OS: runtime.GOOS, Arch: runtime.GOARCH}
+	with := here
+	with.Tags = slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return slices.Contains([]string{"ignore", "cgo", "race", "gccgo"}, tag) })
+	return !c.Allows(here) && c.Allows(with)
+}
+
+// hasCode reports whether a folder in the box has any Go file.
+func (v *verification) hasCode(dir string) bool {
+	entries, _ := os.ReadDir(v.box.Path(dir)) // A missing folder has none.
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return path.Ext(e.Name()) == ".go" })
+}
