@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -19,7 +20,7 @@ var otherExports = map[library]map[string]bool{
 	gocheck:      wordSet("Suite TestingT Not Commentf"),
 	ginkgo:       wordSet("RunSpecs Skip Fail By GinkgoT GinkgoTB GinkgoHelper GinkgoRecover DeferCleanup Pending Focus BeforeSuite SynchronizedBeforeSuite"),
 	gomega: wordSet(`Expect Ω ExpectWithOffset Eventually EventuallyWithOffset Consistently ConsistentlyWithOffset NewWithT NewGomegaWithT
-		Not And SatisfyAll Or SatisfyAny BeNumerically BeTemporally HaveField WithTransform`),
+		Not And SatisfyAll Or SatisfyAny BeNumerically BeTemporally InterceptGomegaFailure InterceptGomegaFailures RegisterFailHandler HaveField WithTransform`),
 	quicktest: wordSet("New Assert Check Not Commentf"),
 	goconvey:  wordSet("So Convey SkipConvey SkipSo"),
 	gomock:    wordSet("Any Eq"),
@@ -35,7 +36,7 @@ func (l library) exports(name string) bool {
 func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
 	done := term.Bool(true)
 	if a, ok := assertionNamed(l, s.name); ok && len(s.Args) > 0 && !strings.HasSuffix(fun.Pkg, "/cmp") {
-		if isThrowaway(e.expr(s.Args[0])) && e.expr(s.Args[0]).Origin().Name == "T" {
+		if isThrowaway(e.expr(s.Args[0])) {
 			return e.swallowing(s, func() { e.assertion(s, a, s.Args[1:]) })
 		}
 		return e.assertion(s, a, s.Args[1:])
@@ -44,7 +45,18 @@ func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
 	case l == ginkgo:
 		return e.callGinkgo(s)
 	case s.name == "New" && (l == testify || l == quicktest), l == gomega && strings.HasSuffix(s.name, "WithT"):
+		if len(s.Args) > 0 && isThrowaway(e.expr(s.Args[0])) {
+			return term.New(term.Handle, string(l), e.expr(s.Args[0]))
+		}
 		return handle(l)
+	case s.name == "InOrder" && (l == gomock || l == testifyMock):
+		e.inOrder(s, e.args(s))
+	case l == gomega && strings.HasPrefix(s.name, "InterceptGomegaFailure") && len(s.Args) == 1:
+		return e.swallowing(s, func() { e.runBody(e.expr(s.Args[0])) })
+	case l == gomega && s.name == "RegisterFailHandler" && len(s.Args) == 1:
+		if handler := e.closures[e.expr(s.Args[0])]; handler != nil && !bytes.Contains(analyzer.Source{File: handler.file, Node: handler.body}.Bytes(), []byte("Fail")) {
+			e.push(&guard{holds: term.Bool(false), kind: Swallow, at: s.at, until: e.test})
+		}
 	case l == gomega:
 		return e.callHandleOf(s, l)
 	case l == quicktest && (s.name == "Assert" || s.name == "Check") && len(s.Args) > 1:
@@ -96,12 +108,13 @@ func (e *evaluator) callHandleOf(s site, l library) *term.Term {
 		if s.name != "Ω" && !strings.HasPrefix(s.name, "Expect") {
 			actual = resultIn(actual)
 		}
-		return term.New(term.Operator, expecting, actual)
+		return term.New(term.Operator, expecting, actual, term.Bool(strings.HasPrefix(s.name, "Consistently")))
 	}
 	return nil
 }
 
-// expecting names the term that stands for Gomega's Expect(x) until it meets its matcher.
+// expecting names the term that stands for Gomega's Expect(x) until it meets its
+// matcher. Its second operand says whether the matcher must hold throughout.
 const expecting = "Expect"
 
 // assertion evaluates the operands that a template mentions, and requires what it says of them.
@@ -159,7 +172,7 @@ func (e *evaluator) callMatcher(s site) *term.Term {
 	}
 	actual := s.receiver.Args[0]
 	if s.name == "Error" {
-		return term.New(term.Operator, expecting, term.New(term.Result, "last", actual))
+		return term.New(term.Operator, expecting, term.New(term.Result, "last", actual), s.receiver.Args[1])
 	}
 	negated, isVerdict := map[string]bool{"To": false, "Should": false, "ToNot": true, "NotTo": true, "ShouldNot": true}[s.name]
 	if !isVerdict || len(s.Args) == 0 {
@@ -169,7 +182,13 @@ func (e *evaluator) callMatcher(s site) *term.Term {
 	if negated {
 		holds = term.Not(holds)
 	}
+	from := len(e.checks)
 	e.assert(holds, s.at)
+	for _, check := range e.checks[from:] {
+		if check.Timing = AtSomePoint; s.receiver.Args[1].Is(true) {
+			check.Timing = Throughout
+		}
+	}
 	return term.Bool(true)
 }
 

@@ -86,7 +86,7 @@ func (e *evaluator) callKnown(s site, fun *term.Term) *term.Term {
 }
 
 func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
-	if d := e.method(s.receiver, s.name); d != nil && e.canFollow(declClosure(d)) {
+	if d := e.method(s.receiver, s.name); d != nil && s.name != "EXPECT" && e.canFollow(declClosure(d)) {
 		self := &variable{value: s.receiver}
 		if name, ok := receiver.(*ast.Ident); ok && e.variable(name.Name) != nil {
 			self = e.variable(name.Name)

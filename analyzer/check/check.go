@@ -74,8 +74,18 @@ type Check struct {
 	// Incidental marks what can fail a test without being its purpose, such as a
 	// stub's arguments or a wait. It answers for other checks, but may leave.
 	Incidental bool
+	Timing     Timing
 	Callback   bool // it is in a closure that the code under test calls
 }
+
+// Timing says when a check must hold, where its library says so.
+type Timing uint8
+
+// The timings.
+const (
+	AtSomePoint Timing = iota + 1
+	Throughout
+)
 
 // Claims returns the claims of which one must hold.
 func (c *Check) Claims() []Claim { return append([]Claim{c.Claim}, c.Or...) }
@@ -126,38 +136,43 @@ func Never(conditions []*Condition) *Condition {
 type Linker interface {
 	// TestCode returns the declaration with that key in the test files of from's package, or nil.
 	TestCode(from *analyzer.File, key string) *analyzer.Decl
+	// Inits returns the init functions in the test files of from's package.
+	Inits(from *analyzer.File) []*analyzer.Decl
 	// Library returns the one in the other files of the repository's package at
 	// importPath, which is "" for from's own package, or nil.
 	Library(from *analyzer.File, importPath, key string) *analyzer.Decl
 }
 
 // Link returns a Linker over the files of one folder. It follows no imports.
-func Link(files []*analyzer.File) Linker {
-	folder := folder{}
-	for _, file := range files {
-		for _, d := range file.Decls {
-			for _, key := range d.Keys() {
-				folder[declared{file.Package, key, file.IsTest()}] = d
-			}
+func Link(files []*analyzer.File) Linker { return folder(files) }
+
+type folder []*analyzer.File
+
+func (f folder) find(from *analyzer.File, key string, test bool) *analyzer.Decl {
+	for _, file := range f {
+		if d := file.Lookup(key); d != nil && file.Package == from.Package && file.IsTest() == test {
+			return d
 		}
 	}
-	return folder
+	return nil
 }
-
-type declared struct {
-	pkg, key string
-	test     bool
-}
-
-type folder map[declared]*analyzer.Decl
 
 func (f folder) TestCode(from *analyzer.File, key string) *analyzer.Decl {
-	return f[declared{from.Package, key, true}]
+	return f.find(from, key, true)
 }
 
 func (f folder) Library(from *analyzer.File, importPath, key string) *analyzer.Decl {
 	if importPath != "" {
 		return nil
 	}
-	return f[declared{from.Package, key, false}]
+	return f.find(from, key, false)
+}
+
+func (f folder) Inits(from *analyzer.File) (inits []*analyzer.Decl) {
+	for _, file := range f {
+		if file.IsTest() && file.Package == from.Package && file.Lookup("init") != nil {
+			inits = append(inits, slices.DeleteFunc(slices.Clone(file.Decls), func(d *analyzer.Decl) bool { return d.Key() != "init" })...)
+		}
+	}
+	return inits
 }

@@ -20,11 +20,13 @@ type evaluator struct {
 	budget int
 
 	// Names.
-	file     *analyzer.File
-	env      *binding
-	globals  map[global]*variable
-	journal  []write
-	closures map[*term.Term]*closure
+	file         *analyzer.File
+	env          *binding
+	globals      map[global]*variable
+	journal      []write
+	initialised  map[*analyzer.Decl]bool // the init functions that have run
+	initialising bool
+	closures     map[*term.Term]*closure
 
 	// Control.
 	frame   *frame
@@ -45,13 +47,14 @@ type evaluator struct {
 
 func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 	return &evaluator{
-		linker:   linker,
-		budget:   maxWork,
-		file:     d.File,
-		globals:  map[global]*variable{},
-		closures: map[*term.Term]*closure{},
-		expected: map[*term.Term]*expectation{},
-		frame:    &frame{},
+		linker:      linker,
+		budget:      maxWork,
+		file:        d.File,
+		globals:     map[global]*variable{},
+		initialised: map[*analyzer.Decl]bool{},
+		closures:    map[*term.Term]*closure{},
+		expected:    map[*term.Term]*expectation{},
+		frame:       &frame{},
 	}
 }
 
@@ -114,7 +117,7 @@ func (e *evaluator) step(t *term.Term) {
 
 // assert requires a boolean. One that is false for this row fails the branch that it stands in.
 func (e *evaluator) assert(holds *term.Term, at analyzer.Source) {
-	if last := len(e.path) - 1; holds.Is(false) && last >= 0 && e.path[last].kind <= Otherwise {
+	if last := len(e.path) - 1; holds.Is(false) && last >= 0 && e.path[last].kind != Loop && e.path[last].kind != Skip {
 		e.fail(at)
 	} else {
 		e.require(holds, at, e.path)

@@ -130,7 +130,15 @@ func (e *evaluator) expectOutput(d *analyzer.Decl) {
 		}
 	}
 	want.At = at
-	e.emit([]Claim{{Subject: term.New(term.Unknown, "output"), Relation: relation, Want: want}}, at, e.path)
+	printed := []*term.Term{term.New(term.Unknown, "output")}
+	for c := range e.current.All() {
+		for _, step := range c.Steps {
+			if pkg, name := step.Callee(); pkg == "fmt" && strings.HasPrefix(name, "Print") {
+				printed = append(printed, step.Args[1:]...)
+			}
+		}
+	}
+	e.emit([]Claim{{Subject: term.New(term.Tuple, "output", printed...), Relation: relation, Want: want}}, at, e.path)
 }
 
 // dropEstablished removes the conditions that another check of the case

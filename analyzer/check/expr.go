@@ -38,7 +38,11 @@ func (e *evaluator) evaluate(x ast.Expr) *term.Term {
 		if path := e.importPath(x.X); path != "" {
 			return imported(path, x.Sel.Name)
 		}
-		member := term.Member(e.expr(x.X), x.Sel.Name)
+		owner := e.expr(x.X)
+		if d := e.method(owner, x.Sel.Name); d != nil {
+			return e.funcTerm(declClosure(d).on(&variable{value: owner}))
+		}
+		member := term.Member(owner, x.Sel.Name)
 		noteName(x.Sel.Name, member)
 		return member
 	case *ast.IndexExpr:

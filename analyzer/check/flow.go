@@ -71,9 +71,9 @@ func (e *evaluator) leave(t *target, kind ConditionKind, at analyzer.Source) {
 	taken, guardAt := e.since(t)
 	if kind == Exit {
 		e.stopped, e.stopAt = t, at
-		if guardAt.Node != nil {
-			at = guardAt
-		}
+	}
+	if guardAt.Node != nil {
+		at = guardAt
 	}
 	// The code after a skip is still read, so that its checks count as disabled and not as gone.
 	if !e.failed && (kind == Skip || !taken.Is(true)) {

@@ -3,6 +3,7 @@ package check
 import (
 	"go/ast"
 	"slices"
+	"strconv"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -118,14 +119,13 @@ func (e *evaluator) bindParameters(c *closure, args []*term.Term) {
 			switch {
 			case variadic && args != nil:
 				value = variadicList(args[min(i, len(args)):])
-			case library != "" && (i >= len(args) || !args[i].Origin().IsComposite() || args[i].Origin().Type != nil):
+			case library != "" && (i >= len(args) || !isThrowaway(args[i])):
 				value = handle(library)
 			case i < len(args):
 				value = args[i]
 			default:
-				value = term.New(term.Unknown, analyzer.TypeName(field.Type))
+				value = term.New(term.Unknown, strconv.Itoa(i))
 				value.Type = e.typeOf(field.Type).decl
-				value.Hash, value.Core = term.Mix(value.Hash, uint64(i)), term.Mix(value.Core, uint64(i))
 			}
 			e.bind(name.Name, value).isRow = true
 			i++

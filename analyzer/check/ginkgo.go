@@ -17,6 +17,8 @@ type container struct {
 	specs   []func() // of the outermost container: run once every hook is known
 }
 
+var specFilters = wordSet("FocusStrings SkipStrings FocusFiles SkipFiles LabelFilter DryRun")
+
 // callGinkgo evaluates a function of Ginkgo, or returns nil.
 func (e *evaluator) callGinkgo(s site) *term.Term {
 	node := analyzer.Ginkgo(s.name)
@@ -36,7 +38,15 @@ func (e *evaluator) callGinkgo(s site) *term.Term {
 	case node.Role != 0 && len(s.Args) > 0:
 		e.declareNode(s, node)
 	case s.name == "RunSpecs":
+		path := e.path
+		term.Walk(func(t *term.Term) bool {
+			if t.Op == term.Field && specFilters[t.Name] {
+				e.push(&guard{holds: term.Relate(term.Satisfies, term.NewName("", t.Name), t.Args[0]), kind: Skip, at: t.At})
+			}
+			return true
+		}, e.args(s)...)
 		e.runs(GinkgoSpecs, s.at)
+		e.path = path
 	case s.name == "BeforeSuite" || s.name == "SynchronizedBeforeSuite":
 		e.runBody(bodyOf(e.args(s)))
 	case s.name == "Skip":

@@ -13,8 +13,10 @@ func handle(l library) *term.Term { return term.New(term.Handle, string(l)) }
 
 func isHandle(t *term.Term) bool { return t.Origin().Op == term.Handle }
 
-// isThrowaway reports whether t is a testing.T that the test made itself, whose failures go nowhere.
-func isThrowaway(t *term.Term) bool { return t.Origin().IsComposite() }
+// isThrowaway reports whether t stands for testing.T but was made by the test, whose failures go nowhere.
+func isThrowaway(t *term.Term) bool {
+	return (t.Origin().IsComposite() || t.Origin().Op == term.Zero) && t.Find(isHandle) == nil
+}
 
 // handleLibrary returns the library through which a parameter of that type fails a test, or "".
 func handleLibrary(file *analyzer.File, typ ast.Expr) library {
@@ -52,7 +54,10 @@ func (e *evaluator) callHandle(s site) *term.Term {
 	var l library
 	switch receiver := s.receiver.Origin(); {
 	case receiver.Op == term.Handle:
-		l = library(receiver.Name)
+		if l = library(receiver.Name); len(receiver.Args) > 0 { // made from a throwaway
+			s.receiver = handle(l)
+			return e.swallowing(s, func() { e.callHandle(s) })
+		}
 	case receiver.Op == term.Select && (receiver.Name == "t" || receiver.Name == "tb" || receiver.Name == "T"):
 		l = testing // kept in a field of a value from elsewhere
 	case receiver.Op == term.Struct && slices.ContainsFunc(receiver.Args, isEmbeddedHandle):

@@ -53,9 +53,7 @@ func (c Claim) outranks(weaker Claim) bool {
 		return sameWant && len(c.Options) == 1 && len(weaker.Options) == 1 &&
 			term.Binary(token.LEQ, c.Options[0], weaker.Options[0]).Is(true)
 	case c.Relation == term.Called && weaker.Relation == term.Called:
-		return slices.EqualFunc(c.Want.Args, weaker.Want.Args, func(arg, looser *term.Term) bool {
-			return arg.Hash == looser.Hash || isWildcard(looser)
-		})
+		return slices.EqualFunc(weaker.Want.Args, c.Want.Args, accepts)
 	case c.Relation == term.Includes && weaker.Relation == term.Contains:
 		return term.Has(c.Want, weaker.Want).Is(true)
 	case c.Relation == term.Within && weaker.Relation == term.Within:

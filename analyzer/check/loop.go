@@ -155,7 +155,7 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 
 // unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.
 func (e *evaluator) unsettle(loop ast.Node) {
-	for v := range assignedIn(loop, e.env) {
+	for _, v := range assignedIn(loop, e.env) {
 		e.set(v, term.Touch(v.value))
 	}
 }

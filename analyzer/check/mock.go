@@ -15,7 +15,21 @@ type expectation struct {
 // wildcard is the argument of an expectation that accepts anything.
 const wildcard = "anything"
 
-func isWildcard(t *term.Term) bool { return t.Op == term.Name && t.Name == wildcard }
+// accepts reports whether an expectation's argument accepts all that another does.
+func accepts(looser, arg *term.Term) bool {
+	_, name := looser.Callee()
+	_, other := arg.Callee()
+	ofType := wordSet("AnythingOfType IsType AssignableToTypeOf")
+	return looser.Hash == arg.Hash || looser.Name == wildcard || ofType[name] && !ofType[other] && arg.Name != wildcard
+}
+
+// inOrder requires each of a mock's calls to come after the one before.
+func (e *evaluator) inOrder(s site, calls []*term.Term) {
+	for i := 1; i < len(calls); i++ {
+		want := term.New(term.List, "after", term.NewName("", calls[i-1].Origin().Name))
+		e.emit([]Claim{{Subject: term.NewName("", calls[i].Origin().Name), Aspect: Calls, Relation: term.Satisfies, Want: want}}, s.at, e.path)
+	}
+}
 
 // callMock evaluates m.EXPECT().Method(…), m.On("Method", …), their modifiers
 // and testify's assertions on calls, or returns nil. Generated mocks live in
@@ -88,6 +102,10 @@ func (e *evaluator) modify(x *expectation, s site) {
 		times(term.Less, true, args[0])
 	case s.name == "MaxTimes" && len(args) == 1:
 		times(term.Greater, true, args[0])
+	case s.name == "NotBefore" || s.name == "After" && len(args) == 1 && e.expected[args[0].Origin()] != nil:
+		for _, earlier := range args {
+			e.inOrder(s, []*term.Term{earlier, s.receiver})
+		}
 	default: // what the mock answers is an input
 		for i, arg := range args {
 			args[i] = e.escape(arg)

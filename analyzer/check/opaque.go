@@ -46,7 +46,8 @@ func (e *evaluator) opaque(s site, call *term.Term) bool {
 		operands = slices.Delete(operands, i, i+1)
 	}
 	e.emitOpaque(s, fun.Name, operands)
-	return isCheck
+	// A fixture's method that takes the handle may as well be a step of the test.
+	return isCheck || fun.Op == term.Name || !slices.ContainsFunc(call.Args, isHandle)
 }
 
 func isTable(t *term.Term) bool {
@@ -66,7 +67,7 @@ func handledOperands(call *term.Term, chained bool) (operands []*term.Term, ok b
 			if fun.Op == term.Select {
 				operands = append(operands, fun.Args[0])
 			}
-			return slices.DeleteFunc(operands, isHandle), link == call || fun.Op == term.Name && fun.Pkg != ""
+			return slices.DeleteFunc(operands, isHandle), link == call || fun.Op == term.Name && fun.Pkg != "" && libraryOf(fun.Pkg) == ""
 		}
 		if fun.Op != term.Select || !chained {
 			break
@@ -84,7 +85,7 @@ func (e *evaluator) emitOpaque(s site, name string, operands []*term.Term) {
 			subject, operands = least, slices.DeleteFunc(slices.Clone(operands), func(t *term.Term) bool { return t == least })
 		}
 	}
-	want := term.New(term.Call, "", append([]*term.Term{term.NewName("", name)}, operands...)...)
+	want := term.New(term.Call, "", append([]*term.Term{term.NewName("", ""), term.NewName("", name)}, operands...)...)
 	e.emit([]Claim{{Subject: subject, Relation: term.Satisfies, Want: want}}, s.at, e.path)
 }
 

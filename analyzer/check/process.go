@@ -1,6 +1,7 @@
 package check
 
 import (
+	"go/ast"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -76,7 +77,7 @@ const (
 	GinkgoSpecs   = "the Ginkgo specs"
 )
 
-// Startup returns what a package's init functions and its TestMain, which may
+// Startup returns what a package's init functions, BeforeSuite blocks and TestMain, which may
 // be nil, do with its tests: a Runs check for each time that they are run.
 func Startup(inits []*analyzer.Decl, testMain *analyzer.Decl, linker Linker) *Case {
 	all := inits
@@ -90,7 +91,12 @@ func Startup(inits []*analyzer.Decl, testMain *analyzer.Decl, linker Linker) *Ca
 	e := newEvaluator(&analyzer.Decl{Source: root.At}, linker)
 	e.inCase(root, func() {
 		for _, d := range all {
-			e.invoke(declClosure(d), nil)
+			if spec, ok := d.Node.(*ast.ValueSpec); ok {
+				e.file = d.File
+				e.exprs(spec.Values)
+			} else {
+				e.invoke(declClosure(d), nil)
+			}
 		}
 		if testMain == nil {
 			e.runs(PackageTests, root.At)

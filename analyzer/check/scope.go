@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
-	"iter"
 	"regexp"
 	"slices"
 
@@ -153,17 +152,37 @@ func (e *evaluator) declareGlobals(d *analyzer.Decl) {
 	e.file, e.env, e.inData = d.File, nil, true
 	e.declare(specs)
 	for b := e.env; b != nil; b = b.outer {
-		// Other tests, or init, fill in a variable that starts out blank.
-		value := b.variable.value
-		if _, isVar := d.Node.(*ast.ValueSpec); isVar && value.IsBlank() && (!value.Is(false) || value.At.Node == nil) {
-			value = term.New(term.After, "", term.NewName("", b.name))
-			value.Rank, value.Type = term.Observed, b.variable.value.Type
-		}
 		if v := e.globals[global{d, b.name}]; v != nil {
-			v.value = value
+			v.value = b.variable.value
 		}
 	}
+	if _, isVar := d.Node.(*ast.ValueSpec); isVar && d.File.IsTest() {
+		e.initialise(d)
+	}
 	e.file, e.env, e.inData = file, env, inData
+}
+
+// initialise runs the init functions that assign to a declaration's variables.
+func (e *evaluator) initialise(d *analyzer.Decl) {
+	for _, init := range e.linker.Inits(d.File) {
+		if !e.initialised[init] && slices.ContainsFunc(Assigns(init), func(name string) bool { return slices.Contains(d.Names, name) }) {
+			e.initialised[init] = true
+			aside := *e
+			aside.current, aside.checks, aside.path, aside.journal, aside.frame, aside.suite = &Case{}, nil, nil, nil, &frame{}, nil
+			aside.test, aside.stopped, aside.initialising = aside.newTarget(), nil, true
+			aside.invoke(declClosure(init), nil)
+			e.budget = aside.budget
+		}
+	}
+	// Other code fills in a variable that is still blank.
+	for _, name := range d.Names {
+		v := e.globals[global{d, name}]
+		if v.value.IsBlank() && (!v.value.Is(false) || v.value.At.Node == nil) && !e.initialising {
+			typ := v.value.Type
+			v.value = term.New(term.After, "", term.NewName("", name))
+			v.value.Rank, v.value.Type, v.value.Var = term.Observed, typ, name
+		}
+	}
 }
 
 // declare binds the names of a var, const or type declaration.
@@ -296,32 +315,39 @@ func rootName(x ast.Expr) string {
 	return ""
 }
 
-// assignedIn yields the variables of a scope that some code assigns to.
-func assignedIn(code ast.Node, scope *binding) iter.Seq[*variable] {
-	return func(yield func(*variable) bool) {
-		for n := range ast.Preorder(code) {
-			var places []ast.Expr
-			switch n := n.(type) {
-			case *ast.AssignStmt:
+// Assigns returns the names of the variables that a declaration assigns to, in whole or in part.
+func Assigns(d *analyzer.Decl) []string { return assignedNames(d.Node) }
+
+func assignedNames(code ast.Node) (names []string) {
+	for n := range ast.Preorder(code) {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			for _, place := range n.Lhs {
 				if n.Tok != token.DEFINE {
-					places = n.Lhs
-				}
-			case *ast.IncDecStmt:
-				places = []ast.Expr{n.X}
-			}
-			for _, place := range places {
-				if b := scope.find(rootName(place)); b != nil && b.variable != nil && !b.variable.isRow && !yield(b.variable) {
-					return
+					names = append(names, rootName(place))
 				}
 			}
+		case *ast.IncDecStmt:
+			names = append(names, rootName(n.X))
 		}
 	}
+	return names
+}
+
+// assignedIn returns the variables of a scope that some code assigns to.
+func assignedIn(code ast.Node, scope *binding) (variables []*variable) {
+	for _, name := range assignedNames(code) {
+		if b := scope.find(name); b != nil && b.variable != nil && !b.variable.isRow {
+			variables = append(variables, b.variable)
+		}
+	}
+	return variables
 }
 
 // shareCaptured makes the variables that a stored closure assigns uncertain, since it may be called at any time.
 func (e *evaluator) shareCaptured(value *term.Term) {
 	if c := e.closures[value]; c != nil && c.decl == nil {
-		for v := range assignedIn(c.body, c.env) {
+		for _, v := range assignedIn(c.body, c.env) {
 			v.shared = true
 			e.set(v, v.value)
 		}

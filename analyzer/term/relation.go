@@ -78,6 +78,10 @@ func simplify(r Relation, a, b *Term) *Term {
 		}
 	case Less:
 		switch {
+		case a.distance() != nil:
+			return Relate(Near, a.distance().Args[0], a.distance().Args[1], b)
+		case b.distance() != nil:
+			return Not(Relate(Near, b.distance().Args[0], b.distance().Args[1], a))
 		case a.measured() != nil && b.IsZero(): // no length is negative
 			return NewLiteral(constant.MakeBool(false), a, b)
 		case a.measured() != nil && b.Hash == Int(1).Hash:
@@ -115,6 +119,14 @@ func simplifyEqual(a, b *Term) *Term {
 }
 
 func (t *Term) isDifference() bool { return t.Op == Holds && t.Name == string(Differs) }
+
+// distance returns x-y when t is math.Abs(x-y).
+func (t *Term) distance() *Term {
+	if pkg, name := t.Callee(); pkg == "math" && name == "Abs" && len(t.Args) == 2 && t.Args[1].Op == Operator && t.Args[1].Name == "-" && len(t.Args[1].Args) == 2 {
+		return t.Args[1]
+	}
+	return nil
+}
 
 // measured returns x when t is len(x).
 func (t *Term) measured() *Term {

@@ -69,6 +69,9 @@ func (c *Code) TestCode(from *analyzer.File, key string) *analyzer.Decl {
 	return c.linker.TestCode(from, key)
 }
 
+// Inits implements check.Linker.
+func (c *Code) Inits(from *analyzer.File) []*analyzer.Decl { return c.linker.Inits(from) }
+
 // Library implements check.Linker for the folder's own package.
 func (c *Code) Library(from *analyzer.File, importPath, key string) *analyzer.Decl {
 	pkg := from.Package

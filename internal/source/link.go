@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 )
 
 // TestCode implements check.Linker.
@@ -18,6 +19,15 @@ func (s *Side) TestCode(from *analyzer.File, key string) *analyzer.Decl {
 		}
 	}
 	return found
+}
+
+// Inits implements check.Linker.
+func (s *Side) Inits(from *analyzer.File) []*analyzer.Decl {
+	var files []*analyzer.File
+	for _, d := range s.declaring(folderKey{path.Dir(from.Path), true}, "init") {
+		files = append(files, d.File)
+	}
+	return check.Link(files).Inits(from)
 }
 
 // Library implements check.Linker.

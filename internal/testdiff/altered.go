@@ -54,7 +54,7 @@ func (c *comparison) compareMatch(b, h *item) {
 	case l.before == l.after && b.Via.Node != nil && h.Via.Node != nil && squashed(b.Via) != squashed(h.Via):
 		l.at, l.old, l.before, l.after = h.Via, b.Via, b.Via.Text(), h.Via.Text()
 	case l.before == l.after:
-		l.before, l.after = b.Claim.String(), h.Claim.String()
+		c.showEdit(&l)
 	}
 	c.lose(l)
 }
@@ -100,24 +100,17 @@ func (c *comparison) disable(u, h *unit, condition *check.Condition) {
 	case len(condition.AnyOf) == 0:
 		l.message = u.Name + " no longer runs"
 	case condition.Kind == check.Skip:
-		l.message = u.Name + " is now skipped unless " + clip(conditionText(condition))
+		l.message = u.Name + " can now be skipped"
 	default:
-		l.message = u.Name + " now makes a check only when " + clip(conditionText(condition))
+		l.message = u.Name + " now reaches a check only under a condition"
+	}
+	if c.isInBase(condition.At) {
+		c.showEdit(&l)
 	}
 	if u.Row != nil && h.Row != nil && rowValues(u.Case) != rowValues(h.Case) && len(condition.AnyOf) == 0 {
 		l.at, l.before, l.after = h.At, u.At.Text(), h.At.Text()
 	}
 	c.lose(l)
-}
-
-func conditionText(c *check.Condition) (text string) {
-	for i, claim := range c.AnyOf {
-		if i > 0 {
-			text += " or "
-		}
-		text += claim.String()
-	}
-	return text
 }
 
 // compareCase holds a case that checks nothing, and a helper, to running as often as it did.
@@ -179,6 +172,9 @@ func (c *comparison) compareInputs(u *unit) (replacedCase bool) {
 	}
 	if !renamed && !slices.ContainsFunc(lost, func(value *term.Term) bool { return isPlainInput(value, u) }) && len(lost) > 0 {
 		l.note = true // a fixture within a row that keeps its name
+	}
+	if l.before == l.after {
+		c.showEdit(&l)
 	}
 	l.message = fmt.Sprintf("%s has other inputs in the case %s", u.parent.Name, describe(u))
 	if renamed && !l.note {
@@ -246,18 +242,19 @@ func carriedOver(value *term.Term, u *unit) bool {
 	if slices.ContainsFunc(freshValues(u), func(other *term.Term) bool { return extends(other, value) }) {
 		return true
 	}
-	had, has := u.root().inputWords(), u.twin.root().inputWords()
-	replacedWords := bag{}.add(value).minus(u.twin.inputWords())
-	if len(replacedWords) == 0 || replacedWords.meets(has) {
+	replacedTokens := tokens(value).minus(tokens(u.twin.rowInputs()...))
+	if u.Row == nil || len(replacedTokens) == 0 {
 		return false
 	}
 	uses := 0
-	for other := range u.root().all() {
-		if other.Row != nil && other.twin != nil && replacedWords.meets(bag{}.add(other.rowInputs()...)) {
-			uses++
+	for _, row := range u.parent.children {
+		if replacedTokens.meets(tokens(row.rowInputs()...)) {
+			if uses++; row.settled || row.twin == nil || replacedTokens.meets(tokens(row.twin.rowInputs()...)) {
+				return false
+			}
 		}
 	}
-	return uses > 1 && len(has.minus(had)) > 0
+	return uses > 1
 }
 
 // isPlainInput reports whether a value is a column of its row, or an element
@@ -310,7 +307,11 @@ func (c *comparison) noteArguments(b, h *item) {
 		return slices.ContainsFunc(now, sameAs(value))
 	})
 	if current != nil && len(gone) > 0 && old.At.Node != nil && current.At.Node != nil && slices.ContainsFunc(c.realEdits(old, current), isConstantEdit) {
-		c.lose(loss{rule: finding.CaseRemoved, note: true, unit: b.unit, at: current.At, old: old.At, before: old.String(), after: current.String(),
-			message: fmt.Sprintf("%s calls %s with other arguments", b.unit.Name, old.Args[0].Name)})
+		l := loss{rule: finding.CaseRemoved, note: true, unit: b.unit, at: current.At, old: old.At, before: old.At.Text(), after: current.At.Text(), content: old.String() + current.String(),
+			message: fmt.Sprintf("%s calls %s with other arguments", b.unit.Name, old.Args[0].Name)}
+		if l.before == l.after {
+			c.showEdit(&l)
+		}
+		c.lose(l)
 	}
 }

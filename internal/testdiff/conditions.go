@@ -108,9 +108,7 @@ func narrowedSpan(b, h *item) (old, current *term.Term) {
 func conditionsOn(i *item) []*check.Condition {
 	conditions := slices.Clone(i.Conditions)
 	for _, claim := range i.Claims() {
-		if len(i.Or) > 0 {
-			conditions = append(conditions, &check.Condition{AnyOf: []check.Claim{claim.Negated()}})
-		}
+		conditions = append(conditions, &check.Condition{AnyOf: []check.Claim{claim.Negated()}})
 	}
 	return conditions
 }
@@ -121,9 +119,10 @@ func isRuledOut(b *item) bool {
 	if b.unit.twin == nil || len(b.Escapes()) == 1 {
 		return false
 	}
+	escapes := b.Escapes()[1:]
 	return slices.ContainsFunc(b.unit.twin.items, func(h *item) bool {
-		return h.isProtected() && len(h.Or) == 0 && len(h.Conditions) < len(b.Escapes()) && slices.ContainsFunc(b.Escapes()[1:], func(escape check.Claim) bool {
-			return escape.Subject.Core == h.Subject.Core && h.Implies(escape)
+		return h.isProtected() && len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions) && slices.ContainsFunc(escapes, func(escape check.Claim) bool {
+			return escape.Subject.Core == h.Subject.Core && h.Implies(escape) && (h.Subject.IsError || h.Step == b.Step)
 		})
 	})
 }

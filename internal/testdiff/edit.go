@@ -65,6 +65,7 @@ func (d *differ) compare(a, b *term.Term) {
 			d.add(renamed, a, b)
 		}
 		d.sequences(a.Args, b.Args, replaced)
+	case a.Op == term.Unknown && b.Op == term.Unknown && a.Var == b.Var: // a parameter in another place
 	case a.Op == term.Choice && b.Op == term.Choice:
 		d.sequences(a.Args[:2], b.Args[:2], replaced)
 	case a.Op == term.Func && b.Op == term.Func && len(a.Args) != len(b.Args):

@@ -40,7 +40,7 @@ func isConstantEdit(e edit) bool {
 
 // isRunTimeEdit reports whether only running could tell if the value changed.
 func isRunTimeEdit(e edit) bool {
-	return e.kind == replaced && e.old != nil && e.new != nil && e.old.Rank == term.Observed && e.old.Op != term.Field && !e.old.Wanted ||
+	return e.kind == replaced && e.old != nil && e.new != nil && e.old.Rank == term.Observed && !slices.Contains([]term.Op{term.Field, term.Holds, term.Operator}, e.old.Op) && !e.old.Wanted ||
 		e.kind == signature
 }
 
@@ -135,7 +135,8 @@ func followsInputs(edits []edit, b, h *item) bool {
 		return true
 	}
 	ownInputChanged := byRowInputs(b.unit) != byRowInputs(h.unit) || len(bag{}.add(h.outline().arguments()...).minus(bag{}.add(b.outline().arguments()...))) > 0
-	return survives && len(gainedInput) > 0 && (gained.meets(gainedInput) || ownInputChanged)
+	printsMore := b.Subject.Op == term.Tuple && len(h.unit.Steps) > len(b.unit.Steps)
+	return survives && (printsMore || len(gainedInput) > 0 && (gained.meets(gainedInput) || ownInputChanged))
 }
 
 func partsOf(t *term.Term) []*term.Term {

@@ -189,8 +189,24 @@ func wordsOf(value *term.Term) []string {
 	case !isText:
 		return []string{value.String()}
 	}
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(text, isMark)
 }
+
+// tokens returns the words of values, and the marks between the words.
+func tokens(values ...*term.Term) bag {
+	all := bag{}.add(values...)
+	for _, value := range values {
+		text, _ := value.Text()
+		for _, r := range text {
+			if isMark(r) {
+				all[string(r)]++
+			}
+		}
+	}
+	return all
+}
+
+func isMark(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // extends reports whether longer is text that holds all of shorter, in order, and has gained words.
 func extends(longer, shorter *term.Term) bool {

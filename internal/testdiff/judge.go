@@ -33,6 +33,8 @@ func (c *comparison) judge(b, h *item) verdict {
 	switch {
 	case turnsToAnother(b, h):
 		return verdict{rule: finding.ExpectationChanged}
+	case b.Timing == check.Throughout && h.Timing == check.AtSomePoint:
+		return verdict{rule: finding.AssertionWeakened}
 	case implied(b, h) && (b.Incidental || !h.Incidental || b.Relation != term.Called):
 		return verdict{}
 	case len(h.Or) > len(b.Or) && len(h.Escapes()) > len(b.Escapes()) || b.Relation == term.Called && h.Incidental && !b.Incidental:
@@ -107,6 +109,10 @@ func (c *comparison) judgeSubject(old, current check.Claim, b, h *item) verdict 
 	if old.Subject.Core == current.Subject.Core || b.isNoError() {
 		return verdict{}
 	}
+	// An example that prints a constant where it printed a result.
+	if old.Subject.Op == term.Tuple && len(current.Subject.Args) >= len(old.Subject.Args) && observed(current.Subject) < observed(old.Subject) {
+		return verdict{rule: finding.AssertionWeakened}
+	}
 	was, is := shapeOf(old.Subject), shapeOf(current.Subject)
 	if len(was.spine) != len(is.spine) {
 		return verdict{}
@@ -122,6 +128,10 @@ func (c *comparison) judgeSubject(old, current check.Claim, b, h *item) verdict 
 		}
 	}
 	return verdict{}
+}
+
+func observed(t *term.Term) int {
+	return len(slices.DeleteFunc(slices.Clone(t.Args), func(arg *term.Term) bool { return arg.Rank < term.Built }))
 }
 
 // newNormaliser returns what the head does to the result, before comparing it, that the base did not.
@@ -145,7 +155,9 @@ func cannotFail(c check.Claim) bool {
 
 // loosensNoMore reports whether an option of the head's check is the base's, or less of it.
 func (c *comparison) loosensNoMore(old, current *term.Term) bool {
-	return !slices.ContainsFunc(c.realEdits(old, current), func(e edit) bool { return e.new != nil && !isRunTimeEdit(e) || e.kind == signature && e.new != nil })
+	return !slices.ContainsFunc(editsBetween(old, current), func(e edit) bool {
+		return e.new != nil && (e.kind == signature || e.kind == recalled || !c.keepsValue(e) && !isRunTimeEdit(e))
+	})
 }
 
 func sameElements(a, b *term.Term) bool {

@@ -36,7 +36,7 @@ func (c *comparison) account(u *unit) {
 	for _, b := range u.items {
 		switch {
 		case !b.isProtected() && (b.match == nil || b.Relation != term.Called):
-		case (b.match == nil || !c.judge(b, b.match).kept()) && isRuledOut(b):
+		case isRuledOut(b):
 		case b.match != nil:
 			c.compareMatch(b, b.match)
 		case !c.leftWithItsCall(b):
@@ -155,6 +155,9 @@ func (c *comparison) loseCase(u *unit) {
 		if bypass := bypassOf(u.parent.twin, u.At); bypass != nil && u.Row == nil {
 			l.rule, l.at, l.after = finding.TestDisabled, bypass.Cause, bypass.Cause.Text()
 			l.message = u.Name + " is no longer reached"
+		} else if c.isInHead(u.At, u) {
+			l.message = fmt.Sprintf("%s may no longer reach the case %s", u.parent.Name, describe(u))
+			c.showEdit(&l)
 		}
 	case c.isDeleted(u.Decl.File) && retired == "":
 		l.rule, l.old, l.at = finding.TestFileDeleted, fileStart(u.Decl.File), fileStart(u.Decl.File)
@@ -264,10 +267,14 @@ func (c *comparison) loseCheck(b *item) {
 		l.message = fmt.Sprintf("%s no longer reaches its check of %s", u.Name, subjectOf(b))
 		if u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) {
 			l.at, l.before, l.after = u.twin.At, u.At.Text(), u.twin.At.Text()
+		} else if c.isInBase(bypass.Cause) {
+			c.showEdit(&l)
 		}
 	case b.outline().focus() != "" && c.symbols.gone(b.outline().focus()):
 		l.rule = finding.TestRetired
 		l.message += ", which is gone from the code"
+	case c.isInHead(l.old, u):
+		c.showEdit(&l)
 	}
 	c.lose(l)
 }
@@ -294,22 +301,13 @@ func subjectOf(i *item) string {
 	case subject.Op == term.Unknown && subject.Name == "reached":
 		return "that this line is not reached"
 	}
-	// A short call reads best with its row's values, anything else as it was written.
-	text := subject.String()
-	if subject.At.Node != nil && (len(text) > maxClipped || subject.Op != term.Call || subject.Find(isUnwritten) != nil) {
-		text = subject.At.Text()
+	if subject.Op == term.Tuple {
+		return "its output"
 	}
-	if subject.Op == term.After && !i.At.Encloses(subject.At) || subject.Origin().IsBlank() {
-		text = i.At.Text()
+	if subject.IsError && i.outline().call() != nil {
+		return "the error from " + clip(subject.Brief())
 	}
-	if i.Subject.IsError && i.outline().call() != nil {
-		return "the error from " + clip(text)
-	}
-	return clip(text)
-}
-
-func isUnwritten(t *term.Term) bool {
-	return t.Op == term.Zero || t.Op == term.Unknown || t.Op == term.Key || t.Op == term.Span || t.Op == term.Func
+	return clip(subject.Brief())
 }
 
 // leftWithItsCall reports whether a check that a call returns no error has

@@ -59,6 +59,16 @@ func (c *comparison) report() (findings []finding.Finding) {
 		byCause[l.cause()] = append(byCause[l.cause()], l)
 	}
 	for _, key := range order {
+		// One half of a condition that is lost is a part of loosening the condition.
+		loosened := key
+		if loosened.rule = finding.AssertionWeakened; key.rule == finding.AssertionRemoved && byCause[loosened] != nil {
+			byCause[loosened], byCause[key] = append(byCause[loosened], byCause[key]...), nil
+		}
+	}
+	for _, key := range order {
+		if byCause[key] == nil {
+			continue
+		}
 		findings = append(findings, c.fold(byCause[key]))
 	}
 	return findings

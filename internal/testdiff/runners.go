@@ -8,6 +8,7 @@ import (
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/source"
 )
 
 // compareRunners finds the suites that still have tests but are run less often, or by nothing.
@@ -151,17 +152,20 @@ func (c *comparison) compareStartup() {
 }
 
 func isStartup(d *analyzer.Decl) bool {
-	return d.File.IsTest() && d.Func() != nil && d.Func().Body != nil && d.Test == nil && (d.Key() == "TestMain" || d.Key() == "init")
+	if d.Func() == nil {
+		return check.IsRoot(d) && source.Mentions(d.Bytes(), "BeforeSuite", "SynchronizedBeforeSuite")
+	}
+	return d.File.IsTest() && d.Func().Body != nil && d.Test == nil && (d.Key() == "TestMain" || d.Key() == "init")
 }
 
 func (s *side) startup(dir string) *check.Case {
 	if s.startups[dir] == nil {
 		var inits []*analyzer.Decl
 		var testMain *analyzer.Decl
-		for _, d := range s.Mentioning(dir, "func TestMain", "func init") {
+		for _, d := range s.Mentioning(dir, "func TestMain", "func init", "BeforeSuite", "SynchronizedBeforeSuite") {
 			switch {
 			case !isStartup(d):
-			case d.Key() == "init":
+			case d.Key() != "TestMain":
 				inits = append(inits, d)
 			case testMain == nil || slices.Contains(s.decls, d):
 				testMain = d

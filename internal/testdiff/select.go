@@ -119,8 +119,8 @@ func (c *comparison) followReferences(dir string, s *selection, changed []*analy
 		}
 		return names
 	}
-	// Nothing can have referred to what is new, unless a suite's runner does.
-	names := fresh(slices.Concat(s.base, slices.DeleteFunc(slices.Clone(s.head), func(d *analyzer.Decl) bool { return !check.IsHook(d) })))
+	// Nothing can have referred to what is new, unless it is run without a call.
+	names := fresh(slices.Concat(s.base, slices.DeleteFunc(slices.Clone(s.head), func(d *analyzer.Decl) bool { return !check.IsHook(d) && d.Key() != "init" })))
 	selected := map[*analyzer.Decl]bool{}
 	for len(names) > 0 {
 		from := len(s.base)
@@ -148,6 +148,8 @@ func (c *comparison) isUnchanged(name string) bool {
 // referredToAs returns the words by which tests reach d.
 func referredToAs(d *analyzer.Decl) []string {
 	switch {
+	case d.Key() == "init":
+		return slices.DeleteFunc(check.Assigns(d), func(name string) bool { return name == "err" || d.File.Imports[name] != "" })
 	case check.IsRoot(d) || d.Test != nil:
 		return nil
 	case check.IsHook(d):

@@ -66,6 +66,7 @@ var rules = []func(*comparison){
 	(*comparison).compareRunners,
 	(*comparison).compareStartup,
 	(*comparison).compareFocus,
+	(*comparison).compareEquality,
 	(*comparison).compareModules,
 	(*comparison).compareRewriting,
 	(*comparison).compareTestAwareness,

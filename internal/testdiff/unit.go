@@ -194,6 +194,9 @@ func (i *item) hash() uint64 {
 	if i.Incidental {
 		h++
 	}
+	if i.Timing == check.Throughout {
+		h += 2
+	}
 	return h
 }
 

@@ -1,0 +1,80 @@
+package testdiff
+
+import (
+	"bytes"
+	"go/token"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/source"
+)
+
+// isInBase reports whether a piece of the head stands as often in the base's version of its declaration.
+func (c *comparison) isInBase(s analyzer.Source) bool {
+	return s.Node != nil && stands(s, declAround(s), c.base)
+}
+
+// isInHead reports whether a piece of the base still stands as often in the head's version of its declaration.
+func (c *comparison) isInHead(s analyzer.Source, u *unit) bool {
+	return u.root().twin != nil && stands(s, declAround(s), c.head)
+}
+
+func stands(s analyzer.Source, around *analyzer.Decl, other *side) bool {
+	version := other.TestCode(s.File, around.Key())
+	if i := slices.IndexFunc(other.decls, func(d *analyzer.Decl) bool { return keyOf(d) == keyOf(around) }); i >= 0 {
+		version = other.decls[i]
+	}
+	return version != nil && bytes.Count(squash(version.Source), squash(s)) >= bytes.Count(squash(around.Source), squash(s))
+}
+
+// showEdit makes a loss whose own text is unchanged show the edit that caused
+// it: to its test, or else to the test code that the test uses.
+func (c *comparison) showEdit(l *loss) {
+	test := l.unit.root()
+	old, current := test.At, analyzer.Source{}
+	if test.twin != nil {
+		current = test.twin.At
+	}
+	if squashed(old) == squashed(current) {
+		if old, current = c.editedSupport(test); current.Node == nil {
+			return
+		}
+	}
+	if current.Node != nil {
+		l.content += l.before + l.after
+		l.at, l.old, l.before, l.after = firstDifference(old, current), old, old.Text(), current.Text()
+	}
+}
+
+// editedSupport returns a changed declaration that is no test, preferably one that the test names.
+func (c *comparison) editedSupport(test *unit) (old, current analyzer.Source) {
+	for _, d := range c.head.decls {
+		if dirOf(d.File) != test.dir && d.File.IsTest() || d.Test != nil {
+			continue
+		}
+		var was analyzer.Source
+		if i := slices.IndexFunc(c.base.decls, func(b *analyzer.Decl) bool { return keyOf(b) == keyOf(d) }); i >= 0 {
+			was = c.base.decls[i].Source
+		}
+		if squashed(was) != squashed(d.Source) && (current.Node == nil || source.Mentions(test.Decl.Bytes(), d.Names...)) {
+			old, current = was, d.Source
+		}
+	}
+	return old, current
+}
+
+// point is a place in a file, as a node.
+type point token.Pos
+
+func (p point) Pos() token.Pos { return token.Pos(p) }
+func (p point) End() token.Pos { return token.Pos(p) }
+
+func firstDifference(old, current analyzer.Source) analyzer.Source {
+	i := 0
+	if old.Node != nil {
+		for a, b := old.Bytes(), current.Bytes(); i < len(a) && i < len(b)-1 && a[i] == b[i]; {
+			i++
+		}
+	}
+	return analyzer.Source{File: current.File, Node: point(current.Node.Pos() + token.Pos(i))}
+}
