@@ -126,13 +126,13 @@ func (p Project) rebuildFlags(g *graph) []string {
 func (g *graph) owners(name string) []use {
 	var uses []use
 	dir := path.Dir(name)
-	if _, ok := g.byDir[dir]; ok && isSource(name) {
+	if _, ok := g.byDir[dir]; ok && IsSource(name) {
 		uses = append(uses, use{dir: dir, file: name, why: name + " changed", compiled: true, spreads: !isTest(name)})
 	}
 	// Test data with no package beside it is shared in ways that nothing shows.
 	for ; dir != "."; dir = path.Dir(dir) {
 		_, beside := g.byDir[path.Dir(dir)]
-		if folder := path.Base(dir); beside && (folder == "testdata" || slices.Contains(fixtureFolders, folder) && !isSource(name)) {
+		if folder := path.Base(dir); beside && (folder == "testdata" || slices.Contains(fixtureFolders, folder) && !IsSource(name)) {
 			uses = append(uses, use{dir: path.Dir(dir), file: name, why: name + " changed"})
 		}
 	}

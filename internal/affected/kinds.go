@@ -34,8 +34,8 @@ func isModuleFile(name string) bool {
 		(inFolder(name, "vendor") || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name)))
 }
 
-// isSource reports whether the go tool builds such a file into the package of its folder.
-func isSource(name string) bool {
+// IsSource reports whether the go tool builds such a file into the package of its folder.
+func IsSource(name string) bool {
 	return hasExt(name, ".go .syso .swig .swigcxx .f .for .f90 .m") || isIncludable(name)
 }
 

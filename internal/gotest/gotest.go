@@ -31,6 +31,8 @@ type Runner struct {
 	Progress io.Writer
 	// Printed, if set, gets what each test prints, even one that passes.
 	Printed func(test, text string)
+	// Reap ends the processes that the tests leave running.
+	Reap bool
 }
 
 // A Target is one invocation of go test.
@@ -103,6 +105,9 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 		_ = events.Close()
 	}
 	exit := <-exited
+	if r.Reap {
+		_ = cmd.Cancel() // It fails when none is left.
+	}
 	result := c.result(execution)
 	said := stderr.String() + c.stray.String()
 	switch {

@@ -57,6 +57,10 @@ func (v *verification) addFindings() {
 func (p *pkg) explaining(found []finding.Finding, f *failure) []int {
 	t := f.owner
 	onTest := func(stop finding.Finding) (name string, ok bool) {
+		if t.Style == plan.Ginkgo { // A finding may be on a container, and puts a slash before an entry.
+			words := strings.NewReplacer("/", " ")
+			return "", stop.Test != "" && path.Dir(stop.Path) == p.Dir && strings.HasPrefix(words.Replace(t.Name)+" ", words.Replace(stop.Test)+" ")
+		}
 		rest, ok := strings.CutPrefix(stop.Test+"/", t.Name+"/")
 		return strings.ReplaceAll(strings.TrimSuffix(rest, "/"), " ", "_"), ok && path.Dir(stop.Path) == p.Dir
 	}
@@ -74,7 +78,8 @@ func (p *pkg) explaining(found []finding.Finding, f *failure) []int {
 			name, _, _ := strings.Cut(stop.Test, "/")
 			_, ownCase := onTest(stop)
 			return !ownCase && slices.ContainsFunc(t.Causes, func(c plan.Cause) bool {
-				return (stop.Path == c.Path || slices.Contains(stop.Also, c.Path)) && (c.Name == "" || name == "" || name == c.Name) && p.fits(f, c)
+				inside := c.From <= stop.Line && stop.Line <= c.To
+				return (stop.Path == c.Path || slices.Contains(stop.Also, c.Path)) && (c.Name == "" || name == "" || name == c.Name || inside) && p.fits(f, c)
 			})
 		},
 	} {

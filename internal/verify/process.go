@@ -106,7 +106,8 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 	failed := false
 	for _, t := range ran.Tests {
 		failed = failed || t.Status == gotest.Failed
-		if t.Status == gotest.Failed && !o.failsBelow(t.Name) && o.results[t.Name].owner == nil {
+		// On the head, a guess at the culprit would excuse a test that may not even be there.
+		if t.Status == gotest.Failed && !o.failsBelow(t.Name) && o.results[t.Name].owner == nil && p.side != head {
 			p.blame(o, t)
 		}
 	}

@@ -40,8 +40,14 @@ type complaint struct {
 	message      string
 }
 
+// edits counts what has been done to make the old tests build.
 func (v *verification) edits() int {
-	n := len(v.modules)
+	n := 0
+	for _, p := range v.packages {
+		if p.restored {
+			n++
+		}
+	}
 	for _, f := range v.pruned {
 		n += f.edits
 	}

@@ -19,6 +19,9 @@ import (
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
+// maxTests in one process keep its command line within what Windows allows.
+const maxTests = 500
+
 // A result is how one test, subtest, suite method or spec ended.
 type result struct {
 	owner  *plan.Test // nil if it is no selected test's
@@ -88,12 +91,15 @@ func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choo
 // runPast runs tests, and goes on past a panic, an exit or a time-out: each test
 // that was under way then runs alone, and those that had not started run together.
 func (v *verification) runPast(ctx context.Context, s side, p *pkg, tests []*plan.Test) (outcome, error) {
-	o, crashed, err := v.runOnce(ctx, s, p, tests)
-	if err != nil || !crashed || len(tests) == 1 {
+	o, crashed, err := v.runOnce(ctx, s, p, tests[:min(len(tests), maxTests)])
+	if err != nil || o.notBuilt != "" || len(tests) == 1 || !crashed && len(tests) <= maxTests {
 		return o, err
 	}
 	var batches [][]*plan.Test
 	var waiting []*plan.Test
+	if !crashed {
+		batches, tests = append(batches, tests[maxTests:]), nil
+	}
 	for _, t := range tests {
 		switch status := o.status(t); {
 		case status == gotest.Failed && t.Style != plan.Ginkgo:
@@ -133,9 +139,11 @@ func (v *verification) runOnce(ctx context.Context, s side, p *pkg, tests []*pla
 		flags = append(flags, "-timeout="+max(v.Limit/8, time.Second).String())
 	}
 	runner, module := v.runner, v.box.Module(p.Dir)
-	runner.Printed = run.print
+	runner.Printed, runner.Reap = run.print, true
 	result, err := runner.Run(ctx, gotest.Target{Module: module, Packages: []string{gotest.Local(module, p.Dir)}, Flags: flags})
 	switch {
+	case err != nil && s == head && ctx.Err() == nil: // What cannot run there shows nothing.
+		return outcome{notBuilt: err.Error()}, false, nil
 	case err != nil:
 		return outcome{}, false, err
 	case result[0].Status == gotest.NotBuilt:

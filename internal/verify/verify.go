@@ -90,9 +90,9 @@ func extend(ctx context.Context, c *gate.Check, o Options) (_ *report.OldTests, 
 	}
 	defer func() { err = errors.Join(err, v.box.Close()) }()
 	v.tool = gotest.Runner{
-		Root: v.box.Root, Command: c.Settings.Test.Command, Flags: slices.Concat(c.Settings.Test.Flags, o.Flags),
+		Root: v.box.Root, Command: c.Settings.Test.Command, Flags: c.Settings.Test.Flags,
 		Env: []string{"TMPDIR=" + v.box.Temp, "TMP=" + v.box.Temp, "GOTMPDIR=" + v.box.Temp},
-	}
+	}.With(o.Flags...)
 	if os.Getenv("GOWORK") != "off" { // The box has its own copy of any workspace.
 		v.tool.Hide = []string{"GOWORK"}
 	}

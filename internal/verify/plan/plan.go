@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/types"
@@ -22,7 +23,7 @@ import (
 type Plan struct {
 	// Old holds the changed files of the test side, which stay as the base has them.
 	Old map[string]bool
-	// Helpers holds the Go files, changed or not, that serve tests and are no test files.
+	// Helpers reports whether a Go file that is no test file, changed or not, serves only tests.
 	Helpers func(name string) bool
 	// Packages is sorted by folder.
 	Packages []Package
@@ -66,6 +67,8 @@ type Cause struct {
 	Name string // a declaration's key, or "" for the whole file
 	// Content names what the change did there, without line numbers.
 	Content string
+	// From and To are the lines that a helper has in the head's file, if it is still there.
+	From, To int
 }
 
 type planner struct {
@@ -76,11 +79,12 @@ type planner struct {
 	folders       map[string]*folder
 	answers       map[string]bool // see remember
 	paths         map[*piece][]string
+	embeds        map[string][]string // see embedded
 }
 
 // Make plans the verification of c.
 func Make(c change.Change, s settings.Settings) (Plan, error) {
-	p := &planner{files: c.Files, settings: s, folders: map[string]*folder{}, answers: map[string]bool{}, paths: map[*piece][]string{}}
+	p := &planner{files: c.Files, settings: s, folders: map[string]*folder{}, answers: map[string]bool{}, paths: map[*piece][]string{}, embeds: map[string][]string{}}
 	base, head := source.Sides(c)
 	p.base, p.head = &tree{Side: base}, &tree{Side: head}
 	plan := Plan{Old: map[string]bool{}, Helpers: p.isHelper}
@@ -147,14 +151,18 @@ func (p *planner) compare(dir string, files []change.File) {
 	for _, old := range lost {
 		// Its successor is among the new pieces of the same name, or of any if it was renamed.
 		successors := slices.DeleteFunc(slices.Clone(gained), func(now *piece) bool { return now.decl.Key() != old.decl.Key() })
+		cause := Cause{Path: old.File.Path, Name: old.decl.Key()}
 		if len(successors) == 0 {
-			successors = gained
+			successors = slices.Clip(gained)
+		} else if now := successors[0]; now.File.Path == cause.Path && now.decl.Test == nil && cause.Name != "_" {
+			cause.From, cause.To = now.Line(), now.Line()+bytes.Count(now.Bytes(), []byte("\n"))
 		}
+		cause.Content = content(append(successors, old))
 		same := slices.DeleteFunc(slices.Clone(p.folder(dir).pieces), func(piece *piece) bool { return piece.Node != old.Node })
-		p.touch(same, Cause{old.File.Path, old.decl.Key(), content(append(successors, old))})
+		p.touch(same, cause)
 	}
 	for _, now := range gained {
-		cause := Cause{now.File.Path, now.decl.Key(), content([]*piece{now})}
+		cause := Cause{Path: now.File.Path, Name: now.decl.Key(), Content: now.signature()}
 		switch d := now.decl; {
 		case now.ginkgo.Focused, now.runsFirst(after):
 			p.touch(p.folder(dir).pieces, cause)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/affected"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/golden"
 )
@@ -18,13 +19,15 @@ import (
 func (p *planner) isTestSide(f change.File) bool {
 	switch name := path.Base(f.Path); {
 	case golden.Watches(p.settings, f.Path):
-		return true
+		return !p.servesProduction(f.Path)
 	case strings.Contains("/"+f.Path, "/vendor/"):
 		return false
 	case path.Ext(name) == ".go":
 		return isTest(name) || isCode(f.Path) && p.isHelper(f.Path)
 	case name == "go.mod" || name == "go.sum":
 		return p.cutsOff(path.Dir(f.Path))
+	case affected.IsSource(name): // C and assembly go with their package.
+		return namedForTests(path.Dir(f.Path)) && p.isTestOnly(path.Dir(f.Path))
 	}
 	return namedForTests(f.Path) && !p.servesProduction(f.Path)
 }
@@ -35,7 +38,7 @@ var testWords = strings.Fields("test tests testing testdata testutil testutils m
 func namedForTests(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return !slices.Contains([]string{"latest", "attest", "contest", "protest"}, word) &&
+		return !slices.Contains([]string{"latest", "attest", "contest", "protest", "testnet", "mocknet", "testimonial", "testimonials"}, word) &&
 			slices.ContainsFunc(testWords, func(part string) bool { return strings.HasPrefix(word, part) || strings.HasSuffix(word, part) })
 	})
 }
@@ -43,20 +46,29 @@ func namedForTests(name string) bool {
 // servesProduction reports whether production code embeds a data file.
 func (p *planner) servesProduction(name string) bool {
 	for dir := path.Dir(name); ; dir = path.Dir(dir) {
-		for _, file := range p.head.code(dir) {
-			if isTest(file) || !strings.Contains(p.head.text(file), "//go:embed") {
-				continue
-			}
-			if f := p.head.file(file); f != nil && !p.isHelper(file) && slices.ContainsFunc(f.Decls, func(d *analyzer.Decl) bool {
-				return slices.ContainsFunc(embeds(d), func(pattern string) bool { return covers(path.Join(dir, pattern), name) })
-			}) {
-				return true
-			}
-		}
-		if dir == "." {
+		if slices.ContainsFunc(p.embedded(dir), func(pattern string) bool { return covers(path.Join(dir, pattern), name) }) {
+			return true
+		} else if dir == "." {
 			return false
 		}
 	}
+}
+
+// embedded returns the go:embed patterns of a folder's production code.
+func (p *planner) embedded(dir string) []string {
+	patterns, known := p.embeds[dir]
+	if known {
+		return patterns
+	}
+	for _, name := range p.head.code(dir) {
+		if !isTest(name) && strings.Contains(p.head.text(name), "//go:embed") && p.head.file(name) != nil && !p.isHelper(name) {
+			for _, d := range p.head.file(name).Decls {
+				patterns = append(patterns, embeds(d)...)
+			}
+		}
+	}
+	p.embeds[dir] = patterns
+	return patterns
 }
 
 func importsTesting(f *analyzer.File) bool {
@@ -106,10 +118,11 @@ func (p *planner) isProduction(name string) bool {
 }
 
 // isHelperFile reports whether a file of a production package, such as
-// mock_store.go, looks made for tests, and production code uses nothing of it.
+// mock_store.go, looks made for tests, has none of its own, and production code uses nothing of it.
 func (p *planner) isHelperFile(name string) bool {
 	return p.remember(name+"/", func() bool {
-		if !namedForTests(path.Base(name)) && !importsTesting(p.base.file(name)) {
+		tested := p.base.read(strings.TrimSuffix(name, ".go")+"_test.go") != nil
+		if tested || !namedForTests(path.Base(name)) && !importsTesting(p.base.file(name)) {
 			return false
 		}
 		return !p.usedInProduction(p.base, name) && !p.usedInProduction(p.head, name)
