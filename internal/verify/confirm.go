@@ -42,26 +42,31 @@ type failure struct {
 func (v *verification) confirm(ctx context.Context) error {
 	for _, p := range v.packages {
 		for _, name := range slices.Sorted(maps.Keys(p.first.results)) {
-			if r := p.first.results[name]; r.status == gotest.Failed && r.owner != nil {
+			if r := p.first.results[name]; r.status == gotest.Failed && r.owner != nil && !p.first.failsForOthers(name) {
 				p.failures = append(p.failures, &failure{result: r, name: name})
 			}
 		}
 	}
 	for _, s := range []side{base, mixed, head} {
 		started := time.Now()
-		for n := range map[side]int{base: runs, mixed: runs - 1, head: 1}[s] {
-			if s == mixed {
-				n++
-			}
-			if n >= 2 && time.Since(started) > patience {
-				break
-			}
+		first := map[side]int{mixed: 1, head: runs - 1}[s] // The new code has had one run, and the head needs only one.
+		for n := first; n < runs && (n == first || n < 2 || time.Since(started) < patience); n++ {
 			if err := v.rerun(ctx, s, n); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// failsForOthers reports whether name is a runner in which one of its tests failed.
+func (o outcome) failsForOthers(name string) bool {
+	for inner, r := range o.results {
+		if r.status == gotest.Failed && r.owner != o.results[name].owner && r.owner != nil && strings.HasPrefix(inner, name+"/") {
+			return true
+		}
+	}
+	return false
 }
 
 // suspects returns the tests with a failure that still stands.

@@ -42,7 +42,7 @@ func (p *planner) readers(name string) (readers []*piece) {
 		}
 	}
 	// A snapshot library finds its files by rules of its own.
-	if best <= vague && home != "" && (golden.Watches(p.settings, name) || best == vague) {
+	if best <= vague && home != "" && golden.Watches(p.settings, name) {
 		readers = append(readers, p.folder(home).pieces...)
 	}
 	return readers

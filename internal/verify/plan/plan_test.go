@@ -60,6 +60,8 @@ func TestMake(t *testing.T) {
 		{name: "a script that production code embeds", file: "fee/starter.txtar", new: " ", production: true},
 		{name: "assembly with a name like a helper's", file: "fee/stubs.s", new: " ", production: true},
 		{name: "a file like a helper with its own tests", file: "cart/fake.go", old: "17", new: "18", production: true},
+		{name: "a workflow", file: ".github/workflows/test.yml", new: " ", production: true},
+		{name: "a script for tests that none names", file: "fee/run-tests.sh", new: " "},
 		{name: "data by its name", file: "fee/testdata/named.json", new: " ", want: "fee:TestNamed"},
 		{name: "data by a pattern", file: "fee/testdata/cases/a.txt", new: " ", want: "fee:TestGlob"},
 		{name: "embedded data", file: "fee/testdata/embedded.txt", new: " ", want: "fee:TestEmbedded"},

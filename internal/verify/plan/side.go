@@ -29,7 +29,7 @@ func (p *planner) isTestSide(f change.File) bool {
 	case affected.IsSource(name): // C and assembly go with their package.
 		return namedForTests(path.Dir(f.Path)) && p.isTestOnly(path.Dir(f.Path))
 	}
-	return namedForTests(f.Path) && !p.servesProduction(f.Path)
+	return f.Path[0] != '.' && namedForTests(f.Path) && !p.servesProduction(f.Path)
 }
 
 var testWords = strings.Fields("test tests testing testdata testutil testutils mock mocks fake fakes stub stubs fixture fixtures e2e")
