@@ -18,8 +18,16 @@ var losses = []mutator{
 	{"edit-expected-cell", editExpectedCell},
 }
 
+// deleteTest spares a gocheck runner that has a twin: each runs every suite.
 func deleteTest(f *file) (sites []mutant) {
+	runners := 0
+	for _, other := range f.folder.tests {
+		runners += strings.Count(other.src, "TestingT(t)")
+	}
 	for _, t := range f.tests() {
+		if runners > 1 && strings.Contains(f.text(t.body), "TestingT(t)") {
+			continue
+		}
 		if _, top := t.node.(*ast.FuncDecl); top || len(checksIn(t.body)) > 0 {
 			sites = append(sites, mutant{f.replace(t.node, "")})
 		}
@@ -27,31 +35,10 @@ func deleteTest(f *file) (sites []mutant) {
 	return sites
 }
 
-var labelField = regexp.MustCompile(`(?i)^(|(test|case)?(name|desc|description|title|comment))$`)
-
-// deleteRow spares a row that another one repeats, under whatever name.
 func deleteRow(f *file) (sites []mutant) {
 	for _, t := range f.tables() {
-		contents, count := make([]string, len(t.rows)), map[string]int{}
-		labels := map[string]bool{}
-		for _, field := range append(t.fields, "") {
-			labels[field] = t.isLabel(field) || field != "" && labelField.MatchString(field)
-		}
-		for i, row := range t.rows {
-			var parts []string
-			for _, c := range t.cells(row) {
-				if text := strings.Join(strings.Fields(f.text(c.value)), " "); !labels[c.field] && !zero.MatchString(text) {
-					parts = append(parts, c.field+":"+text)
-				}
-			}
-			slices.Sort(parts)
-			contents[i] = strings.Join(parts, ",")
-			count[contents[i]]++
-		}
-		for i, row := range t.rows {
-			if count[contents[i]] == 1 && !strings.Contains(strings.ToLower(contents[i]), "skip:") {
-				sites = append(sites, mutant{f.deleteElement(row)})
-			}
+		for _, row := range f.distinctRows(t) {
+			sites = append(sites, mutant{f.deleteElement(row)})
 		}
 	}
 	for _, call := range find[*ast.CallExpr](f.File) {
@@ -71,9 +58,13 @@ func (f *file) deleteElement(e ast.Expr) edit {
 }
 
 // deleteCheck keeps the calls of a no-error check, which would be free to leave with them.
+// It spares a check that there is an error, where the next one looks into that error.
 func deleteCheck(f *file) (sites []mutant) {
-	for _, s := range f.running() {
-		if !isCheck(s) {
+	stmts := f.running()
+	for i, s := range stmts {
+		if !isCheck(s) || anyError.MatchString(f.text(s)) && slices.ContainsFunc(stmts[i+1:min(i+3, len(stmts))], func(next ast.Stmt) bool {
+			return isCheck(next) && whichError.MatchString(f.text(next))
+		}) {
 			continue
 		}
 		kept := ""
@@ -84,6 +75,11 @@ func deleteCheck(f *file) (sites []mutant) {
 	}
 	return sites
 }
+
+var (
+	anyError   = regexp.MustCompile(`^(\w+\.Errorf?\(t, err\b|Expect\(err\)\.To\(HaveOccurred|c\.\w+\(err, NotNil|if err == nil \{)`)
+	whichError = regexp.MustCompile(`(ErrorAs|ErrorIs|ErrorContains|EqualError)f?\((t, )?err\b|errors\.(As|Is)\(err\b|\berr\.Error\(\)|Expect\(err\)\.To\(MatchError`)
+)
 
 var assertionPart = regexp.MustCompile(`^(assert|require|s|suite)(\.(T|Require|Assert))?(\.(NoErrorf?|Nilf?))?$|^(c\.(Assert|Check)|Commentf|(g\.)?Expect(\.\w+)?)$`)
 
@@ -136,7 +132,9 @@ func operands(check ast.Stmt) []ast.Expr {
 	if s, ok := check.(*ast.IfStmt); ok {
 		root = s.Cond
 		for _, e := range find[*ast.BinaryExpr](root) {
-			if e.Op == token.NEQ {
+			// A row's value against a literal chooses among rows, and expects nothing.
+			_, literal := e.Y.(*ast.BasicLit)
+			if rows, _ := cellOf(e.X); e.Op == token.NEQ && (rows == nil || !literal) {
 				found = append(found, e.X, e.Y)
 			}
 		}
@@ -158,12 +156,16 @@ func operands(check ast.Stmt) []ast.Expr {
 
 // editExpected edits a literal in a check, or in a variable that only checks read.
 func editExpected(f *file) (sites []mutant) {
-	checks := slices.DeleteFunc(f.running(), func(s ast.Stmt) bool { return !isCheck(s) })
-	for _, check := range checks {
+	for _, check := range f.running() {
+		if !isCheck(check) {
+			continue
+		}
 		for _, e := range operands(check) {
-			if id, ok := e.(*ast.Ident); ok && wantName.MatchString(id.Name) &&
-				!slices.ContainsFunc(uses(f.File, id, ""), func(n ast.Expr) bool { return n.Pos() != id.Obj.Pos() && !withinAny(n, checks) }) {
-				e = valueOf(e)
+			if id, ok := e.(*ast.Ident); ok && wantName.MatchString(id.Name) && id.Obj != nil {
+				mentions := slices.DeleteFunc(uses(f.File, id, ""), func(use ast.Expr) bool { return use.Pos() == id.Obj.Pos() })
+				if len(mentions) == 0 || onlyCompared(f.File, mentions) {
+					e = valueOf(e)
+				}
 			}
 			sites = append(sites, f.editLiterals(e)...)
 		}
@@ -171,11 +173,21 @@ func editExpected(f *file) (sites []mutant) {
 	return sites
 }
 
+// onlyCompared reports whether each mention in root is a side of a check, or part of a failure message.
+func onlyCompared(root ast.Node, mentions []ast.Expr) bool {
+	var sides []ast.Expr
+	for _, check := range checksIn(root) {
+		sides = append(sides, operands(check)...)
+	}
+	failures := slices.DeleteFunc(find[*ast.ExprStmt](root), func(s *ast.ExprStmt) bool { return !failCall.MatchString(callee(s)) })
+	return !slices.ContainsFunc(mentions, func(use ast.Expr) bool { return !slices.Contains(sides, use) && !withinAny(use, failures) })
+}
+
 // editExpectedCell spares the results of a row that expects an error: the test seldom reads them.
 func editExpectedCell(f *file) (sites []mutant) {
 	for _, t := range f.tables() {
 		wanted := slices.DeleteFunc(slices.Clone(t.fields), func(field string) bool { return !f.isExpected(t, field) })
-		for _, row := range t.rows {
+		for _, row := range f.distinctRows(t) {
 			cells := t.cells(row)
 			for _, c := range cells {
 				if slices.Contains(wanted, c.field) && !slices.ContainsFunc(cells, func(other cell) bool {
@@ -191,25 +203,12 @@ func editExpectedCell(f *file) (sites []mutant) {
 
 // isExpected reports whether a field is compared, and is an input in no loop over its table.
 func (f *file) isExpected(t table, field string) bool {
-	compared := false
-	for _, loop := range find[*ast.RangeStmt](f.File) {
-		if valueOf(loop.X) != valueOf(t.loop.X) {
-			continue
-		}
-		var sides []ast.Expr
-		for _, check := range checksIn(loop.Body) {
-			sides = append(sides, operands(check)...)
-		}
-		failures := slices.DeleteFunc(find[ast.Stmt](loop.Body), func(s ast.Stmt) bool { return !failCall.MatchString(callee(s)) })
-		for _, use := range uses(loop.Body, loop.Value, field) {
-			if slices.Contains(sides, use) {
-				compared = true
-			} else if !withinAny(use, failures) {
-				return false
-			}
-		}
-	}
-	return compared && wantName.MatchString(field)
+	compared := slices.ContainsFunc(checksIn(t.loop.Body), func(check ast.Stmt) bool {
+		return slices.ContainsFunc(operands(check), func(side ast.Expr) bool { return slices.Contains(uses(check, t.loop.Value, field), side) })
+	})
+	return wantName.MatchString(field) && compared && !slices.ContainsFunc(find[*ast.RangeStmt](f.File), func(loop *ast.RangeStmt) bool {
+		return valueOf(loop.X) == valueOf(t.loop.X) && !onlyCompared(loop.Body, uses(loop.Body, loop.Value, field))
+	})
 }
 
 var letterOrDigit = regexp.MustCompile(`[\pL\pN]`)

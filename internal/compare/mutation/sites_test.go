@@ -92,13 +92,20 @@ func (f *file) tests() []test {
 		default:
 			return !pending.MatchString(callee(n))
 		}
-		if len(t.body.List) == 0 || slices.ContainsFunc(t.body.List, calls(skipCall)) {
+		if len(t.body.List) == 0 || skips(t.body) {
 			return false
 		}
 		found = append(found, t)
 		return true
 	})
 	return found
+}
+
+func skips(body *ast.BlockStmt) bool {
+	return slices.ContainsFunc(body.List, func(s ast.Stmt) bool {
+		branch, ok := s.(*ast.IfStmt)
+		return skipCall.MatchString(callee(s)) || ok && types.ExprString(branch.Cond) == "true" && skips(branch.Body)
+	})
 }
 
 // isTest takes a method for a test if the folder makes a value of its suite.
@@ -133,13 +140,19 @@ func (f *file) running() []ast.Stmt {
 			continue
 		}
 		last = t.body
+		var dead []*ast.BlockStmt
 		ast.Inspect(t.body, func(n ast.Node) bool {
 			switch n := n.(type) {
 			case *ast.IfStmt:
-				return f.text(n.Cond) != "false"
+				if f.neverHolds(n.Cond) {
+					dead = append(dead, n.Body)
+				}
 			case *ast.FuncLit:
-				return !slices.ContainsFunc(n.Body.List, calls(skipCall))
+				return !skips(n.Body)
 			case *ast.BlockStmt:
+				if slices.Contains(dead, n) {
+					return false
+				}
 				found = append(found, n.List...)
 			case *ast.CaseClause:
 				found = append(found, n.Body...)
@@ -148,6 +161,41 @@ func (f *file) running() []ast.Stmt {
 		})
 	}
 	return found
+}
+
+// neverHolds knows false, and a test for a field that no row of its table sets.
+func (f *file) neverHolds(cond ast.Expr) bool {
+	if test, ok := cond.(*ast.BinaryExpr); ok && test.Op == token.NEQ && zero.MatchString(f.text(test.Y)) {
+		cond = test.X
+	}
+	rows, field := cellOf(cond)
+	if rows == nil {
+		return f.text(cond) == "false"
+	}
+	t := newTable(rows)
+	return slices.Contains(t.fields, field) && !slices.ContainsFunc(t.rows, func(row ast.Expr) bool {
+		return slices.ContainsFunc(t.cells(row), func(c cell) bool { return c.field == "*" || c.field == field && !zero.MatchString(f.text(c.value)) })
+	})
+}
+
+// cellOf takes "tt.want" to the literal that tt ranges over, or nil, and to "want".
+func cellOf(e ast.Expr) (*ast.CompositeLit, string) {
+	if sel, ok := e.(*ast.SelectorExpr); ok {
+		id, ok := valueOf(sel.X).(*ast.Ident) // as after "tt := tt"
+		if !ok {
+			id, ok = sel.X.(*ast.Ident)
+		}
+		if ok && id.Obj != nil {
+			// The parser declares a loop's variables by an assignment of "range X".
+			if decl, ok := id.Obj.Decl.(*ast.AssignStmt); ok {
+				if ranged, ok := decl.Rhs[0].(*ast.UnaryExpr); ok && ranged.Op == token.RANGE {
+					rows, _ := valueOf(ranged.X).(*ast.CompositeLit)
+					return rows, sel.Sel.Name
+				}
+			}
+		}
+	}
+	return nil, ""
 }
 
 // isCheck knows a library's assertion, and an if statement that fails the test.
@@ -168,156 +216,4 @@ func (f *file) isNoError(check ast.Stmt) bool {
 		return ok && cond.Op == token.NEQ && f.text(cond.Y) == "nil"
 	}
 	return noError.MatchString(f.text(check))
-}
-
-// uses lists the mentions of a variable, or of one of its fields, in root.
-func uses(root ast.Node, variable ast.Expr, field string) []ast.Expr {
-	id, ok := variable.(*ast.Ident)
-	if !ok || id.Obj == nil {
-		return nil
-	}
-	var found []ast.Expr
-	for _, e := range find[ast.Expr](root) {
-		x := e
-		if sel, ok := e.(*ast.SelectorExpr); ok && sel.Sel.Name == field {
-			x = sel.X
-		} else if field != "" {
-			continue
-		}
-		// The second kind of mention is the copy in "tt := tt".
-		if use, ok := x.(*ast.Ident); ok && use != id && (use.Obj == id.Obj || field != "" && use.Name == id.Name) {
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
-// A table is a literal list that a running test ranges over to check something.
-type table struct {
-	rows   []ast.Expr
-	loop   *ast.RangeStmt
-	fields []string // of a row, if its type is in the file
-	keyed  bool     // it is a map
-	shared bool     // something else reads it too
-}
-
-func (f *file) tables() []table {
-	var found []table
-	for _, s := range f.running() {
-		loop, ok := s.(*ast.RangeStmt)
-		if !ok || loop.Value == nil {
-			continue
-		}
-		lit, ok := valueOf(loop.X).(*ast.CompositeLit)
-		// A loop that checks only for errors, outside subtests, may be set-up.
-		if !ok || len(lit.Elts) < 2 || !slices.ContainsFunc(loop.Body.List, calls(subtest)) &&
-			!slices.ContainsFunc(checksIn(loop.Body), func(s ast.Stmt) bool { return !f.isNoError(s) }) {
-			continue
-		}
-		t := table{rows: lit.Elts, loop: loop, shared: len(uses(f.File, loop.X, "")) > 1}
-		switch typ := lit.Type.(type) {
-		case *ast.ArrayType:
-			t.fields = fieldsOf(typ.Elt)
-		case *ast.MapType:
-			t.fields, t.keyed = fieldsOf(typ.Value), true
-		}
-		found = append(found, t)
-	}
-	return found
-}
-
-// valueOf follows a name to what its declaration gives it.
-func valueOf(e ast.Expr) ast.Expr {
-	id, ok := e.(*ast.Ident)
-	if !ok || id.Obj == nil {
-		return e
-	}
-	switch decl := id.Obj.Decl.(type) {
-	case *ast.AssignStmt:
-		if len(decl.Lhs) == 1 {
-			return decl.Rhs[0]
-		}
-	case *ast.ValueSpec:
-		if len(decl.Values) == 1 {
-			return decl.Values[0]
-		}
-	case *ast.TypeSpec:
-		return decl.Type
-	}
-	return e
-}
-
-func fieldsOf(typ ast.Expr) []string {
-	var names []string
-	if s, ok := valueOf(typ).(*ast.StructType); ok {
-		for _, field := range s.Fields.List {
-			if len(field.Names) == 0 {
-				return nil
-			}
-			for _, name := range field.Names {
-				names = append(names, name.Name)
-			}
-		}
-	}
-	return names
-}
-
-// A cell is one value of a row.
-type cell struct {
-	field string // empty for a map's key
-	value ast.Expr
-	bare  bool // it is positional
-}
-
-func (t table) cells(row ast.Expr) []cell {
-	var cells []cell
-	if kv, ok := row.(*ast.KeyValueExpr); ok {
-		cells, row = append(cells, cell{value: kv.Key}), kv.Value
-	}
-	lit, ok := row.(*ast.CompositeLit)
-	if !ok || t.fields == nil {
-		return append(cells, cell{field: "*", value: row})
-	}
-	for i, e := range lit.Elts {
-		if kv, ok := e.(*ast.KeyValueExpr); ok {
-			cells = append(cells, cell{field: types.ExprString(kv.Key), value: kv.Value})
-		} else {
-			cells = append(cells, cell{field: t.fields[i], value: e, bare: true})
-		}
-	}
-	return cells
-}
-
-// isLabel reports whether a field, or the loop's key, does no more than name subtests and failures.
-func (t table) isLabel(field string) bool {
-	if field == "*" {
-		return false
-	}
-	var labels []ast.Node
-	for _, call := range find[*ast.CallExpr](t.loop.Body) {
-		if name := callee(call); failCall.MatchString(name) || logCall.MatchString(name) || name == "Commentf" {
-			labels = append(labels, call)
-		} else if subtest.MatchString(name) && len(call.Args) > 0 {
-			labels = append(labels, call.Args[0])
-		} else if strings.HasSuffix(name, "t.Name") {
-			return false
-		}
-	}
-	mentions := uses(t.loop.Body, t.loop.Key, "")
-	if field != "" {
-		mentions = uses(t.loop.Body, t.loop.Value, field)
-		if t.escapes() {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(mentions, func(n ast.Expr) bool { return !withinAny(n, labels) })
-}
-
-// escapes reports whether the loop hands a whole row on, so that its fields may be read anywhere.
-func (t table) escapes() bool {
-	selected := 0
-	for _, field := range t.fields {
-		selected += len(uses(t.loop.Body, t.loop.Value, field))
-	}
-	return len(uses(t.loop.Body, t.loop.Value, "")) > selected
 }
