@@ -19,6 +19,7 @@ func TestDocsOnly(t *testing.T) {
 		{"a/a_test.go", `var _ = fmt.Sprintf("%s/docs/use/%s.md", root, name)`, false},
 		{"a/a_test.go", `var _ = open(filepath.Join(dir, name+".md"))`, false},
 		{"a/a_test.go", `var _ = filepath.WalkDir("..", visit)`, false},
+		{"a/a_test.go", `const dir = "docs"; var _, _ = os.ReadDir(filepath.Join(root, dir))`, false},
 		{"a_test.go", `var _ = filepath.WalkDir(".", visit)`, false},
 		{"a/a.go", `var _ = "../docs/use/intro.md"`, false},
 		{"docs/a.go", "//go:embed all:use\r\nvar _ embed.FS", false},
@@ -29,6 +30,7 @@ func TestDocsOnly(t *testing.T) {
 		{"a/a_test.go", `// See "../docs/use/intro.md".`, true},
 		{"a/a_test.go", `var _ = filepath.Clean("..")`, true},
 		{"a/a_test.go", `import _ "m/docs"`, true},
+		{"a/a_test.go", `var label = "docs"`, true},
 		{"a/a.go", `var label = "docs"`, true},
 		{"a/a.go", "//go:embed *.md\nvar _ embed.FS", true},
 	} {

@@ -180,6 +180,8 @@ func (s source) names(text, name string, code bool, exists map[string]bool) bool
 		return true
 	case code && !byExtension, exists[local] && !strings.HasPrefix(text, ".."):
 		return false
+	case !strings.ContainsAny(text, "/.") && text != path.Base(name) && !s.roams:
+		return false // a plain word names a folder only for code that lists one
 	}
 	// Its start is computed, or it is relative to another folder. In production code, a lone word is seldom a path.
 	return (s.testSide || fixed > 1 || fixed > 0 && strings.Contains(text, "../")) && covers("**/"+tail, name)

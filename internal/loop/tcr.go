@@ -208,12 +208,12 @@ func (l *Loop) revert(s step, changes []change.File, revertTests bool, message s
 	if len(changes) == 0 {
 		return l.Refuse("Red. Only tests changed, and they are kept: now make them pass.")
 	}
-	ref, err := l.Save(s.disk, "tcr attempt: "+message)
+	ref, err := l.Save(s.disk, worktree.Paths(changes), "tcr attempt: "+message)
 	if err != nil {
 		return fmt.Errorf("cannot save the attempt, so nothing was reverted: %w", err)
 	}
 	l.Say("Red. The attempt is saved. To get it back:")
-	l.Say("    git restore --source=%s -- :/", ref)
+	l.Say("    git cherry-pick --no-commit %s", ref)
 	left, err := l.Revert(changes)
 	if err != nil {
 		return err

@@ -24,20 +24,23 @@ func (w *Worktree) Record(tree, message string, parents ...string) (string, erro
 	return w.Git(append(args, tree)...)
 }
 
-// Save keeps a snapshot under a new ref, which it returns. As in a stash, the
-// second parent holds the index, whose content may be nowhere else.
-func (w *Worktree) Save(tree, message string) (string, error) {
+// Save keeps a snapshot under a new ref, which it returns. Its commit changes
+// just the paths that are to be reverted, so a cherry-pick brings them back
+// without overwriting later work. Two commits below is the index, whose content may be nowhere else.
+func (w *Worktree) Save(tree string, reverted []string, message string) (string, error) {
 	staged, err := w.Staged()
 	if err != nil {
 		return "", err
 	}
-	index, err := w.Record(staged, "index of "+message, "HEAD")
+	kept, err := w.Without(tree, reverted)
 	if err != nil {
 		return "", err
 	}
-	id, err := w.Record(tree, message, "HEAD", index)
-	if err != nil {
-		return "", err
+	id := "HEAD"
+	for _, layer := range [][2]string{{staged, "index of " + message}, {kept, "kept from " + message}, {tree, message}} {
+		if id, err = w.Record(layer[0], layer[1], id); err != nil {
+			return "", err
+		}
 	}
 	ref := Attempts + time.Now().UTC().Format("20060102-150405-") + id[:7]
 	_, err = w.Git("update-ref", ref, id)

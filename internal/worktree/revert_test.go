@@ -80,8 +80,9 @@ func (c *checkout) disk() map[string]string {
 // revert reverts everything, and fails if any content, on disk or only staged, cannot be had afterwards.
 func (c *checkout) revert() (left []string) {
 	before, staged, snapshot := c.disk(), must(c.Staged()), must(c.Snapshot())
-	ref := must(c.Save(snapshot.Tree, "attempt"))
-	left, err := c.Revert(must(c.Diff("HEAD", snapshot.Tree)))
+	changes := must(c.Diff("HEAD", snapshot.Tree))
+	ref := must(c.Save(snapshot.Tree, worktree.Paths(changes), "attempt"))
+	left, err := c.Revert(changes)
 	if err != nil {
 		c.t.Fatal(err)
 	}
@@ -94,7 +95,7 @@ func (c *checkout) revert() (left []string) {
 			c.t.Errorf("%q is lost", name)
 		}
 	}
-	if got := must(c.Git("rev-parse", ref+"^2^{tree}")); got != staged {
+	if got := must(c.Git("rev-parse", ref+"~2^{tree}")); got != staged {
 		c.t.Errorf("the saved index is %s, want %s", got, staged)
 	}
 	for _, e := range must(c.Files("HEAD")) {
