@@ -155,8 +155,10 @@ func cannotFail(c check.Claim) bool {
 
 // loosensNoMore reports whether an option of the head's check is the base's, or less of it.
 func (c *comparison) loosensNoMore(old, current *term.Term) bool {
-	return !slices.ContainsFunc(editsBetween(old, current), func(e edit) bool {
-		return e.new != nil && (e.kind == signature || e.kind == recalled || !c.keepsValue(e) && !isRunTimeEdit(e))
+	_, was := old.Callee()
+	_, is := current.Callee()
+	return was == is && !slices.ContainsFunc(editsBetween(old, current), func(e edit) bool {
+		return e.new != nil && (e.kind == signature || !c.keepsValue(e) && !isRunTimeEdit(e))
 	})
 }
 
