@@ -87,11 +87,7 @@ func (e *evaluator) callKnown(s site, fun *term.Term) *term.Term {
 
 func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	if d := e.method(s.receiver, s.name); d != nil && s.name != "EXPECT" && e.canFollow(declClosure(d)) {
-		self := &variable{value: s.receiver}
-		if name, ok := receiver.(*ast.Ident); ok && e.variable(name.Name) != nil {
-			self = e.variable(name.Name)
-		}
-		return e.follow(s, declClosure(d).on(self), e.args(s))
+		return e.follow(s, declClosure(d).on(e.self(receiver, s.receiver)), e.args(s))
 	}
 	if result := e.callHandle(s); result != nil {
 		return result
@@ -103,7 +99,7 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 		return result
 	}
 	// A field can hold a function, as rows often do.
-	if field := term.Member(s.receiver, s.name); field.Op == term.Func || field.Op == term.Name {
+	if field := term.Member(s.receiver, s.name); field.Op == term.Func || field.Op == term.Name || s.receiver.Origin().Sets(s.name) {
 		return e.callValue(site{CallExpr: s.CallExpr, at: s.at, statement: s.statement}, field)
 	}
 	if field, isGetter := strings.CutPrefix(s.name, "Get"); isGetter && len(s.Args) == 0 && s.receiver.Origin().Sets(field) {
@@ -123,6 +119,14 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 		}
 	}
 	return result
+}
+
+// self returns a method's receiver, which is the caller's own variable where it has one.
+func (e *evaluator) self(receiver ast.Expr, value *term.Term) *variable {
+	if name, ok := receiver.(*ast.Ident); ok && e.variable(name.Name) != nil {
+		return e.variable(name.Name)
+	}
+	return &variable{value: value}
 }
 
 func (e *evaluator) args(s site) []*term.Term {
@@ -164,6 +168,15 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 	if !s.statement {
 		result.Results = 1
 	}
+	// The same call, made again, may well give something else.
+	if !e.inData {
+		again := e.current.calls[result.Hash]
+		if e.current.calls == nil {
+			e.current.calls = map[uint64]uint64{}
+		}
+		e.current.calls[result.Hash]++
+		result.Hash += again
+	}
 	if e.opaque(s, result) {
 		return term.Bool(true)
 	}
@@ -197,8 +210,21 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 			e.set(v, after(v.value, call))
 		case sliced || whole && (v.value.Op == term.List || v.value.Op == term.Map || v.value.Op == term.Zero):
 			e.set(v, after(v.value))
+		case !whole && isPath(arg):
+			if part := e.expr(arg); part.Op != term.After && (part.Op == term.List || part.Op == term.Map || part.Pointer && part.Op == term.Struct) && !part.Wanted {
+				e.store(arg, after(part))
+			}
 		}
 	}
+}
+
+// isPath reports whether x is a variable or a field of one, which can be read twice without effect.
+func isPath(x ast.Expr) bool {
+	if selector, ok := x.(*ast.SelectorExpr); ok {
+		return isPath(selector.X)
+	}
+	_, ok := x.(*ast.Ident)
+	return ok
 }
 
 // rearranges reports whether a call sorts or thins out its first argument in place.

@@ -38,6 +38,8 @@ type Case struct {
 	Writes []*term.Term
 	// Truncated says that the test was too large to follow to its end.
 	Truncated bool
+
+	calls map[uint64]uint64 // how often each has been made
 }
 
 // A Bypass is code that is not reached, and the statement or constant condition that sees to that.

@@ -146,7 +146,7 @@ func claimOf(t *term.Term, not bool) Claim {
 // constancy is a term's rank, with the test's own word for it breaking ties.
 func constancy(t *term.Term) int {
 	if t.Wanted {
-		return 2*int(min(t.Rank, term.Built)) - 1
+		return 2*int(min(t.Rank, term.Named)) - 1
 	}
 	return 2 * int(t.Rank)
 }

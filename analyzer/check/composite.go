@@ -148,7 +148,7 @@ func (e *evaluator) fields(lit *ast.CompositeLit, names []string) []*term.Term {
 		}
 		value := e.expr(x)
 		noteName(name, value)
-		e.shareCaptured(value)
+		e.shareCaptured(e.closures[value])
 		fields[i] = term.New(term.Field, name, value)
 		fields[i].At = e.at(element)
 	}

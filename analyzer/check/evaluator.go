@@ -117,7 +117,7 @@ func (e *evaluator) step(t *term.Term) {
 
 // assert requires a boolean. One that is false for this row fails the branch that it stands in.
 func (e *evaluator) assert(holds *term.Term, at analyzer.Source) {
-	if last := len(e.path) - 1; holds.Is(false) && last >= 0 && e.path[last].kind != Loop && e.path[last].kind != Skip {
+	if last := e.lastGuard(); holds.Is(false) && last >= 0 && e.path[last].kind != Loop {
 		e.fail(at)
 	} else {
 		e.require(holds, at, e.path)
@@ -147,6 +147,14 @@ func (e *evaluator) emitTautology(folded *term.Term, at analyzer.Source, path []
 	}
 	claim := claimOf(subject, false)
 	claim.Relation, claim.Want = term.Anything, term.New(term.Nil, "")
+	// Both operands may be constants to us and yet not to the test, so such a check must stay.
+	written := func(t *term.Term) bool {
+		return t.At.Node == nil || at.Encloses(t.At) && len(t.Args) == 0 && t.Op != term.Name
+	}
+	if len(folded.Args) == 2 && subject.Rank < term.Observed && e.current.Row == nil && e.frame.helpers == 0 && folded.Args[0] != folded.Args[1] &&
+		(!written(folded.Args[0]) || !written(folded.Args[1])) && folded.Args[0].Hash == folded.Args[1].Hash && !folded.Args[0].IsZero() {
+		claim = Claim{Subject: term.Touch(folded.Args[0]), Relation: term.Equal, Want: folded.Args[1]}
+	}
 	e.emit([]Claim{claim}, at, path)
 }
 

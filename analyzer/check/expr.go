@@ -40,7 +40,7 @@ func (e *evaluator) evaluate(x ast.Expr) *term.Term {
 		}
 		owner := e.expr(x.X)
 		if d := e.method(owner, x.Sel.Name); d != nil {
-			return e.funcTerm(declClosure(d).on(&variable{value: owner}))
+			return e.funcTerm(declClosure(d).on(e.self(x.X, owner)))
 		}
 		member := term.Member(owner, x.Sel.Name)
 		noteName(x.Sel.Name, member)

@@ -89,13 +89,22 @@ func (e *evaluator) reach(t *target) {
 	e.drop(func(g *guard) bool { return g.until == t })
 }
 
-// fail fails the test here, which makes a check of the last guard on the way.
-func (e *evaluator) fail(at analyzer.Source) {
+// lastGuard returns the index of the guard that decides whether the current statement is reached, or -1.
+func (e *evaluator) lastGuard() int {
 	last := len(e.path) - 1
-	for last >= 0 && e.path[last].kind == Skip {
+	for last >= 0 && (e.path[last].kind == Skip || e.path[last].kind == Swallow) {
 		last--
 	}
-	if last < 0 || last < e.frame.callbackDepth {
+	if last < e.frame.callbackDepth {
+		return -1
+	}
+	return last
+}
+
+// fail fails the test here, which makes a check of the last guard on the way.
+func (e *evaluator) fail(at analyzer.Source) {
+	last := e.lastGuard()
+	if last < 0 {
 		e.require(term.Bool(false), at, e.path)
 		return
 	}

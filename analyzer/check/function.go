@@ -93,10 +93,18 @@ func (e *evaluator) invokeAt(c *closure, args []*term.Term, call analyzer.Source
 	e.block(c.body.List)
 	e.stopped = nil
 	e.reach(f.end)
+	mark := len(e.journal)
 	for len(f.deferred) > 0 {
 		last := f.deferred[len(f.deferred)-1]
 		f.deferred = f.deferred[:len(f.deferred)-1]
 		last()
+	}
+	for i, v := range f.named { // a deferred call may set a named result
+		if slices.ContainsFunc(e.journal[mark:], func(w write) bool { return w.variable == v }) {
+			for _, r := range f.returned {
+				r.values[i] = term.Choose(term.New(term.Unknown, "deferred"), v.value, r.values[i])
+			}
+		}
 	}
 	result := e.resultOf(f)
 	e.frame, e.file, e.env, e.inData = outer, file, env, inData
@@ -229,6 +237,9 @@ func (e *evaluator) callback(c *closure) *term.Term {
 		inner.callback, inner.callbackDepth = true, len(e.path)
 	}
 	e.frame, e.inData = &inner, false
+	if inner.callback {
+		e.shareCaptured(c)
+	}
 	result := e.invoke(c, nil)
 	e.frame, e.inData = outer, inData
 	return result

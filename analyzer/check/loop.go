@@ -71,7 +71,7 @@ func tableOf(t *term.Term) *term.Term {
 		if a != nil && b != nil && slices.Equal(a.Args[:len(b.Args)], b.Args) {
 			return a
 		}
-	case (origin.Op == term.List || origin.Op == term.Map) && len(origin.Args) > 0 && origin.Rank < term.Observed:
+	case (origin.Op == term.List || origin.Op == term.Map) && len(origin.Args) > 0 && !t.IsGathered():
 		return origin
 	}
 	return nil
@@ -143,6 +143,9 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 	})
 	for _, w := range result.writes {
 		value := term.Touch(w.old)
+		if slices.ContainsFunc(unsettled, func(u write) bool { return u.variable == w.variable }) {
+			value = term.Gather(w.old)
+		}
 		// A flag that a search sets, such as found, is true just when some round sets it.
 		if i := slices.IndexFunc(unsettled, func(u write) bool { return u.variable == w.variable }); i >= 0 {
 			if _, isFlag := unsettled[i].old.Truth(); isFlag && w.old.Op == term.Operator && len(w.old.Args) == 2 && w.old.Args[1] == w.variable.value {
@@ -156,7 +159,7 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 // unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.
 func (e *evaluator) unsettle(loop ast.Node) {
 	for _, v := range assignedIn(loop, e.env) {
-		e.set(v, term.Touch(v.value))
+		e.set(v, term.Gather(v.value))
 	}
 }
 

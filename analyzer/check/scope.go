@@ -81,7 +81,7 @@ func (b *binding) find(name string) *binding {
 func (e *evaluator) set(v *variable, value *term.Term) {
 	e.journal = append(e.journal, write{v, v.value})
 	if v.value = value; v.shared {
-		v.value = term.Touch(value)
+		v.value = term.Gather(value)
 	}
 }
 
@@ -103,7 +103,7 @@ func (e *evaluator) undo(mark int) (reached []write) {
 func (e *evaluator) forget(mark int) {
 	for _, w := range e.undo(mark) {
 		if w.old.Core != w.variable.value.Core && e.suite == nil {
-			e.set(w.variable, term.Touch(w.variable.value))
+			e.set(w.variable, term.Gather(w.variable.value))
 		}
 	}
 }
@@ -280,7 +280,7 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 		return
 	}
 	part.At = e.at(place)
-	e.shareCaptured(value)
+	e.shareCaptured(e.closures[value])
 	whole := e.expr(owner)
 	if whole.Op != term.Struct && whole.Op != term.Map {
 		e.escape(value)
@@ -345,8 +345,8 @@ func assignedIn(code ast.Node, scope *binding) (variables []*variable) {
 }
 
 // shareCaptured makes the variables that a stored closure assigns uncertain, since it may be called at any time.
-func (e *evaluator) shareCaptured(value *term.Term) {
-	if c := e.closures[value]; c != nil && c.decl == nil {
+func (e *evaluator) shareCaptured(c *closure) {
+	if c != nil && c.decl == nil {
 		for _, v := range assignedIn(c.body, c.env) {
 			v.shared = true
 			e.set(v, v.value)

@@ -137,11 +137,15 @@ func (e *evaluator) firstOf(arms []arm) {
 	}
 	holds := first.test()
 	value, known := holds.Truth()
+	// A test that is sure to fail has been misread: its operands must be less certain than they seem.
+	if value && len(holds.Args) > 0 && slices.ContainsFunc(first.body, looksLikeFailure) && e.lastGuard() < 0 {
+		holds, known = term.Not(term.New(term.Holds, string(term.Equal), term.Touch(holds.Args[0]), holds.Args[len(holds.Args)-1])), false
+	}
 	if !known && holds.Op != term.Zero {
 		e.either(holds, first.at, run, func() { e.firstOf(rest) })
 		return
 	}
-	if slices.ContainsFunc(holds.Args, func(operand *term.Term) bool { return operand.Rank == term.Observed }) {
+	if !value && len(holds.Args) > 0 && slices.ContainsFunc(first.body, looksLikeFailure) {
 		e.emitTautology(holds, first.at, e.path)
 	}
 	missed := arms[:1]
@@ -158,6 +162,14 @@ func (e *evaluator) firstOf(arms []arm) {
 	} else {
 		e.firstOf(rest)
 	}
+}
+
+func looksLikeFailure(s ast.Stmt) bool {
+	if statement, ok := s.(*ast.ExprStmt); ok {
+		call, isCall := statement.X.(*ast.CallExpr)
+		return isCall && failures[analyzer.TypeName(call.Fun)]
+	}
+	return false
 }
 
 func (e *evaluator) cases(body *ast.BlockStmt, label string, matches func(ast.Expr) *term.Term) {

@@ -137,6 +137,21 @@ func Touch(t *Term) *Term {
 	return New(After, "", t)
 }
 
+// Gather returns t as code that runs any number of times may have left it.
+func Gather(t *Term) *Term {
+	if t.Origin().Op != List && t.Origin().Op != Map || t.IsGathered() {
+		return Touch(t)
+	}
+	return New(After, gathered, t)
+}
+
+const gathered = "gathered"
+
+// IsGathered reports whether t may have gained or lost elements.
+func (t *Term) IsGathered() bool {
+	return t.Op == After && (t.Name == gathered || t.Args[0].IsGathered())
+}
+
 // Member returns x.name.
 func Member(x *Term, name string) *Term {
 	if x.Op == Zero {

@@ -122,7 +122,7 @@ func isRuledOut(b *item) bool {
 	escapes := b.Escapes()[1:]
 	return slices.ContainsFunc(b.unit.twin.items, func(h *item) bool {
 		return h.isProtected() && len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions) && slices.ContainsFunc(escapes, func(escape check.Claim) bool {
-			return escape.Subject.Core == h.Subject.Core && h.Implies(escape) && (h.Subject.IsError || h.Step == b.Step)
+			return h.Implies(escape) && (escape.Subject.Hash == h.Subject.Hash || escape.Subject.IsError && escape.Subject.Core == h.Subject.Core && h.Step <= b.Step)
 		})
 	})
 }

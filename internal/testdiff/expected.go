@@ -28,7 +28,10 @@ func (c *comparison) driftOf(old, current *term.Term, b, h *item) (drift, []edit
 	if derived && byText(b) == byText(h) && !slices.ContainsFunc(edits, isConstantEdit) {
 		return unmoved, nil
 	}
-	if !slices.ContainsFunc(edits, func(e edit) bool { return !isRunTimeEdit(e) }) || followsInputs(edits, b, h) {
+	// A loop over the results that indexes the expected list may turn into a loop over that list.
+	isKey := func(t *term.Term) bool { return t.Op == term.Key }
+	unrolled := old.Find(isKey) != nil && current.Find(isKey) == nil && (bag{}).add(leaves(current)...).within(bag{}.add(leaves(old)...)) && len(leaves(current)) > 0
+	if unrolled || !slices.ContainsFunc(edits, func(e edit) bool { return !isRunTimeEdit(e) }) || followsInputs(edits, b, h) {
 		return followed, edits
 	}
 	return moved, edits
@@ -76,9 +79,16 @@ func (c *comparison) keepsValue(e edit) bool {
 			return true
 		}
 	case e.kind == replaced:
-		return c.namesMovedFile(e.old, e.new) || differsInLayout(e.old, e.new)
+		return spells(e.old, e.new) || spells(e.new, e.old) || c.namesMovedFile(e.old, e.new) || differsInLayout(e.old, e.new)
 	}
 	return e.kind == renamed && (strings.EqualFold(e.old.Name, e.new.Name) || c.symbols.gone(e.old.Name) && c.symbols.came(e.new.Name))
+}
+
+// spells reports whether a constant of another module, whose value is out of sight, is named after a text.
+func spells(name, literal *term.Term) bool {
+	word := strings.ToLower(strings.Join(wordsOf(literal), ""))
+	_, isText := literal.Text()
+	return name.Op == term.Name && name.Pkg != "" && isText && len(word) > 2 && strings.HasSuffix(strings.ToLower(name.Name), word)
 }
 
 // differsInLayout reports whether two texts of several lines differ only in the spaces of their blank lines.

@@ -35,9 +35,9 @@ func (c *comparison) judge(b, h *item) verdict {
 		return verdict{rule: finding.ExpectationChanged}
 	case b.Timing == check.Throughout && h.Timing == check.AtSomePoint:
 		return verdict{rule: finding.AssertionWeakened}
-	case implied(b, h) && (b.Incidental || !h.Incidental || b.Relation != term.Called):
+	case implied(b, h):
 		return verdict{}
-	case len(h.Or) > len(b.Or) && len(h.Escapes()) > len(b.Escapes()) || b.Relation == term.Called && h.Incidental && !b.Incidental:
+	case len(h.Or) > len(b.Or) && len(h.Escapes()) > len(b.Escapes()) || becameStub(b, h):
 		return verdict{rule: finding.AssertionWeakened}
 	}
 	// Each way to pass the head's check is held to the base's that it comes closest to.
@@ -45,7 +45,7 @@ func (c *comparison) judge(b, h *item) verdict {
 	for _, current := range h.Claims() {
 		best := c.judgeClaim(b.Claim, current, b, h)
 		for _, old := range b.Escapes()[1:] {
-			if !c.related(shapeOf(old.Subject), shapeOf(current.Subject)) {
+			if shapeOf(old.Subject).hash != shapeOf(current.Subject).hash || len(b.Or) == 0 && !old.Subject.IsError {
 				continue
 			}
 			if v := c.judgeClaim(old, current, b, h); v.rule == "" || v.kept() && !best.kept() {
@@ -114,6 +114,9 @@ func (c *comparison) judgeSubject(old, current check.Claim, b, h *item) verdict 
 		return verdict{rule: finding.AssertionWeakened}
 	}
 	was, is := shapeOf(old.Subject), shapeOf(current.Subject)
+	if edits := c.realEdits(old.Subject, current.Subject); old.Subject.IsComposite() && old.Want.Op == term.Name && len(edits) > 0 {
+		return verdict{rule: finding.ExpectationChanged, edits: edits} // held against a variable of the code
+	}
 	if len(was.spine) != len(is.spine) {
 		return verdict{}
 	}
@@ -142,11 +145,13 @@ func newNormaliser(old, current check.Claim) *term.Term {
 		return nil
 	}
 	for _, t := range has {
-		if !slices.ContainsFunc(had, func(other *term.Term) bool { return other.Core == t.Core }) {
+		// A choice hides the result only if the result is one of its sides.
+		hides := t.Op != term.Choice || t.Args[0].Core == old.Subject.Core || t.Args[1].Core == old.Subject.Core
+		if hides && !slices.ContainsFunc(had, func(other *term.Term) bool { return other.Core == t.Core }) {
 			return t
 		}
 	}
-	return has[0]
+	return nil
 }
 
 func cannotFail(c check.Claim) bool {

@@ -320,8 +320,8 @@ func (c *comparison) leftWithItsCall(b *item) bool {
 		return b.isNoError() && call == nil && b.Subject.Op != term.Unknown && b.Subject.Op != term.Operator
 	}
 	_, name := call.Callee()
-	if name == "recover" {
-		return true
+	if name == "recover" { // a panic fails the test by itself, as long as the call stays
+		return b.unit.twin != nil && len(b.unit.twin.Steps) >= len(b.unit.Steps)
 	}
 	home := b.unit
 	for home.twin == nil && home.parent != nil {
@@ -351,7 +351,8 @@ func uncheckedCalls(u *unit, like *term.Term) (calls []*term.Term) {
 	checked := map[*term.Term]bool{}
 	for part := range u.all() {
 		for _, i := range part.items {
-			if i.Relation != term.Anything && (i.Subject.IsError || i.Want.Op == term.Nil) {
+			isLast := i.Subject.Op == term.Result && i.Subject.Name == "last" || i.Subject.Origin().Op == term.Call && i.Subject.Origin().Results <= 1
+			if i.Relation != term.Anything && (i.Subject.IsError || isLast) {
 				checked[i.outline().call()] = true
 			}
 		}
@@ -368,7 +369,7 @@ func uncheckedCalls(u *unit, like *term.Term) (calls []*term.Term) {
 func (c *comparison) isPurpose(b *item, call *term.Term) bool {
 	pkg, name := call.Callee()
 	u := b.unit
-	if u.twin == nil || b.Via.Node != nil || c.symbols.gone(name) || !c.base.Owns(b.At.File, pkg) {
+	if u.twin == nil || u.Kind == "" || b.Via.Node != nil || c.symbols.gone(name) || !c.base.Owns(b.At.File, pkg) {
 		return false
 	}
 	if len(u.twin.items)+len(u.twin.children) == 0 {

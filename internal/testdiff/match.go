@@ -92,7 +92,12 @@ func byVariable(i *item) uint64 { return text(variableOf(i.Subject)) }
 func byPrior(i *item) uint64    { return i.prior + 1 }
 func bySetUp(i *item) uint64    { return i.setUp + 1 }
 
-func implied(b, h *item) bool { return covers(h.Claims(), b.Escapes()) && !turnsToAnother(b, h) }
+func implied(b, h *item) bool {
+	return covers(h.Claims(), b.Escapes()) && !turnsToAnother(b, h) && !becameStub(b, h)
+}
+
+// becameStub reports whether a call that a mock had to receive is now only allowed.
+func becameStub(b, h *item) bool { return b.Relation == term.Called && h.Incidental && !b.Incidental }
 
 // turnsToAnother reports whether two checks are about two variables that both
 // versions have, such as stdout and stderr, however alike those are made.
@@ -331,7 +336,7 @@ func projection(b, whole *item) *item {
 	part := *whole.Check
 	if b.Not && b.Want.Op == term.Nil && rewritten && whole.Subject.Core != b.Subject.Core {
 		// Reaching into a value shows that it is not nil.
-		if slices.ContainsFunc(whole.outline().spine[1:], func(t *term.Term) bool { return t.Core == b.Subject.Core }) {
+		if slices.ContainsFunc(whole.outline().parts()[1:], func(t *term.Term) bool { return t.Core == b.Subject.Core }) {
 			part.Claim = b.Claim
 			return &item{Check: &part, unit: whole.unit}
 		}
@@ -339,7 +344,7 @@ func projection(b, whole *item) *item {
 	if whole.Relation != term.Equal || whole.Not || whole.Aspect != check.Whole || len(whole.Options) > 0 {
 		return nil
 	}
-	spine := b.outline().spine
+	spine := b.outline().parts()
 	i := slices.IndexFunc(spine, func(t *term.Term) bool {
 		return t.Core == whole.Subject.Core || t.Op == term.Call && shapeOf(t).hash == byShape(whole)
 	})

@@ -1,6 +1,7 @@
 package testdiff
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -16,7 +17,8 @@ func text(s ...string) uint64 { return term.HashString(strings.Join(s, "\x00")) 
 
 func byContent(u *unit) uint64 {
 	if len(u.items)+len(u.Steps)+len(u.children) == 0 {
-		return 0
+		_, body, _ := bytes.Cut(squash(u.At), []byte("{"))
+		return term.Mix(u.content, term.HashBytes(body))
 	}
 	return u.content
 }
@@ -139,6 +141,15 @@ func partition(units []*unit, test func(*unit) bool) (yes, no []*unit) {
 	return yes, no
 }
 
+// asWritten tells rows apart by all but their names. Their text has the types and variables that their values lack.
+func asWritten(u *unit) uint64 {
+	var variables []string
+	if u.Row != nil && u.Row.Rank == term.Observed {
+		variables = []string{u.Row.Var}
+	}
+	return term.Mix(u.content, text(append(variables, strings.Replace(string(squash(u.At)), strings.Join(strings.Fields(u.Label), ""), "", 1))...))
+}
+
 func pairWithin(b *unit) {
 	h := b.twin
 	if h == nil || b.settled {
@@ -150,14 +161,14 @@ func pairWithin(b *unit) {
 		}
 		return
 	}
-	pairBy(b.children, h.children, both(byLabel, byContent), byContent)
+	pairBy(b.children, h.children, both(byLabel, byContent), asWritten, byContent)
 	// Identical rows of one table count once.
 	present := map[uint64]bool{}
-	for _, child := range h.children {
-		present[child.content] = child.Row != nil
+	for _, child := range b.children {
+		present[asWritten(child)] = present[asWritten(child)] || child.Row != nil && child.twin != nil
 	}
 	for _, child := range unpaired(b.children) {
-		if present[child.content] {
+		if present[asWritten(child)] {
 			for u := range child.all() {
 				u.settled = true
 			}

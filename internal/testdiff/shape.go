@@ -59,6 +59,14 @@ func inner(t *term.Term) *term.Term {
 	return nil
 }
 
+// parts returns the values that the subject is a part of, from itself outwards. One result is no part of another.
+func (s *shape) parts() []*term.Term {
+	if i := slices.IndexFunc(s.spine, func(t *term.Term) bool { return t.Op == term.Result }); i >= 0 {
+		return s.spine[:i+1]
+	}
+	return s.spine
+}
+
 // focus returns the name of the field or function that the subject comes from.
 func (s *shape) focus() string {
 	if len(s.names) == 0 {
@@ -127,6 +135,8 @@ func (s *shape) arguments() (found []*term.Term) {
 // related reports whether two subjects, which are not the same, can be one thing before and after an edit.
 func (c *comparison) related(b, h *shape) bool {
 	switch {
+	case b.spine[0].IsError != h.spine[0].IsError && (b.spine[0].Op == term.Result || h.spine[0].Op == term.Result): // a call's value and its error
+		return false
 	case b.focus() == h.focus() || b.focus() == "" || h.focus() == "":
 		return true
 	case slices.Contains(h.names, b.focus()) || slices.Contains(b.names, h.focus()): // x became x.Load(), or the reverse
