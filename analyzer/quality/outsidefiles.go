@@ -69,7 +69,7 @@ var (
 	// missing matches a path that is meant not to be there.
 	missing = pattern(`(?i)exist|missing|no.?such|not.?found|invalid`)
 	// redirects matches the names of helpers that give a test a home or a root of its own.
-	redirects     = pattern(`(?i)home|isolat|sandbox|env$|^(mount|chroot|unshare)$`)
+	redirects     = pattern(`(?i)home|isolat|sandbox|^(set|reset|test|fake|temp)\w*env|^(mount|chroot|unshare)$`)
 	homeFunctions = strings.Fields("UserHomeDir UserConfigDir UserCacheDir")
 	homeVariables = pattern(`^(HOME|USERPROFILE|(LOCAL)?APPDATA|XDG_\w+_HOME)$`)
 )
@@ -145,7 +145,8 @@ func (u *unit) isRedirected(test *check.Case, home bool) bool {
 // answer, or requires the call to fail.
 func isProbe(test *check.Case, call *term.Term) bool {
 	about := func(claim check.Claim) bool {
-		return hasPart(func(t *term.Term) bool { return t == call }, claim.Subject)
+		result := claim.Subject.Origin()
+		return result == call || result.Op == term.Result && result.Args[0] == call
 	}
 	for c := range test.All() {
 		for _, condition := range c.Conditions {

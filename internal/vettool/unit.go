@@ -6,25 +6,31 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/build"
 	"go/parser"
 	"go/token"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/analyzer/sincebase"
 )
 
 // A unit is one package as go vet describes it in vet.cfg.
 type unit struct {
-	ID, Dir    string
-	GoFiles    []string
-	VetxOnly   bool
-	Stdout     string // the file that takes the output
-	FixArchive string // the zip file that takes the fixed files
+	ID, Dir       string
+	GoFiles       []string
+	ModuleVersion string
+	VetxOnly      bool   // it is a dependency, visited for facts only
+	VetxOutput    string // the file that takes them
+	Stdout        string // the file that takes the output
+	FixArchive    string // the zip file that takes the fixed files
 
 	work string // go vet's folder for this run, which it removes afterwards
 	fset *token.FileSet
@@ -45,11 +51,23 @@ func readUnit(name string) (*unit, error) {
 	return u, nil
 }
 
+// passOver answers for a dependency. go vet replays a cached answer when the
+// package is later a target, so it may keep only those that can have no findings.
+func (u *unit) passOver() error {
+	standard := strings.HasPrefix(u.Dir, filepath.Join(build.Default.GOROOT, "src")+string(filepath.Separator))
+	foreign := standard || u.ModuleVersion != "" && strings.Contains(u.Dir, "@")
+	if _, tracked := workTreeOf(u.Dir); !foreign || tracked || slices.ContainsFunc(u.GoFiles, quality.Examines) {
+		return nil
+	}
+	return os.WriteFile(u.VetxOutput, nil, 0o666)
+}
+
 // compareOnce shares one comparison between the processes that go vet starts
 // for a repository's packages. Only the process that makes it returns its
 // failure as an error, which is enough to fail the run.
 func (u *unit) compareOnce(o sincebase.Options) (outcome sincebase.Outcome, err error) {
-	root, failure := workTreeOf(u.Dir), ""
+	root, _ := workTreeOf(u.Dir)
+	var failure string
 	shared := filepath.Join(u.work, fmt.Sprintf("testcount-%x.json", sha256.Sum256([]byte(root))))
 	err = lockedfile.Transform(shared, func(data []byte) ([]byte, error) {
 		if len(data) > 0 {
@@ -66,16 +84,16 @@ func (u *unit) compareOnce(o sincebase.Options) (outcome sincebase.Outcome, err 
 }
 
 // workTreeOf saves starting git for each package. It only groups them: git has the last word.
-func workTreeOf(dir string) string {
+func workTreeOf(dir string) (top string, found bool) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+	for top = dir; top != filepath.Dir(top); top = filepath.Dir(top) {
 		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top
+			return top, true
 		}
 	}
-	return dir
+	return dir, false
 }
 
 func (u *unit) analyze(analyzers []*analysis.Analyzer) (results, error) {

@@ -3,7 +3,7 @@
 // It speaks the protocol itself, because x/tools' unitchecker must write a
 // facts file, and go vet then replays the result from a cache that knows nothing
 // of git, of files for other platforms, or of a package's external tests.
-// Without that file nothing is cached.
+// A package that gets no such file is never cached.
 package vettool
 
 import (
@@ -64,8 +64,8 @@ func Run(args []string, stdout io.Writer) error {
 	var o options
 	flags := o.flags()
 	switch args[0] {
-	case "-V=full": // go vet wants it for a cache key, which is never used
-		_, err := fmt.Fprintln(stdout, "testcount version uncached")
+	case "-V=full": // part of the cache key, under which only empty results are kept
+		_, err := fmt.Fprintln(stdout, "testcount version any")
 		return err
 	case "-flags":
 		return describeFlags(stdout, flags)
@@ -74,8 +74,11 @@ func Run(args []string, stdout io.Writer) error {
 		return err
 	}
 	u, err := readUnit(flags.Arg(0))
-	if err != nil || u.VetxOnly { // a dependency, visited for facts only
+	if err != nil {
 		return err
+	}
+	if u.VetxOnly {
+		return u.passOver()
 	}
 	rules, err := o.Rules()
 	if err != nil {

@@ -26,6 +26,12 @@ func TestThroughHelper(t *testing.T) {
 	defer os.RemoveAll(configFile()) // want `the test changes the real home folder`
 }
 
+func TestLaterFailure(t *testing.T) {
+	readEnv()
+	data, _ := os.ReadFile("/etc/passwd") // want `the test uses /etc/passwd`
+	assert.Error(t, parse(data))
+}
+
 func TestSystem(t *testing.T) {
 	os.MkdirAll(filepath.Join("/var", "lib", "app"), 0o700) // want `the test changes a file in /var`
 	os.ReadFile("/etc/hosts")                               // want `the test uses /etc/hosts`
