@@ -1,6 +1,9 @@
 package quality_test
 
 import (
+	"bytes"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,7 +12,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/analysistest"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/quality"
+	"github.com/testguard/testguard/internal/folder"
 )
 
 // TestRules runs each rule alone on the fixtures named after it, all in one load of the standard library.
@@ -63,4 +68,35 @@ func TestSwitches(t *testing.T) {
 			t.Errorf("%+v (-want +got):\n%s", tt.switches, diff)
 		}
 	}
+}
+
+// FuzzCheck gives the rules code that parses but need not compile, as guard does.
+func FuzzCheck(f *testing.F) {
+	seeds, err := filepath.Glob("../../testdata/src/quality/*/a_test.go")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, name := range append(seeds, "../../testdata/src/quality/never-runs/functions/a_test.go") {
+		src, err := os.ReadFile(name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(src)
+	}
+	f.Fuzz(func(t *testing.T, src []byte) {
+		clean := bytes.ReplaceAll(src, []byte("\r"), nil)
+		var found [2][]string
+		for i, saved := range [][]byte{clean, append([]byte("\ufeff"), bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n"))...)} {
+			file, err := analyzer.Parse("a_test.go", saved)
+			if err != nil {
+				return
+			}
+			for _, flaw := range quality.Check(folder.Folder{Dir: ".", Files: []string{"a_test.go"}}.Load(file), file.Decls, quality.Rules) {
+				found[i] = append(found[i], fmt.Sprint(flaw.At.Line(), " ", flaw.Rule.Name))
+			}
+		}
+		if diff := cmp.Diff(found[0], found[1]); diff != "" {
+			t.Errorf("a byte-order mark and CRLF change the findings:\n%s", diff)
+		}
+	})
 }

@@ -3,6 +3,7 @@ package quality
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type unit struct {
 
 	expansion []*check.Case
 	expanded  bool
+	branches  map[token.Pos]ast.Node // its if statements, once needed
 }
 
 func (u *unit) at(n ast.Node) analyzer.Source { return analyzer.Source{File: u.File, Node: n} }

@@ -1,0 +1,5 @@
+package a
+
+func readEnv() {}
+
+func parse([]byte) error { return nil }
