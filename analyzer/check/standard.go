@@ -28,7 +28,7 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		return pointerTo(first)
 	case "builtin.append":
 		if (first.Op == term.List || first.Op == term.Nil) && !slices.ContainsFunc(args, func(t *term.Term) bool { return t.Name == spread }) {
-			return term.New(term.List, first.Name, slices.Concat(first.Args, args[1:])...)
+			return term.Append(first, args[1:]...)
 		}
 	case "slices.Concat":
 		if !slices.ContainsFunc(args, func(t *term.Term) bool { return t.Op != term.List }) {

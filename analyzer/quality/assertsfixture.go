@@ -58,7 +58,7 @@ func (u *unit) mayEcho() bool {
 				candidates = append(candidates, n)
 			}
 		case *ast.ExprStmt:
-			if asserts && callIn(n) != nil && u.operands(n.X) != nil {
+			if call := callIn(n); asserts && call != nil && u.mayAssert(call) && u.operands(call) != nil {
 				candidates = append(candidates, n.X)
 			}
 		}
@@ -68,6 +68,13 @@ func (u *unit) mayEcho() bool {
 	}
 	fixtures := u.fixtures(candidates)
 	return slices.ContainsFunc(candidates, func(at ast.Node) bool { return u.fixtureIn(at, fixtures) != "" })
+}
+
+// mayAssert leaves out the calls of plain functions, and of packages other than test libraries.
+func (u *unit) mayAssert(call *ast.CallExpr) bool {
+	_, isMethod := call.Fun.(*ast.SelectorExpr)
+	owner, _ := callee(call)
+	return isMethod && (u.File.Imports[owner] == "" || check.IsTestLibrary(u.File.Imports[owner]))
 }
 
 // echoes returns the checks in the unit's own text that hold in every case, whatever the code does.
@@ -173,12 +180,18 @@ func (u *unit) operands(at ast.Node) (operands []ast.Expr) {
 			operands = []ast.Expr{condition}
 		}
 	case *ast.CallExpr:
-		for call := range nodes[*ast.CallExpr](statement) { // Expect(x).To(Equal(y)) has three
-			if _, name := callee(call); name == nil || name.Name == "len" {
-				return nil
+		operands = statement.Args
+		// Gomega splits them: Expect(x).To(Equal(y)).
+		if verdict, ok := statement.Fun.(*ast.SelectorExpr); ok && len(operands) > 0 {
+			actual, chained := verdict.X.(*ast.CallExpr)
+			if matcher, ok := operands[0].(*ast.CallExpr); ok && chained {
+				operands = slices.Concat(actual.Args, matcher.Args)
 			}
-			operands = append(operands, slices.DeleteFunc(slices.Clone(call.Args), func(x ast.Expr) bool { _, nested := x.(*ast.CallExpr); return nested })...)
 		}
+		operands = slices.DeleteFunc(slices.Clone(operands), func(x ast.Expr) bool { // s.T()
+			call, ok := x.(*ast.CallExpr)
+			return ok && len(call.Args) == 0 && mentions(call.Fun, "T", "GinkgoT")
+		})
 	}
 	seen := map[string]bool{}
 	for _, x := range operands {

@@ -39,7 +39,7 @@ func (u *unit) isTest() bool {
 // roots returns the unit as cases: a test, a helper, or the specs that it declares.
 func (u *unit) roots() []*check.Case {
 	if !u.expanded {
-		u.expansion, u.expanded = check.Expand(u.Decl, u.folder), true
+		u.expansion, u.expanded = u.folder.Expand(u.Decl), true
 	}
 	return u.expansion
 }

@@ -98,6 +98,21 @@ func NewStruct(layout *ast.StructType, fields ...*Term) *Term {
 	return t
 }
 
+// Append returns a List or Nil with more elements. A loop may grow a list a
+// million times, so the result shares the list's memory and carries on its hashes.
+func Append(list *Term, more ...*Term) *Term {
+	n := len(list.Args)
+	if n == 0 || n == cap(list.Args) || list.Args[:n+1][n] != nil { // the last: another list has grown from this one
+		return New(List, list.Name, append(append(make([]*Term, 0, 2*n+len(more)), list.Args...), more...)...)
+	}
+	t := &Term{Op: List, Name: list.Name, Args: append(list.Args, more...), Hash: list.Hash, Core: list.Core, Rank: list.Rank, HasFunc: list.HasFunc}
+	for _, element := range more {
+		t.Hash, t.Core = Mix(t.Hash, element.Hash), Mix(t.Core, element.Core)
+		t.Rank, t.HasFunc = min(max(t.Rank, element.Rank), Built), t.HasFunc || element.HasFunc
+	}
+	return t
+}
+
 // NewName returns a name from the package at an import path, which is "" for the test's own.
 func NewName(pkg, name string) *Term {
 	t := New(Name, name)

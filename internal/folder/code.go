@@ -64,6 +64,9 @@ func (c *Code) Mentioning(word string) []*analyzer.File {
 	return slices.DeleteFunc(slices.Clone(c.tests), func(file *analyzer.File) bool { return !bytes.Contains(file.Src, []byte(word)) })
 }
 
+// Expand returns the tests that d declares, following helpers within the folder.
+func (c *Code) Expand(d *analyzer.Decl) []*check.Case { return check.Expand(d, c) }
+
 // TestCode implements check.Linker.
 func (c *Code) TestCode(from *analyzer.File, key string) *analyzer.Decl {
 	return c.linker.TestCode(from, key)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/source"
@@ -31,11 +32,15 @@ func (c *comparison) qualityNotes() []finding.Finding {
 			added[dirOf(d.File)] = append(added[dirOf(d.File)], d)
 		}
 	}
+	expanded := map[*analyzer.Decl][]*check.Case{}
+	for _, root := range c.head.roots {
+		expanded[root.Decl] = append(expanded[root.Decl], root.Case)
+	}
 	dirs := slices.Sorted(maps.Keys(added))
 	notes := make([][]finding.Finding, len(dirs))
 	rules, _ := quality.Switches{}.Rules() // only a name can be wrong
 	inParallel(len(dirs), func(i int) {
-		for _, flaw := range quality.Check(headFolder{c.head.Side, dirs[i]}, added[dirs[i]], rules) {
+		for _, flaw := range quality.Check(headFolder{c.head.Side, dirs[i], expanded}, added[dirs[i]], rules) {
 			if slices.ContainsFunc(specsOf(flaw.Decl), func(spec *analyzer.Test) bool { return old[spec.Name] && spec.Encloses(flaw.At) }) {
 				continue
 			}
@@ -73,7 +78,15 @@ func specsOf(d *analyzer.Decl) []*analyzer.Test {
 // headFolder is a quality.Folder that parses only the files that are asked for.
 type headFolder struct {
 	*source.Side
-	dir string
+	dir      string
+	expanded map[*analyzer.Decl][]*check.Case // by the comparison
+}
+
+func (f headFolder) Expand(d *analyzer.Decl) []*check.Case {
+	if cases, done := f.expanded[d]; done {
+		return cases
+	}
+	return check.Expand(d, f.Side)
 }
 
 func (f headFolder) Mentioning(word string) (files []*analyzer.File) {
