@@ -155,6 +155,18 @@ func (e *evaluator) checker(s site, args []ast.Expr) {
 	}
 }
 
+// isChecker reports whether x is written as a checker of gocheck or quicktest.
+func (e *evaluator) isChecker(x ast.Expr) bool {
+	if call, ok := x.(*ast.CallExpr); ok {
+		x = call.Fun
+	}
+	if !isPath(x) || e.root(x) != nil {
+		return false
+	}
+	l := libraryOf(e.expr(x).Pkg)
+	return l == gocheck || l == quicktest
+}
+
 func matchInside(call *term.Term) *term.Term {
 	switch _, name := call.Callee(); {
 	case len(call.Args) < 2 || call.Op != term.Call:

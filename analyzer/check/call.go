@@ -54,8 +54,8 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 		return result
 	}
 	args := e.args(s)
-	// Only what is given the test's handle can be a helper, so other code is never read.
-	if slices.ContainsFunc(args, isHandle) || e.suite != nil && strings.Contains(fun.Pkg, "test") {
+	// Other code is never read: what is not given the test's handle is seldom a helper.
+	if supports := IsSupportPackage(fun.Pkg); slices.ContainsFunc(args, isHandle) || supports && (e.suite != nil || soundsLikeCheck.MatchString(fun.Name)) {
 		paths := []string{fun.Pkg}
 		if fun.Pkg == "" {
 			paths = append(paths, e.file.DotImports...)
@@ -68,6 +68,16 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 	}
 	if fun.Pkg == "slices" && fun.Name == "ContainsFunc" && len(args) == 2 && e.closures[args[1]] != nil {
 		return forSome(e.invoke(e.closures[args[1]], []*term.Term{each(args[0])}))
+	}
+	if len(args) == 1 && (strings.HasSuffix(fun.Name, "Ptr") || fun.Name == "To" && strings.HasSuffix(fun.Pkg, "/ptr")) && fun.Pkg != "" {
+		return pointerTo(args[0])
+	}
+	if fun.Pkg == "builtin" && fun.Name == "make" && len(args) > 0 {
+		if _, isMap := e.typeOf(s.Args[0]).expr.(*ast.MapType); isMap {
+			return term.New(term.Map, "")
+		} else if len(args) > 1 && args[1].IsZero() && args[0].Name != "chan" {
+			return term.New(term.List, "")
+		}
 	}
 	if !strings.Contains(fun.Pkg, ".") {
 		if result := foldStandard(fun, args); result != nil {
@@ -91,6 +101,10 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	}
 	if result := e.callHandle(s); result != nil {
 		return result
+	}
+	if s.statement && len(s.Args) > 1 && e.isChecker(s.Args[1]) { // a fixture that embeds the library's handle
+		e.checker(s, s.Args)
+		return term.Bool(true)
 	}
 	if result := e.callMatcher(s); result != nil {
 		return result

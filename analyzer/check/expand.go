@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"path"
 	"slices"
 	"strings"
 
@@ -39,10 +40,23 @@ func registers(d *analyzer.Decl) bool {
 // IsHelper reports whether d is a function with the means to fail a test.
 func IsHelper(d *analyzer.Decl) bool {
 	fn := d.Func()
-	return fn != nil && (slices.ContainsFunc(fn.Type.Params.List, func(p *ast.Field) bool { return handleLibrary(d.File, p.Type) != "" }) ||
+	return fn != nil && (givesVerdict(d) || slices.ContainsFunc(fn.Type.Params.List, func(p *ast.Field) bool { return handleLibrary(d.File, p.Type) != "" }) ||
 		d.File.Uses(func(path string) bool {
 			return libraryOf(path) == gomega || d.Recv != "" && libraryOf(path) == testifySuite
 		}))
+}
+
+// IsSupportPackage reports whether a package's path says that it is there for tests, as testutil's does.
+func IsSupportPackage(importPath string) bool {
+	name := path.Base(importPath)
+	return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") || strings.Contains(name, "testutil") || strings.Contains(name, "testhelp")
+}
+
+// givesVerdict reports whether d is a function of such a package that checks something and returns an error for the test to fail on.
+func givesVerdict(d *analyzer.Decl) bool {
+	results := d.Func().Type.Results
+	return d.Recv == "" && !d.File.IsTest() && IsSupportPackage(d.File.Package) && soundsLikeCheck.MatchString(d.Key()) &&
+		results.NumFields() == 1 && analyzer.TypeName(results.List[0].Type) == "error"
 }
 
 // Expand returns the tests that d declares, each with its cases and checks.
@@ -98,7 +112,9 @@ func (e *evaluator) runFunc(d *analyzer.Decl) {
 	if e.current.Kind == analyzer.Example && d.Test == nil {
 		e.leave(e.test, Skip, analyzer.Source{File: d.File, Node: d.Func().Name})
 	}
-	e.invoke(fn, nil)
+	if result := e.invoke(fn, nil); givesVerdict(d) {
+		e.require(term.Relate(term.Equal, result, term.New(term.Nil, "")), analyzer.Source{File: d.File, Node: d.Func().Name}, e.path)
+	}
 	if e.current.Kind == analyzer.Example {
 		e.expectOutput(d)
 	}

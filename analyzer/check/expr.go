@@ -226,7 +226,9 @@ func (e *evaluator) results(x ast.Expr, first *term.Term, n int) []*term.Term {
 	}
 	// The first result stands for the call and the last is known as such, so
 	// both stay the same when a signature gains or loses one.
-	first.Results = uint8(n)
+	if first.Results = uint8(n); first.IsPure() { // it can fail, so it is a step
+		e.step(first)
+	}
 	values := []*term.Term{first}
 	for i := 1; i < n; i++ {
 		name := strconv.Itoa(i)

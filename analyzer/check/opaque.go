@@ -9,10 +9,11 @@ import (
 
 // Where a function's source is out of sight, its name is all there is to go by.
 var (
-	soundsLikeCheck = regexp.MustCompile(`(?i)assert|check|expect|verify|equal|require|should|eventually|golden|snapshot`)
-	soundsLikeSetUp = regexp.MustCompile(`^(?i:set|init|new|start|stop|close|clean|tear|use|stub|mock|register|write|create|add|put|load|config|reset|log|with|enable|disable|parallel|helper|mk|make|chdir|shutdown|seed|insert|remove|delete|wait|sleep|test$)`)
-	soundsLikeSkip  = regexp.MustCompile(`^(?i:(maybe)?skip)`)
-	soundsLikeEqual = regexp.MustCompile(`^(Deep|Is|Objects?Are)?Equals?(To|Values)?$`)
+	soundsLikeCheck     = regexp.MustCompile(`(?i)assert|check|expect|verify|equal|require|should|eventually|golden|snapshot`)
+	soundsLikeAssertion = regexp.MustCompile(`^([Aa]ssert|[Ee]xpect|Verify|Require|Should)([A-Z]|$)`)
+	soundsLikeSetUp     = regexp.MustCompile(`^(?i:set|init|new|start|stop|close|clean|tear|use|stub|mock|register|write|create|add|put|load|config|reset|log|with|enable|disable|parallel|helper|mk|make|chdir|shutdown|seed|insert|remove|delete|wait|sleep|test$)`)
+	soundsLikeSkip      = regexp.MustCompile(`^(?i:(maybe)?skip)`)
+	soundsLikeEqual     = regexp.MustCompile(`^(Deep|Is|Objects?Are)?Equals?(To|Values)?$`)
 )
 
 // opaque records a call out of sight that has the means to fail the test. Its
@@ -20,10 +21,13 @@ var (
 // it is. It reports whether the call is a check and nothing else.
 func (e *evaluator) opaque(s site, call *term.Term) bool {
 	operands, ok := handledOperands(call, s.statement)
-	if !ok {
+	fun := call.Args[0]
+	if !ok && !(s.statement && soundsLikeAssertion.MatchString(fun.Name)) {
 		return false
 	}
-	fun := call.Args[0]
+	if !ok { // a fixture that was given the handle out of sight
+		operands = slices.Concat(call.Args[1:], fun.Args)
+	}
 	isCheck := soundsLikeCheck.MatchString(fun.Name) && (s.statement || fun.Op == term.Name && soundsLikeCheck.MatchString(fun.Pkg))
 	switch {
 	case slices.ContainsFunc(call.Args, func(t *term.Term) bool { return isHandle(t) && t.Name == string(testMain) }):

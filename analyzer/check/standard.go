@@ -111,6 +111,15 @@ var plainVerb = regexp.MustCompile(`%[sdvtw]`)
 // format reads a format with only plain verbs as a concatenation, or returns nil.
 func format(layout *term.Term, args []*term.Term) *term.Term {
 	text, ok := layout.Text()
+	if quoted := strings.Index(text, "%q"); quoted >= 0 { // of a constant, it is %s of another
+		if i := strings.Count(text[:quoted], "%"); i < len(args) && args[i].Op == term.Literal {
+			args = slices.Clone(args)
+			args[i] = term.NewLiteral(constant.MakeString(args[i].String()), args[i])
+			rest := term.String(strings.Replace(text, "%q", "%s", 1))
+			rest.At = layout.At
+			return format(rest, args)
+		}
+	}
 	if !ok || strings.Count(text, "%") != len(args) {
 		return nil
 	}

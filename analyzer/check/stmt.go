@@ -53,7 +53,11 @@ func (e *evaluator) stmt(s ast.Stmt, label string) {
 	case *ast.DeclStmt:
 		e.declare(s.Decl.(*ast.GenDecl).Specs)
 	case *ast.SendStmt:
-		e.step(term.New(term.Operator, "<-", e.expr(s.Chan), e.escape(e.expr(s.Value))))
+		value := e.escape(e.expr(s.Value))
+		e.step(term.New(term.Operator, "<-", e.expr(s.Chan), value))
+		if value.IsError { // for whoever receives it to check
+			e.incidentally(func() { e.require(apply("noError", []*term.Term{value}), e.at(s), e.path) })
+		}
 	case *ast.GoStmt:
 		e.concurrently(func() { e.call(s.Call, true) })
 	case *ast.DeferStmt:

@@ -176,6 +176,10 @@ func apply(name string, args []*term.Term) *term.Term {
 // loosensNothing reports whether an option of go-cmp only lets it look at more.
 func loosensNothing(option *term.Term) bool {
 	pkg, name := option.Callee()
+	if name == "Comparer" && len(option.Args) == 2 { // one that defers to the type's own Equal
+		result := resultIn(option.Args[1])
+		return result.Op == term.Holds && result.Name == string(term.Equal) && result.Args[0].Op == term.Unknown || strings.HasPrefix(result.Name, "Equal")
+	}
 	return strings.Contains(pkg, "cmp") && slices.Contains([]string{"AllowUnexported", "Exporter", "Transform", "EquateComparable"}, name)
 }
 

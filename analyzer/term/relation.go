@@ -167,6 +167,16 @@ func decide(r Relation, operands []*Term) (holds, known bool) {
 	y, yText := b.Text()
 	// Two calls that are written alike may differ, so only a value is sure to equal itself.
 	same := a == b || a.Hash == b.Hash && a.Rank <= Named
+	if a.Op == Operator && a.Name == "+" && yText && (r == Prefix || r == Suffix || r == Contains) {
+		first := a
+		for first.Op == Operator && first.Name == "+" {
+			first = first.Args[0]
+		}
+		x, _ = first.Text()
+		last, _ := a.Args[1].Text()
+		holds = r == Prefix && strings.HasPrefix(x, y) || r == Suffix && strings.HasSuffix(last, y) || r == Contains && (strings.Contains(x, y) || strings.Contains(last, y))
+		return holds, holds
+	}
 	switch r {
 	case Equal, Same:
 		return same || zeroes(a, b), same || zeroes(a, b) || distinct(a, b) || distinct(b, a)

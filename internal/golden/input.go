@@ -24,7 +24,7 @@ var (
 )
 
 // inputExtensions are those of files that programs read but seldom reproduce byte for byte.
-var inputExtensions = strings.Fields(".pem .crt .key .csr .mp3 .m4a .ogg .flac .mp4 .zip .tgz .wasm .sqlite")
+var inputExtensions = strings.Fields(".pem .crt .key .csr .mp3 .m4a .ogg .flac .mp4 .zip .tgz .wasm .sqlite .sh")
 
 // refine tells, from its name and its use, whether a file under testdata is a golden or a script.
 func (c *comparison) refine(k kind, name string) kind {
@@ -75,7 +75,7 @@ func (c *comparison) isInput(name string, before, after content) bool {
 		return false
 	case c.hasGolden(name):
 		return true
-	case direct == 0 && (housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum"}, path.Base(name)) ||
+	case direct == 0 && (housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum", "Makefile"}, path.Base(name)) ||
 		slices.Contains(inputExtensions, path.Ext(name)) || path.Ext(name) == ".go" && strings.Contains(before.text, "\nfunc main() {")):
 		return true
 	}

@@ -43,8 +43,19 @@ func (c *comparison) conditionImplies(old, current *check.Condition) bool {
 	if (old.Kind == check.Swallow) != (current.Kind == check.Swallow) {
 		return false
 	}
+	// A branch that is written as before asks the same question, whatever became of the set-up that it reads.
+	if old.Kind == current.Kind && old.Kind != check.Skip && len(old.AnyOf) > 0 && len(current.AnyOf) > 0 && squashed(old.At) == squashed(current.At) &&
+		!slices.ContainsFunc(current.AnyOf, func(c check.Claim) bool {
+			return c.Subject.Find(asksEnvironment) != nil && c.Subject.Find(isCodeUnderTest) == nil
+		}) {
+		return true
+	}
 	return !slices.ContainsFunc(old.AnyOf, func(was check.Claim) bool {
 		return !slices.ContainsFunc(current.AnyOf, func(is check.Claim) bool {
+			if was.Subject.Core == is.Subject.Core && was.Relation == term.Equal && is.Relation == term.Equal && !was.Not && is.Not &&
+				was.Want.Op == term.Name && is.Want.Op == term.Name && was.Want.Hash != is.Want.Hash {
+				return true // another case of a switch
+			}
 			if len(c.realEdits(was.Want, is.Want)) == 0 || was.Want.Rank == term.Observed && is.Want.Rank == term.Observed {
 				is.Want = was.Want
 			}
@@ -60,6 +71,10 @@ func (c *comparison) sameQuestion(old, current *term.Term, strict bool) bool {
 		return old.Core == current.Core
 	}
 	return !strict || len(c.realEdits(old, current)) == 0 || was.hash == is.hash && old.Find(asksEnvironment) == nil && current.Find(asksEnvironment) == nil
+}
+
+func isCodeUnderTest(t *term.Term) bool {
+	return t.Op == term.Call && !t.IsPure() && !asksEnvironment(t.Args[0])
 }
 
 func asksEnvironment(t *term.Term) bool {
@@ -81,7 +96,7 @@ func (c *comparison) narrowedLoop(b, h *item) (old, current *check.Condition) {
 		lostRow := slices.ContainsFunc(c.realEdits(over, now), func(e edit) bool {
 			return e.kind == replaced && e.new == nil && e.old.Op != term.Field && e.old.Rank <= term.Built
 		})
-		if sliced || lostRow && over.Rank < term.Observed || lostRow && over.IsPure() {
+		if sliced && squashed(was[i].At) != squashed(is[i].At) || lostRow && b.Via.Node == nil && !b.isNoError() && !over.IsGathered() && over.Rank < term.Observed {
 			return was[i], is[i]
 		}
 	}
@@ -90,11 +105,10 @@ func (c *comparison) narrowedLoop(b, h *item) (old, current *check.Condition) {
 
 // narrowedSpan returns the range of numbers that a subject is tried with, before and after, if it shrank.
 func narrowedSpan(b, h *item) (old, current *term.Term) {
-	isSpan := func(t *term.Term) bool { return t.Op == term.Span }
-	if call := b.outline().call(); call == nil || b.isNoError() && len(b.unit.items) > 1 {
+	if b.isNoError() && len(b.unit.items) > 1 {
 		return nil, nil
 	}
-	if old, current = b.Subject.Find(isSpan), h.Subject.Find(isSpan); old == nil || current == nil {
+	if old, current = spanIn(b), spanIn(h); old == nil || current == nil {
 		return nil, nil
 	}
 	less := func(a, b *term.Term) bool { return term.Relate(term.Less, a, b).Is(true) }
@@ -125,4 +139,17 @@ func isRuledOut(b *item) bool {
 			return h.Implies(escape) && (escape.Subject.Hash == h.Subject.Hash || escape.Subject.IsError && escape.Subject.Core == h.Subject.Core && h.Step <= b.Step)
 		})
 	})
+}
+
+// spanIn returns the loop counter that the code under test is called with, or nil.
+func spanIn(i *item) (span *term.Term) {
+	if call := i.outline().call(); call != nil && i.Via.Node == nil {
+		term.Walk(func(t *term.Term) bool {
+			if t.Op == term.Span {
+				span = t
+			}
+			return t.Op == term.Operator || t.Op == term.Call
+		}, call.Args[1:]...)
+	}
+	return span
 }

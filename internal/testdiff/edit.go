@@ -55,6 +55,7 @@ func (d *differ) compare(a, b *term.Term) {
 			d.sequences(effectsOn(a), effectsOn(b), replaced)
 		}
 	case a.Op == term.Zero && b.IsBlank() || b.Op == term.Zero && a.IsBlank():
+	case a.Name == b.Name && a.Op == term.Name && b.IsBlank() || a.Name == b.Name && b.Op == term.Name && a.IsBlank(): // new(x) takes a type or a value
 	case a.IsComposite() && b.IsComposite():
 		d.composites(a, b)
 	case a.Op == term.Call && b.Op == term.Call && !d.unwraps(a, b):

@@ -25,8 +25,14 @@ func (c *comparison) driftOf(old, current *term.Term, b, h *item) (drift, []edit
 	}
 	// A value that the test reads off its own set-up changes with the set-up.
 	derived := old.Rank == term.Observed && !old.Wanted && current.Rank == term.Observed
-	if derived && byText(b) == byText(h) && !slices.ContainsFunc(edits, isConstantEdit) {
+	if derived && byText(b) == byText(h) && !slices.ContainsFunc(edits, func(e edit) bool {
+		return isConstantEdit(e) && (slices.Contains(shapeOf(old).arguments(), e.old) && old.Op == term.Call || slices.Contains(old.Args, e.old))
+	}) {
 		return unmoved, nil
+	}
+	// Of two values that are built alike and compared, neither is the expected one.
+	if old.Op == term.Call && !old.Wanted && shapeOf(old).hash == byShape(b) && b.Subject.Core != h.Subject.Core {
+		return followed, edits
 	}
 	// A loop over the results that indexes the expected list may turn into a loop over that list.
 	isKey := func(t *term.Term) bool { return t.Op == term.Key }

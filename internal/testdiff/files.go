@@ -41,7 +41,7 @@ func headEntry(f change.File) change.Entry { return f.Head }
 func (c *comparison) readChanged() {
 	heads := c.head.read(c.change.Files, headEntry, func(string) bool { return true })
 	isTestCode := func(name string) bool {
-		return analyzer.IsTestFile(name) || heads[name] != nil && mayHoldHelpers(heads[name].Data)
+		return analyzer.IsTestFile(name) || heads[name] != nil && (check.IsSupportPackage(path.Dir(name)) || mayHoldHelpers(heads[name].Data))
 	}
 	bases := c.base.read(c.change.Files, baseEntry, isTestCode)
 	var parse []*source.File

@@ -76,7 +76,7 @@ func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
 	}
 	aligned := current
 	drift, edits := c.driftOf(old.Want, current.Want, b, h)
-	if old.Relation == term.Permutes && current.Relation == term.Permutes && sameElements(old.Want, current.Want) {
+	if drift != unmoved && ignoresOrder(old) && ignoresOrder(current) && sameElements(old.Want, current.Want) {
 		drift = unmoved
 	}
 	if drift != moved {
@@ -167,12 +167,26 @@ func (c *comparison) loosensNoMore(old, current *term.Term) bool {
 	})
 }
 
+func ignoresOrder(c check.Claim) bool {
+	return c.Relation == term.Permutes || c.Relation == term.Includes || c.Relation == term.Within ||
+		slices.ContainsFunc(c.Options, func(option *term.Term) bool { _, name := option.Callee(); return name == "SortSlices" })
+}
+
+// sameElements reports whether two values are equal but for the order of their lists.
 func sameElements(a, b *term.Term) bool {
-	sum := func(list *term.Term) (h uint64) {
-		for _, element := range list.Origin().Args {
-			h += element.Hash
+	unordered := func(t *term.Term) uint64 {
+		var replace func(t *term.Term) *term.Term
+		replace = func(t *term.Term) *term.Term {
+			if t.Op != term.List {
+				return nil
+			}
+			elements := make([]*term.Term, len(t.Args))
+			for i, element := range t.Args {
+				elements[i] = term.Replace(element, replace)
+			}
+			return term.New(term.Map, "", elements...) // which hashes its parts in any order
 		}
-		return h
+		return term.Replace(t, replace).Core
 	}
-	return a.Origin().Op == term.List && b.Origin().Op == term.List && sum(a) == sum(b)
+	return unordered(a) == unordered(b)
 }

@@ -89,6 +89,8 @@ func (c *comparison) isLost(u *unit) bool {
 		return kept == 0 || kept < lost && u.twin != nil && len(u.children) == 0
 	case u.twin != nil:
 		return false
+	case len(u.items)+len(u.children) == 0 && check.Never(u.Conditions) != nil && u.Kind == analyzer.Spec: // a placeholder
+		return false
 	case len(u.runs) > 0 && len(u.children) == 0: // a runner, which runners.go compares
 		return false
 	}
@@ -113,7 +115,7 @@ func (u *unit) twinDecl() analyzer.Source {
 // coveredAbove finds a check outside a loop over expected values that answers for one of its rounds.
 func (c *comparison) coveredAbove(b *item) *item {
 	u := b.unit
-	if u.twin != nil || u.parent == nil || u.parent.twin == nil || asExpectation(u) == 0 {
+	if u.twin != nil || u.parent == nil || u.parent.twin == nil || asExpectation(u) == 0 || b.Want.Find(sameAs(u.Row)) == nil && u.Row.Find(sameAs(b.Want)) == nil {
 		return nil
 	}
 	u.twin = u.parent.twin
@@ -339,7 +341,7 @@ func (c *comparison) leftWithItsCall(b *item) bool {
 
 // isErrorOf reports whether the subject, which must be nil, is the call's error.
 func (c *comparison) isErrorOf(b *item, call *term.Term) bool {
-	if b.Subject.IsError || b.Subject != call {
+	if b.Subject.IsError || b.Subject != call || call.Results > 1 {
 		return b.Subject.IsError
 	}
 	_, name := call.Callee()
@@ -351,7 +353,7 @@ func uncheckedCalls(u *unit, like *term.Term) (calls []*term.Term) {
 	checked := map[*term.Term]bool{}
 	for part := range u.all() {
 		for _, i := range part.items {
-			isLast := i.Subject.Op == term.Result && i.Subject.Name == "last" || i.Subject.Origin().Op == term.Call && i.Subject.Origin().Results <= 1
+			isLast := i.Subject.Op == term.Result && i.Subject.Name == "last" || i.Subject.Origin() == i.outline().call() && i.Subject.Origin().Results <= 1
 			if i.Relation != term.Anything && (i.Subject.IsError || isLast) {
 				checked[i.outline().call()] = true
 			}

@@ -93,7 +93,14 @@ func byPrior(i *item) uint64    { return i.prior + 1 }
 func bySetUp(i *item) uint64    { return i.setUp + 1 }
 
 func implied(b, h *item) bool {
-	return covers(h.Claims(), b.Escapes()) && !turnsToAnother(b, h) && !becameStub(b, h)
+	// A branch around the check counts only where it tests the very value that the head checks.
+	ways := b.Claims()
+	for _, escape := range b.Escapes()[len(ways):] {
+		if slices.ContainsFunc(h.Claims(), func(c check.Claim) bool { return c.Subject.Hash == escape.Subject.Hash || c.Subject.IsError }) {
+			ways = append(ways, escape)
+		}
+	}
+	return covers(h.Claims(), ways) && !turnsToAnother(b, h) && !becameStub(b, h)
 }
 
 // becameStub reports whether a call that a mock had to receive is now only allowed.
@@ -214,7 +221,7 @@ func matchElsewhere(base, head []*unit) {
 	}
 	moved := func(b, h *item) bool {
 		// A subject such as out.String() is the same in any test, so the inputs must have come along.
-		return implied(b, h) && b.unit.Kind != "" && !slices.ContainsFunc(b.inputs(), func(value *term.Term) bool { return !h.unit.feeds(value) })
+		return implied(b, h) && !slices.ContainsFunc(b.inputs(), func(value *term.Term) bool { return !h.unit.feeds(value) })
 	}
 	inTest := func(i *item) uint64 { return text(i.unit.dir, i.unit.root().Name) }
 	matchBy(lost, found, tier{mixed(bySubject, byDemand, inTest), moved}, tier{mixed(bySubject, byDemand), moved}, tier{bySubject, moved})
@@ -290,6 +297,9 @@ func (c *comparison) matchLeniently(u *unit) {
 			return slices.ContainsFunc(h.Or, func(other check.Claim) bool { return shapeOf(other.Subject).hash == byShape(b) })
 		}},
 		tier{byShape, func(b, h *item) bool { return !b.isNoError() || b.outline().focus() != "" }},
+		tier{byVariable, func(b, h *item) bool {
+			return b.Subject.Var != "" && b.Subject.Var == h.Subject.Var && !b.isNoError() && sameKind(b, h)
+		}},
 		tier{anywhere, func(b, h *item) bool {
 			return !b.isNoError() && related(b, h) && b.outline().focus() != "" && h.outline().focus() != ""
 		}},
@@ -318,7 +328,7 @@ func (c *comparison) sharedMatch(b *item) *item {
 			}
 			sameSubject := h.Subject.Core == b.Subject.Core || byShape(h) == byShape(b) && (h.match == nil || h.match.Subject.Core == b.Subject.Core)
 			// Equal checks count once only where cases were merged, or a check moved out of a loop.
-			merged := h.match == nil || h.match.unit != b.unit
+			merged := (h.match == nil || h.match.unit != b.unit) && !b.isNoError()
 			if sameSubject && (merged || h.Demand() != b.Demand()) && c.judge(b, h).kept() {
 				return h
 			}

@@ -78,7 +78,7 @@ func (s *shape) focus() string {
 // call returns the outermost call of code under test, or nil.
 func (s *shape) call() *term.Term {
 	for _, t := range s.spine {
-		if t.Op == term.Call && !t.IsPure() {
+		if t.Op == term.Call && (!t.IsPure() || t.Results > 1) {
 			return t
 		}
 	}
