@@ -19,12 +19,14 @@ type process struct {
 	specReport string                      // where Ginkgo writes its report
 	printed    map[string]*strings.Builder // by gocheck's runners
 	finished   bool                        // the testing package gave its own verdict
+	green      bool                        // go test said ok, even if a TestMain dropped a failure
 }
 
 func (p *process) print(test, text string) {
 	if line := strings.TrimSpace(text); test == "" && (line == "PASS" || line == "FAIL") {
 		p.finished = true
 	}
+	p.green = p.green || test == "" && strings.HasPrefix(text, "ok  \t")
 	if b := p.printed[test]; b != nil {
 		b.WriteString(text)
 	}
