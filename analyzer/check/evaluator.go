@@ -159,6 +159,9 @@ func (e *evaluator) emitTautology(folded *term.Term, at analyzer.Source, path []
 }
 
 func (e *evaluator) emit(anyOf []Claim, at analyzer.Source, path []*guard) *Check {
+	if rest := slices.DeleteFunc(slices.Clone(anyOf), func(c Claim) bool { return c.Relation == term.Ready && c.Not }); len(rest) > 0 {
+		anyOf = rest // a select that has nothing to receive fails by its deadline
+	}
 	// In a != nil && a.n != 1 the last claim is the point, but in n != 1 && n != 2 the first.
 	first := slices.IndexFunc(anyOf, func(c Claim) bool { return c.Subject.Core == anyOf[len(anyOf)-1].Subject.Core })
 	check := &Check{

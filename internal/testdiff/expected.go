@@ -25,7 +25,7 @@ func (c *comparison) driftOf(old, current *term.Term, b, h *item) (drift, []edit
 	}
 	// A value that the test reads off its own set-up changes with the set-up.
 	derived := old.Rank == term.Observed && !old.Wanted && current.Rank == term.Observed
-	if derived && byText(b) == byText(h) && !slices.ContainsFunc(edits, func(e edit) bool {
+	if derived && squashed(b.At) == squashed(h.At) && !slices.ContainsFunc(edits, func(e edit) bool {
 		return isConstantEdit(e) && (slices.Contains(shapeOf(old).arguments(), e.old) && old.Op == term.Call || slices.Contains(old.Args, e.old))
 	}) {
 		return unmoved, nil

@@ -1,6 +1,7 @@
 package testdiff
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer/check"
@@ -37,6 +38,10 @@ func (c *comparison) judge(b, h *item) verdict {
 		return verdict{rule: finding.AssertionWeakened}
 	case implied(b, h):
 		return verdict{}
+	case b.isNoError() && h.isNoError() && squashed(b.At) == squashed(h.At): // the rest is what its helper does on the way
+		return verdict{}
+	case len(h.Or) > 0 && len(h.Or) == len(b.Or) && squashed(b.At) == squashed(h.At) && !bytes.Contains(b.At.Bytes(), []byte("&&")):
+		return c.judgeClaim(b.Claim, h.Claim, b, h)
 	case len(h.Or) > len(b.Or) && len(h.Escapes()) > len(b.Escapes()) || becameStub(b, h):
 		return verdict{rule: finding.AssertionWeakened}
 	}
@@ -65,7 +70,7 @@ func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
 	if current.Relation == term.Equal && current.Want.Core == old.Subject.Core && current.Subject.Core != old.Subject.Core && current.Aspect == check.Whole {
 		current.Subject, current.Want = current.Want, current.Subject
 	}
-	if weakened.cause = newNormaliser(old, current); weakened.cause != nil || cannotFail(current) && !cannotFail(old) {
+	if weakened.cause = newNormaliser(old, current); weakened.cause != nil || cannotFail(current) && !cannotFail(old) && old.Subject.Core != old.Want.Core {
 		return weakened
 	}
 	if v := c.judgeSubject(old, current, b, h); v.rule != "" {

@@ -261,6 +261,9 @@ func (c *comparison) loseCheck(b *item) {
 		l.message = fmt.Sprintf("%s no longer checks %s for %s", declAround(b.At).Key(), subjectOf(b), u.Name)
 	}
 	bypass := bypassOf(u.twin, l.old)
+	if old := bypassOf(u, l.old); old != nil && bypass != nil && squashed(old.Cause) == squashed(bypass.Cause) {
+		bypass = nil // another check that is written alike
+	}
 	switch {
 	case bypass != nil && u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) && slices.ContainsFunc(u.twin.items, (*item).isProtected):
 		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
