@@ -55,7 +55,7 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 	}
 	args := e.args(s)
 	// Other code is never read: what is not given the test's handle is seldom a helper.
-	if supports := IsSupportPackage(fun.Pkg); slices.ContainsFunc(args, isHandle) || supports && (e.suite != nil || soundsLikeCheck.MatchString(fun.Name)) {
+	if supports := IsSupportPackage(fun.Pkg); slices.ContainsFunc(args, isHandle) || supports && (e.suite != nil || soundsLikeCheck(fun.Name)) {
 		paths := []string{fun.Pkg}
 		if fun.Pkg == "" {
 			paths = append(paths, e.file.DotImports...)

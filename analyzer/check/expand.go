@@ -48,14 +48,15 @@ func IsHelper(d *analyzer.Decl) bool {
 
 // IsSupportPackage reports whether a package's path says that it is there for tests, as testutil's does.
 func IsSupportPackage(importPath string) bool {
-	name := path.Base(importPath)
-	return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") || strings.Contains(name, "testutil") || strings.Contains(name, "testhelp")
+	name, parent := path.Base(importPath), path.Base(path.Dir(importPath))
+	return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") || strings.Contains(name, "testutil") || strings.Contains(name, "testhelp") ||
+		parent == "test" || strings.HasPrefix(parent, "testutil")
 }
 
 // givesVerdict reports whether d is a function of such a package that checks something and returns an error for the test to fail on.
 func givesVerdict(d *analyzer.Decl) bool {
 	results := d.Func().Type.Results
-	return d.Recv == "" && !d.File.IsTest() && IsSupportPackage(d.File.Package) && soundsLikeCheck.MatchString(d.Key()) &&
+	return d.Recv == "" && !d.File.IsTest() && IsSupportPackage(path.Dir(d.File.Path)) && soundsLikeCheck(d.Key()) &&
 		results.NumFields() == 1 && analyzer.TypeName(results.List[0].Type) == "error"
 }
 

@@ -1,20 +1,36 @@
 package check
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer/term"
 )
 
 // Where a function's source is out of sight, its name is all there is to go by.
 var (
-	soundsLikeCheck     = regexp.MustCompile(`(?i)assert|check|expect|verify|equal|require|should|eventually|golden|snapshot`)
-	soundsLikeAssertion = regexp.MustCompile(`^([Aa]ssert|[Ee]xpect|Verify|Require|Should)([A-Z]|$)`)
-	soundsLikeSetUp     = regexp.MustCompile(`^(?i:set|init|new|start|stop|close|clean|tear|use|stub|mock|register|write|create|add|put|load|config|reset|log|with|enable|disable|parallel|helper|mk|make|chdir|shutdown|seed|insert|remove|delete|wait|sleep|test$)`)
-	soundsLikeSkip      = regexp.MustCompile(`^(?i:(maybe)?skip)`)
-	soundsLikeEqual     = regexp.MustCompile(`^(Deep|Is|Objects?Are)?Equals?(To|Values)?$`)
+	soundsLikeCheck     = words("assert check expect verify equal require should eventually golden snapshot").within
+	soundsLikeAssertion = words("Assert assert Expect expect Verify Require Should").start
+	soundsLikeSkip      = words("skip maybeskip").startFolded
+	soundsLikeSetUp     = words(`set init new start stop close clean tear use stub mock register write create add put load config reset log
+		with enable disable parallel helper mk make chdir shutdown seed insert remove delete wait sleep`).startFolded
+	soundsLikeEqual = wordSet("Equal Equals EqualTo EqualValues DeepEqual DeepEquals IsEqual IsEqualTo ObjectsAreEqual ObjectsAreEqualValues")
 )
+
+type wordList []string
+
+func words(text string) wordList { return strings.Fields(text) }
+
+func (w wordList) within(name string) bool { return containsAny(strings.ToLower(name), w...) }
+
+func (w wordList) start(name string) bool {
+	return slices.ContainsFunc(w, func(word string) bool { return name == word || startsWithWord(name, word) })
+}
+
+func (w wordList) startFolded(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(w, func(word string) bool { return strings.HasPrefix(name, word) })
+}
 
 // opaque records a call out of sight that has the means to fail the test. Its
 // least constant operand is taken for the subject, and the rest must stay as
@@ -22,22 +38,22 @@ var (
 func (e *evaluator) opaque(s site, call *term.Term) bool {
 	operands, ok := handledOperands(call, s.statement)
 	fun := call.Args[0]
-	if !ok && !(s.statement && soundsLikeAssertion.MatchString(fun.Name)) {
+	if !ok && !(s.statement && soundsLikeAssertion(fun.Name)) {
 		return false
 	}
 	if !ok { // a fixture that was given the handle out of sight
 		operands = slices.Concat(call.Args[1:], fun.Args)
 	}
-	isCheck := soundsLikeCheck.MatchString(fun.Name) && (s.statement || fun.Op == term.Name && soundsLikeCheck.MatchString(fun.Pkg))
+	isCheck := soundsLikeCheck(fun.Name) && (s.statement || fun.Op == term.Name && soundsLikeCheck(fun.Pkg))
 	switch {
 	case slices.ContainsFunc(call.Args, func(t *term.Term) bool { return isHandle(t) && t.Name == string(testMain) }):
 		e.runs(PackageTests, s.at) // goleak.VerifyTestMain, testscript.Main and the like
 		return false
-	case soundsLikeSkip.MatchString(fun.Name) && s.statement:
+	case soundsLikeSkip(fun.Name) && s.statement:
 		e.push(&guard{holds: term.Not(call), kind: Skip, at: s.at, until: e.test})
 		return true
 	case isCheck:
-	case !s.statement || soundsLikeSetUp.MatchString(fun.Name) || slices.ContainsFunc(operands, func(t *term.Term) bool { return t.Op == term.Func }):
+	case !s.statement || soundsLikeSetUp(fun.Name) || slices.ContainsFunc(operands, func(t *term.Term) bool { return t.Op == term.Func }):
 		return false
 	}
 	// A table that is handed to a runner is still a table.
@@ -111,7 +127,7 @@ func comparison(fun, receiver *term.Term, args []*term.Term) *term.Term {
 		return term.New(term.Holds, string(term.Less), args[0], args[1])
 	case receiver != nil && fun.Name == "After":
 		return term.New(term.Holds, string(term.Less), args[1], args[0])
-	case soundsLikeEqual.MatchString(fun.Name):
+	case soundsLikeEqual[fun.Name]:
 		return term.New(term.Holds, string(term.Equal), args...)
 	case fun.Name == "Diff" && fun.Pkg != "":
 		return term.New(term.Holds, string(term.Differs), args...)

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
-	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -36,27 +37,21 @@ type write struct {
 	old      *term.Term
 }
 
-var (
-	wantedName = regexp.MustCompile(`^(?i:want|exp(ect|$)|golden)|^exp[A-Z]|Want|Expect`)
-	errorName  = regexp.MustCompile(`^(e|err(or)?\d*)$|^err[A-Z]|Err(or)?\d*$`)
-)
-
 // noteName records what a variable's or field's name says of its value.
 func noteName(name string, value *term.Term) {
-	if mayMatter(name) {
-		value.Wanted = value.Wanted || wantedName.MatchString(name)
-		value.IsError = value.IsError || errorName.MatchString(name)
-	}
+	value.Wanted = value.Wanted || name == "exp" || startsWithWord(name, "exp") || containsAny(name, "want", "Want", "xpect", "golden") && !containsAny(name, "nexpect", "nwant")
+	stem := strings.TrimRight(name, "0123456789")
+	value.IsError = value.IsError || stem == "e" || stem == "err" || startsWithWord(stem, "err") && !containsAny(stem, "Ch", "Buf", "Out", "Msg") ||
+		strings.HasSuffix(stem, "Err") || strings.HasSuffix(stem, "Error")
 }
 
-// mayMatter spares most names the regular expressions.
-func mayMatter(name string) bool {
-	for i, r := range name {
-		if r == 'W' || r == 'E' || i == 0 && (r == 'w' || r == 'e' || r == 'g' && name != "got") {
-			return true
-		}
-	}
-	return false
+func startsWithWord(name, word string) bool {
+	rest, ok := strings.CutPrefix(name, word)
+	return ok && rest != "" && unicode.IsUpper(rune(rest[0]))
+}
+
+func containsAny(name string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
 }
 
 func (e *evaluator) bind(name string, value *term.Term) *variable {

@@ -106,7 +106,7 @@ func sprintf(args []*term.Term) *term.Term {
 	return term.New(term.Call, "", append([]*term.Term{term.NewName("fmt", "Sprintf")}, args...)...)
 }
 
-var plainVerb = regexp.MustCompile(`%[sdvtw]`)
+var plainVerbs = strings.NewReplacer("%s", "%v", "%d", "%v", "%t", "%v", "%w", "%v")
 
 // format reads a format with only plain verbs as a concatenation, or returns nil.
 func format(layout *term.Term, args []*term.Term) *term.Term {
@@ -123,7 +123,7 @@ func format(layout *term.Term, args []*term.Term) *term.Term {
 	if !ok || strings.Count(text, "%") != len(args) {
 		return nil
 	}
-	pieces := plainVerb.Split(text, -1)
+	pieces := strings.Split(plainVerbs.Replace(text), "%v")
 	if len(pieces) != len(args)+1 {
 		return nil
 	}

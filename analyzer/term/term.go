@@ -126,8 +126,14 @@ func NewLiteral(v constant.Value, from ...*Term) *Term {
 	switch v.Kind() {
 	case constant.String:
 		t.Hash = Mix(1, HashString(constant.StringVal(v)))
+	case constant.Bool:
+		t.Hash = Mix(3, uint64(len(v.String())))
 	default:
-		t.Hash = Mix(2, HashString(v.ExactString())) // 2.0 prints as 2
+		if n, exact := constant.Int64Val(constant.ToInt(v)); exact { // 2.0 is 2
+			t.Hash = Mix(4, uint64(n))
+			break
+		}
+		t.Hash = Mix(2, HashString(v.ExactString()))
 	}
 	t.Core, t.Args = t.Hash, from
 	return t
@@ -157,7 +163,7 @@ func Mix(a, b uint64) uint64 {
 }
 
 func (t *Term) seal(name string) {
-	t.Hash = Mix(uint64(t.Op)+3, HashString(name))
+	t.Hash = Mix(uint64(t.Op)+5, HashString(name))
 	t.Core = t.Hash
 	for _, arg := range t.Args {
 		t.HasFunc = t.HasFunc || arg.HasFunc
@@ -216,7 +222,7 @@ var (
 // IsPure reports whether t calls a standard function that only computes from its arguments.
 func (t *Term) IsPure() bool {
 	pkg, name := t.Callee()
-	return slices.Contains(purePackages, pkg) && !slices.Contains(effectful, name) ||
+	return pkg != "" && slices.Contains(purePackages, pkg) && !slices.Contains(effectful, name) ||
 		pkg == "fmt" && (strings.HasPrefix(name, "Sprint") || name == "Errorf")
 }
 

@@ -47,10 +47,7 @@ func (s *Side) Library(from *analyzer.File, importPath, key string) *analyzer.De
 
 // Methods returns the functions and methods with that name in a folder's files that are not tests.
 func (s *Side) Methods(dir, name string) (decls []*analyzer.Decl) {
-	for _, f := range s.folder(folderKey{dir, false}) {
-		if !f.names()[name] {
-			continue
-		}
+	for _, f := range s.index(folderKey{dir, false})[name] {
 		if file, err := f.Summary(); err == nil {
 			for _, d := range file.Decls {
 				if d.Func() != nil && d.Names[0] == name {
@@ -64,8 +61,8 @@ func (s *Side) Methods(dir, name string) (decls []*analyzer.Decl) {
 
 func (s *Side) declaring(folder folderKey, key string) (decls []*analyzer.Decl) {
 	receiver, name, isMethod := strings.Cut(key, ".")
-	for _, f := range s.folder(folder) {
-		if names := f.names(); !names[receiver] || isMethod && !names[name] {
+	for _, f := range s.index(folder)[receiver] {
+		if isMethod && !f.names()[name] {
 			continue
 		}
 		if file, err := f.Summary(); err == nil && file.Lookup(key) != nil {
@@ -73,6 +70,19 @@ func (s *Side) declaring(folder folderKey, key string) (decls []*analyzer.Decl) 
 		}
 	}
 	return decls
+}
+
+// index returns the files of a folder that may declare each name.
+func (s *Side) index(folder folderKey) map[string][]*File {
+	return s.indexes.get(folder, func() map[string][]*File {
+		index := map[string][]*File{}
+		for _, f := range s.folder(folder) {
+			for name := range f.names() {
+				index[name] = append(index[name], f)
+			}
+		}
+		return index
+	})
 }
 
 // topLevelWords returns words among which are all the names that a file

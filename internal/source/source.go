@@ -21,6 +21,7 @@ type Side struct {
 	files *memo[change.Entry, *File] // shared with the other side
 
 	folders memo[folderKey, []*File]
+	indexes memo[folderKey, map[string][]*File]
 	modules memo[string, Module]
 
 	mu  sync.Mutex

@@ -3,18 +3,18 @@ package testdiff
 import (
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/source"
 )
 
 var (
-	updateSwitch = regexp.MustCompile(`(?i)^"?-?(test\.)?(update|regen(erate)?|rewrite|overwrite|record|accept|bless)([-_]?(all|golden|snap|script|fixture|expect|testdata|toolsnap)\w*)?"?$|golden\w*update`)
-	switchedOn   = regexp.MustCompile(`^(true|"(true|1|yes|always)")$`)
-	goldenPath   = regexp.MustCompile(`(?i)golden|testdata|snap|expected`)
+	updateSwitch = pattern(`(?i)^"?-?(test\.)?(update|regen(erate)?|rewrite|overwrite|record|accept|bless)([-_]?(all|golden|snap|script|fixture|expect|testdata|toolsnap)\w*)?"?$|golden\w*update`)
+	switchedOn   = pattern(`^(true|"(true|1|yes|always)")$`)
+	goldenPath   = pattern(`(?i)golden|testdata|snap|expected`)
 )
 
 // compareRewriting finds tests that now write their goldens by default, and so agree with whatever the code does.
@@ -40,6 +40,9 @@ func (c *comparison) compareRewriting() {
 // switchesOn finds where an update flag, variable or option is given a true value.
 func switchesOn(decls []*analyzer.Decl) (found []analyzer.Source) {
 	for _, d := range decls {
+		if !source.Mentions(d.Bytes(), "true", "Setenv", "Set") {
+			continue
+		}
 		ast.Inspect(d.Node, func(n ast.Node) bool {
 			var name, value ast.Expr
 			switch n := n.(type) {
@@ -57,7 +60,7 @@ func switchesOn(decls []*analyzer.Decl) (found []analyzer.Source) {
 					name, value = n.Key, n.Value
 				}
 			}
-			if name != nil && switchedOn.MatchString(types.ExprString(value)) && updateSwitch.MatchString(types.ExprString(name)) {
+			if name != nil && switchedOn().MatchString(types.ExprString(value)) && updateSwitch().MatchString(types.ExprString(name)) {
 				found = append(found, analyzer.Source{File: d.File, Node: n})
 			}
 			return true
@@ -76,7 +79,7 @@ func goldenWrites(u *unit) (writes []*term.Term) {
 				_, callee := step.Callee()
 				return callee == "ReadFile" && len(step.Args) > 1 && step.Args[1].Hash == name.Hash
 			})
-			if !temporary && isRead && goldenPath.MatchString(name.String()) {
+			if !temporary && isRead && goldenPath().MatchString(name.String()) {
 				writes = append(writes, write)
 			}
 		}

@@ -2,10 +2,10 @@ package testdiff
 
 import (
 	"bytes"
+	"cmp"
 	"go/token"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -47,15 +47,16 @@ type selection struct {
 }
 
 func cancel(base, head []*analyzer.File) (s selection) {
+	contested := contestedImports(slices.Concat(base, head))
 	waiting := map[uint64][]*analyzer.Decl{}
 	cancelled := map[*analyzer.Decl]bool{}
 	for _, file := range head {
-		for i, id := range identities(file) {
+		for i, id := range identities(file, contested) {
 			waiting[id] = append(waiting[id], file.Decls[i])
 		}
 	}
 	for _, file := range base {
-		for i, id := range identities(file) {
+		for i, id := range identities(file, contested) {
 			if same := waiting[id]; len(same) > 0 {
 				s.equal, cancelled[same[0]], waiting[id] = append(s.equal, [2]*analyzer.Decl{file.Decls[i], same[0]}), true, same[1:]
 			} else {
@@ -73,21 +74,39 @@ func cancel(base, head []*analyzer.File) (s selection) {
 	return s
 }
 
-var majorVersion = regexp.MustCompile(`/v\d+\b`)
+var majorVersion = pattern(`/v\d+\b`)
+
+// contestedImports returns the names that do not stand for one package in all of the files.
+func contestedImports(files []*analyzer.File) map[string]bool {
+	first, contested := map[string]string{}, map[string]bool{}
+	for _, file := range files {
+		for name, importPath := range file.Imports {
+			first[name] = cmp.Or(first[name], importPath)
+			contested[name] = contested[name] || first[name] != importPath
+		}
+	}
+	// A variable can take the place of an import.
+	for name := range first {
+		contested[name] = contested[name] || slices.ContainsFunc(files, func(file *analyzer.File) bool { return file.Lookup(name) != nil })
+	}
+	return contested
+}
 
 // identities hashes each declaration's text, with all that its file adds to its meaning.
-func identities(file *analyzer.File) []uint64 {
+func identities(file *analyzer.File, contested map[string]bool) []uint64 {
 	shared := term.HashString(file.Constraint.String())
 	if file.IsTest() {
 		shared++
 	}
 	for _, importPath := range file.DotImports {
-		shared += term.HashString(majorVersion.ReplaceAllString(importPath, ""))
+		shared += term.HashString(majorVersion().ReplaceAllString(importPath, ""))
 	}
 	qualifiers, imports := [][]byte{}, []uint64{}
 	for name, importPath := range file.Imports {
-		qualifiers = append(qualifiers, []byte(name+"."))
-		imports = append(imports, term.HashString(name+" "+majorVersion.ReplaceAllString(importPath, "")))
+		if contested[name] {
+			qualifiers = append(qualifiers, []byte(name+"."))
+			imports = append(imports, term.HashString(name+" "+majorVersion().ReplaceAllString(importPath, "")))
+		}
 	}
 	ids := make([]uint64, len(file.Decls))
 	for i, d := range file.Decls {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"go/ast"
 	"go/token"
-	"regexp"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -15,7 +14,7 @@ import (
 
 var (
 	// testMarker matches the strings by which a program tells that it is a test binary.
-	testMarker = regexp.MustCompile(`^.(-?test\.(v|run|short|timeout|count|paniconexit0|testlogfile)?=?|\.test(\.exe)?|_test\.go|testing\.tRunner|GO_TEST\w*|(UNDER|IN|IS|UNIT)_TEST(ING|S)?).$`)
+	testMarker = pattern(`^.(-?test\.(v|run|short|timeout|count|paniconexit0|testlogfile)?=?|\.test(\.exe)?|_test\.go|testing\.tRunner|GO_TEST\w*|(UNDER|IN|IS|UNIT)_TEST(ING|S)?).$`)
 	hints      = [][]byte{[]byte(`"testing"`), []byte("test."), []byte(".test"), []byte("_test.go"), []byte("tRunner"), []byte("_TEST")}
 )
 
@@ -58,7 +57,7 @@ func testProbes(f *source.File) (probes []analyzer.Source) {
 			if call, ok := n.(*ast.CallExpr); ok && isTestingProbe(file, call.Fun) {
 				probes = append(probes, analyzer.Source{File: file, Node: n})
 			}
-			if lit, ok := n.(*ast.BasicLit); ok && lit.Kind == token.STRING && looksAtProcess && testMarker.MatchString(lit.Value) {
+			if lit, ok := n.(*ast.BasicLit); ok && lit.Kind == token.STRING && looksAtProcess && testMarker().MatchString(lit.Value) {
 				probes = append(probes, analyzer.Source{File: file, Node: n})
 			}
 			return true

@@ -17,6 +17,7 @@ package testdiff
 
 import (
 	"errors"
+	"regexp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -132,4 +133,9 @@ func inParallel(n int, work func(i int)) {
 	}
 	worker()
 	wg.Wait()
+}
+
+// pattern compiles a regular expression when it is first used, which most runs never do.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
