@@ -6,8 +6,12 @@
 package ci
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // A Tool says what a command runs.
@@ -100,6 +104,22 @@ func unresolved(source string) string {
 		}
 		return r
 	}, source[:min(len(source), maxValue/16)]) + "›"
+}
+
+var innermost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`‹[^‹›]*›`) })
+
+// Readable turns the reader's marks in text into words for a report: an unknown
+// variable is shown by its name, and any other unknown value as $(...).
+func Readable(text string) string {
+	for innermost().MatchString(text) {
+		text = innermost().ReplaceAllStringFunc(text, func(mark string) string {
+			if name := strings.Trim(mark, "‹›"); syntax.ValidName(name) && name[0] != '_' && name == strings.ToUpper(name) {
+				return "${" + name + "}"
+			}
+			return "$(...)"
+		})
+	}
+	return strings.ReplaceAll(text, exceptMark, " except ")
 }
 
 // IsUnresolved reports whether part of a word is known only at run time.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"go/token"
 	"math"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ const (
 // excerpt returns the lines that differ between before and after, marked "- "
 // and "+ ", and clipped so that a finding can be judged at a glance.
 func excerpt(before, after string) []string {
+	if lines := sourceLines(before); slices.Equal(lines, sourceLines(after)) { // What changed is around them.
+		return clip("  ", lines, make([]int, len(lines)))
+	}
 	removed, added := differing(sourceLines(before), sourceLines(after))
 	// Where both sides are long lines, show the part in which they differ.
 	starts := make([]int, max(len(removed), len(added)))
@@ -46,9 +50,6 @@ func differing(before, after []string) (removed, added []string) {
 		dedent(removed, added, slices.Concat(before[:min(len(before), 1)], after[:min(len(after), 1)])...)
 		return removed, added
 	}
-	if slices.Equal(before, after) {
-		return before, after
-	}
 	for before[0] == after[0] {
 		before, after = before[1:], after[1:]
 	}
@@ -58,20 +59,29 @@ func differing(before, after []string) (removed, added []string) {
 	return before, after
 }
 
-// without subtracts other from lines as multisets, ignoring indentation.
+// without subtracts other from lines as multisets, ignoring layout.
 func without(lines, other []string) []string {
 	count := map[string]int{}
 	for _, line := range other {
-		count[strings.TrimSpace(line)]++
+		count[withoutLayout(line)]++
 	}
 	var left []string
 	for _, line := range lines {
-		key := strings.TrimSpace(line)
+		key := withoutLayout(line)
 		if count[key]--; count[key] < 0 {
 			left = append(left, line)
 		}
 	}
 	return left
+}
+
+// withoutLayout drops a line's indentation, and the padding by which gofmt aligns a field's value.
+func withoutLayout(line string) string {
+	line = strings.TrimSpace(line)
+	if field, value, ok := strings.Cut(line, ":  "); ok && token.IsIdentifier(field) {
+		return field + ": " + strings.TrimSpace(value)
+	}
+	return line
 }
 
 // dedent removes the indentation that the lines of both sides share. Source text

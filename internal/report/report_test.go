@@ -42,8 +42,9 @@ func TestText(t *testing.T) {
     + 10
 a_test.go:4: case-removed (note): TestA has another input
 
-1 change to what the tests check needs a person's review. Tests 214 -> 214, cases 1,032 -> 1,031.
+1 change to what the tests check needs a person's review.
 Compared 222222222222 with 111111111111, where it leaves main: 2 files changed.
+In the changed files: tests 214 -> 214. In the changed tests: cases 1,032 -> 1,031.
 Ask.
 `
 	if diff := cmp.Diff(want, render(t, r, Text)); diff != "" {
@@ -52,12 +53,15 @@ Ask.
 }
 
 func TestExcerpt(t *testing.T) {
-	long := strings.Repeat("x", 500)
+	long, body := strings.Repeat("x", 500), strings.Repeat("\tstep()\n", 20)
 	for name, tt := range map[string]struct {
 		before, after string
 		want          []string
 	}{
 		"one line of many": {"T{\n\tA: 1,\n\tB: 2,\n}", "T{\r\n\t\tA: 1,\r\n\tB: 3,\r\n}", []string{"- B: 2,", "+ B: 3,"}},
+		"whole function":   {"func f() {\n" + body + "\tif a {\n\t\tx()\n\t}\n" + body + "}", "func f() {\n" + body + "\tif b {\n\t\tx()\n\t}\n" + body + "}", []string{"- if a {", "+ if b {"}},
+		"realigned":        {"{\n\ta:    1,\n\tlong: 2,\n}", "{\n\ta: 1,\n}", []string{"- long: 2,"}},
+		"unchanged":        {"go test", "go test", []string{"  go test"}},
 		"raw string":       {"`a\n  b`", "`a\n  b\n`", []string{"-   b`", "+   b", "+ `"}},
 		"empty line":       {"", "\n", []string{"+ (an empty line)"}},
 		"order":            {"[\na\nb\n]", "[\nb\na\n]", []string{"- a", "- b", "+ b", "+ a"}},

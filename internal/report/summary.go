@@ -10,7 +10,10 @@ import (
 
 // summary returns the closing sentences: the verdict, what was compared, and what to do.
 func (r Report) summary() []string {
-	lines := []string{strings.TrimSpace(r.headline() + " " + r.counts()), r.compared()}
+	lines := []string{r.headline(), r.compared()}
+	if counts := r.counts(); counts != "" {
+		lines = append(lines, counts)
+	}
 	lines = append(append(lines, r.OldTests.summary()...), r.Remarks...)
 	if r.Advice != "" {
 		lines = append(lines, r.Advice)
@@ -43,17 +46,19 @@ func (r Report) headline() string {
 }
 
 func (r Report) counts() string {
-	var parts []string
-	for i, count := range []finding.Count{r.Tests, r.Cases, r.Checks} {
-		if count != (finding.Count{}) {
-			parts = append(parts, fmt.Sprintf("%s %s -> %s", []string{"tests", "cases", "checks"}[i], Number(count.Base), Number(count.Head)))
+	show := func(noun string, count finding.Count) []string {
+		if count == (finding.Count{}) {
+			return nil
 		}
+		return []string{fmt.Sprintf("%s %s -> %s", noun, Number(count.Base), Number(count.Head))}
 	}
-	if len(parts) == 0 {
-		return ""
+	within := func(scope string, counts []string) string {
+		if len(counts) == 0 {
+			return ""
+		}
+		return "In the changed " + scope + ": " + strings.Join(counts, ", ") + ". "
 	}
-	sentence := strings.Join(parts, ", ") + "."
-	return strings.ToUpper(sentence[:1]) + sentence[1:]
+	return strings.TrimSpace(within("files", show("tests", r.Tests)) + within("tests", append(show("cases", r.Cases), show("checks", r.Checks)...)))
 }
 
 func (r Report) compared() string {

@@ -106,8 +106,8 @@ func (v *inventory) walk(dir string, deep bool) []change.Entry {
 	return files
 }
 
-// in returns the tests of the folders that c may test.
-func (v *inventory) in(c ci.Command) []*test {
+// filesIn returns the Go files of the folders that c may test.
+func (v *inventory) filesIn(c ci.Command) []change.Entry {
 	var files []change.Entry
 	for _, p := range c.Flags.Packages {
 		if p.IsImport {
@@ -117,7 +117,7 @@ func (v *inventory) in(c ci.Command) []*test {
 		}
 	}
 	slices.SortFunc(files, func(a, b change.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return v.testsOf(slices.Compact(files))
+	return slices.Compact(files)
 }
 
 // loadFoldersOf reads, in a few round trips, the files at the paths of another tree's tests.

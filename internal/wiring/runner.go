@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/ci"
 	"github.com/testguard/testguard/internal/finding"
 )
@@ -36,7 +38,7 @@ func (w *comparison) judgeTests(b ci.Command) {
 		}
 	case h == nil && other != nil:
 		w.report(finding.RunnerWeakened, finding.Note, b, other, "a test command gave way to one that cannot be resolved")
-	case h != nil && mayBeEqual(b, *h, lost), unresolved && slices.ContainsFunc(able, func(h ci.Command) bool { return narrowing(b, h) == "" }):
+	case h != nil && mayBeEqual(b, *h, lost), unresolved && slices.ContainsFunc(able, func(h ci.Command) bool { return w.keepsReach(b, h) }):
 		w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command changed, and part of it cannot be resolved")
 	case h == nil:
 		w.report(finding.RunnerWeakened, finding.Stop, b, nil, "a test command is gone"+affected(lost))
@@ -50,7 +52,7 @@ func (w *comparison) judgeTests(b ci.Command) {
 func (w *comparison) lostTests(b ci.Command, able []ci.Command) (ran int, lost []*test) {
 	// A tag that production code depends on makes another build to test, not only more tests.
 	able = slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool { return w.headTests.buildsDependOn(missing(b.Flags.Tags, h.Flags.Tags)) })
-	tests := w.baseTests.in(b)
+	tests := w.baseTests.testsOf(w.baseTests.filesIn(b))
 	w.headTests.loadFoldersOf(tests)
 	for _, t := range tests {
 		if _, ok := selects(b, b.OS, t); !ok {
@@ -62,6 +64,24 @@ func (w *comparison) lostTests(b ci.Command, able []ci.Command) (ran int, lost [
 		}
 	}
 	return ran, lost
+}
+
+// keepsReach reports whether no filter of h is seen to leave out a test that b, which cannot be resolved, may have run.
+func (w *comparison) keepsReach(b, h ci.Command) bool {
+	changes := h.Changes
+	if h.Changes = b.Changes; narrowing(b, h) != "" {
+		return false
+	}
+	if len(changes) == 0 || slices.Equal(changes, b.Changes) {
+		return true
+	}
+	files := w.baseTests.filesIn(b)
+	if len(files) == 0 { // its packages may be any
+		files = w.baseTests.walk(".", true)
+	}
+	return !slices.ContainsFunc(files, func(e change.Entry) bool {
+		return analyzer.IsTestFile(e.Path) && b.Changes.Allows(e.Path) && !changes.Allows(e.Path)
+	})
 }
 
 // noteCircumstances notes what may make commands that run the same tests do so less often.

@@ -216,6 +216,7 @@ func (w *comparison) report(rule finding.Rule, severity finding.Severity, b ci.C
 func (w *comparison) add(place string, f finding.Finding, parts ...string) {
 	i, ok := w.places[place]
 	if !ok {
+		f.Message, f.Before, f.After = ci.Readable(f.Message), ci.Readable(f.Before), ci.Readable(f.After)
 		i, w.found = len(w.found), append(w.found, f)
 		w.places[place] = i
 	}
