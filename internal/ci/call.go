@@ -58,7 +58,7 @@ func (sh *shell) call(c *syntax.CallExpr, redirects []*syntax.Redirect, decides 
 		})
 		return
 	}
-	if name := c.Args[0].Lit(); slices.Contains(inert, name) && sh.functions[name].body == nil && (name != "echo" || len(redirects) == 0) {
+	if sh.isInert(c, redirects) {
 		return
 	}
 	args := sh.fields(c.Args)
@@ -77,6 +77,16 @@ func (sh *shell) call(c *syntax.CallExpr, redirects []*syntax.Redirect, decides 
 	} else {
 		sh.under(Always, "", ignored, func() { sh.invoke(invocation{sh.textOf(c), int(c.Pos().Line()), args, scope.env()}) })
 	}
+}
+
+// isInert reports whether a command starts nothing and sets nothing.
+func (sh *shell) isInert(command syntax.Command, redirects []*syntax.Redirect) bool {
+	if c, ok := command.(*syntax.CallExpr); ok && len(c.Args) > 0 {
+		name := c.Args[0].Lit()
+		return slices.Contains(inert, name) && sh.functions[name].body == nil && (name != "echo" || len(redirects) == 0)
+	}
+	_, isTest := command.(*syntax.TestClause)
+	return isTest
 }
 
 // builtin runs a command that changes the shell itself, and reports whether args is one.

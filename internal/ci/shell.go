@@ -220,6 +220,9 @@ func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
 	test := c.Cond[len(c.Cond)-1]
 	condition := sh.textOf(test)
 	for _, s := range c.Cond {
+		if sh.isInert(s.Cmd, s.Redirs) { // Most are, and searching the branches for an exit is costly.
+			continue
+		}
 		plain := *s
 		plain.Negated = false
 		sh.under(Always, "", unless(sh.fails(c, 0), "it is only the condition of an if"), func() { sh.statement(&plain, true) })
