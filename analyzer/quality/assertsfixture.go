@@ -24,7 +24,7 @@ var assertsFixture = &Rule{
 	Name:    "asserts-fixture",
 	Summary: "a check compares what the test wrote with itself",
 	find: func(u *unit) {
-		if !u.mayEcho() {
+		if u.expansion == nil && !u.mayEcho() {
 			return
 		}
 		echoes := u.echoes()

@@ -83,8 +83,8 @@ type Folder interface {
 	check.Linker
 	// Mentioning returns the folder's test files, of any package and platform, whose text holds word.
 	Mentioning(word string) []*analyzer.File
-	// Expand is check.Expand, which the caller may have done already.
-	Expand(*analyzer.Decl) []*check.Case
+	// Expanded returns what check.Expand gave for a declaration, if the caller has it already.
+	Expanded(*analyzer.Decl) []*check.Case
 }
 
 // A Finding is one flaw.

@@ -33,7 +33,9 @@ func newSurroundings(folder Folder) *surroundings {
 	}
 }
 
-func (s *surroundings) unit(d *analyzer.Decl) *unit { return &unit{Decl: d, surroundings: s} }
+func (s *surroundings) unit(d *analyzer.Decl) *unit {
+	return &unit{Decl: d, surroundings: s, expansion: s.folder.Expanded(d)}
+}
 
 // mains returns the folder's TestMain, of which each platform may have its own.
 func (s *surroundings) mains() (mains []*analyzer.Decl) {
@@ -106,12 +108,12 @@ func (s *surroundings) delegates(d *analyzer.Decl) bool {
 	return !slices.ContainsFunc(checks, func(c *check.Check) bool { return c.Relation != term.Satisfies }) && (len(checks) > 0 || slices.ContainsFunc(stepsOf(roots...), handsOn))
 }
 
-// reaches reports whether a test, or any test code that it may use, has a name
+// reaches reports whether a test, or any test code that it uses, may have a name
 // or a string, with its quotes, that matches. Expanding costs ten times as much
 // as parsing, and this spares it for most tests. A rule must always give the same match.
 func (u *unit) reaches(match func(word string) bool) bool {
-	if !check.IsRoot(u.Decl) {
-		return false
+	if isRoot := check.IsRoot(u.Decl); !isRoot || u.expansion != nil { // nothing is left to spare
+		return isRoot
 	}
 	seen := map[*analyzer.Decl]bool{}
 	var visit func(*analyzer.Decl) bool

@@ -21,7 +21,6 @@ type unit struct {
 	found []Finding
 
 	expansion []*check.Case
-	expanded  bool
 	branches  map[token.Pos]ast.Node // its if statements, once needed
 }
 
@@ -38,8 +37,8 @@ func (u *unit) isTest() bool {
 
 // roots returns the unit as cases: a test, a helper, or the specs that it declares.
 func (u *unit) roots() []*check.Case {
-	if !u.expanded {
-		u.expansion, u.expanded = u.folder.Expand(u.Decl), true
+	if u.expansion == nil {
+		u.expansion = check.Expand(u.Decl, u.folder)
 	}
 	return u.expansion
 }

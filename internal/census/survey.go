@@ -29,7 +29,7 @@ func newSurvey(code *folder.Code) survey {
 			if !check.IsRoot(d) {
 				continue
 			}
-			for _, root := range code.Expand(d) {
+			for _, root := range check.Expand(d, code) {
 				if root.Kind != "" {
 					s.add(root, whyIdle(root))
 				}

@@ -64,8 +64,8 @@ func (c *Code) Mentioning(word string) []*analyzer.File {
 	return slices.DeleteFunc(slices.Clone(c.tests), func(file *analyzer.File) bool { return !bytes.Contains(file.Src, []byte(word)) })
 }
 
-// Expand returns the tests that d declares, following helpers within the folder.
-func (c *Code) Expand(d *analyzer.Decl) []*check.Case { return check.Expand(d, c) }
+// Expanded returns nothing: expansions are large, so Code keeps none.
+func (*Code) Expanded(*analyzer.Decl) []*check.Case { return nil }
 
 // TestCode implements check.Linker.
 func (c *Code) TestCode(from *analyzer.File, key string) *analyzer.Decl {

@@ -82,12 +82,7 @@ type headFolder struct {
 	expanded map[*analyzer.Decl][]*check.Case // by the comparison
 }
 
-func (f headFolder) Expand(d *analyzer.Decl) []*check.Case {
-	if cases, done := f.expanded[d]; done {
-		return cases
-	}
-	return check.Expand(d, f.Side)
-}
+func (f headFolder) Expanded(d *analyzer.Decl) []*check.Case { return f.expanded[d] }
 
 func (f headFolder) Mentioning(word string) (files []*analyzer.File) {
 	for _, candidate := range f.TestFiles(f.dir) {
