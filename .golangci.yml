@@ -6,6 +6,9 @@ linters:
     - misspell
     - nolintlint
     - unconvert
+  settings:
+    misspell:
+      ignore-rules: [ect] # the end of "expect" in a pattern
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

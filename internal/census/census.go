@@ -32,7 +32,7 @@ type Test struct {
 	Checks int           `json:"checks"` // in all its cases and helpers
 	// NotRun says why a plain go test on this platform does not run it.
 	NotRun string `json:"not_run,omitempty"`
-	// MaySkip is the first skip that it reaches under some condition.
+	// MaySkip is the condition of the first skip that it may reach.
 	MaySkip string `json:"may_skip,omitempty"`
 }
 
