@@ -10,7 +10,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w] # The go tool stamps the version, from the tag.
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *static
