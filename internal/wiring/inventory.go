@@ -25,6 +25,7 @@ type inventory struct {
 	tree    change.Tree
 	folders map[string]*folder
 	files   map[string][]*test
+	byID    map[testID]*test
 	tags    map[string]bool // see buildsDependOn
 	err     error
 }
@@ -50,7 +51,7 @@ type test struct {
 }
 
 func newInventory(tree change.Tree) *inventory {
-	return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}}
+	return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}}
 }
 
 func (v *inventory) folder(dir string) *folder {
@@ -137,11 +138,34 @@ func (v *inventory) testsOf(files []change.Entry) []*test {
 	files = slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { return !strings.HasSuffix(e.Path, "_test.go") })
 	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.files[e.Path]; return ok }), func(e change.Entry, data []byte) {
 		v.files[e.Path] = v.parse(e.Path, data)
+		for _, t := range slices.Backward(v.files[e.Path]) {
+			v.byID[t.testID] = t
+		}
 	})
 	var tests []*test
 	for _, e := range files {
 		tests = append(tests, v.files[e.Path]...)
 	}
+	return tests
+}
+
+// anyTestOf returns for each file a nameless test that stands for all of its
+// own, or nil if that takes more than the text down to its package clause.
+func (v *inventory) anyTestOf(files []change.Entry) []*test {
+	var tests []*test
+	v.read(files, func(e change.Entry, data []byte) {
+		var t *test
+		end := 0
+		for line := range bytes.Lines(data) {
+			if end += len(line); bytes.HasPrefix(line, []byte("package ")) {
+				break
+			}
+		}
+		if file, err := analyzer.Parse(path.Base(e.Path), data[:end]); err == nil {
+			t = &test{testID: testID{path: e.Path}, folder: v.folder(path.Dir(e.Path)), constraint: file.Constraint}
+		}
+		tests = append(tests, t)
+	})
 	return tests
 }
 

@@ -96,11 +96,26 @@ func (w *comparison) survivor(t *test) *test {
 	if now := w.moves[t.testID]; now != nil {
 		return now
 	}
-	tests := w.headTests.files[t.path]
-	if i := slices.IndexFunc(tests, func(now *test) bool { return now.name == t.name }); i >= 0 {
-		return tests[i]
+	return w.headTests.byID[t.testID]
+}
+
+// takesAll reports whether h runs any test that the changed files may now hold,
+// whatever its name. It mostly does, which saves parsing them.
+func (w *comparison) takesAll(b, h ci.Command) bool {
+	if h.Flags.Run != "" || h.Flags.Skip != "" || lostSwitch(b, h, nil) != "" {
+		return false
 	}
-	return nil
+	if w.anyTests == nil {
+		_, heads := change.Sides(w.changed)
+		w.anyTests = w.headTests.anyTestOf(heads)
+	}
+	return !slices.ContainsFunc(w.anyTests, func(t *test) bool {
+		if t == nil {
+			return true
+		}
+		_, ok := selects(h, b.OS, t)
+		return !ok
+	})
 }
 
 // judgeMoves reports the tests that left the reach of b, a command that the head still has.
@@ -111,6 +126,9 @@ func (w *comparison) judgeMoves(b ci.Command) {
 	able := w.heads(func(h ci.Command, _ bool) bool {
 		return h.Tool == ci.GoTest && weakness(b, h) == "" && (b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job)
 	})
+	if slices.ContainsFunc(able, func(h ci.Command) bool { return w.takesAll(b, h) }) {
+		return
+	}
 	var lost []*test
 	parts := []string{b.Path, identity(b)}
 	var first *test

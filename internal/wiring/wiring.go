@@ -28,6 +28,7 @@ type comparison struct {
 	fresh                []bool // for each command of the head: the base has none like it
 	baseTests, headTests *inventory
 	changed              []change.File // test files in which a test may have moved
+	anyTests             []*test       // see takesAll
 	moves                map[testID]*test
 	found                []finding.Finding
 	places               map[string]int // index in found, by the base's command and the message
