@@ -121,6 +121,29 @@ func commits(n int) input {
 	}}
 }
 
+// goldens rewrites n golden files.
+func goldens(n int) input {
+	return input{fmt.Sprint("goldens-", n), 2, func(commit int, put func(string, string)) {
+		for i := range n {
+			if commit == 0 && i%20 == 0 {
+				put(fmt.Sprintf("fee%d/fee_test.go", i/20), testHeader+"\nfunc TestFee(t *testing.T) { compareAll(t, \"testdata\") }\n")
+			}
+			put(fmt.Sprintf("fee%d/testdata/case%d.golden", i/20, i), repeat(20, "line #\n")+fmt.Sprintln("total", i, commit))
+		}
+	}}
+}
+
+// runner narrows the test command of a tree of n files, so that each test must be looked at.
+func runner(n int) input {
+	return input{fmt.Sprint("runner-", n), 2, func(commit int, put func(string, string)) {
+		if commit == 0 {
+			files(n, 0).write(0, put)
+		} else {
+			put("Makefile", "test:\n\tgo test -race -skip TestFee7x0 ./...\n")
+		}
+	}}
+}
+
 // oneFile is a change to a single test file.
 func oneFile(name string, n int, before, after string) input {
 	return input{fmt.Sprint(name, "-", n), 2, func(commit int, put func(string, string)) {

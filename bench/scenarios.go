@@ -24,6 +24,8 @@ func (b *bench) scenarios() []scenario {
 		}},
 		{"commits/two-files-among", b.growth(func(n int) input { return files(n, 2) }, 500, false)},
 		{"commits/files", b.growth(changedFiles, 1000, false)},
+		{"commits/goldens", b.growth(goldens, 1000, true)},
+		{"commits/runner", b.growth(runner, 500, true)},
 		{"commits/table", b.growth(table, 1000, true)},
 		{"commits/renamed", b.growth(renamed, 500, false)},
 		{"commits/renamed-and-edited", b.growth(edited, 500, false)},
