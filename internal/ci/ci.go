@@ -6,6 +6,7 @@
 package ci
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,6 +87,13 @@ type Command struct {
 type Runners struct {
 	Commands []Command
 	Entries  map[Entry]bool // with or without commands
+
+	sought map[string]bool // the files that were looked for, and with a final slash, the folders that were searched
+}
+
+// DependOn reports whether r could differ if the named file did.
+func (r Runners) DependOn(name string) bool {
+	return MayRun(name) || r.sought[name] || r.sought[path.Dir(name)+"/"]
 }
 
 // Of returns the commands that run tool.

@@ -23,11 +23,26 @@ var notGo = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`'(?:[^']|'')*'|"[^"]*"|[=!]~\s*(?:/(?:\\.|[^/])*/i?)?|\$\{\w+\}|\$?[A-Za-z_][\w.*-]*`)
 })
 
-// evaluate returns the value of a GitHub or GitLab expression, with false as
-// "false". Their grammars are near enough to Go's for its parser to read
-// them, once each name is a call of _ and the matching operators are % and ^.
+// evaluate returns the value of a GitHub or GitLab expression, with false as "false".
 func evaluate(source string, lookup context) string {
 	source = strings.TrimSpace(source)
+	cached, ok := expressions.Load(source)
+	if !ok {
+		cached = parseExpression(source)
+		expressions.Store(source, cached)
+	}
+	expr, _ := cached.(ast.Expr)
+	if value := lookup.eval(expr); value == routine || !IsUnresolved(value) {
+		return value
+	}
+	return unresolved(source)
+}
+
+var expressions sync.Map // ast.Expr by source, as each is evaluated for every event and matrix row
+
+// parseExpression returns nil for invalid source. The forges' grammars are near enough to Go's for
+// its parser to read them, once each name is an index of _ and the matching operators are % and ^.
+func parseExpression(source string) ast.Expr {
 	rewritten := notGo().ReplaceAllStringFunc(strings.ReplaceAll(source, "\n", " "), func(token string) string {
 		switch token[0] {
 		case '\'', '"':
@@ -43,12 +58,9 @@ func evaluate(source string, lookup context) string {
 	})
 	expr, err := parser.ParseExpr(rewritten)
 	if err != nil {
-		return unresolved(source)
+		return nil
 	}
-	if value := lookup.eval(expr); value == routine || !IsUnresolved(value) {
-		return value
-	}
-	return unresolved(source)
+	return expr
 }
 
 // nameOf returns x for _["x"].

@@ -103,7 +103,7 @@ type reader struct {
 func Read(tree change.Tree, folders ...string) (Runners, error) {
 	r := &reader{
 		tree: tree, folders: map[string][]change.Entry{}, texts: map[string]string{}, programs: map[string]*syntax.File{},
-		documents: map[string]*node{}, seen: map[string]bool{}, found: Runners{Entries: map[Entry]bool{}},
+		documents: map[string]*node{}, seen: map[string]bool{}, found: Runners{Entries: map[Entry]bool{}, sought: map[string]bool{}},
 	}
 	var names []string
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(entryFolders, folders)))) {
@@ -182,6 +182,7 @@ func (r *reader) find(name string) change.Entry {
 	if path.IsAbs(name) || name == "." {
 		return change.Entry{}
 	}
+	r.found.sought[name] = true
 	entries := r.list(path.Dir(name))
 	if i, ok := slices.BinarySearchFunc(entries, name, func(e change.Entry, name string) int { return strings.Compare(e.Path, name) }); ok {
 		return entries[i]
@@ -191,6 +192,7 @@ func (r *reader) find(name string) change.Entry {
 
 // glob returns the files that match a pattern whose wildcards are all in its last part.
 func (r *reader) glob(pattern string) []string {
+	r.found.sought[path.Dir(pattern)+"/"] = true
 	var names []string
 	for _, e := range r.list(path.Dir(pattern)) {
 		if ok, _ := path.Match(pattern, e.Path); ok && e.Kind != change.Dir {

@@ -99,23 +99,22 @@ func (w *comparison) survivor(t *test) *test {
 	return w.headTests.byID[t.testID]
 }
 
-// takesAll reports whether h runs any test that the changed files may now hold,
-// whatever its name. It mostly does, which saves parsing them.
-func (w *comparison) takesAll(b, h ci.Command) bool {
-	if h.Flags.Run != "" || h.Flags.Skip != "" || lostSwitch(b, h, nil) != "" {
-		return false
+// namesMatter reports whether b may have run a test of the changed files, and none
+// of able runs whatever they now hold. Mostly one does, which saves parsing them.
+func (w *comparison) namesMatter(b ci.Command, able []ci.Command) bool {
+	if w.anyBefore == nil {
+		bases, heads := change.Sides(w.changed)
+		w.anyBefore, w.anyAfter = w.baseTests.anyTestOf(bases), w.headTests.anyTestOf(heads)
 	}
-	if w.anyTests == nil {
-		_, heads := change.Sides(w.changed)
-		w.anyTests = w.headTests.anyTestOf(heads)
+	reaches := func(c ci.Command, t *test) bool {
+		c.Flags.Run, c.Flags.Skip = "", ""
+		_, ok := selects(c, b.OS, t)
+		return ok
 	}
-	return !slices.ContainsFunc(w.anyTests, func(t *test) bool {
-		if t == nil {
-			return true
-		}
-		_, ok := selects(h, b.OS, t)
-		return !ok
-	})
+	runsAll := func(h ci.Command) bool {
+		return h.Flags.Run+h.Flags.Skip == "" && !slices.ContainsFunc(w.anyAfter, func(t *test) bool { return t == nil || !reaches(h, t) }) && lostSwitch(b, h, nil) == ""
+	}
+	return slices.ContainsFunc(w.anyBefore, func(t *test) bool { return t == nil || reaches(b, t) }) && !slices.ContainsFunc(able, runsAll)
 }
 
 // judgeMoves reports the tests that left the reach of b, a command that the head still has.
@@ -126,7 +125,7 @@ func (w *comparison) judgeMoves(b ci.Command) {
 	able := w.heads(func(h ci.Command, _ bool) bool {
 		return h.Tool == ci.GoTest && weakness(b, h) == "" && (b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job)
 	})
-	if slices.ContainsFunc(able, func(h ci.Command) bool { return w.takesAll(b, h) }) {
+	if !w.namesMatter(b, able) {
 		return
 	}
 	var lost []*test

@@ -28,7 +28,7 @@ type comparison struct {
 	fresh                []bool // for each command of the head: the base has none like it
 	baseTests, headTests *inventory
 	changed              []change.File // test files in which a test may have moved
-	anyTests             []*test       // see takesAll
+	anyBefore, anyAfter  []*test       // a stand-in for the tests of each of them: see anyTestOf
 	moves                map[testID]*test
 	found                []finding.Finding
 	places               map[string]int // index in found, by the base's command and the message
@@ -48,12 +48,7 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 		return nil, err
 	}
 	w := &comparison{changed: changed, baseTests: newInventory(c.Base), headTests: newInventory(c.Head), places: map[string]int{}}
-	var baseErr, headErr error
-	var reading sync.WaitGroup
-	reading.Go(func() { w.base, baseErr = ci.Read(c.Base, folders...) })
-	w.head, headErr = ci.Read(c.Head, folders...)
-	reading.Wait()
-	switch err := cmp.Or(baseErr, headErr); {
+	switch err := w.readRunners(c, folders); {
 	case errors.Is(err, ci.ErrTooComplex):
 		w.found, w.head = tooComplex(c), ci.Runners{}
 	case err != nil:
@@ -63,6 +58,25 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	}
 	loosened, err := compareSettings(c, len(w.base.Of(ci.Guard)) == 0 && len(w.head.Of(ci.Guard)) > 0)
 	return append(w.found, loosened...), cmp.Or(err, w.baseTests.err, w.headTests.err)
+}
+
+// readRunners reads both sides at once. If no changed file looks like wiring,
+// it reads the base first, which then mostly stands for the head too.
+func (w *comparison) readRunners(c change.Change, folders []string) error {
+	var baseErr, headErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { w.base, baseErr = ci.Read(c.Base, folders...) })
+	if !slices.ContainsFunc(c.Files, func(f change.File) bool { return ci.MayRun(f.Path) }) {
+		reading.Wait()
+		if !slices.ContainsFunc(c.Files, func(f change.File) bool { return w.base.DependOn(f.Path) }) {
+			w.head = w.base
+			w.head.Commands = slices.Clone(w.base.Commands)
+			return baseErr
+		}
+	}
+	w.head, headErr = ci.Read(c.Head, folders...)
+	reading.Wait()
+	return cmp.Or(baseErr, headErr)
 }
 
 // editedFolders returns the folders whose Makefiles and scripts c may affect,
