@@ -108,3 +108,15 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestDeepOrHugeScriptsAreRefused(t *testing.T) {
+	for name, script := range map[string]string{
+		"nested": strings.Repeat("( ", 1000) + "go test" + strings.Repeat(" )", 1000),
+		"elif":   "if a; then b; " + strings.Repeat("elif a; then b; ", 1000) + "else go test; fi",
+		"huge":   strings.Repeat("( ", 2_000_000) + "go test",
+	} {
+		if _, err := ci.Read(change.Memory{"test.sh": script}, "."); !errors.Is(err, ci.ErrTooComplex) {
+			t.Errorf("%s: got the error %v", name, err)
+		}
+	}
+}

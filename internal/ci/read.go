@@ -18,11 +18,13 @@ const (
 	maxDepth        = 16      // calls, includes and nested variables
 	maxSteps        = 500_000 // statements, YAML nodes and expansions, in all
 	maxValue        = 1 << 16 // bytes in one variable
+	maxScript       = 1 << 18 // bytes in one script, since the parser does not limit its own depth
+	maxNesting      = 300     // two or three for each level of a script
 	maxCombinations = 256     // of a matrix, as on GitHub
 )
 
 // ErrTooComplex says that the files expand past the reader's limits.
-var ErrTooComplex = errors.New("the CI files and build scripts expand to more than 500,000 steps")
+var ErrTooComplex = errors.New("the CI files and build scripts are past a limit: 500,000 steps, 256 KiB in a test script, or about 100 levels of nesting")
 
 // A format is a kind of file in which running can start.
 type format uint8
@@ -95,6 +97,7 @@ type reader struct {
 	found     Runners
 	seen      map[string]bool
 	steps     int
+	nesting   int
 	err       error
 }
 

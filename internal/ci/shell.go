@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -73,7 +74,7 @@ func (sh *shell) runFile(name string, args []string) bool {
 
 func (sh *shell) run(source string) {
 	program, ok := sh.programs[source]
-	if !ok {
+	if !ok && len(source) <= maxScript {
 		var err error
 		if program, err = syntax.NewParser().Parse(strings.NewReader(source), ""); err != nil {
 			program = nil
@@ -85,7 +86,10 @@ func (sh *shell) run(source string) {
 	case program != nil:
 		sh.source = source
 		sh.list(program.Stmts, true)
-	case strings.Contains(source, "go test") || strings.Contains(source, "gotestsum"): // PowerShell, for one
+	case !strings.Contains(source, "go test") && !strings.Contains(source, "gotestsum"):
+	case len(source) > maxScript:
+		sh.err = cmp.Or(sh.err, ErrTooComplex)
+	default: // PowerShell, for one
 		sh.emit(Unknown, source, 1, strings.Fields(source), nil)
 	}
 }
@@ -112,6 +116,12 @@ func (sh *shell) list(statements []*syntax.Stmt, final bool) {
 
 // under runs f with a further limit on how often it is reached, and a further reason to ignore a failure.
 func (sh *shell) under(when When, condition, ignored string, f func()) {
+	if sh.nesting > maxNesting {
+		sh.err = cmp.Or(sh.err, ErrTooComplex)
+		return
+	}
+	sh.nesting++
+	defer func() { sh.nesting-- }()
 	old := sh.at
 	sh.at.limit(when, condition)
 	sh.at.ignore(ignored)
