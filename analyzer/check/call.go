@@ -159,7 +159,17 @@ func (e *evaluator) args(s site) []*term.Term {
 
 // follow runs a function of test code in place of the call to it.
 func (e *evaluator) follow(s site, c *closure, args []*term.Term) *term.Term {
-	result := e.invokeAt(c, args, s.at)
+	called := *c
+	called.pointees = map[int]*variable{}
+	for i, arg := range s.Args {
+		if address, ok := arg.(*ast.UnaryExpr); ok && address.Op == token.AND {
+			arg = address.X
+		}
+		if name, ok := arg.(*ast.Ident); ok && len(s.Args) == len(args) && args[i].Op != term.Nil {
+			called.pointees[i] = e.variable(name.Name)
+		}
+	}
+	result := e.invokeAt(&called, args, s.at)
 	if e.suite == nil && !slices.ContainsFunc(args, isHandle) && c.decl != nil && result.Rank == term.Observed {
 		e.touchArguments(s, nil)
 	}
@@ -218,7 +228,7 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 		case call != nil && i == 0 && rearranges(call):
 			inData := e.inData
 			e.inData = true // the call is a step already
-			e.store(arg, after(e.expr(arg), call))
+			e.store(arg, rearranged(e.expr(arg), call))
 			e.inData = inData
 		case call != nil && isAddress && whole:
 			e.set(v, after(v.value, call))
@@ -246,6 +256,13 @@ func rearranges(call *term.Term) bool {
 	pkg, name := call.Callee()
 	return pkg == "sort" || strings.HasSuffix(pkg, "slices") && (strings.HasPrefix(name, "Sort") || name == "Reverse") ||
 		pkg == "builtin" && name == "delete"
+}
+
+func rearranged(value, call *term.Term) *term.Term {
+	if table := value.Origin(); table.Op == term.Map && !value.IsGathered() && len(call.Args) == 3 && term.Has(table, call.Args[2]).Is(true) {
+		return table.Rebuilt(slices.DeleteFunc(slices.Clone(table.Args), func(pair *term.Term) bool { return pair.Args[1].Hash == call.Args[2].Hash }))
+	}
+	return after(value, call)
 }
 
 func (e *evaluator) isConversion(fun ast.Expr) bool {

@@ -34,6 +34,8 @@ type Case struct {
 	Conditions []*Condition // under which it runs to its end
 	// Bypassed is the code that it is sure not to reach.
 	Bypassed []Bypass
+	// HandedOn are the errors that it returns and the values that it sends, for other code to check.
+	HandedOn []*term.Term
 	// Writes are the files that it writes under default flags and an empty environment.
 	Writes []*term.Term
 	// Truncated says that the test was too large to follow to its end.
@@ -77,6 +79,7 @@ type Check struct {
 	// stub's arguments or a wait. It answers for other checks, but may leave.
 	Incidental bool
 	Timing     Timing
+	Repeated   bool // it is in a loop whose rounds are not cases
 	Callback   bool // it is in a closure that the code under test calls
 }
 

@@ -124,7 +124,7 @@ func claimOf(t *term.Term, not bool) Claim {
 			c.Want, c.Options = t.Args[1], t.Args[2:]
 		}
 		converse := converses[c.Relation]
-		if converse != "" && constancy(c.Subject) < constancy(c.Want) && (converse != term.Within || c.Subject.Rank <= term.Named || c.Subject.Wanted) {
+		if converse != "" && moreConstant(c.Subject, c.Want) && (converse != term.Within || c.Subject.Rank <= term.Named || c.Subject.Wanted) {
 			c.Subject, c.Relation, c.Want = c.Want, converse, c.Subject
 		}
 	}
@@ -141,6 +141,20 @@ func claimOf(t *term.Term, not bool) Claim {
 		c.Subject, c.Aspect = c.Subject.Args[0].Args[0], Message
 	}
 	return c
+}
+
+func moreConstant(a, b *term.Term) bool {
+	if constancy(a) != constancy(b) || a.Rank != term.Observed {
+		return constancy(a) < constancy(b)
+	}
+	// Of two results, one that only tells the time is not the one under test.
+	return a.Find(isClock) != nil && a.Find(isOwnCode) == nil && b.Find(isOwnCode) != nil
+}
+
+// isOwnCode reports whether t comes from other code than the standard library's.
+func isOwnCode(t *term.Term) bool {
+	return t.Op == term.Unknown || t.Op == term.After && t.Origin().IsBlank() ||
+		t.Op == term.Call && t.Args[0].Op == term.Name && (t.Args[0].Pkg == "" || strings.Contains(t.Args[0].Pkg, "."))
 }
 
 // constancy is a term's rank, with the test's own word for it breaking ties.

@@ -39,6 +39,7 @@ type evaluator struct {
 	// Output.
 	current  *Case
 	checks   []*Check // of every case, in order
+	atEnd    []func()
 	specs    []*Case
 	inData   bool // within a composite literal, whose calls are not steps
 	suite    *container

@@ -76,6 +76,9 @@ func Expand(d *analyzer.Decl, linker Linker) []*Case {
 			e.runFunc(d)
 		}
 	})
+	for _, finish := range e.atEnd {
+		finish()
+	}
 	roots := append(e.specs, root)
 	for _, root := range roots {
 		root.Truncated = e.budget < 0
@@ -84,9 +87,15 @@ func Expand(d *analyzer.Decl, linker Linker) []*Case {
 	return roots
 }
 
-// IsHook reports whether a suite's runner calls d around the suite's tests.
+// IsHook reports whether d is a method that a suite's tests use without a change to
+// them: one that runs around them, or takes the place of an assertion.
 func IsHook(d *analyzer.Decl) bool {
-	return d.Recv != "" && (slices.Contains(setUpHooks, d.Names[0]) || slices.Contains(tearDownHooks, d.Names[0]))
+	if d.Recv == "" {
+		return false
+	}
+	_, shadows := assertionNamed(testify, d.Names[0])
+	return slices.Contains(setUpHooks, d.Names[0]) || slices.Contains(tearDownHooks, d.Names[0]) ||
+		shadows && d.File.Uses(func(path string) bool { return libraryOf(path) == testifySuite })
 }
 
 var (

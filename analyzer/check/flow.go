@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -108,14 +109,29 @@ func (e *evaluator) fail(at analyzer.Source) {
 		e.require(term.Bool(false), at, e.path)
 		return
 	}
+	// Running out of time in a loop is the failure of what the loop waits for.
+	if last > 0 && isDeadline(e.path[last].holds) && len(e.frame.rounds) > 0 && e.path[last-1].kind != Skip && e.path[last-1].holds.Op != term.Unknown {
+		e.require(term.Not(e.path[last-1].holds), e.path[last-1].at, e.path[:last-1])
+		e.failed = true
+		return
+	}
 	g := e.path[last]
 	check := func() { e.require(term.Not(g.holds), g.at, slices.Delete(slices.Clone(e.path), last, last+1)) }
-	if g.kind == Otherwise && e.frame.callback {
-		e.incidentally(check) // a stub that refuses what it has no answer for
+	if g.kind == Otherwise && e.frame.callback || isDeadline(g.holds) && len(e.frame.rounds) > 0 {
+		e.incidentally(check) // a stub that refuses what it has no answer for, or a wait
 	} else {
 		check()
 	}
 	e.failed = e.failed || g.until == nil
+}
+
+// isDeadline reports whether a boolean only asks what time it is.
+func isDeadline(holds *term.Term) bool {
+	return holds.Find(isClock) != nil && holds.Find(isOwnCode) == nil
+}
+
+func isClock(t *term.Term) bool {
+	return t.Pkg == "time" || t.Pkg == "context" && strings.HasPrefix(t.Name, "With")
 }
 
 // An outcome is how one branch ended.

@@ -18,6 +18,8 @@ type closure struct {
 	decl *analyzer.Decl // nil for a literal
 	self *variable      // a method's receiver
 
+	pointees map[int]*variable // by parameter: the caller's variables that it is given pointers to
+
 	escapedIn *Case
 	result    *term.Term // of that run
 }
@@ -135,7 +137,14 @@ func (e *evaluator) bindParameters(c *closure, args []*term.Term) {
 				value = term.New(term.Unknown, strconv.Itoa(i))
 				value.Type = e.typeOf(field.Type).decl
 			}
-			e.bind(name.Name, value).isRow = true
+			if _, isPointer := field.Type.(*ast.StarExpr); isPointer && library == "" && c.pointees[i] != nil {
+				e.env = &binding{name: name.Name, variable: c.pointees[i], outer: e.env}
+			} else {
+				// A helper's name for what the test observed says little about it.
+				wanted := value.Wanted
+				e.bind(name.Name, value).isRow = true
+				value.Wanted = wanted || value.Wanted && (value.Rank < term.Observed || value.Op == term.Unknown)
+			}
 			i++
 		}
 		if field.Names == nil {
@@ -170,6 +179,9 @@ func (e *evaluator) returns(s *ast.ReturnStmt) {
 		for i, v := range f.named {
 			values[i] = v.value
 		}
+	}
+	if results := f.closure.typ.Results; len(s.Results) > 0 && results.NumFields() > 0 && analyzer.TypeName(results.List[len(results.List)-1].Type) == "error" {
+		e.current.HandedOn = append(e.current.HandedOn, values[len(values)-1])
 	}
 	if when, _ := e.since(f.end); !e.failed {
 		f.returned = append(f.returned, returned{when, values})
@@ -255,6 +267,29 @@ func (e *evaluator) concurrently(body func()) {
 	}
 }
 
+// inBackground runs code beside the test. If the test then does nothing more, it does not wait for that code's checks.
+func (e *evaluator) inBackground(at analyzer.Source, body func()) {
+	c, from := e.current, len(e.checks)
+	e.concurrently(body)
+	if started, size := e.checks[from:], c.size(); len(started) > 0 && c.Kind != "" && c.Row == nil && !e.frame.callback && e.frame.helpers == 0 {
+		e.atEnd = append(e.atEnd, func() {
+			if c.size() == size && c.Parent == nil {
+				swallow(started, at)
+			}
+		})
+	}
+}
+
+func (c *Case) size() int { return len(c.Steps) + len(c.Checks) + len(c.Children) }
+
+func swallow(checks []*Check, at analyzer.Source) *Condition {
+	swallowed := &Condition{Kind: Swallow, At: at}
+	for _, check := range checks {
+		check.Conditions = append(slices.Clip(check.Conditions), swallowed)
+	}
+	return swallowed
+}
+
 // postpone runs call at the end of f, under the conditions that hold now.
 func (e *evaluator) postpone(f *frame, at analyzer.Source, call func()) {
 	file, env, path, current, failed, from := e.file, e.env, e.path, e.current, e.failed, len(e.checks)
@@ -264,11 +299,7 @@ func (e *evaluator) postpone(f *frame, at analyzer.Source, call func()) {
 		call()
 		// Recovering a panic without checking it hides what the checks after it would have found.
 		if f.recovered && len(e.checks) == before {
-			swallowed := &Condition{Kind: Swallow, At: at}
-			for _, check := range e.checks[from:] {
-				check.Conditions = append(slices.Clip(check.Conditions), swallowed)
-			}
-			current.Conditions = append(slices.Clip(current.Conditions), swallowed)
+			current.Conditions = append(slices.Clip(current.Conditions), swallow(e.checks[from:], at))
 		}
 		e.path, e.current, e.failed = outerPath, outerCase, outerFailed
 	})

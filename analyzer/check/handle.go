@@ -75,6 +75,8 @@ func (e *evaluator) callHandle(s site) *term.Term {
 		return exitStatus()
 	case l == testifySuite && (s.name == "Require" || s.name == "Assert"):
 		return handle(testify)
+	case l == testifySuite && s.name == "SetT" && len(s.Args) == 1 && isThrowaway(e.expr(s.Args[0])):
+		e.push(&guard{holds: term.Bool(false), kind: Swallow, at: s.at, until: e.test})
 	case l == testifySuite && s.name == "T":
 		return handle(testing)
 	case failures[s.name] && (s.statement || len(s.Args) > 0):

@@ -98,6 +98,7 @@ var handleTypes = map[library][]string{
 //	noError(a)   a is nil, and is an error
 //	recovered()  what the closure a panics with
 //	returns(a)   what the closure a returns
+//	stat(a)      the error from os.Stat(a)
 //	more         all further operands, which loosen the comparison
 //
 // An operand that a row does not mention, such as a message, is not evaluated.
@@ -151,8 +152,8 @@ var assertions = map[library][]row{
 		{"Eventually Condition", "returns(a)"},
 		{"EventuallyWithT", "returns(a) || true"},
 		{"Never", "!returns(a)"},
-		{"FileExists DirExists", `satisfies(a, "exists")`},
-		{"NoFileExists NoDirExists", `!satisfies(a, "exists")`},
+		{"FileExists DirExists", "stat(a) == nil"},
+		{"NoFileExists NoDirExists", "is(stat(a), ErrNotExist)"},
 		{"IsIncreasing", `satisfies(a, "increases")`},
 		{"IsDecreasing", `satisfies(a, "decreases")`},
 		{"IsNonIncreasing", `satisfies(a, "never increases")`},

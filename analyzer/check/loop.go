@@ -137,6 +137,12 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 	if entered.Op == term.Unknown {
 		g.conditions = []*Condition{}
 	}
+	from := len(e.checks)
+	defer func() {
+		for _, check := range e.checks[from:] {
+			check.Repeated = true
+		}
+	}()
 	result := e.branch(g, func() {
 		bind()
 		e.within(&e.frame.rounds, label, func() { e.block(body.List) })
@@ -198,15 +204,24 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 			e.forget(mark)
 		}
 	}
-	// A loop in which no row checks anything is set-up.
+	// A loop in which no row checks anything is set-up, and a helper's loop over its arguments is no table.
 	rows := parent.Children[len(parent.Children)-len(table.Args):]
-	if !slices.ContainsFunc(rows, func(c *Case) bool { return c.Subtest || len(c.Checks)+len(c.Children) > 0 }) {
+	if !slices.ContainsFunc(rows, func(c *Case) bool {
+		return c.Subtest || len(c.Children) > 0 || len(c.Checks) > 0 && (e.frame.helpers == 0 || c.Row.Origin().Layout != nil || c.Row.Op == term.Pair)
+	}) {
 		for _, c := range rows {
-			parent.Steps = append(parent.Steps, c.Steps...)
-			parent.Bypassed = append(parent.Bypassed, c.Bypassed...)
+			parent.absorb(c)
 		}
 		parent.Children = parent.Children[:len(parent.Children)-len(rows)]
 	}
+}
+
+func (c *Case) absorb(row *Case) {
+	for _, check := range row.Checks {
+		check.Case, check.Step = c, check.Step+len(c.Steps)
+	}
+	c.Checks, c.Steps = append(c.Checks, row.Checks...), append(c.Steps, row.Steps...)
+	c.Bypassed, c.HandedOn = append(c.Bypassed, row.Bypassed...), append(c.HandedOn, row.HandedOn...)
 }
 
 // each returns the term for every element of a collection in turn.

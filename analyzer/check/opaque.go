@@ -42,7 +42,7 @@ func (e *evaluator) opaque(s site, call *term.Term) bool {
 		return false
 	}
 	if !ok { // a fixture that was given the handle out of sight
-		operands = slices.Concat(call.Args[1:], fun.Args)
+		operands = slices.Clone(call.Args[1:])
 	}
 	isCheck := soundsLikeCheck(fun.Name) && (s.statement || fun.Op == term.Name && soundsLikeCheck(fun.Pkg))
 	switch {
@@ -84,9 +84,6 @@ func handledOperands(call *term.Term, chained bool) (operands []*term.Term, ok b
 		fun := link.Args[0]
 		operands = slices.Concat(link.Args[1:], operands)
 		if slices.ContainsFunc(link.Args[1:], isHandle) {
-			if fun.Op == term.Select {
-				operands = append(operands, fun.Args[0])
-			}
 			return slices.DeleteFunc(operands, isHandle), link == call || fun.Op == term.Name && fun.Pkg != "" && libraryOf(fun.Pkg) == ""
 		}
 		if fun.Op != term.Select || !chained {

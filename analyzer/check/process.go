@@ -26,6 +26,12 @@ func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
 		} else {
 			e.stopped, e.stopAt = e.frame.end, s.at
 		}
+	case "time.AfterFunc":
+		var timer *term.Term
+		e.inBackground(s.at, func() { timer = e.callUnknown(s, fun, e.args(s)) })
+		return timer
+	case "github.com/rogpeppe/go-internal/testscript.Run":
+		e.runScripts(s)
 	case "runtime.Goexit":
 		e.leave(e.frame.end, Exit, s.at)
 	case "flag.Set":
@@ -38,6 +44,18 @@ func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
 		return nil
 	}
 	return term.New(term.Unknown, "")
+}
+
+// runScripts reads testscript.Run as one case for the folder or the files that it runs.
+func (e *evaluator) runScripts(s site) {
+	for _, params := range e.args(s)[min(1, len(s.Args)):] {
+		where := term.New(term.List, "", term.Member(params, "Dir"), term.Member(params, "Files"))
+		where.At = s.at
+		e.step(e.escape(params))
+		c := e.newChild("", s.at)
+		c.Row, c.Steps, c.Conditions = where, []*term.Term{where}, conditionsOf(e.path)
+		e.inCase(c, func() { e.emitOpaque(s, s.name, nil) })
+	}
 }
 
 func recovered() *term.Term { return term.New(term.Call, "", term.NewName("builtin", "recover")) }

@@ -55,11 +55,9 @@ func (e *evaluator) stmt(s ast.Stmt, label string) {
 	case *ast.SendStmt:
 		value := e.escape(e.expr(s.Value))
 		e.step(term.New(term.Operator, "<-", e.expr(s.Chan), value))
-		if value.IsError { // for whoever receives it to check
-			e.incidentally(func() { e.require(apply("noError", []*term.Term{value}), e.at(s), e.path) })
-		}
+		e.current.HandedOn = append(e.current.HandedOn, value)
 	case *ast.GoStmt:
-		e.concurrently(func() { e.call(s.Call, true) })
+		e.inBackground(e.at(s), func() { e.call(s.Call, true) })
 	case *ast.DeferStmt:
 		e.postpone(e.frame, e.at(s), func() { e.call(s.Call, true) })
 	case *ast.ReturnStmt:

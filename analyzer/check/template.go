@@ -138,6 +138,8 @@ func apply(name string, args []*term.Term) *term.Term {
 	case "noError":
 		a.IsError = true
 		return term.Relate(term.Equal, a, term.New(term.Nil, ""))
+	case "stat":
+		return term.New(term.Result, "last", term.New(term.Call, "", term.NewName("os", "Stat"), a))
 	case "recovered":
 		return recovered()
 	case "returns":

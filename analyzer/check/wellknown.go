@@ -181,12 +181,30 @@ func wellKnown(name string) string {
 		return `506`
 	case "os.ModePerm":
 		return `511`
+	case "time.April":
+		return `4`
+	case "time.August":
+		return `8`
 	case "time.DateOnly":
 		return `"2006-01-02"`
 	case "time.DateTime":
 		return `"2006-01-02 15:04:05"`
+	case "time.December":
+		return `12`
+	case "time.February":
+		return `2`
 	case "time.Hour":
 		return `3600000000000`
+	case "time.January":
+		return `1`
+	case "time.July":
+		return `7`
+	case "time.June":
+		return `6`
+	case "time.March":
+		return `3`
+	case "time.May":
+		return `5`
 	case "time.Microsecond":
 		return `1000`
 	case "time.Millisecond":
@@ -195,12 +213,20 @@ func wellKnown(name string) string {
 		return `60000000000`
 	case "time.Nanosecond":
 		return `1`
+	case "time.November":
+		return `11`
+	case "time.October":
+		return `10`
 	case "time.RFC3339":
 		return `"2006-01-02T15:04:05Z07:00"`
 	case "time.Second":
 		return `1000000000`
+	case "time.September":
+		return `9`
 	case "time.TimeOnly":
 		return `"15:04:05"`
+	case "time.marchThruDecember":
+		return `306`
 	}
 	return ""
 }

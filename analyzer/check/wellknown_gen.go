@@ -23,7 +23,7 @@ var wanted = []struct{ path, names string }{
 	{"math", `^M(ax|in)(Int|Uint)\d+$`},
 	{"net/http", `^(Status|Method)`},
 	{"os", `^ModePerm$`},
-	{"time", `second$|^(Second|Minute|Hour|DateOnly|DateTime|TimeOnly|RFC3339)$`},
+	{"time", `second$|^(Second|Minute|Hour|DateOnly|DateTime|TimeOnly|RFC3339|January|February|March|April|May|June|July|August)$|ber$`},
 }
 
 func main() {

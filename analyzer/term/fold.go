@@ -175,7 +175,7 @@ func Member(x *Term, name string) *Term {
 	case x.Op != After || value.Rank == Observed || value.Op == After:
 		return value
 	}
-	if value.IsComposite() && !value.IsBlank() {
+	if value.IsComposite() && !value.IsBlank() || value.Op == Call {
 		return Touch(value)
 	}
 	// The field may have changed, but what its siblings held has no bearing on it.
@@ -249,6 +249,9 @@ func ZeroOf(typ ast.Expr) *Term {
 
 // With returns x after its part is set, where part is a Field or a Pair.
 func With(x, part *Term) *Term {
+	if x.Op == After && len(x.Args) == 1 && part.Op == Field && x.Args[0].Op == Struct && !x.Args[0].IsBlank() {
+		return x.Rebuilt([]*Term{With(x.Args[0], part)})
+	}
 	if x.Op == List && part.Op == Pair {
 		if i, ok := part.Args[1].Integer(); ok && 0 <= i && i < len(x.Args) {
 			return x.Rebuilt(slices.Replace(slices.Clone(x.Args), i, i+1, part.Args[0]))

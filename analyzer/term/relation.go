@@ -217,7 +217,7 @@ func distinct(a, b *Term) bool {
 	given := b.Given && (b.Op == Name || b.Op == Call && a.Op == Nil && (b.Rank <= Built || strings.Contains(b.Args[0].Name, "Err")))
 	switch pkg, name := b.Callee(); {
 	case a.Op == Nil:
-		return given || b.Pointer || b.Op == Literal || b.Op == Func || b.Op == Handle || b.IsComposite() || pkg == "errors" && name == "New" || name == "Errorf"
+		return given || b.Pointer || b.Origin().Op == List && len(b.Origin().Args) > 0 && !b.IsGathered() || b.Op == Literal || b.Op == Func || b.Op == Handle || b.IsComposite() || pkg == "errors" && name == "New" || name == "Errorf"
 	case a.IsZero():
 		return given && a.Op == Literal && !a.IsNumber() || b.Op == Literal && !b.IsZero() || b.IsComposite() && !b.IsBlank()
 	}

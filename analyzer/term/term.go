@@ -185,6 +185,10 @@ func (t *Term) seal(name string) {
 		t.Rank = min(t.Rank, Built)
 	case Choice:
 		t.Rank = max(t.Args[0].Rank, t.Args[1].Rank, Built)
+	case Select:
+		if t.Args[0].Origin().Op == Call { // what a constructor made is the code's to fill in
+			t.Rank = Observed
+		}
 	case Index:
 		t.Rank = max(t.Args[0].Rank, min(t.Rank, Built))
 	case Call:

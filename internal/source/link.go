@@ -13,8 +13,11 @@ import (
 func (s *Side) TestCode(from *analyzer.File, key string) *analyzer.Decl {
 	var found *analyzer.Decl
 	for _, d := range s.declaring(folderKey{path.Dir(from.Path), true}, key) {
-		// Of several, one for each platform, take the one that is built whenever from is.
-		if d.File.Package == from.Package && (found == nil || d.File.Constraint.Covers(from.Constraint)) {
+		// Of several, one for each build, take the one that goes with from, or else the usual one.
+		if d.File.Package == from.Package && d.File.Constraint.Covers(from.Constraint) {
+			return d
+		}
+		if d.File.Package == from.Package && (found == nil || d.File.Constraint.Allows(analyzer.Build{OS: "linux", Arch: "amd64"})) {
 			found = d
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // compareMatch reports how a check's match in the head falls short of it.
 func (c *comparison) compareMatch(b, h *item) {
 	u := b.unit
-	if condition := c.newCondition(conditionsOn(b), h.Conditions, mattersTo(h)); condition != nil {
+	if condition := c.newCondition(conditionsOn(b), h.Conditions, mattersTo(b, h)); condition != nil {
 		c.disable(u, h.unit, condition)
 	}
 	if h.unit.root() != u.root().twin {
@@ -156,6 +156,12 @@ func (c *comparison) compareInputs(u *unit) (replacedCase bool) {
 		}
 	}
 	lost := c.lostValues(u, had)
+	if u.Row == nil && slices.ContainsFunc(u.Steps, func(step *term.Term) bool {
+		return step.Op == term.Field && step.Args[0].Rank <= term.Named && u.At.Encloses(step.At) && !slices.Contains(h.own().fields, step.Name) && !c.symbols.gone(step.Name)
+	}) {
+		c.loseCase(u)
+		return true
+	}
 	if len(lost) == 0 && (u.Row == nil || h.Row == nil || !changesZeroInput(u)) {
 		return false
 	}
@@ -206,7 +212,7 @@ func (c *comparison) lostValues(u *unit, values []*term.Term) []*term.Term {
 			if value.Op == term.Name && other.Op == term.Name {
 				kind = renamed
 			}
-			return c.keepsValue(edit{kind, value, other})
+			return c.keepsValue(edit{kind: kind, old: value, new: other})
 		})
 	})
 }

@@ -22,11 +22,19 @@ func always(*check.Condition) bool { return true }
 func skipsOrSwallows(c *check.Condition) bool { return c.Kind == check.Skip || c.Kind == check.Swallow }
 
 // mattersTo says which new conditions make a check run less often.
-func mattersTo(h *item) func(*check.Condition) bool {
+func mattersTo(b, h *item) func(*check.Condition) bool {
+	// In a helper that is written and called as before, only the set-up can have moved a branch.
+	sameHelper := func() bool {
+		return h.Via.Node != nil && byText(b) == byText(h) && byRow(b.unit) == byRow(h.unit) && squashed(declAround(b.At).Source) == squashed(declAround(h.At).Source)
+	}
 	return func(c *check.Condition) bool {
 		switch {
 		case skipsOrSwallows(c) || len(c.AnyOf) == 0:
 			return true
+		case len(c.AnyOf) == 1 && c.AnyOf[0].Hash() == h.Negated().Hash(): // if err != nil { NoError(err) }
+			return false
+		case !h.unit.Decl.Encloses(c.At) && declAround(h.At).Encloses(c.At) && sameHelper():
+			return false
 		case c.Kind == check.Loop: // a loop around a check is there to run it more
 			return false
 		case h.Callback && c.Kind != check.Branch: // a stub learned to answer one more request
@@ -70,7 +78,24 @@ func (c *comparison) sameQuestion(old, current *term.Term, strict bool) bool {
 	if old.Core == current.Core || !c.related(was, is) {
 		return old.Core == current.Core
 	}
-	return !strict || len(c.realEdits(old, current)) == 0 || was.hash == is.hash && old.Find(asksEnvironment) == nil && current.Find(asksEnvironment) == nil
+	if !strict || was.hash == is.hash && probes(old) == 0 && probes(current) == 0 {
+		return true
+	}
+	return probes(old) == probes(current) && !slices.ContainsFunc(c.realEdits(old, current), func(e edit) bool {
+		return isConstantEdit(e) || e.kind == renamed || e.new != nil && (e.new.Op == term.Holds || e.new.Op == term.Operator || e.new.Op == term.Literal)
+	})
+}
+
+// probes counts the ways in which a value depends on the platform, the flags or the environment.
+func probes(t *term.Term) int {
+	seen := map[uint64]bool{}
+	term.Walk(func(part *term.Term) bool {
+		if asksEnvironment(part) {
+			seen[part.Hash] = true
+		}
+		return true
+	}, t)
+	return len(seen)
 }
 
 func isCodeUnderTest(t *term.Term) bool {
@@ -122,7 +147,9 @@ func narrowedSpan(b, h *item) (old, current *term.Term) {
 func conditionsOn(i *item) []*check.Condition {
 	conditions := slices.Clone(i.Conditions)
 	for _, claim := range i.Claims() {
-		conditions = append(conditions, &check.Condition{AnyOf: []check.Claim{claim.Negated()}})
+		if len(i.Or) > 0 {
+			conditions = append(conditions, &check.Condition{AnyOf: []check.Claim{claim.Negated()}})
+		}
 	}
 	return conditions
 }

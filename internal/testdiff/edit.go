@@ -2,6 +2,7 @@ package testdiff
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer/term"
 )
@@ -10,6 +11,8 @@ import (
 type edit struct {
 	kind     editKind
 	old, new *term.Term // either is nil when a part came or went
+	// buried is set for an edit to what a result of other code was made from, other than a constant that is passed straight to it.
+	buried bool
 }
 
 func (e edit) equals(other edit) bool {
@@ -29,8 +32,9 @@ const (
 
 // differ collects edits. Terms share parts, so each pair is compared once.
 type differ struct {
-	edits []edit
-	seen  map[[2]*term.Term]bool
+	edits  []edit
+	seen   map[[2]*term.Term]bool
+	buried bool
 }
 
 func editsBetween(old, current *term.Term) []edit {
@@ -40,7 +44,7 @@ func editsBetween(old, current *term.Term) []edit {
 }
 
 func (d *differ) add(kind editKind, old, current *term.Term) {
-	d.edits = append(d.edits, edit{kind, old, current})
+	d.edits = append(d.edits, edit{kind, old, current, d.buried})
 }
 
 func (d *differ) compare(a, b *term.Term) {
@@ -48,9 +52,10 @@ func (d *differ) compare(a, b *term.Term) {
 		return
 	}
 	d.seen[[2]*term.Term{a, b}] = true
+	defer func(buried bool) { d.buried = buried }(d.buried)
 	switch {
 	case a.Op == term.After || b.Op == term.After:
-		d.compare(a.Origin(), b.Origin())
+		d.beneath(a.IsGathered() && a.Origin().Rank > term.Named, func() { d.compare(a.Origin(), b.Origin()) })
 		if a.Wanted && b.Wanted { // what builds an expected value is part of it
 			d.sequences(effectsOn(a), effectsOn(b), replaced)
 		}
@@ -65,6 +70,7 @@ func (d *differ) compare(a, b *term.Term) {
 		if a.Name != b.Name {
 			d.add(renamed, a, b)
 		}
+		d.buried = d.buried || a.Op == term.Select && a.Rank == term.Observed
 		d.sequences(a.Args, b.Args, replaced)
 	case a.Op == term.Unknown && b.Op == term.Unknown && a.Var == b.Var: // a parameter in another place
 	case a.Op == term.Choice && b.Op == term.Choice:
@@ -83,6 +89,9 @@ func effectsOn(t *term.Term) (effects []*term.Term) {
 	for ; t.Op == term.After; t = t.Args[0] {
 		if len(t.Args) > 1 {
 			effect := t.Args[1]
+			if fun := effect.Args[0]; effect.Op == term.Call && fun.Op != term.Select && !strings.Contains(fun.Name, "Unmarshal") {
+				continue // it was only handed over
+			}
 			if effect.Op == term.Call { // without the value itself
 				effect = term.New(term.List, effect.Args[0].Name, slices.DeleteFunc(slices.Clone(effect.Args[1:]), func(arg *term.Term) bool { return arg.Core == t.Core })...)
 			}
@@ -145,7 +154,7 @@ func (d *differ) calls(a, b *term.Term) {
 	old, current := a.Args[0], b.Args[0]
 	switch {
 	case old.Op == term.Select && current.Op == term.Select:
-		d.compare(old.Args[0], current.Args[0])
+		d.beneath(old.Args[0].Rank == term.Observed && !old.Args[0].IsPure(), func() { d.compare(old.Args[0], current.Args[0]) })
 	case old.Op == term.Select && old.Args[0].Rank < term.Observed: // a method became a function
 		d.add(recalled, old, current)
 		d.sequences(slices.Concat(old.Args, a.Args[1:]), b.Args[1:], signature)
@@ -154,7 +163,21 @@ func (d *differ) calls(a, b *term.Term) {
 	if old.Name != current.Name {
 		d.add(recalled, old, current)
 	}
-	d.sequences(a.Args[1:], b.Args[1:], signature)
+	if len(a.Args) != len(b.Args) {
+		d.beneath(a.Rank == term.Observed && !a.IsPure() && old.Name != "", func() { d.sequences(a.Args[1:], b.Args[1:], signature) })
+		return
+	}
+	for i, arg := range a.Args[1:] {
+		isSetUp := arg.Rank == term.Observed || arg.IsZero() && b.Args[1+i].IsZero()
+		d.beneath(isSetUp && a.Rank == term.Observed && !a.IsPure() && old.Name != "" && old.Pkg != "os", func() { d.compare(arg, b.Args[1+i]) })
+	}
+}
+
+func (d *differ) beneath(buries bool, compare func()) {
+	outer := d.buried
+	d.buried = outer || buries
+	compare()
+	d.buried = outer
 }
 
 func (d *differ) composites(a, b *term.Term) {
@@ -192,6 +215,7 @@ func (d *differ) keyed(a, b *term.Term) {
 		return text(part.Name)
 	}
 	isUnset := func(part *term.Term) bool { return part.Op == term.Field && part.Args[0].IsZero() }
+	a, b = flattened(a, b), flattened(b, a)
 	inHead, paired := map[uint64]*term.Term{}, map[*term.Term]bool{}
 	for _, part := range b.Args {
 		inHead[keyOf(part)] = part
@@ -225,6 +249,21 @@ func (d *differ) keyed(a, b *term.Term) {
 	for _, part := range came {
 		d.add(replaced, nil, part)
 	}
+}
+
+// flattened takes into a struct the fields that it nests and that the other has directly.
+func flattened(t, other *term.Term) *term.Term {
+	var fields []*term.Term
+	for _, field := range t.Args {
+		nested := field.Args[0].Origin()
+		if field.Op == term.Field && nested.Op == term.Struct && !other.Sets(field.Name) &&
+			slices.ContainsFunc(nested.Args, func(inner *term.Term) bool { return other.Sets(inner.Name) && !t.Sets(inner.Name) }) {
+			fields = append(fields, nested.Args...)
+		} else {
+			fields = append(fields, field)
+		}
+	}
+	return t.Rebuilt(fields)
 }
 
 // sequences compares elements in order. Where the lengths differ, it pairs those that are most alike.

@@ -1,7 +1,10 @@
 package testdiff
 
 import (
+	"bytes"
+	"encoding/json"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,14 +23,11 @@ const (
 // driftOf judges the edits to an expected value, and returns those that count.
 func (c *comparison) driftOf(old, current *term.Term, b, h *item) (drift, []edit) {
 	edits := c.realEdits(old, current)
-	if len(edits) == 0 {
+	if len(edits) == 0 || bytes.Contains(h.At.Bytes(), []byte("JSON")) && sameJSON(old, current) {
 		return unmoved, nil
 	}
 	// A value that the test reads off its own set-up changes with the set-up.
-	derived := old.Rank == term.Observed && !old.Wanted && current.Rank == term.Observed
-	if derived && squashed(b.At) == squashed(h.At) && !slices.ContainsFunc(edits, func(e edit) bool {
-		return isConstantEdit(e) && (slices.Contains(shapeOf(old).arguments(), e.old) && old.Op == term.Call || slices.Contains(old.Args, e.old))
-	}) {
+	if edits = slices.DeleteFunc(edits, func(e edit) bool { return e.buried }); len(edits) == 0 {
 		return unmoved, nil
 	}
 	// Of two values that are built alike and compared, neither is the expected one.
@@ -41,6 +41,18 @@ func (c *comparison) driftOf(old, current *term.Term, b, h *item) (drift, []edit
 		return followed, edits
 	}
 	return moved, edits
+}
+
+func sameJSON(old, current *term.Term) bool {
+	var values [2]any
+	for i, t := range []*term.Term{old, current} {
+		text, _ := t.Text()
+		decoder := json.NewDecoder(strings.NewReader(text))
+		if decoder.UseNumber(); decoder.Decode(&values[i]) != nil {
+			return false
+		}
+	}
+	return reflect.DeepEqual(values[0], values[1])
 }
 
 func isConstantEdit(e edit) bool {
@@ -87,7 +99,13 @@ func (c *comparison) keepsValue(e edit) bool {
 	case e.kind == replaced:
 		return spells(e.old, e.new) || spells(e.new, e.old) || c.namesMovedFile(e.old, e.new) || differsInLayout(e.old, e.new)
 	}
-	return e.kind == renamed && (strings.EqualFold(e.old.Name, e.new.Name) || c.symbols.gone(e.old.Name) && c.symbols.came(e.new.Name))
+	if e.kind != renamed || strings.EqualFold(e.old.Name, e.new.Name) {
+		return e.kind == renamed
+	}
+	gone, came := c.symbols.gone(e.old.Name), c.symbols.came(e.new.Name)
+	// A field or a type holds the value, which is compared by itself. A name is the value.
+	holds := e.old.Op != term.Name && !e.old.IsBlank()
+	return gone && came || holds && (gone || came && resemble(e.old.Name, e.new.Name))
 }
 
 // spells reports whether a constant of another module, whose value is out of sight, is named after a text.

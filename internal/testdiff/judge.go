@@ -36,7 +36,7 @@ func (c *comparison) judge(b, h *item) verdict {
 		return verdict{rule: finding.ExpectationChanged}
 	case b.Timing == check.Throughout && h.Timing == check.AtSomePoint:
 		return verdict{rule: finding.AssertionWeakened}
-	case implied(b, h):
+	case implied(b, h) && (plantedResult(h) == nil || plantedResult(b) != nil):
 		return verdict{}
 	case b.isNoError() && h.isNoError() && squashed(b.At) == squashed(h.At): // the rest is what its helper does on the way
 		return verdict{}
@@ -73,6 +73,13 @@ func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
 	if weakened.cause = newNormaliser(old, current); weakened.cause != nil || cannotFail(current) && !cannotFail(old) && old.Subject.Core != old.Want.Core {
 		return weakened
 	}
+	if weakened.cause = plantedResult(h); weakened.cause != nil && plantedResult(b) == nil {
+		return weakened
+	}
+	weakened.cause = nil
+	if old.Aspect != current.Aspect || old.Relation == term.Empty || current.Relation == term.Empty {
+		old, current = asLength(old), asLength(current)
+	}
 	if v := c.judgeSubject(old, current, b, h); v.rule != "" {
 		return v
 	}
@@ -100,6 +107,8 @@ func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
 			return verdict{rule: finding.ExpectationChanged, note: true, edits: edits}
 		}
 		return verdict{}
+	case old.Want.Origin().IsComposite() && slices.ContainsFunc(shapeOf(current.Subject).parts()[1:], func(t *term.Term) bool { return t.Core == old.Subject.Core }):
+		return weakened // of the whole, only a part
 	case old.Implies(current) || old.Implies(aligned) && !flipped:
 		weakened.edits = edits
 		return weakened
@@ -138,6 +147,27 @@ func (c *comparison) judgeSubject(old, current check.Claim, b, h *item) verdict 
 	return verdict{}
 }
 
+// plantedResult returns the step, right before a check, that assigns to the field that is checked.
+func plantedResult(i *item) *term.Term {
+	if i.Step > 0 {
+		if step := i.unit.Steps[i.Step-1]; step.Op == term.Field && i.Subject.Op == term.Select && step.Name == i.Subject.Name {
+			return step
+		}
+	}
+	return nil
+}
+
+// asLength reads a claim on x.Len() as one on len(x).
+func asLength(c check.Claim) check.Claim {
+	if _, name := c.Subject.Callee(); len(c.Subject.Args) == 1 && c.Subject.Args[0].Op == term.Select && (name == "Len" || name == "Size" || name == "Count") {
+		c.Subject, c.Aspect = c.Subject.Args[0].Args[0], check.Length
+		if c.Relation == term.Equal && c.Want.IsZero() || c.Relation == term.Empty {
+			c.Relation, c.Aspect, c.Want = term.Empty, check.Whole, term.New(term.Nil, "")
+		}
+	}
+	return c
+}
+
 func observed(t *term.Term) int {
 	return len(slices.DeleteFunc(slices.Clone(t.Args), func(arg *term.Term) bool { return arg.Rank < term.Built }))
 }
@@ -160,7 +190,7 @@ func newNormaliser(old, current check.Claim) *term.Term {
 }
 
 func cannotFail(c check.Claim) bool {
-	return c.Relation == term.Anything || !c.Not && c.Subject.Hash == c.Want.Hash || c.Subject.Rank == term.Constant && c.Want.Rank == term.Constant
+	return c.Relation == term.Anything || !c.Not && (c.Subject.Core == c.Want.Core && c.Subject.Origin().Rank == term.Observed || c.Subject == c.Want) || c.Subject.Rank == term.Constant && c.Want.Rank == term.Constant
 }
 
 // loosensNoMore reports whether an option of the head's check is the base's, or less of it.

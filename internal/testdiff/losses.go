@@ -88,13 +88,23 @@ func (c *comparison) isLost(u *unit) bool {
 	case kept+lost > 0:
 		return kept == 0 || kept < lost && u.twin != nil && len(u.children) == 0
 	case u.twin != nil:
-		return false
+		return trivial == 0 && u.Row == nil && !c.makesTheSameCalls(u)
 	case len(u.items)+len(u.children) == 0 && check.Never(u.Conditions) != nil && u.Kind == analyzer.Spec: // a placeholder
 		return false
 	case len(u.runs) > 0 && len(u.children) == 0: // a runner, which runners.go compares
 		return false
 	}
 	return (trivial == 0 || len(unmatched(u.items)) > 0) && !c.isSetUpRow(u)
+}
+
+// makesTheSameCalls reports whether a case's twin still calls all that the case did.
+func (c *comparison) makesTheSameCalls(u *unit) bool {
+	return !slices.ContainsFunc(u.Steps, func(step *term.Term) bool {
+		_, name := step.Callee()
+		return name != "" && !c.symbols.gone(name) && !slices.ContainsFunc(u.twin.Steps, func(other *term.Term) bool {
+			return other.Op == term.Call && other.Args[0].Name == name && shapeOf(other).hash == shapeOf(step).hash
+		})
+	})
 }
 
 // outlivesItsChecks reports whether a row is still in its table, and it is the loop's checks that left.
@@ -360,6 +370,14 @@ func uncheckedCalls(u *unit, like *term.Term) (calls []*term.Term) {
 			if i.Relation != term.Anything && (i.Subject.IsError || isLast) {
 				checked[i.outline().call()] = true
 			}
+		}
+		for _, value := range part.HandedOn {
+			term.Walk(func(t *term.Term) bool {
+				if t.IsError || t == value && t.Results <= 1 {
+					checked[shapeOf(t).call()] = true
+				}
+				return t.IsPure() || t.Op == term.Operator // it may be wrapped
+			}, value)
 		}
 		for _, step := range part.Steps {
 			if pkg, name := step.Callee(); name == like.Args[0].Name && pkg == like.Args[0].Pkg {

@@ -193,6 +193,8 @@ func matchStrictly(base, head []*item) {
 		// After the very same steps a value is the same value, so two that swapped their expectations are not reordered.
 		tier{mixed(bySubject, bySetUp, byVariable, pinsValue), func(b, h *item) bool { return b.Subject.Hash == h.Subject.Hash && b.Aspect == h.Aspect }},
 		tier{key: mixed((*item).hash, byPrior, byVariable)},
+		tier{mixed(bySubject, byDemand, byText, byPrior), implied},
+		tier{mixed(bySubject, byDemand, byText), implied},
 		tier{mixed(bySubject, byPrior, byVariable), implied},
 		tier{mixed(bySubject, byVariable, byDemand), implied},
 		tier{mixed(bySubject, byVariable), implied},
@@ -202,7 +204,7 @@ func matchStrictly(base, head []*item) {
 }
 
 func pinsValue(i *item) uint64 {
-	if i.Relation == term.Equal && !i.Not && len(i.Or) == 0 && len(i.Conditions) == 0 && i.Subject.Rank == term.Observed && i.Want.Rank == term.Constant && !i.Callback {
+	if i.Relation == term.Equal && !i.Not && len(i.Or) == 0 && len(i.Conditions) == 0 && i.Subject.Rank >= term.Built && i.Want.Rank <= term.Named && !i.Callback {
 		return 1
 	}
 	return 0
@@ -328,7 +330,7 @@ func (c *comparison) sharedMatch(b *item) *item {
 			}
 			sameSubject := h.Subject.Core == b.Subject.Core || byShape(h) == byShape(b) && (h.match == nil || h.match.Subject.Core == b.Subject.Core)
 			// Equal checks count once only where cases were merged, or a check moved out of a loop.
-			merged := (h.match == nil || h.match.unit != b.unit) && !b.isNoError()
+			merged := (h.match == nil || h.match.unit != b.unit || h.Repeated && !b.Repeated && !h.match.Repeated) && !b.isNoError()
 			if sameSubject && (merged || h.Demand() != b.Demand()) && c.judge(b, h).kept() {
 				return h
 			}

@@ -3,6 +3,8 @@ package testdiff
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"go/ast"
 	"go/token"
 	"maps"
 	"path"
@@ -37,12 +39,16 @@ func (c *comparison) selectDecls() {
 	})
 	for _, s := range selections {
 		c.base.decls, c.head.decls = append(c.base.decls, s.base...), append(c.head.decls, s.head...)
+		for _, d := range s.alone {
+			c.alone[keyOf(d)] = true
+		}
 	}
 }
 
 // A selection divides one folder's declarations.
 type selection struct {
 	base, head []*analyzer.Decl
+	alone      []*analyzer.Decl    // helpers that are compared by themselves, and not through their callers
 	equal      [][2]*analyzer.Decl // in the base and in the head
 }
 
@@ -130,6 +136,10 @@ func (c *comparison) followReferences(dir string, s *selection, changed []*analy
 	followed := map[string]bool{"": true, "_": true}
 	fresh := func(decls []*analyzer.Decl) (names []string) {
 		for _, d := range decls {
+			if c.isWidelyUsed(dir, d) {
+				s.alone = append(s.alone, d)
+				continue
+			}
 			for _, name := range referredToAs(d) {
 				if !followed[name] {
 					followed[name], names = true, append(names, name)
@@ -139,7 +149,8 @@ func (c *comparison) followReferences(dir string, s *selection, changed []*analy
 		return names
 	}
 	// Nothing can have referred to what is new, unless it is run without a call.
-	names := fresh(slices.Concat(s.base, slices.DeleteFunc(slices.Clone(s.head), func(d *analyzer.Decl) bool { return !check.IsHook(d) && d.Key() != "init" })))
+	altered := slices.DeleteFunc(slices.Clone(s.base), func(d *analyzer.Decl) bool { return onlyGainsFields(d, s.head) })
+	names := fresh(slices.Concat(altered, slices.DeleteFunc(slices.Clone(s.head), func(d *analyzer.Decl) bool { return !check.IsHook(d) && d.Key() != "init" })))
 	selected := map[*analyzer.Decl]bool{}
 	for len(names) > 0 {
 		from := len(s.base)
@@ -157,6 +168,35 @@ func (c *comparison) followReferences(dir string, s *selection, changed []*analy
 		}
 		names = fresh(s.base[from:])
 	}
+}
+
+// Beyond this many calls, following a helper into each of its callers costs far more than it can show.
+const maxCallers = 25
+
+func (c *comparison) isWidelyUsed(dir string, d *analyzer.Decl) bool {
+	if d.Func() == nil || check.IsRoot(d) || check.IsHook(d) || !check.IsHelper(d) && d.Recv == "" {
+		return false
+	}
+	calls := 0
+	for _, f := range c.head.TestFiles(dir) {
+		calls += bytes.Count(f.Data, []byte(d.Names[0]+"("))
+	}
+	return calls > maxCallers
+}
+
+// onlyGainsFields reports whether d is a struct type whose fields the head keeps, in order. That changes no value of it.
+func onlyGainsFields(d *analyzer.Decl, head []*analyzer.Decl) bool {
+	fields := func(d *analyzer.Decl) (list []string) {
+		if spec, ok := d.Node.(*ast.TypeSpec); ok {
+			if layout, ok := spec.Type.(*ast.StructType); ok {
+				for _, field := range layout.Fields.List {
+					list = append(list, fmt.Sprint(field.Names, analyzer.TypeName(field.Type)))
+				}
+			}
+		}
+		return list
+	}
+	return fields(d) != nil && slices.ContainsFunc(head, func(h *analyzer.Decl) bool { return keyOf(h) == keyOf(d) && isSubsequence(fields(d), fields(h)) })
 }
 
 func (c *comparison) isUnchanged(name string) bool {

@@ -98,7 +98,7 @@ func (s *shape) normalisers() (found []*term.Term) {
 			sorts := pkg == "sort" || strings.HasSuffix(pkg, "slices") || pkg == "builtin" && name == "delete"
 			// Setting a field hides it only when the whole value is then compared.
 			whole := !slices.ContainsFunc(s.spine[:i], func(outer *term.Term) bool { return outer.Op != term.After })
-			if sorts || whole && effect.Op != term.Call && t.Origin().Rank == term.Observed && !isMade(t.Origin()) {
+			if sorts || whole && effect.Op != term.Call && t.Args[0].Rank == term.Observed && !isMade(t.Origin()) && (!t.Origin().IsBlank() || isFilledIn(t)) {
 				found = append(found, effect)
 			}
 		}
@@ -110,6 +110,11 @@ func (s *shape) normalisers() (found []*term.Term) {
 		}
 	}
 	return found
+}
+
+// isFilledIn reports whether a call was given the value's address, as a decoder is.
+func isFilledIn(t *term.Term) bool {
+	return t.Op == term.After && (len(t.Args) > 1 && t.Args[1].Op == term.Call || isFilledIn(t.Args[0]))
 }
 
 func isMade(t *term.Term) bool { pkg, _ := t.Callee(); return pkg == "builtin" }

@@ -43,7 +43,8 @@ type comparison struct {
 	base, head *side
 	symbols    *symbols
 	losses     []loss
-	reached    map[[2]*unit]bool // the pairs of tests that compareReach has seen
+	alone      map[helperKey]bool // the helpers that are compared by themselves
+	reached    map[[2]*unit]bool  // the pairs of tests that compareReach has seen
 }
 
 // A side is what the comparison has gathered of the base or the head.
@@ -75,7 +76,11 @@ var rules = []func(*comparison){
 
 // Compare finds what the head's Go code checks less than the base's.
 func Compare(ch change.Change) (Result, error) {
-	c := start(ch)
+	base, head := source.Sides(ch)
+	c := &comparison{change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{}}
+	c.symbols = &symbols{comparison: c, counts: map[string]finding.Count{}}
+	c.readChanged()
+	c.selectDecls()
 	c.expand()
 	for _, rule := range rules {
 		rule(c)
@@ -84,22 +89,6 @@ func Compare(ch change.Change) (Result, error) {
 	result.Tests.Base, result.Cases.Base, result.Checks.Base = c.base.count()
 	result.Tests.Head, result.Cases.Head, result.Checks.Head = c.head.count()
 	return result, errors.Join(c.base.Err(), c.head.Err())
-}
-
-// Touched returns the base's declarations of test code that a change alters,
-// removes, or reaches through the test code of their own folder.
-func Touched(ch change.Change) ([]*analyzer.Decl, error) {
-	c := start(ch)
-	return c.base.decls, errors.Join(c.base.Err(), c.head.Err())
-}
-
-func start(ch change.Change) *comparison {
-	base, head := source.Sides(ch)
-	c := &comparison{change: ch, base: newSide(base), head: newSide(head), reached: map[[2]*unit]bool{}}
-	c.symbols = &symbols{comparison: c, counts: map[string]finding.Count{}}
-	c.readChanged()
-	c.selectDecls()
-	return c
 }
 
 func (s *side) count() (tests, cases, checks int) {

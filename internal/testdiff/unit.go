@@ -83,14 +83,13 @@ func (c *comparison) expand() {
 		}
 	}
 	// Tests in any package may call a shared helper, and other code calls a fake's methods.
-	alone := map[helperKey]bool{}
 	for _, decls := range helpers {
 		for _, d := range decls {
 			shared := !d.File.IsTest() && token.IsExported(d.Names[0]) && (check.IsHelper(d) || d.Recv != "")
-			alone[keyOf(d)] = shared || d.Recv != "" && !reached[d]
+			c.alone[keyOf(d)] = c.alone[keyOf(d)] || shared || d.Recv != "" && !reached[d]
 		}
 	}
-	c.expandWhere(func(d *analyzer.Decl) bool { return alone[keyOf(d)] && !check.IsRoot(d) })
+	c.expandWhere(func(d *analyzer.Decl) bool { return c.alone[keyOf(d)] && inHead[keyOf(d)] && !check.IsRoot(d) })
 }
 
 type helperKey struct{ dir, pkg, key string }
