@@ -40,6 +40,8 @@ type Case struct {
 	Writes []*term.Term
 	// Truncated says that the test was too large to follow to its end.
 	Truncated bool
+	// Deep says that it calls helpers that nest too deeply to be followed.
+	Deep bool
 
 	calls map[uint64]uint64 // how often each has been made
 }

@@ -10,14 +10,20 @@ import (
 
 // Limits on one declaration's expansion, far above what real tests need.
 const (
-	maxDepth = 8         // helpers within helpers
-	maxWork  = 5_000_000 // expressions evaluated
+	maxDepth   = 8         // helpers within helpers
+	maxNesting = 500       // statements within statements
+	maxWork    = 3_000_000 // expressions evaluated
+	recordCost = 10        // of a check or a case, in expressions
+	maxRounds  = 20_000    // of a loop within others, all told, for it to be run row by row
 )
 
 // An evaluator steps through one declaration.
 type evaluator struct {
-	linker Linker
-	budget int
+	linker   Linker
+	budget   int
+	nesting  int
+	rounds   int // the product of the lengths of the tables being run
+	cutShort bool
 
 	// Names.
 	file         *analyzer.File
@@ -49,6 +55,7 @@ type evaluator struct {
 func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 	return &evaluator{
 		linker:      linker,
+		rounds:      1,
 		budget:      maxWork,
 		file:        d.File,
 		globals:     map[global]*variable{},
@@ -82,6 +89,7 @@ func (e *evaluator) inCase(c *Case, body func()) {
 
 func (e *evaluator) newChild(label string, at analyzer.Source) *Case {
 	parent := e.current
+	e.budget -= recordCost
 	child := &Case{Name: parent.Name, Kind: parent.Kind, Decl: parent.Decl, At: at, Parent: parent}
 	child.label(label)
 	parent.Children = append(parent.Children, child)
@@ -175,6 +183,11 @@ func (e *evaluator) emit(anyOf []Claim, at analyzer.Source, path []*guard) *Chec
 		Callback:   e.frame.callback,
 		Step:       len(e.current.Steps),
 	}
+	if len(check.Conditions) > 0 { // if err != nil { NoError(err) } is NoError(err)
+		opposite := check.Negated().Hash()
+		check.Conditions = slices.DeleteFunc(check.Conditions, func(c *Condition) bool { return c.Kind != Skip && len(c.AnyOf) == 1 && c.AnyOf[0].Hash() == opposite })
+	}
+	e.budget -= recordCost
 	if !e.failed {
 		e.current.Checks = append(e.current.Checks, check)
 		e.checks = append(e.checks, check)

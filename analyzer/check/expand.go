@@ -81,7 +81,7 @@ func Expand(d *analyzer.Decl, linker Linker) []*Case {
 	}
 	roots := append(e.specs, root)
 	for _, root := range roots {
-		root.Truncated = e.budget < 0
+		root.Truncated, root.Deep = e.budget < 0, e.cutShort
 		dropEstablished(root, nil)
 	}
 	return roots

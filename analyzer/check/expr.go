@@ -14,7 +14,9 @@ import (
 )
 
 func (e *evaluator) expr(x ast.Expr) *term.Term {
-	e.budget--
+	if e.budget--; e.budget < 0 {
+		return term.New(term.Unknown, "")
+	}
 	t := e.evaluate(x)
 	if t.At.Node == nil {
 		t.At = e.at(x)

@@ -69,6 +69,7 @@ func (e *evaluator) canFollow(c *closure) bool {
 			return false
 		}
 	}
+	e.cutShort = e.cutShort || e.frame.helpers >= maxDepth
 	return c.body != nil && e.frame.helpers < maxDepth
 }
 

@@ -9,8 +9,10 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 )
 
-// Once less work than this is left, loops are no longer run row by row.
-const unrollReserve = maxWork / 4
+// canUnroll reports whether a loop of that many rounds is run row by row.
+func (e *evaluator) canUnroll(rounds int) bool {
+	return e.budget > maxWork/4 && (e.rounds == 1 || e.rounds*rounds <= maxRounds)
+}
 
 func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
 	over := e.expr(s.X)
@@ -31,7 +33,7 @@ func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
 		inner := bind
 		bind = func(_, value *term.Term) { inner(value, value) }
 	}
-	if table := tableOf(over); table != nil && e.budget > unrollReserve {
+	if table := tableOf(over); table != nil && e.canUnroll(len(table.Args)) {
 		e.unroll(table, 0, s.Body, at, label, bind)
 		return
 	}
@@ -107,7 +109,7 @@ func (e *evaluator) counts(s *ast.ForStmt, label string) {
 // count runs body for each integer from low up to high.
 func (e *evaluator) count(low, high *term.Term, body *ast.BlockStmt, at analyzer.Source, label string, bind func(*term.Term)) {
 	from, fromKnown := low.Integer()
-	if to, toKnown := high.Integer(); toKnown && fromKnown && e.budget > unrollReserve {
+	if to, toKnown := high.Integer(); toKnown && fromKnown && e.canUnroll(to-from) {
 		// A bound that was folded from len(table) makes this a loop over the table's rows.
 		if table := high.Find(func(t *term.Term) bool { return t.Op == term.List }); table != nil && 0 <= from && from <= to && to <= len(table.Args) {
 			e.unroll(table.Rebuilt(table.Args[from:to]), from, body, at, label, func(i, _ *term.Term) { bind(i) })
@@ -175,6 +177,8 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		e.bypass(e.at(body), at)
 	}
 	parent, env := e.current, e.env
+	defer func(outer int) { e.rounds = outer }(e.rounds)
+	e.rounds *= len(table.Args)
 	for i, row := range table.Args {
 		key, value := term.Int(offset+i), row
 		if row.Op == term.Pair {

@@ -36,6 +36,11 @@ func (e *evaluator) block(list []ast.Stmt) {
 }
 
 func (e *evaluator) stmt(s ast.Stmt, label string) {
+	e.nesting++
+	defer func() { e.nesting-- }()
+	if e.nesting > maxNesting {
+		e.budget = -1
+	}
 	if e.budget < 0 {
 		return
 	}

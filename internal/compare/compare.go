@@ -3,9 +3,10 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
@@ -33,34 +34,31 @@ var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, err
 
 // Run compares the two sides of c. It is safe for concurrent use.
 func Run(c change.Change, s settings.Settings) (Result, error) {
-	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return excluded(s, f.Path) })
+	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return s.Excludes(f.Path) })
+	var group errgroup.Group
+	others := make([][]finding.Finding, len(fileRules))
+	for i, rule := range fileRules {
+		group.Go(func() (err error) {
+			others[i], err = rule(c, s)
+			return err
+		})
+	}
 	tests, err := testdiff.Compare(c)
-	if err != nil {
+	if err := cmp.Or(group.Wait(), err); err != nil {
 		return Result{}, err
 	}
 	result := Result{Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
-	found := tests.Findings
-	for _, rule := range fileRules {
-		more, err := rule(c, s)
-		if err != nil {
-			return Result{}, err
-		}
-		found = append(found, more...)
-	}
+	found := slices.Concat(append(others, tests.Findings)...)
 	result.Findings = applySeverities(found, s)
 	finding.Sort(result.Findings)
 	return result, nil
-}
-
-func excluded(s settings.Settings, name string) bool {
-	return slices.ContainsFunc(s.Exclude, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
 // applySeverities lets the settings lower a finding, but never raise a note.
 func applySeverities(found []finding.Finding, s settings.Settings) []finding.Finding {
 	kept := []finding.Finding{}
 	for _, f := range found {
-		if s.Rules[f.Rule] == finding.Off || excluded(s, f.Path) {
+		if s.Rules[f.Rule] == finding.Off || s.Excludes(f.Path) {
 			continue
 		}
 		if s.Rules[f.Rule] == finding.Note {

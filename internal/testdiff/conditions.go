@@ -17,8 +17,6 @@ func (c *comparison) newCondition(base, head []*check.Condition, matters func(*c
 	return nil
 }
 
-func always(*check.Condition) bool { return true }
-
 func skipsOrSwallows(c *check.Condition) bool { return c.Kind == check.Skip || c.Kind == check.Swallow }
 
 // mattersTo says which new conditions make a check run less often.
@@ -31,8 +29,6 @@ func mattersTo(b, h *item) func(*check.Condition) bool {
 		switch {
 		case skipsOrSwallows(c) || len(c.AnyOf) == 0:
 			return true
-		case len(c.AnyOf) == 1 && c.AnyOf[0].Hash() == h.Negated().Hash(): // if err != nil { NoError(err) }
-			return false
 		case !h.unit.Decl.Encloses(c.At) && declAround(h.At).Encloses(c.At) && sameHelper():
 			return false
 		case c.Kind == check.Loop: // a loop around a check is there to run it more

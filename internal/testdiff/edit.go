@@ -168,7 +168,7 @@ func (d *differ) calls(a, b *term.Term) {
 		return
 	}
 	for i, arg := range a.Args[1:] {
-		isSetUp := arg.Rank == term.Observed || arg.IsZero() && b.Args[1+i].IsZero()
+		isSetUp := arg.Rank == term.Observed && !arg.HasFunc || arg.IsZero() && b.Args[1+i].IsZero()
 		d.beneath(isSetUp && a.Rank == term.Observed && !a.IsPure() && old.Name != "" && old.Pkg != "os", func() { d.compare(arg, b.Args[1+i]) })
 	}
 }

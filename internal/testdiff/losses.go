@@ -88,7 +88,7 @@ func (c *comparison) isLost(u *unit) bool {
 	case kept+lost > 0:
 		return kept == 0 || kept < lost && u.twin != nil && len(u.children) == 0
 	case u.twin != nil:
-		return trivial == 0 && u.Row == nil && !c.makesTheSameCalls(u)
+		return len(u.items)+len(u.children) == 0 && u.Row == nil && !c.makesTheSameCalls(u)
 	case len(u.items)+len(u.children) == 0 && check.Never(u.Conditions) != nil && u.Kind == analyzer.Spec: // a placeholder
 		return false
 	case len(u.runs) > 0 && len(u.children) == 0: // a runner, which runners.go compares
@@ -261,7 +261,7 @@ func bypassOf(h *unit, code analyzer.Source) *check.Bypass {
 
 func (c *comparison) loseCheck(b *item) {
 	u := b.unit
-	l := loss{rule: finding.AssertionRemoved, unit: u, at: b.At, old: b.At, content: b.Claim.String()}
+	l := loss{rule: finding.AssertionRemoved, unit: u, at: b.At, old: b.At, content: b.String()}
 	// When the call to a helper is what left, that is the place, and not the helper.
 	if b.Via.Node != nil && !c.calls(u, b.Via) {
 		l.at, l.old = b.Via, b.Via

@@ -360,7 +360,7 @@ func projection(b, whole *item) *item {
 	i := slices.IndexFunc(spine, func(t *term.Term) bool {
 		return t.Core == whole.Subject.Core || t.Op == term.Call && shapeOf(t).hash == byShape(whole)
 	})
-	if i < 0 {
+	if i < 0 || len(whole.outline().normalisers()) > 0 {
 		return nil
 	}
 	known := func(t *term.Term) *term.Term {

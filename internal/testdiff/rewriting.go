@@ -28,8 +28,8 @@ func (c *comparison) compareRewriting() {
 		c.lose(loss{rule: finding.GoldenChanged, at: at, after: at.Text(), message: "goldens are now rewritten on every run"})
 		return
 	}
-	for b := range all(c.base.roots) {
-		if b.twin != nil && len(goldenWrites(b.root())) == 0 && b.Kind != "" {
+	for _, b := range c.base.roots {
+		if b.twin != nil && len(goldenWrites(b)) == 0 && b.Kind != "" {
 			for _, write := range goldenWrites(b.twin) {
 				c.lose(loss{rule: finding.GoldenChanged, unit: b, at: write.At, after: write.At.Text(), message: b.Name + " now rewrites its golden on every run"})
 			}

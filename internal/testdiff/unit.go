@@ -83,10 +83,11 @@ func (c *comparison) expand() {
 		}
 	}
 	// Tests in any package may call a shared helper, and other code calls a fake's methods.
+	deep := slices.ContainsFunc(c.base.roots, func(u *unit) bool { return u.Deep })
 	for _, decls := range helpers {
 		for _, d := range decls {
 			shared := !d.File.IsTest() && token.IsExported(d.Names[0]) && (check.IsHelper(d) || d.Recv != "")
-			c.alone[keyOf(d)] = c.alone[keyOf(d)] || shared || d.Recv != "" && !reached[d]
+			c.alone[keyOf(d)] = c.alone[keyOf(d)] || shared || (d.Recv != "" || deep) && !reached[d]
 		}
 	}
 	c.expandWhere(func(d *analyzer.Decl) bool { return c.alone[keyOf(d)] && inHead[keyOf(d)] && !check.IsRoot(d) })
@@ -131,6 +132,9 @@ func newUnit(c *check.Case, parent *unit, dir string) *unit {
 		setUp = append(setUp, term.Mix(setUp[i], step.Hash))
 	}
 	u.content = term.Mix(setUp[len(c.Steps)], conditionsHash(c.Conditions))
+	if c.Truncated { // what was not followed is not known to be the same
+		u.content = term.Mix(u.content, squashed(c.At))
+	}
 	for _, ch := range c.Checks {
 		if ch.Relation == term.Runs {
 			u.runs = append(u.runs, ch)
