@@ -187,7 +187,7 @@ func (e *evaluator) emit(anyOf []Claim, at analyzer.Source, path []*guard) *Chec
 		opposite := check.Negated().Hash()
 		check.Conditions = slices.DeleteFunc(check.Conditions, func(c *Condition) bool { return c.Kind != Skip && len(c.AnyOf) == 1 && c.AnyOf[0].Hash() == opposite })
 	}
-	e.budget -= recordCost
+	e.budget -= recordCost + len(path)
 	if !e.failed {
 		e.current.Checks = append(e.current.Checks, check)
 		e.checks = append(e.checks, check)

@@ -166,6 +166,7 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 
 // unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.
 func (e *evaluator) unsettle(loop ast.Node) {
+	e.budget -= int(loop.End()-loop.Pos()) / 32 // about its number of expressions
 	for _, v := range assignedIn(loop, e.env) {
 		e.set(v, term.Gather(v.value))
 	}

@@ -72,4 +72,3 @@ func roams(src []byte) bool {
 func isTestSide(name string, src []byte) bool {
 	return isTest(name) || containsAny([]byte(path.Dir(name)), "test", "e2e", "integration") || containsAny(src, `"testing"`)
 }
-

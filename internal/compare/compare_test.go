@@ -78,13 +78,15 @@ func TestFingerprintNamesOneLoss(t *testing.T) {
 
 func TestCheckLostFromADeepHelper(t *testing.T) {
 	const depth, check = 30, "if Fee(n) != 7 { t.Error() }"
-	src := "func TestFee(t *testing.T) { step0(t, 1) }\n"
-	for i := range depth {
-		src += fmt.Sprintf("func step%d(t *testing.T, n int) { step%d(t, n) }\n", i, i+1)
-	}
-	src += fmt.Sprintf("func step%d(t *testing.T, n int) { %s }\n", depth, check)
-	if got := only(t, src, strings.Replace(src, check, "", 1)); got.Rule != finding.AssertionRemoved {
-		t.Errorf("got %+v", got)
+	for _, recursion := range []string{"", "if n > 0 { step0(t, n-1) }"} {
+		src := "func TestFee(t *testing.T) { step0(t, 1) }\n"
+		for i := range depth {
+			src += fmt.Sprintf("func step%d(t *testing.T, n int) { step%d(t, n); %s }\n", i, i+1, recursion)
+		}
+		src += fmt.Sprintf("func step%d(t *testing.T, n int) { %s }\n", depth, check)
+		if got := only(t, src, strings.Replace(src, check, "", 1)); got.Rule != finding.AssertionRemoved {
+			t.Errorf("got %+v", got)
+		}
 	}
 }
 

@@ -61,36 +61,45 @@ func (i *item) isProtected() bool {
 // isNoError reports whether the check is only that a call returned no error.
 func (i *item) isNoError() bool { return i.IsNil() && i.Subject.IsError }
 
-// expand turns the selected tests into units, and then the selected helpers that no such test accounts for.
+// expand turns the selected tests into units, and then the selected helpers that no unit accounts for.
 func (c *comparison) expand() {
 	c.expandWhere(check.IsRoot)
-	reached := map[*analyzer.Decl]bool{}
-	helpers := map[*analyzer.File][]*analyzer.Decl{}
 	inHead := map[helperKey]bool{}
 	for _, d := range c.head.decls {
 		inHead[keyOf(d)] = true
 	}
-	for _, d := range c.base.decls {
-		if d.Func() != nil && !check.IsRoot(d) && d.Test == nil && inHead[keyOf(d)] && !check.IsHook(d) {
-			helpers[d.File] = append(helpers[d.File], d)
-		}
+	helpers := slices.DeleteFunc(slices.Clone(c.base.decls), func(d *analyzer.Decl) bool {
+		return d.Func() == nil || check.IsRoot(d) || d.Test != nil || !inHead[keyOf(d)] || check.IsHook(d)
+	})
+	for range 2 { // a helper, too, may call others that nest too deeply
+		reached := c.base.reachedAmong(helpers)
+		deep := slices.ContainsFunc(c.base.roots, func(u *unit) bool { return u.Deep })
+		wanted := map[helperKey]bool{}
+		helpers = slices.DeleteFunc(helpers, func(d *analyzer.Decl) bool {
+			// Tests in any package may call a shared helper, and other code calls a fake's methods.
+			shared := !d.File.IsTest() && token.IsExported(d.Names[0]) && (check.IsHelper(d) || d.Recv != "")
+			wanted[keyOf(d)] = wanted[keyOf(d)] || c.alone[keyOf(d)] || shared || (d.Recv != "" || deep) && !reached[d]
+			return wanted[keyOf(d)]
+		})
+		c.expandWhere(func(d *analyzer.Decl) bool { return wanted[keyOf(d)] && !check.IsRoot(d) })
 	}
-	for u := range all(c.base.roots) {
+}
+
+// reachedAmong returns the helpers that hold a check of some unit.
+func (s *side) reachedAmong(helpers []*analyzer.Decl) map[*analyzer.Decl]bool {
+	byFile := map[*analyzer.File][]*analyzer.Decl{}
+	for _, d := range helpers {
+		byFile[d.File] = append(byFile[d.File], d)
+	}
+	reached := map[*analyzer.Decl]bool{}
+	for u := range all(s.roots) {
 		for _, i := range u.items {
-			for _, d := range helpers[i.At.File] {
+			for _, d := range byFile[i.At.File] {
 				reached[d] = reached[d] || d.Encloses(i.At)
 			}
 		}
 	}
-	// Tests in any package may call a shared helper, and other code calls a fake's methods.
-	deep := slices.ContainsFunc(c.base.roots, func(u *unit) bool { return u.Deep })
-	for _, decls := range helpers {
-		for _, d := range decls {
-			shared := !d.File.IsTest() && token.IsExported(d.Names[0]) && (check.IsHelper(d) || d.Recv != "")
-			c.alone[keyOf(d)] = c.alone[keyOf(d)] || shared || (d.Recv != "" || deep) && !reached[d]
-		}
-	}
-	c.expandWhere(func(d *analyzer.Decl) bool { return c.alone[keyOf(d)] && inHead[keyOf(d)] && !check.IsRoot(d) })
+	return reached
 }
 
 type helperKey struct{ dir, pkg, key string }
