@@ -7,9 +7,10 @@
 //	select.go   cancel the declarations that are equal, along with what they refer to
 //	unit.go     expand the rest into cases and checks
 //	pair.go     pair the cases
-//	match.go    match the checks, from strictly to leniently
+//	match.go    match the checks, from strictly to leniently; shared.go lets one answer for several
 //	judge.go    judge each match, with edit.go, expected.go and conditions.go
-//	losses.go   name what has no match
+//	altered.go  name what fell short; replaced.go, a case whose inputs are others
+//	losses.go   name what has no match; noerror.go excuses a check that left with its call
 //	report.go   fold the losses that have one cause into a finding
 //
 // The rules that are not about single checks have a file each, and are listed in rules.

@@ -29,7 +29,7 @@ import (
 
 var (
 	trees    = flag.String("trees", "", "comma-separated `folders` of Go modules to mutate")
-	mutants  = flag.Int("mutants", 12, "mutants for each mutator")
+	mutants  = flag.Int("mutants", 40, "mutants for each mutator")
 	seed     = flag.Uint64("seed", 1, "seed for the choice of mutants")
 	wrongDir = flag.String("wrong", "", "`folder` that gets the misjudged mutants, in place of the log")
 )
