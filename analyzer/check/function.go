@@ -51,6 +51,8 @@ type frame struct {
 	named          []*variable
 	deferred       []func()
 	recovered      bool
+	// returnsOutOfSight is set when no call in the test takes its results.
+	returnsOutOfSight bool
 
 	// callback is set within a closure that other code calls, such as a stub.
 	callback      bool
@@ -91,6 +93,7 @@ func (e *evaluator) invokeAt(c *closure, args []*term.Term, call analyzer.Source
 	} else if e.current.Decl != nil && e.current.Decl.Encloses(analyzer.Source{File: c.file, Node: c.body}) {
 		f.via = analyzer.Source{} // back in the test's own text
 	}
+	f.returnsOutOfSight = call.Node == nil
 	e.frame, e.file, e.env = f, c.file, c.env
 	e.bindParameters(c, args)
 	e.block(c.body.List)
@@ -181,7 +184,7 @@ func (e *evaluator) returns(s *ast.ReturnStmt) {
 			values[i] = v.value
 		}
 	}
-	if results := f.closure.typ.Results; len(s.Results) > 0 && results.NumFields() > 0 && analyzer.TypeName(results.List[len(results.List)-1].Type) == "error" {
+	if results := f.closure.typ.Results; f.returnsOutOfSight && len(s.Results) > 0 && results.NumFields() > 0 && analyzer.TypeName(results.List[len(results.List)-1].Type) == "error" {
 		e.current.HandedOn = append(e.current.HandedOn, values[len(values)-1])
 	}
 	if when, _ := e.since(f.end); !e.failed {

@@ -38,7 +38,7 @@ func (w wordList) startFolded(name string) bool {
 func (e *evaluator) opaque(s site, call *term.Term) bool {
 	operands, ok := handledOperands(call, s.statement)
 	fun := call.Args[0]
-	if !ok && (!s.statement || !soundsLikeAssertion(fun.Name)) {
+	if !ok && (!s.statement || !soundsLikeAssertion(fun.Name) || fun.Pkg != "" && !strings.Contains(fun.Pkg, ".")) {
 		return false
 	}
 	if !ok { // a fixture that was given the handle out of sight

@@ -304,13 +304,17 @@ func Cut(x, low, high *Term) *Term {
 	if fromKnown && from == 0 && high.Op == Nil {
 		return x
 	}
-	if list := x.Origin(); list.Op == List {
+	if list := x.Origin(); list.Op == List && !x.IsGathered() {
 		to, toKnown := high.Integer()
 		if high.Op == Nil {
 			to, toKnown = len(list.Args), true
 		}
 		if fromKnown && toKnown && 0 <= from && from <= to && to <= len(list.Args) {
-			return list.Rebuilt(list.Args[from:to])
+			part := list.Rebuilt(list.Args[from:to])
+			if x.Op == After {
+				return Touch(part)
+			}
+			return part
 		}
 	}
 	return New(Slice, "", x, low, high)

@@ -12,6 +12,9 @@ import (
 // gone with that call, or with its error result.
 func (c *comparison) leftWithItsCall(b *item) bool {
 	call := b.outline().call()
+	if call != nil && isMade(call) { // the error came through a channel
+		return false
+	}
 	// That a constructor gave something is the same kind of check.
 	constructed := call == b.Subject.Origin() && b.Negated().IsNil() && strings.HasPrefix(strings.ToLower(call.Args[0].Name), "new")
 	if !constructed && (!b.IsNil() || call == nil || !c.isErrorOf(b, call)) {
@@ -24,6 +27,9 @@ func (c *comparison) leftWithItsCall(b *item) bool {
 	home := b.unit
 	for home.twin == nil && home.parent != nil {
 		home = home.parent
+	}
+	if constructed {
+		return home.twin == nil || callsTo(home.twin, name) < callsTo(home, name)
 	}
 	var remaining []*term.Term // the head's calls to it whose error nothing checks
 	if home.twin != nil {
@@ -87,4 +93,15 @@ func (c *comparison) isPurpose(b *item, call *term.Term) bool {
 	return (named || last) && len(u.twin.Steps) < len(u.Steps) && !slices.ContainsFunc(u.twin.Steps, func(step *term.Term) bool {
 		return !slices.ContainsFunc(u.Steps, func(old *term.Term) bool { return old.Core == step.Core })
 	})
+}
+
+func callsTo(u *unit, name string) (n int) {
+	for part := range u.all() {
+		for _, step := range part.Steps {
+			if _, callee := step.Callee(); callee == name {
+				n++
+			}
+		}
+	}
+	return n
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/source"
 )
 
 // A unit is a case, with what the comparison has learned about it.
@@ -64,12 +65,18 @@ func (i *item) isNoError() bool { return i.IsNil() && i.Subject.IsError }
 // expand turns the selected tests into units, and then the selected helpers that no unit accounts for.
 func (c *comparison) expand() {
 	c.expandWhere(check.IsRoot)
-	inHead := map[helperKey]bool{}
+	inHead := map[helperKey]*analyzer.Decl{}
+	var values []string // the changed declarations that are not functions
 	for _, d := range c.head.decls {
-		inHead[keyOf(d)] = true
+		if inHead[keyOf(d)] = d; d.Func() == nil {
+			values = append(values, d.Names...)
+		}
+	}
+	isEdited := func(d *analyzer.Decl) bool {
+		return squashed(d.Source) != squashed(inHead[keyOf(d)].Source) || source.Mentions(d.Bytes(), values...)
 	}
 	helpers := slices.DeleteFunc(slices.Clone(c.base.decls), func(d *analyzer.Decl) bool {
-		return d.Func() == nil || check.IsRoot(d) || d.Test != nil || !inHead[keyOf(d)] || check.IsHook(d)
+		return d.Func() == nil || check.IsRoot(d) || d.Test != nil || inHead[keyOf(d)] == nil || check.IsHook(d)
 	})
 	for range 2 { // a helper, too, may call others that nest too deeply
 		reached := c.base.reachedAmong(helpers)
@@ -78,7 +85,7 @@ func (c *comparison) expand() {
 		helpers = slices.DeleteFunc(helpers, func(d *analyzer.Decl) bool {
 			// Tests in any package may call a shared helper, and other code calls a fake's methods.
 			shared := !d.File.IsTest() && token.IsExported(d.Names[0]) && (check.IsHelper(d) || d.Recv != "")
-			wanted[keyOf(d)] = wanted[keyOf(d)] || c.alone[keyOf(d)] || shared || (d.Recv != "" || deep) && !reached[d]
+			wanted[keyOf(d)] = wanted[keyOf(d)] || c.alone[keyOf(d)] || shared || !reached[d] && (d.Recv != "" || deep && isEdited(d))
 			return wanted[keyOf(d)]
 		})
 		c.expandWhere(func(d *analyzer.Decl) bool { return wanted[keyOf(d)] && !check.IsRoot(d) })
