@@ -77,7 +77,11 @@ func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
 	case l == gocheck && s.name == "TestingT":
 		e.runs(GocheckSuites, s.at)
 	case l == gocheck && s.name == "Suite" && len(s.Args) == 1, l == testifySuite && s.name == "Run" && len(s.Args) == 2:
-		e.runs(typeNamed(e.expr(s.Args[len(s.Args)-1])).String(), s.at)
+		suite := e.expr(s.Args[len(s.Args)-1])
+		run := e.emit([]Claim{claimOf(term.Relate(term.Runs, term.NewName("", typeNamed(suite).String())), false)}, s.at, e.path)
+		if origin := suite.Origin(); origin.Op == term.Struct && !origin.IsBlank() {
+			run.Options = []*term.Term{origin} // it is set up in a way of its own
+		}
 	default:
 		return nil
 	}

@@ -66,8 +66,8 @@ func (e *evaluator) opaque(s site, call *term.Term) bool {
 		operands = slices.Delete(operands, i, i+1)
 	}
 	e.emitOpaque(s, fun.Name, operands)
-	// A fixture's method that takes the handle may as well be a step of the test.
-	return isCheck || fun.Op == term.Name || !slices.ContainsFunc(call.Args, isHandle)
+	// A fixture's method may as well be a step of the test.
+	return isCheck || fun.Op == term.Name
 }
 
 func isTable(t *term.Term) bool {

@@ -135,7 +135,7 @@ func (c *comparison) coveredAbove(b *item) *item {
 
 // isSetUpRow reports whether a row only prepares what later checks look at.
 func (c *comparison) isSetUpRow(u *unit) bool {
-	if u.Row == nil || u.Subtest || u.Kind == analyzer.Fuzz && len(u.items) == 0 || len(u.children) > 0 || len(u.items) == 0 {
+	if u.Row == nil || u.Subtest || u.Kind == analyzer.Fuzz && len(u.items) == 0 || len(u.children) > 0 || !slices.ContainsFunc(u.items, preparesOnly) {
 		return false
 	}
 	last := u.items[len(u.items)-1]
@@ -147,6 +147,8 @@ func (c *comparison) isSetUpRow(u *unit) bool {
 		return i.isProtected() && (call == nil || c.base.Owns(i.At.File, call.Args[0].Pkg))
 	})
 }
+
+func preparesOnly(i *item) bool { return i.isNoError() || i.Incidental }
 
 // inTest returns where the check stands in its test's own text.
 func inTest(i *item) analyzer.Source {

@@ -23,6 +23,12 @@ func (c *comparison) compareRunners() {
 				continue
 			}
 			runners := c.head.runners(dir, suite)
+			if len(old.Options) > 0 { // a run of the same suite with another set-up is no stand-in
+				others := c.base.runners(u.dir, suite)
+				runners = slices.DeleteFunc(runners, func(r *check.Check) bool {
+					return squashed(r.At) != squashed(old.At) && slices.ContainsFunc(others, func(o *check.Check) bool { return squashed(o.At) == squashed(r.At) })
+				})
+			}
 			if len(runners) > 0 {
 				c.compareRuns(u, old, runners)
 			} else if c.head.hasTests(dir, suite) || c.ranOnlyFromHere(u, suite) {
