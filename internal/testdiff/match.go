@@ -74,19 +74,6 @@ func squash(s analyzer.Source) []byte {
 
 func squashed(s analyzer.Source) uint64 { return term.HashBytes(squash(s)) }
 
-func mixed(keys ...func(*item) uint64) func(*item) uint64 {
-	return func(i *item) (h uint64) {
-		for _, key := range keys {
-			k := key(i)
-			if k == 0 {
-				return 0
-			}
-			h = term.Mix(h, k)
-		}
-		return h
-	}
-}
-
 func byDemand(i *item) uint64   { return i.Demand() }
 func byVariable(i *item) uint64 { return text(variableOf(i.Subject)) }
 func byPrior(i *item) uint64    { return i.prior + 1 }

@@ -47,10 +47,11 @@ func byRowInputs(u *unit) (sum uint64) {
 	return sum
 }
 
-func both(keys ...pairKey) pairKey {
-	return func(u *unit) (h uint64) {
+// mixed returns the key that is equal when all of the keys are, and 0 when any is.
+func mixed[T any](keys ...func(T) uint64) func(T) uint64 {
+	return func(t T) (h uint64) {
 		for _, key := range keys {
-			k := key(u)
+			k := key(t)
 			if k == 0 {
 				return 0
 			}
@@ -108,9 +109,9 @@ func (c *comparison) pairCases() {
 	isTest := func(u *unit) bool { return u.Kind != "" }
 	baseTests, baseOthers := partition(c.base.roots, isTest)
 	headTests, headOthers := partition(c.head.roots, isTest)
-	pairBy(baseOthers, headOthers, both(byPlace, byContent), byPlace, byFolder)
-	pairBy(baseTests, headTests, both(byPlace, byContent), both(byName, byContent), byPlace,
-		both(inFolder, byContent), byFolder, byContent, both(inFolder, byLabel))
+	pairBy(baseOthers, headOthers, mixed(byPlace, byContent), byPlace, byFolder)
+	pairBy(baseTests, headTests, mixed(byPlace, byContent), mixed(byName, byContent), byPlace,
+		mixed(inFolder, byContent), byFolder, byContent, mixed(inFolder, byLabel))
 	for _, b := range c.base.roots {
 		pairWithin(b)
 	}
@@ -161,7 +162,7 @@ func pairWithin(b *unit) {
 		}
 		return
 	}
-	pairBy(b.children, h.children, both(byLabel, byContent), asWritten, byContent)
+	pairBy(b.children, h.children, mixed(byLabel, byContent), asWritten, byContent)
 	// Identical rows of one table count once.
 	present := map[uint64]bool{}
 	for _, child := range b.children {
@@ -174,7 +175,7 @@ func pairWithin(b *unit) {
 			}
 		}
 	}
-	pairBy(b.children, h.children, both(bySource, byLabel), both(bySource, byRow), both(byLabel, byRowInputs), byRowInputs, byLabel, asExpectation, bySource)
+	pairBy(b.children, h.children, mixed(bySource, byLabel), mixed(bySource, byRow), mixed(byLabel, byRowInputs), byRowInputs, byLabel, asExpectation, bySource)
 	pairSimilar(unpaired(b.children), unpaired(h.children))
 	for _, child := range b.children {
 		pairWithin(child)
