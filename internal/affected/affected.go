@@ -21,9 +21,10 @@ import (
 // A Project is the tree under test.
 type Project struct {
 	Files []change.Entry
-	// Read returns a file's content, or a link's target.
+	// Read returns a file's content, or a link's target. It must be the one that the entry's ID names.
 	Read   func(change.Entry) ([]byte, error)
 	Inputs []settings.Input
+	Memo   string // a file that keeps what was read for the next time, or ""
 }
 
 // A Selection is what to test, and why.

@@ -15,13 +15,6 @@ import (
 	"github.com/testguard/testguard/internal/gotest"
 )
 
-// A use ties a changed file to the package in dir.
-type use struct {
-	dir, file, why string
-	compiled       bool // the file is part of the test binary, so the test cache sees the change
-	spreads        bool // the package's importers are affected too
-}
-
 // A graph holds the packages of all modules. Folders name them, since import
 // paths differ between modules where a replace line applies.
 type graph struct {

@@ -46,6 +46,8 @@ func isIncludable(name string) bool {
 
 func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
+func isCode(name string) bool { return path.Ext(name) == ".go" && !inFolder(name, "testdata") }
+
 // covers reports whether pattern matches name or a folder above it.
 func covers(pattern, name string) bool {
 	return doublestar.MatchUnvalidated(path.Join(pattern, "**"), name) || doublestar.MatchUnvalidated(pattern, name)

@@ -18,6 +18,7 @@ import (
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/loop"
 	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/store"
 )
 
 // An event is what Claude Code gives a hook.
@@ -73,7 +74,7 @@ func Claude(ctx context.Context, in io.Reader, out io.Writer) (feedback string, 
 	if err != nil {
 		return "", err
 	}
-	return feedback, loop.WriteFile(name, data, 0o666)
+	return feedback, store.Replace(name, data)
 }
 
 func forgetOld(dir string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/store"
 )
 
 // Fingerprints is a set of findings.
@@ -45,13 +46,6 @@ func (l *Loop) Stops(ctx context.Context, base, head string) ([]finding.Finding,
 	return finding.Stops(r.Findings), err
 }
 
-// Show prints findings as guard does.
-func (l *Loop) Show(findings []finding.Finding) {
-	for _, f := range findings {
-		_, _ = io.WriteString(l.Out, report.Describe(f))
-	}
-}
-
 // Accept records the current findings: those against HEAD, which stop guard
 // tcr, and those against the target, which stop guard.
 func (l *Loop) Accept(ctx context.Context) error {
@@ -70,7 +64,7 @@ func (l *Loop) Accept(ctx context.Context) error {
 		l.Say("Nothing new to accept.")
 		return nil
 	}
-	if err := WriteFile(l.acceptedFile(), []byte(strings.Join(accepted, "\n")+"\n"), 0o666); err != nil {
+	if err := store.Replace(l.acceptedFile(), []byte(strings.Join(accepted, "\n")+"\n")); err != nil {
 		return err
 	}
 	l.Show(added)
@@ -96,12 +90,4 @@ func Excuse(ctx context.Context, r *report.Report) {
 	if len(finding.Stops(r.Findings)) == 0 {
 		r.Verdict, r.Advice = report.Pass, ""
 	}
-}
-
-// WriteFile writes a file, and makes its folder if need be.
-func WriteFile(name string, data []byte, perm os.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, data, perm)
 }

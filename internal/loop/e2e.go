@@ -16,6 +16,7 @@ import (
 	"github.com/testguard/testguard/internal/proof"
 	"github.com/testguard/testguard/internal/report"
 	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/internal/store"
 )
 
 func (l *Loop) suite(b *bench) e2e.Suite {
@@ -188,7 +189,7 @@ func (l *Loop) writeSkeleton(c e2e.Convention, story string) error {
 	if _, err := os.Lstat(l.Path(name)); !errors.Is(err, os.ErrNotExist) {
 		return cmp.Or(err, fmt.Errorf("%s exists, but no test in it could be read as the story's: mend its syntax, or put \"//guard:story %s\" above the test", name, story))
 	}
-	if err := WriteFile(l.Path(name), []byte(text), 0o666); err != nil {
+	if err := store.Write(l.Path(name), []byte(text), 0o666); err != nil {
 		return err
 	}
 	return l.Refuse("Wrote a failing skeleton to %s. Fill it in, and run again: %s", name, Shell("guard", "e2e", "deposit", story))

@@ -5,22 +5,14 @@ package loop
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/testguard/testguard/internal/affected"
-	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/gotest"
 	"github.com/testguard/testguard/internal/proof"
 	"github.com/testguard/testguard/internal/repo"
-	"github.com/testguard/testguard/internal/report"
 	"github.com/testguard/testguard/internal/settings"
 	"github.com/testguard/testguard/internal/worktree"
 )
@@ -71,104 +63,8 @@ func ReadSettings(root string) (settings.Settings, error) {
 	return settings.Parse(text)
 }
 
-// Say prints a line.
-func (l *Loop) Say(format string, args ...any) {
-	_, _ = fmt.Fprintln(l.Out, report.Plain(fmt.Sprintf(format, args...)))
-}
-
-// Refuse prints a line and returns ErrRefused.
-func (l *Loop) Refuse(format string, args ...any) error {
-	l.Say(format, args...)
-	return ErrRefused
-}
-
-// Shell returns a command line that a shell splits into words again.
-func Shell(words ...string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		// Quote takes an = for an assignment, which only a first word can be.
-		bare := strings.ReplaceAll(word, "=", "")
-		if plain, _ := syntax.Quote(bare, syntax.LangBash); plain != bare || strings.Contains(word, "^") {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
-// Few lists the first of many names.
-func Few(names []string) string {
-	if len(names) > 5 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:5], ", "), len(names)-5)
-	}
-	return strings.Join(names, ", ")
-}
-
-// A bench is a tree, laid out on disk for the go tool.
-type bench struct {
-	tree    string
-	modules []string
-	runner  gotest.Runner
-	project affected.Project
-	// before is the snapshot of a bench that is the checkout itself. Otherwise, it is an export.
-	before string
-}
-
-// bench lays out tree: in place if it is what the disk holds, else in a temporary folder.
-func (l *Loop) bench(tree, disk string, flags []string) (*bench, error) {
-	b, root, s := &bench{tree: tree, before: disk}, l.Root, l.Settings
+// Project returns the files of a tree, for package affected.
+func (l *Loop) Project(tree string) (affected.Project, error) {
 	files, err := l.Files(tree)
-	if err != nil {
-		return nil, err
-	}
-	if tree != disk {
-		if root, err = l.Export(tree); err != nil {
-			return nil, err
-		}
-		b.before = ""
-		s, err = ReadSettings(root)
-	}
-	b.runner = gotest.Runner{Root: root, Command: s.Test.Command, Flags: s.Test.Flags, Progress: l.Out}.With(flags...)
-	b.project = affected.Project{Files: files, Read: l.Reader(root), Inputs: s.Test.Inputs}
-	if err == nil {
-		b.modules, err = b.project.Modules()
-	}
-	if err != nil {
-		b.close()
-		return nil, err
-	}
-	return b, nil
-}
-
-func (b *bench) close() {
-	if b.before == "" {
-		_ = os.RemoveAll(b.runner.Root) // only a temporary copy
-	}
-}
-
-// Reader reads files from their quicker copy below root, but for the stale ones.
-func (l *Loop) Reader(root string, stale ...string) func(change.Entry) ([]byte, error) {
-	return func(e change.Entry) ([]byte, error) {
-		if e.Kind == change.Regular && !slices.Contains(stale, e.Path) {
-			if data, err := os.ReadFile(filepath.Join(root, filepath.FromSlash(e.Path))); err == nil {
-				return data, nil
-			}
-		}
-		return l.Read(e) // a sparse checkout lacks some
-	}
-}
-
-// unchanged fails if files changed while the tests ran.
-func (l *Loop) unchanged(b *bench) error {
-	if b.before == "" {
-		return nil
-	}
-	after, err := l.Snapshot()
-	if err != nil {
-		return err
-	}
-	edits, err := l.Diff(b.before, after.Tree)
-	if len(edits) > 0 {
-		return fmt.Errorf("%w: %s. Run again; if the tests write them, add them to .gitignore", ErrChanged, Few(worktree.Paths(edits)))
-	}
-	return err
+	return affected.Project{Files: files, Read: l.Read, Inputs: l.Settings.Test.Inputs, Memo: filepath.Join(l.CommonDir, "guard", "sources")}, err
 }

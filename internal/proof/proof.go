@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/testguard/testguard/internal/store"
 )
 
 // Mode says how much of a tree was tested.
@@ -75,8 +77,5 @@ func (l Log) write(proofs []Proof) error {
 			return err
 		}
 	}
-	if err := os.MkdirAll(filepath.Dir(string(l)), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(string(l), data.Bytes(), 0o666)
+	return store.Replace(string(l), data.Bytes())
 }

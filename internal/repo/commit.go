@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,9 @@ type Commit struct {
 
 // Exists reports whether c is a real commit.
 func (c Commit) Exists() bool { return c.ID != "" }
+
+// TreeID returns the id of c's tree.
+func (c Commit) TreeID() string { return cmp.Or(c.tree, EmptyTree) }
 
 // Lookup returns the commit that rev names in this clone, or the zero Commit.
 func (r *Repo) Lookup(rev string) (Commit, error) {

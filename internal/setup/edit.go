@@ -12,6 +12,7 @@ import (
 
 	"github.com/testguard/testguard/internal/folder"
 	"github.com/testguard/testguard/internal/loop"
+	"github.com/testguard/testguard/internal/store"
 	"github.com/testguard/testguard/templates"
 )
 
@@ -98,7 +99,7 @@ func (p *plan) apply() error {
 	}
 	for _, e := range p.edits {
 		done, todo := "Updated", "update"
-		do := func() error { return loop.WriteFile(e.path, []byte(e.new), e.perm) }
+		do := func() error { return store.Write(e.path, []byte(e.new), e.perm) }
 		if e.old == "" {
 			done, todo = "Wrote", "write"
 		} else if e.new == "" && !isLink(e.path) {

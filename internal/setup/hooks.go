@@ -32,10 +32,25 @@ func chain(name string) string { return "guard hook " + name + ` "$@" || exit` }
 func Hooks(l *loop.Loop, o Options) error {
 	p := &plan{Loop: l, Options: o}
 	refused := p.hooks()
-	if err := p.apply(); err != nil || !refused {
+	if err := p.apply(); err != nil {
 		return err
 	}
-	return loop.ErrRefused
+	if !o.DryRun && !o.Uninstall {
+		prime(l)
+	}
+	if refused {
+		return loop.ErrRefused
+	}
+	return nil
+}
+
+// prime spares the first commit of documents the reading of every Go file. A failure costs only that time.
+func prime(l *loop.Loop) {
+	if tree, err := l.Head(); err == nil {
+		if project, err := l.Project(tree); err == nil {
+			_ = project.Remember()
+		}
+	}
 }
 
 func (p *plan) hooks() (refused bool) {

@@ -2,8 +2,6 @@ package worktree
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 
 	"github.com/testguard/testguard/internal/repo"
 )
@@ -64,20 +62,4 @@ func (w *Worktree) Commit(tree, message string) (summary string, err error) {
 		return "", err
 	}
 	return summary, w.unstage(w.index, Paths(files))
-}
-
-// Busy names the operation that git is in the middle of, or returns "".
-func (w *Worktree) Busy() string {
-	for _, state := range [][2]string{
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
-	} {
-		if _, err := os.Stat(filepath.Join(w.GitDir, state[0])); err == nil {
-			return state[1]
-		}
-	}
-	if out, _ := w.Git("ls-files", "--unmerged"); out != "" {
-		return "conflict"
-	}
-	return ""
 }

@@ -3,15 +3,12 @@
 package worktree
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/repo"
 )
 
@@ -86,33 +83,11 @@ func (w *Worktree) withIndex(f func(index string) error) error {
 // Head returns the tree of HEAD, which is empty before the first commit.
 func (w *Worktree) Head() (string, error) {
 	head, err := w.Repo.Lookup("HEAD")
-	if err != nil || !head.Exists() {
-		return repo.EmptyTree, err
-	}
-	return w.Git("rev-parse", head.ID+"^{tree}")
+	return head.TreeID(), err
 }
 
 // Staged returns the tree that a commit made now would hold.
 func (w *Worktree) Staged() (string, error) { return w.Git("write-tree") }
-
-// Unstaged lists the files on disk that are untracked, or may differ from the index.
-func (w *Worktree) Unstaged() ([]string, error) {
-	out, err := w.Git("ls-files", "-z", "-v", "--cached", "--modified", "--others", "--exclude-standard")
-	var names []string
-	for _, record := range records(out) {
-		if record[0] != 'H' && (record[0] != 'S' || w.exists(record[2:])) {
-			names = append(names, record[2:])
-		}
-	}
-	return names, err
-}
-
-// IsDirty reports whether a submodule holds uncommitted work.
-func (w *Worktree) IsDirty(submodule string) bool {
-	out, _ := w.Git("--no-optional-locks", "--literal-pathspecs", "status", "--porcelain=v2", "--ignore-submodules=none", "--", submodule)
-	fields := strings.Fields(out) // the third is S, and then a letter each for a new commit, edits and untracked files
-	return len(fields) > 2 && strings.ContainsAny(fields[2], "MU")
-}
 
 // Branch returns the checked-out branch, or "".
 func (w *Worktree) Branch() string {
@@ -124,130 +99,21 @@ func (w *Worktree) Branch() string {
 // git made for commit -a or commit PATH.
 func (w *Worktree) HasOwnIndex() bool { return filepath.Base(w.index) == "index" }
 
-// A Snapshot is the files on disk, with untracked ones and without ignored ones.
-type Snapshot struct {
-	Tree string
-	// Visible is Tree without the edits that assume-unchanged or skip-worktree hide from git add.
-	Visible string
-}
-
-// Snapshot records the files on disk. It leaves the index alone.
-func (w *Worktree) Snapshot() (s Snapshot, err error) {
-	err = w.withIndex(func(index string) error {
-		add := func() (string, error) {
-			if _, err := w.git(index, nil, "-c", "core.safecrlf=false", "add", "--all"); err != nil {
-				return "", err
-			}
-			return w.git(index, nil, "write-tree")
-		}
-		if s.Visible, err = add(); err != nil {
-			return err
-		}
-		s.Tree = s.Visible
-		out, err := w.git(index, nil, "ls-files", "-z", "-v")
-		var hidden []string
-		for _, record := range records(out) {
-			if record[0] != 'H' && w.exists(record[2:]) {
-				hidden = append(hidden, record[2:])
-			}
-		}
-		if err != nil || len(hidden) == 0 {
-			return err
-		}
-		for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
-			if _, err := w.git(index, hidden, "update-index", flag, "-z", "--stdin"); err != nil {
-				return err
-			}
-		}
-		s.Tree, err = add()
-		return err
-	})
-	return s, err
-}
-
-func (w *Worktree) exists(name string) bool {
-	_, err := os.Lstat(w.Path(name))
-	return err == nil
-}
-
-var kinds = map[string]change.Kind{"100644": change.Regular, "100755": change.Regular, "120000": change.Symlink, "160000": change.Submodule}
-
-func entry(name, mode, id string) change.Entry {
-	return change.Entry{Path: name, Kind: kinds[mode], ID: id}
-}
-
-// Files lists every file of a tree.
-func (w *Worktree) Files(tree string) ([]change.Entry, error) {
-	out, err := w.Git("ls-tree", "-r", "-z", tree)
-	var files []change.Entry
-	for _, record := range records(out) {
-		header, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(header) // mode, type, id
-		files = append(files, entry(name, fields[0], fields[2]))
-	}
-	return files, err
-}
-
-// Diff lists the files that differ between two trees, if only in their mode.
-// A move is a deletion and an addition.
-func (w *Worktree) Diff(base, head string) ([]change.File, error) {
-	if base == head {
-		return nil, nil
-	}
-	out, err := w.Git("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", base, head, "--")
-	var files []change.File
-	for fields := records(out); len(fields) > 1; fields = fields[2:] {
-		h, name := strings.Fields(fields[0][1:]), fields[1] // two modes, two ids
-		files = append(files, change.File{Path: name, Base: entry(name, h[0], h[2]), Head: entry(name, h[1], h[3])})
-	}
-	return files, err
-}
-
-// Paths returns the path of each file.
-func Paths(files []change.File) []string {
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.Path
-	}
-	return paths
-}
-
-// Read returns a file as git stores it.
-func (w *Worktree) Read(e change.Entry) ([]byte, error) {
-	blobs, err := w.Repo.Tree(repo.Commit{}).Read(e)
-	if err != nil {
-		return nil, err
-	}
-	return blobs[0].Data, nil
-}
-
-// Export writes a tree to a temporary folder, which the caller removes.
-func (w *Worktree) Export(tree string) (dir string, err error) {
-	files, err := w.Files(tree)
-	if err != nil {
-		return "", err
-	}
-	// The folder is part of the build cache's key, so the same one is used when it is free.
-	dir = filepath.Join(os.TempDir(), fmt.Sprintf("guard-tree-%.6x", sha256.Sum256([]byte(w.GitDir))))
-	if os.Mkdir(dir, 0o700) != nil {
-		if dir, err = os.MkdirTemp("", "guard-tree-"); err != nil {
-			return "", err
+// Busy names the operation that git is in the middle of, or returns "".
+func (w *Worktree) Busy() string {
+	for _, state := range [][2]string{{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}} {
+		if _, err := os.Stat(filepath.Join(w.GitDir, state[0])); err == nil {
+			return state[1]
 		}
 	}
-	err = w.withIndex(func(index string) error {
-		if _, err := w.git(index, nil, "read-tree", tree); err != nil {
-			return err
-		}
-		_, err := w.git(index, nil, "checkout-index", "--all", "--prefix="+filepath.ToSlash(dir)+"/")
-		return err
-	})
-	for _, f := range files {
-		if link := filepath.Join(dir, filepath.FromSlash(f.Path)); f.Kind == change.Submodule && err == nil {
-			err = errors.Join(os.Remove(link), os.Symlink(w.Path(f.Path), link))
+	// These are refs, which need not be files.
+	for _, state := range [][2]string{{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}} {
+		if c, _ := w.Repo.Lookup(state[0]); c.Exists() {
+			return state[1]
 		}
 	}
-	if err != nil {
-		return "", errors.Join(err, os.RemoveAll(dir))
+	if out, _ := w.Git("ls-files", "--unmerged"); out != "" {
+		return "conflict"
 	}
-	return filepath.EvalSymlinks(dir)
+	return ""
 }

@@ -1,4 +1,3 @@
-// Package hook holds what git and coding agents run at their own moments.
 package hook
 
 import (
@@ -10,12 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/testguard/testguard/internal/affected"
-	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/gotest"
@@ -23,56 +17,6 @@ import (
 	"github.com/testguard/testguard/internal/report"
 	"github.com/testguard/testguard/internal/worktree"
 )
-
-// PreCommit refuses a commit without a fresh proof for exactly its tree.
-func PreCommit(l *loop.Loop) error {
-	tree, err := l.Staged()
-	if err != nil {
-		return err
-	}
-	problem, now, maxAge := "no test run has passed on exactly what is being committed", time.Now(), time.Duration(l.Settings.Hooks.ProofMaxAge)
-	for _, p := range l.Proofs.All() {
-		switch {
-		case p.Tree != tree:
-		case p.Fresh(now, maxAge):
-			return nil
-		case p.Time.After(now):
-			problem = "the proof for this commit is dated in the future"
-		default:
-			problem = fmt.Sprintf("the proof for this commit is more than %gs old", maxAge.Seconds())
-		}
-	}
-	head, err := l.Head()
-	if err != nil || head == tree {
-		return err
-	}
-	var changes []change.File
-	var unstaged []string
-	var files []change.Entry
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		unstaged, err = l.Unstaged()
-		return err
-	})
-	if changes, err = l.Diff(head, tree); err == nil && affected.Documents(worktree.Paths(changes)) {
-		files, err = l.Files(tree)
-	}
-	if err := cmp.Or(err, group.Wait()); err != nil {
-		return err
-	}
-	project := affected.Project{Files: files, Read: l.Reader(l.Root, unstaged...), Inputs: l.Settings.Test.Inputs}
-	if docs, err := project.DocsOnly(worktree.Paths(changes)); docs || err != nil {
-		return err
-	}
-	mend := "guard test"
-	if len(unstaged) > 0 && l.HasOwnIndex() {
-		mend += " --staged"
-	} else if len(unstaged) > 0 {
-		mend += " --tree " + tree[:12] // the index that git made for this commit is about to go
-	}
-	l.Say("guard: %s. Run this, and commit again:", problem)
-	return l.Refuse("    %s", mend)
-}
 
 // PrePush runs CI's checks on the checked-out commit, if refs, in git's format, push it.
 func PrePush(ctx context.Context, l *loop.Loop, refs io.Reader) error {
@@ -177,11 +121,11 @@ func step(ctx context.Context, l *loop.Loop, tree, command, verb string) error {
 	runner := gotest.Runner{Root: l.Root, Command: l.Settings.Test.Command, Flags: l.Settings.Test.Flags}
 	args, dirs := []string{"sh", "-c", command}, []string{"."}
 	if command == "" {
-		files, err := l.Files(tree)
+		project, err := l.Project(tree)
 		if err != nil {
 			return err
 		}
-		if dirs, err = (affected.Project{Files: files}).Modules(); err != nil {
+		if dirs, err = project.Modules(); err != nil {
 			return err
 		}
 		args = append(append([]string{"go", verb}, runner.BuildFlags()...), "./...")

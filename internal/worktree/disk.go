@@ -1,0 +1,83 @@
+package worktree
+
+import (
+	"os"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A Snapshot is the files on disk, with untracked ones and without ignored ones.
+type Snapshot struct {
+	Tree string
+	// Visible is Tree without the edits that assume-unchanged or skip-worktree hide from git add.
+	Visible string
+}
+
+// Snapshot records the files on disk. It leaves the index alone.
+func (w *Worktree) Snapshot() (s Snapshot, err error) {
+	err = w.withIndex(func(index string) error {
+		add := func() (string, error) {
+			if _, err := w.git(index, nil, "-c", "core.safecrlf=false", "add", "--all"); err != nil {
+				return "", err
+			}
+			return w.git(index, nil, "write-tree")
+		}
+		if s.Visible, err = add(); err != nil {
+			return err
+		}
+		s.Tree = s.Visible
+		out, err := w.git(index, nil, "ls-files", "-z", "-v")
+		hidden := w.unusual(out)
+		if err != nil || len(hidden) == 0 {
+			return err
+		}
+		for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+			if _, err := w.git(index, hidden, "update-index", flag, "-z", "--stdin"); err != nil {
+				return err
+			}
+		}
+		s.Tree, err = add()
+		return err
+	})
+	return s, err
+}
+
+func (w *Worktree) exists(name string) bool {
+	_, err := os.Lstat(w.Path(name))
+	return err == nil
+}
+
+// DiskDiffers reports whether a file on disk is untracked, or may differ from the index.
+func (w *Worktree) DiskDiffers() (bool, error) {
+	var untracked, tracked string
+	var group errgroup.Group // each takes about as long as the other
+	group.Go(func() (err error) {
+		untracked, err = w.Git("ls-files", "--others", "--exclude-standard")
+		return err
+	})
+	group.Go(func() (err error) {
+		tracked, err = w.Git("ls-files", "-z", "-v", "--cached", "--modified")
+		return err
+	})
+	err := group.Wait()
+	return untracked != "" || len(w.unusual(tracked)) > 0 || strings.Contains("\x00"+tracked, "\x00C "), err
+}
+
+// unusual returns the files on disk that ls-files -z -v tags as other than plainly tracked.
+func (w *Worktree) unusual(listing string) []string {
+	var names []string
+	for _, record := range records(listing) {
+		if record[0] != 'H' && w.exists(record[2:]) {
+			names = append(names, record[2:])
+		}
+	}
+	return names
+}
+
+// IsDirty reports whether a submodule holds uncommitted work.
+func (w *Worktree) IsDirty(submodule string) bool {
+	out, _ := w.Git("--no-optional-locks", "--literal-pathspecs", "status", "--porcelain=v2", "--ignore-submodules=none", "--", submodule)
+	fields := strings.Fields(out) // the third is S, and then a letter each for a new commit, edits and untracked files
+	return len(fields) > 2 && strings.ContainsAny(fields[2], "MU")
+}
