@@ -16,10 +16,14 @@ var (
 	gitHub string
 	//go:embed github-verify.yml
 	gitHubVerify string
+	//go:embed github-e2e.yml
+	gitHubE2E string
 	//go:embed gitlab.yml
 	gitLab string
 	//go:embed gitlab-verify.yml
 	gitLabVerify string
+	//go:embed gitlab-e2e.yml
+	gitLabE2E string
 )
 
 // A Source is where CI installs guard from.
@@ -37,6 +41,9 @@ func (s Source) GitHub() string { return s.gitHubJobs(gitHub) }
 // GitHubVerify returns the job for guard verify, to append to the workflow.
 func (s Source) GitHubVerify() string { return "\n" + s.gitHubJobs(gitHubVerify) }
 
+// GitHubE2E returns the job for guard e2e, to append to the workflow.
+func (s Source) GitHubE2E() string { return "\n" + s.gitHubJobs(gitHubE2E) }
+
 // GitLab returns the job in the given stage. Other jobs get guard on their PATH with "extends: .guard".
 func (s Source) GitLab(stage string) string {
 	return strings.NewReplacer(
@@ -48,8 +55,11 @@ func (s Source) GitLab(stage string) string {
 // GitLabVerify returns the job for guard verify, to append to GitLab's.
 func (Source) GitLabVerify() string { return "\n" + withLF(gitLabVerify) }
 
-// GitHubSteps returns a job's steps that install and run guard, with arguments separated by spaces.
-func (s Source) GitHubSteps(args string) string {
+// GitLabE2E returns the job for guard e2e, to append to GitLab's.
+func (Source) GitLabE2E() string { return "\n" + withLF(gitLabE2E) }
+
+// gitHubSteps returns a job's steps that install and run guard, with arguments separated by spaces.
+func (s Source) gitHubSteps(args string) string {
 	if m := regexp.MustCompile(`^(?:https://|ssh://git@|git@)?github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?$`).FindStringSubmatch(s.URL); m != nil {
 		steps := fmt.Sprintf("- uses: %s@%s\n", m[1], s.Rev)
 		if args != "" {
@@ -65,8 +75,9 @@ func (s Source) GitHubSteps(args string) string {
 
 func (s Source) gitHubJobs(text string) string {
 	return strings.NewReplacer(
-		DefaultSource.GitHubSteps("verify"), s.GitHubSteps("verify"),
-		DefaultSource.GitHubSteps(""), s.GitHubSteps(""),
+		DefaultSource.gitHubSteps("verify"), s.gitHubSteps("verify"),
+		DefaultSource.gitHubSteps("e2e"), s.gitHubSteps("e2e"),
+		DefaultSource.gitHubSteps(""), s.gitHubSteps(""),
 	).Replace(withLF(text))
 }
 

@@ -17,9 +17,9 @@ func TestFilesNameTheSource(t *testing.T) {
 		text, want string
 		count      int
 	}{
-		"action":    {fork.GitHub() + fork.GitHubVerify(), "- uses: team/guard@v1\n", 2},
-		"no action": {mirror.GitHub() + mirror.GitHubVerify(), "--depth=1 'https://git.example.com/tools/guard copy' v2 ", 2},
-		"gitlab":    {mirror.GitLab("test") + mirror.GitLabVerify(), "--depth=1 'https://git.example.com/tools/guard copy' v2 ", 1},
+		"action":    {fork.GitHub() + fork.GitHubVerify() + fork.GitHubE2E(), "- uses: team/guard@v1\n", 3},
+		"no action": {mirror.GitHub() + mirror.GitHubVerify() + mirror.GitHubE2E(), "--depth=1 'https://git.example.com/tools/guard copy' v2 ", 3},
+		"gitlab":    {mirror.GitLab("test") + mirror.GitLabVerify() + mirror.GitLabE2E(), "--depth=1 'https://git.example.com/tools/guard copy' v2 ", 1},
 		"stage":     {fork.GitLab("test"), "\n  stage: test\n", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -40,7 +40,7 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	}
 	for _, source := range []Source{DefaultSource, {URL: "https://git.example.com/guard", Rev: "v2"}} {
 		workflow := filepath.Join(t.TempDir(), "guard.yml")
-		if err := os.WriteFile(workflow, []byte(source.GitHub()+source.GitHubVerify()), 0o644); err != nil {
+		if err := os.WriteFile(workflow, []byte(source.GitHub()+source.GitHubVerify()+source.GitHubE2E()), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		if out, err := exec.Command(actionlint, workflow).CombinedOutput(); err != nil {

@@ -49,11 +49,11 @@ func (p *plan) forge() string {
 }
 
 func (p *plan) jobs(runners ci.Runners) {
-	const what = "the guard job, and the E2E gate"
+	const what = "the jobs guard, guard-verify and guard-e2e"
 	forge := p.forge()
 	if forge == "github" || p.Uninstall {
 		p.edit(p.Path(workflowFile), what, 0o666, func(old string) (string, error) {
-			return p.renew(workflowFile, old, runners, gitHubJobs), nil
+			return p.renew(workflowFile, old, runners, func(s templates.Source) string { return s.GitHub() + s.GitHubVerify() + s.GitHubE2E() }), nil
 		})
 	}
 	if forge == "gitlab" || p.Uninstall {
@@ -86,27 +86,6 @@ func (p *plan) renew(name, old string, runners ci.Runners, jobs func(templates.S
 	return write(cmp.Or(p.Source, recorded, templates.DefaultSource))
 }
 
-// gateJobs returns the CI commands that give guard's verdict.
-func gateJobs(runners ci.Runners) []ci.Command {
-	return slices.DeleteFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
-		return c.Entry.Kind != ci.Job || slices.ContainsFunc(c.Args, func(arg string) bool {
-			return slices.Contains([]string{"e2e", "test", "replay", "doctor", "explain", "hook", "init"}, arg)
-		})
-	})
-}
-
-func gitHubJobs(s templates.Source) string {
-	return s.GitHub() + `
-  guard-e2e:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
-    steps:
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
-` + s.GitHubSteps("e2e")
-}
-
 // stages returns the stages that a GitLab pipeline's own file declares.
 func stages(text string) ([]string, error) {
 	var pipeline struct{ Stages []string }
@@ -129,7 +108,7 @@ func (p *plan) gitLab(text string, runners ci.Runners) (string, error) {
 		stage = declared[i]
 	}
 	jobs := p.renew(pipelineFile, old, runners, func(s templates.Source) string {
-		return s.GitLab(stage) + "\nguard-e2e:\n  extends: .guard\n  script:\n    - guard e2e\n"
+		return s.GitLab(stage) + s.GitLabVerify() + s.GitLabE2E()
 	})
 	if old == "" && jobs != "" && text != "" && !strings.Contains(text, "merge_request") {
 		p.note("Nothing else in %s names merge requests. Make your test jobs run for them too, or guard's jobs alone decide whether one may merge.", pipelineFile)

@@ -1,0 +1,4 @@
+guard-e2e:
+  extends: .guard
+  script:
+    - guard e2e
