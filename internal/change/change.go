@@ -5,6 +5,7 @@ package change
 import (
 	"path"
 	"slices"
+	"strings"
 )
 
 // MaxSize is the size in bytes above which a file's content is not loaded.
@@ -65,10 +66,15 @@ type Tree interface {
 // Find returns the entry at name, or the zero Entry.
 func Find(t Tree, name string) (Entry, error) {
 	entries, err := t.List(path.Dir(name))
-	if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Path == name }); i >= 0 {
-		return entries[i], err
+	return Search(entries, name), err
+}
+
+// Search returns the entry at name in a folder's listing, or the zero Entry.
+func Search(listing []Entry, name string) Entry {
+	if i, ok := slices.BinarySearchFunc(listing, name, func(e Entry, name string) int { return strings.Compare(e.Path, name) }); ok {
+		return listing[i]
 	}
-	return Entry{}, err
+	return Entry{}
 }
 
 // ReadFile returns the content of the regular file at name, or the zero Blob.

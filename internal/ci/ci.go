@@ -6,13 +6,9 @@
 package ci
 
 import (
-	"path"
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
-	"sync"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // A Tool says what a command runs.
@@ -83,52 +79,27 @@ type Command struct {
 	Flags Flags // of a GoTest
 }
 
+// limit lowers how often c runs, for the given reason.
+func (c *Command) limit(when When, condition string) {
+	if when < Always && condition != "" && !strings.Contains(c.Condition, condition) {
+		c.Condition = strings.TrimPrefix(c.Condition+"; "+condition, "; ")
+	}
+	c.When = min(c.When, when)
+}
+
+func (c *Command) except(condition string) {
+	c.Exceptions = append(slices.Clip(c.Exceptions), strings.Join(strings.Fields(condition), " "))
+}
+
+func (c *Command) ignore(reason string) { c.Ignored = cmp.Or(c.Ignored, reason) }
+
 // Runners is what Read found.
 type Runners struct {
 	Commands []Command
 	Entries  map[Entry]bool // with or without commands
-
-	sought map[string]bool // the files that were looked for, and with a final slash, the folders that were searched
-}
-
-// DependOn reports whether r could differ if the named file did.
-func (r Runners) DependOn(name string) bool {
-	return MayRun(name) || r.sought[name] || r.sought[path.Dir(name)+"/"]
 }
 
 // Of returns the commands that run tool.
 func (r Runners) Of(tool Tool) []Command {
 	return slices.DeleteFunc(slices.Clone(r.Commands), func(c Command) bool { return c.Tool != tool })
 }
-
-// unresolvedMark opens a part of a word whose value is not known.
-const unresolvedMark = "‹"
-
-// unresolved returns a stand-in for the value of source. It is one word, in a shell as well.
-func unresolved(source string) string {
-	return unresolvedMark + strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" \t\r\n\"'`$()[]{}<>|&;#\\*?!=,", r) {
-			return '_'
-		}
-		return r
-	}, source[:min(len(source), maxValue/16)]) + "›"
-}
-
-var innermost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`‹[^‹›]*›`) })
-
-// Readable turns the reader's marks in text into words for a report: an unknown
-// variable is shown by its name, and any other unknown value as $(...).
-func Readable(text string) string {
-	for innermost().MatchString(text) {
-		text = innermost().ReplaceAllStringFunc(text, func(mark string) string {
-			if name := strings.Trim(mark, "‹›"); syntax.ValidName(name) && name[0] != '_' && name == strings.ToUpper(name) {
-				return "${" + name + "}"
-			}
-			return "$(...)"
-		})
-	}
-	return strings.ReplaceAll(text, exceptMark, " except ")
-}
-
-// IsUnresolved reports whether part of a word is known only at run time.
-func IsUnresolved(word string) bool { return strings.Contains(word, unresolvedMark) }

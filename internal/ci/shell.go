@@ -186,10 +186,10 @@ func (sh *shell) binary(c *syntax.BinaryCmd, decides bool) {
 		sh.under(Always, "", unless(decides, "a failure before && does not end the script"), func() { sh.statement(c.X, true) })
 		sh.under(sh.truth(c.X, true), sh.textOf(c.X), "", func() { sh.statement(c.Y, decides) })
 	case syntax.OrStmt:
-		before := len(sh.found.Commands)
+		before := len(sh.commands)
 		sh.under(Always, "", unless(sh.fails(c.Y, 0), "|| "+sh.textOf(c.Y)), func() { sh.statement(c.X, true) })
 		when := sh.truth(c.X, false)
-		if len(sh.found.Commands) > before && when == Never {
+		if len(sh.commands) > before && when == Never {
 			when = Always // a retry stands for the first try
 		}
 		sh.under(when, sh.textOf(c.X)+" fails", "", func() { sh.statement(c.Y, decides) })
@@ -238,15 +238,15 @@ func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
 		sh.under(Always, "", unless(sh.fails(c, 0), "it is only the condition of an if"), func() { sh.statement(&plain, true) })
 	}
 	then, otherwise := sh.truth(test, true), sh.truth(test, false)
-	start := len(sh.found.Commands)
+	start := len(sh.commands)
 	sh.branch(then, "if "+condition, func() { sh.list(c.Then, decides) })
-	middle := len(sh.found.Commands)
+	middle := len(sh.commands)
 	if c.Else != nil {
 		sh.branch(otherwise, "unless "+condition, func() { sh.ifClause(c.Else, decides) })
 	}
-	if then == Sometimes && start < middle && middle < len(sh.found.Commands) { // either way, tests run
-		for i := start; i < len(sh.found.Commands); i++ {
-			if c := &sh.found.Commands[i]; c.When == Sometimes {
+	if then == Sometimes && start < middle && middle < len(sh.commands) { // either way, tests run
+		for i := start; i < len(sh.commands); i++ {
+			if c := &sh.commands[i]; c.When == Sometimes {
 				c.When, c.Condition = sh.at.When, sh.at.Condition
 			}
 		}
@@ -288,9 +288,9 @@ func (sh *shell) forClause(c *syntax.ForClause, decides bool) {
 		}
 	}
 	const trial = 12 // a loop that runs no test in its first rounds is about something else
-	before := len(sh.found.Commands)
+	before := len(sh.commands)
 	for i, value := range values[:min(len(values), maxCombinations)] {
-		if i == trial && len(sh.found.Commands) == before && !slices.Equal(values, sh.args[1:]) {
+		if i == trial && len(sh.commands) == before && !slices.Equal(values, sh.args[1:]) {
 			break
 		}
 		sh.vars[name] = variable{value: value}

@@ -76,11 +76,7 @@ func (s *side) list(dir string) []change.Entry {
 }
 
 func (s *side) find(name string) change.Entry {
-	entries := s.list(path.Dir(name))
-	if i, ok := slices.BinarySearchFunc(entries, name, func(e change.Entry, name string) int { return strings.Compare(e.Path, name) }); ok {
-		return entries[i]
-	}
-	return change.Entry{}
+	return change.Search(s.list(path.Dir(name)), name)
 }
 
 // walk returns the files below dir.

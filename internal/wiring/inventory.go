@@ -26,7 +26,8 @@ type inventory struct {
 	folders map[string]*folder
 	files   map[string][]*test
 	byID    map[testID]*test
-	tags    map[string]bool // see buildsDependOn
+	skimmed map[string]outline
+	swapped map[string]bool // see buildsDependOn
 	err     error
 }
 
@@ -47,11 +48,20 @@ type test struct {
 	constraint analyzer.Constraint
 	inSuite    bool     // a method or spec, which go test does not know by name
 	body       string   // a hash of the source after the name
-	switches   []string // the variables and flags that its file reads, if the file can skip
+	switches   []string // see switchesIn
 }
 
-func newInventory(tree change.Tree) *inventory {
-	return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}}
+// An outline is what a test file shows without being parsed.
+type outline struct {
+	any   *test    // a nameless test that stands for all of the file's; nil if its header does not parse
+	names []string // of its test functions, sorted
+}
+
+func inventories(c change.Change) (base, head *inventory) {
+	of := func(tree change.Tree) *inventory {
+		return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]outline{}}
+	}
+	return of(c.Base), of(c.Head)
 }
 
 func (v *inventory) folder(dir string) *folder {
@@ -107,7 +117,7 @@ func (v *inventory) walk(dir string, deep bool) []change.Entry {
 	return files
 }
 
-// filesIn returns the Go files of the folders that c may test.
+// filesIn returns the test files of the folders that c may test.
 func (v *inventory) filesIn(c ci.Command) []change.Entry {
 	var files []change.Entry
 	for _, p := range c.Flags.Packages {
@@ -117,25 +127,40 @@ func (v *inventory) filesIn(c ci.Command) []change.Entry {
 			files = append(files, v.walk(p.Path, p.Deep)...)
 		}
 	}
+	files = slices.DeleteFunc(files, func(e change.Entry) bool { return !isTestFile(e) })
 	slices.SortFunc(files, func(a, b change.Entry) int { return strings.Compare(a.Path, b.Path) })
 	return slices.Compact(files)
 }
 
-// loadFoldersOf reads, in a few round trips, the files at the paths of another tree's tests.
-func (v *inventory) loadFoldersOf(tests []*test) {
-	var files []change.Entry
-	for _, t := range slices.CompactFunc(slices.Clone(tests), func(a, b *test) bool { return a.folder == b.folder }) {
-		files = append(files, v.walk(t.folder.path, false)...)
-	}
-	v.testsOf(files)
+// holds reports whether the tree has e, with the same content.
+func (v *inventory) holds(e change.Entry) bool { return v.find(e.Path) == e }
+
+func (v *inventory) find(name string) change.Entry {
+	return change.Search(v.folder(path.Dir(name)).entries, name)
 }
 
-var switchName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:Getenv\(|LookupEnv\(|flag\.\w+\((?:&[\w.]+, )?)"([\w.-]+)"`)
-})
+// outlinesOf returns the outline of each test file.
+func (v *inventory) outlinesOf(files []change.Entry) []outline {
+	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.skimmed[e.Path]; return ok }), func(e change.Entry, data []byte) {
+		o := outline{names: analyzer.TestNames(data)}
+		if header, err := analyzer.ParseHeader(path.Base(e.Path), data); err == nil {
+			o.any = v.anyTest(e.Path, header)
+		}
+		v.skimmed[e.Path] = o
+	})
+	outlines := make([]outline, len(files))
+	for i, e := range files {
+		outlines[i] = v.skimmed[e.Path]
+	}
+	return outlines
+}
 
+func (v *inventory) anyTest(name string, file *analyzer.File) *test {
+	return &test{testID: testID{path: name}, folder: v.folder(path.Dir(name)), constraint: file.Constraint, switches: switchesIn(file.Src)}
+}
+
+// testsOf parses test files, and returns their tests.
 func (v *inventory) testsOf(files []change.Entry) []*test {
-	files = slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { return !strings.HasSuffix(e.Path, "_test.go") })
 	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.files[e.Path]; return ok }), func(e change.Entry, data []byte) {
 		v.files[e.Path] = v.parse(e.Path, data)
 		for _, t := range slices.Backward(v.files[e.Path]) {
@@ -149,67 +174,64 @@ func (v *inventory) testsOf(files []change.Entry) []*test {
 	return tests
 }
 
-// anyTestOf returns for each file a nameless test that stands for all of its
-// own, or nil if that takes more than the text down to its package clause.
-func (v *inventory) anyTestOf(files []change.Entry) []*test {
-	var tests []*test
-	v.read(files, func(e change.Entry, data []byte) {
-		var t *test
-		end := 0
-		for line := range bytes.Lines(data) {
-			if end += len(line); bytes.HasPrefix(line, []byte("package ")) {
-				break
-			}
-		}
-		if file, err := analyzer.Parse(path.Base(e.Path), data[:end]); err == nil {
-			t = &test{testID: testID{path: e.Path}, folder: v.folder(path.Dir(e.Path)), constraint: file.Constraint}
-		}
-		tests = append(tests, t)
-	})
-	return tests
-}
-
 func (v *inventory) parse(name string, data []byte) []*test {
 	file, err := analyzer.Parse(path.Base(name), data)
 	if err != nil {
 		return nil // the rule unreadable reports a file that stops parsing
 	}
-	var switches []string
-	if bytes.Contains(data, []byte("Skip")) || bytes.Contains(data, []byte("TestMain")) {
-		for _, match := range switchName().FindAllSubmatch(data, -1) {
-			switches = append(switches, string(match[1]))
-		}
-	}
+	common := v.anyTest(name, file)
 	var tests []*test
-	for _, t := range file.Tests {
-		if t.Kind != analyzer.Benchmark {
-			_, body, _ := strings.Cut(t.Text(), "{")
-			tests = append(tests, &test{
-				testID: testID{name, t.Name}, line: t.Line(), folder: v.folder(path.Dir(name)), constraint: file.Constraint,
-				inSuite: t.Kind == analyzer.Method || t.Kind == analyzer.Spec, body: finding.Fingerprint("", body), switches: switches,
-			})
+	for _, found := range file.Tests {
+		if found.Kind != analyzer.Benchmark {
+			_, body, _ := strings.Cut(found.Text(), "{")
+			t := *common
+			t.name, t.line, t.body = found.Name, found.Line(), finding.Fingerprint("", body)
+			t.inSuite = found.Kind == analyzer.Method || found.Kind == analyzer.Spec
+			tests = append(tests, &t)
 		}
 	}
 	return tests
 }
 
-// buildsDependOn reports whether a production file's build line names one of tags.
+var switchName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:Getenv\(|LookupEnv\(|flag\.\w+\((?:&[\w.]+, )?)"([\w.-]+)"`)
+})
+
+// switchesIn returns the variables and flags that a file reads, if the file can skip.
+func switchesIn(source []byte) (names []string) {
+	if !bytes.Contains(source, []byte("Skip")) && !bytes.Contains(source, []byte("TestMain")) {
+		return nil
+	}
+	// Searching for each start is many times faster than letting the expression do so.
+	for _, start := range []string{"Getenv(", "LookupEnv(", "flag."} {
+		for rest := source; ; rest = rest[len(start):] {
+			i := bytes.Index(rest, []byte(start))
+			if i < 0 {
+				break
+			}
+			rest = rest[i:]
+			if match := switchName().FindSubmatch(rest); match != nil {
+				names = append(names, string(match[1]))
+			}
+		}
+	}
+	return names
+}
+
+// buildsDependOn reports whether one of tags takes a file of the production code out of the build.
+// Only that swaps code: a file that just needs the tag is a helper of the tagged tests.
 func (v *inventory) buildsDependOn(tags []string) bool {
-	if len(tags) > 0 && v.tags == nil {
-		v.tags = map[string]bool{}
-		v.read(slices.DeleteFunc(v.walk(".", true), func(e change.Entry) bool { return strings.HasSuffix(e.Path, "_test.go") }), func(_ change.Entry, data []byte) {
-			// Only a negation swaps code; a file that just needs the tag is a helper of the tagged tests.
-			for _, word := range strings.FieldsFunc(buildLine(data), func(r rune) bool { return strings.ContainsRune(" ()&|", r) }) {
-				v.tags[word] = true
+	if len(tags) > 0 && v.swapped == nil {
+		v.swapped = map[string]bool{}
+		v.read(slices.DeleteFunc(v.walk(".", true), isTestFile), func(e change.Entry, data []byte) {
+			if header, err := analyzer.ParseHeader(path.Base(e.Path), data); err == nil {
+				for _, word := range strings.FieldsFunc(header.Constraint.String(), func(r rune) bool { return strings.ContainsRune(" ()&|", r) }) {
+					v.swapped[word] = true
+				}
 			}
 		})
 	}
-	return slices.ContainsFunc(tags, func(tag string) bool { return v.tags["!"+tag] })
+	return slices.ContainsFunc(tags, func(tag string) bool { return v.swapped["!"+tag] })
 }
 
-func buildLine(source []byte) string {
-	header, _, _ := bytes.Cut(source, []byte("\npackage "))
-	_, rest, _ := bytes.Cut(header, []byte("//go:build "))
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	return strings.TrimSpace(string(line))
-}
+func isTestFile(e change.Entry) bool { return strings.HasSuffix(e.Path, "_test.go") }

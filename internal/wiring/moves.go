@@ -1,9 +1,9 @@
 package wiring
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,10 +26,10 @@ func filesWithMoves(c change.Change) ([]change.File, error) {
 			}
 		}
 	}
-	base, head := newInventory(c.Base), newInventory(c.Head)
+	base, head := inventories(c)
 	before, after := map[string][]string{}, map[string][]string{}
-	base.read(bases, func(e change.Entry, data []byte) { before[e.Path] = outline(data) })
-	head.read(heads, func(e change.Entry, data []byte) { after[e.Path] = outline(data) })
+	base.read(bases, func(e change.Entry, data []byte) { before[e.Path] = marks(e.Path, data) })
+	head.read(heads, func(e change.Entry, data []byte) { after[e.Path] = marks(e.Path, data) })
 	loses, gains := false, false
 	files = slices.DeleteFunc(files, func(f change.File) bool {
 		old, now := before[f.Path], after[f.Path]
@@ -44,17 +44,13 @@ func filesWithMoves(c change.Change) ([]change.File, error) {
 	return files, cmp.Or(base.err, head.err)
 }
 
-// outline returns a file's build line and the names of its test functions, sorted.
-func outline(source []byte) []string {
-	names := []string{buildLine(source)}
-	for rest, found := source, true; found; {
-		_, rest, found = bytes.Cut(rest, []byte("\nfunc "))
-		if name, _, _ := bytes.Cut(rest, []byte("(")); bytes.HasPrefix(name, []byte("Test")) || bytes.HasPrefix(name, []byte("Fuzz")) || bytes.HasPrefix(name, []byte("Example")) {
-			names = append(names, string(name))
-		}
+// marks returns, sorted, what a command can select a file's tests by: its constraint and the names of its test functions.
+func marks(name string, source []byte) []string {
+	constraint := "?"
+	if header, err := analyzer.ParseHeader(path.Base(name), source); err == nil {
+		constraint = header.Constraint.String()
 	}
-	slices.Sort(names)
-	return names
+	return slices.Sorted(slices.Values(append(analyzer.TestNames(source), constraint)))
 }
 
 // movedTests returns the base's tests in the changed files, and pairs each with its new self in w.moves.
@@ -88,46 +84,37 @@ func (w *comparison) movedTests() []*test {
 	return old
 }
 
-// survivor returns what a test of the base is in the head, or nil if it is gone. Its folder must be loaded.
-func (w *comparison) survivor(t *test) *test {
-	if w.moves == nil {
-		w.movedTests()
+// anyTestsOf returns a stand-in for the tests of each file that is there.
+func (v *inventory) anyTestsOf(files []change.Entry) []*test {
+	var tests []*test
+	for _, o := range v.outlinesOf(files) {
+		if o.any != nil {
+			tests = append(tests, o.any)
+		}
 	}
-	if now := w.moves[t.testID]; now != nil {
-		return now
-	}
-	return w.headTests.byID[t.testID]
-}
-
-// namesMatter reports whether b may have run a test of the changed files, and none
-// of able runs whatever they now hold. Mostly one does, which saves parsing them.
-func (w *comparison) namesMatter(b ci.Command, able []ci.Command) bool {
-	if w.anyBefore == nil {
-		bases, heads := change.Sides(w.changed)
-		w.anyBefore, w.anyAfter = w.baseTests.anyTestOf(bases), w.headTests.anyTestOf(heads)
-	}
-	reaches := func(c ci.Command, t *test) bool {
-		c.Flags.Run, c.Flags.Skip = "", ""
-		_, ok := selects(c, b.OS, t)
-		return ok
-	}
-	runsAll := func(h ci.Command) bool {
-		return h.Flags.Run+h.Flags.Skip == "" && !slices.ContainsFunc(w.anyAfter, func(t *test) bool { return t == nil || !reaches(h, t) }) && lostSwitch(b, h, nil) == ""
-	}
-	return slices.ContainsFunc(w.anyBefore, func(t *test) bool { return t == nil || reaches(b, t) }) && !slices.ContainsFunc(able, runsAll)
+	return tests
 }
 
 // judgeMoves reports the tests that left the reach of b, a command that the head still has.
 func (w *comparison) judgeMoves(b ci.Command) {
-	if len(w.changed) == 0 {
+	if len(w.changed) == 0 || b.Tool != ci.GoTest {
 		return
 	}
-	able := w.heads(func(h ci.Command, _ bool) bool {
-		return h.Tool == ci.GoTest && weakness(b, h) == "" && (b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job)
-	})
-	if !w.namesMatter(b, able) {
+	bases, heads := change.Sides(w.changed)
+	if !slices.ContainsFunc(w.baseTests.outlinesOf(bases), func(o outline) bool { return o.mayBeRunBy(b) }) {
 		return
 	}
+	isAble := func(h ci.Command) bool {
+		return h.Tool == ci.GoTest && (b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job) && weakness(b, h) == ""
+	}
+	// Mostly one command runs whatever the files now hold, which saves parsing them.
+	now := w.headTests.anyTestsOf(heads)
+	if slices.ContainsFunc(w.head.Commands, func(h ci.Command) bool {
+		return h.Flags.Run+h.Flags.Skip == "" && !slices.ContainsFunc(now, func(t *test) bool { return !builds(h, b.OS, t) }) && isAble(h) && lostSwitch(b, h, nil) == ""
+	}) {
+		return
+	}
+	able := w.heads(func(h ci.Command, _ bool) bool { return isAble(h) })
 	var lost []*test
 	parts := []string{b.Path, identity(b)}
 	var first *test

@@ -19,8 +19,8 @@ func (s share) covers(other share) bool {
 	return len(missing(s.except, other.except)) == 0 && (len(s.only) == 0 || len(other.only) > 0 && len(missing(other.only, s.only)) == 0)
 }
 
-// selects reports whether c, on the given system, runs t, and how much of it.
-func selects(c ci.Command, system string, t *test) (share, bool) {
+// buildOf returns the build that c makes on the given system.
+func buildOf(c ci.Command, system string) analyzer.Build {
 	build := analyzer.Build{OS: cmp.Or(c.Env["GOOS"], system), Arch: cmp.Or(c.Env["GOARCH"], "amd64"), Tags: slices.Clone(c.Flags.Tags)}
 	if c.Env["CGO_ENABLED"] != "0" {
 		build.Tags = append(build.Tags, "cgo")
@@ -28,7 +28,17 @@ func selects(c ci.Command, system string, t *test) (share, bool) {
 	if slices.Contains(c.Flags.Checkers, "-race") {
 		build.Tags = append(build.Tags, "race")
 	}
-	if !slices.ContainsFunc(c.Flags.Packages, t.folder.matches) || !t.constraint.Allows(build) || !c.Changes.Allows(t.path) {
+	return build
+}
+
+// builds reports whether c, on the given system, takes in the file of t.
+func builds(c ci.Command, system string, t *test) bool {
+	return t.folder.isIn(c) && t.constraint.Allows(buildOf(c, system)) && c.Changes.Allows(t.path)
+}
+
+// selects reports whether c, on the given system, runs t, and how much of it.
+func selects(c ci.Command, system string, t *test) (share, bool) {
+	if !builds(c, system, t) {
 		return share{}, false
 	}
 	if t.inSuite { // the patterns apply to the function that runs the suite
@@ -102,6 +112,8 @@ func matches(expr, text string) bool {
 	}
 	return re != (*regexp.Regexp)(nil) && re.(*regexp.Regexp).MatchString(text)
 }
+
+func (f *folder) isIn(c ci.Command) bool { return slices.ContainsFunc(c.Flags.Packages, f.matches) }
 
 // matches reports whether a package pattern takes in the folder.
 func (f *folder) matches(p ci.Packages) bool {

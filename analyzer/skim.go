@@ -1,0 +1,37 @@
+package analyzer
+
+import (
+	"bytes"
+	"go/parser"
+	"go/token"
+	"slices"
+)
+
+// ParseHeader summarises a file down to its imports, so without declarations
+// or tests. It costs next to nothing, however long the file is.
+func ParseHeader(name string, src []byte) (*File, error) {
+	fset := token.NewFileSet()
+	syntax, err := parser.ParseFile(fset, name, src, parser.ImportsOnly|parser.ParseComments|parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	return summarise(syntax, fset.File(syntax.FileStart), src), nil
+}
+
+// TestNames returns, sorted, the functions that a file seems to declare as tests,
+// fuzz targets and examples. It goes by lines, to tell whether the file is worth parsing.
+func TestNames(src []byte) []string {
+	var names []string
+	for line := range bytes.Lines(src) {
+		rest, ok := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte("func"))
+		if !ok {
+			continue
+		}
+		rest, _, _ = bytes.Cut(rest, []byte("("))
+		if name := string(bytes.TrimSpace(rest)); HasTestPrefix(name, "Test") || HasTestPrefix(name, "Fuzz") || HasTestPrefix(name, "Example") {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
