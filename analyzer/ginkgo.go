@@ -51,30 +51,30 @@ func Ginkgo(name string) GinkgoNode {
 // IsGinkgo reports whether an import path is Ginkgo's, in any version, or one of its DSL packages.
 func IsGinkgo(path string) bool { return strings.HasPrefix(path+"/", "github.com/onsi/ginkgo/") }
 
-func (f *File) ginkgoRole(fun ast.Expr) Role {
-	switch fun := fun.(type) {
-	case *ast.Ident:
-		if slices.ContainsFunc(f.DotImports, IsGinkgo) {
-			return Ginkgo(fun.Name).Role
-		}
-	case *ast.SelectorExpr:
-		if pkg, ok := fun.X.(*ast.Ident); ok && IsGinkgo(f.Imports[pkg.Name]) {
-			return Ginkgo(fun.Sel.Name).Role
-		}
+// GinkgoCall classifies n if it declares a container or a spec.
+func (f *File) GinkgoCall(n ast.Node) GinkgoNode {
+	call, ok := n.(*ast.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return GinkgoNode{}
 	}
-	return 0
+	ours := slices.ContainsFunc(f.DotImports, IsGinkgo)
+	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
+		pkg, _ := selector.X.(*ast.Ident)
+		ours = pkg != nil && IsGinkgo(f.Imports[pkg.Name])
+	}
+	if node := Ginkgo(TypeName(call.Fun)); ours && node.Role <= Entry {
+		return node
+	}
+	return GinkgoNode{}
 }
 
 func (f *File) findSpecs(root ast.Node, containers []string) {
 	ast.Inspect(root, func(n ast.Node) bool {
-		call, ok := n.(*ast.CallExpr)
-		if !ok || len(call.Args) == 0 {
+		role := f.GinkgoCall(n).Role
+		if role == 0 {
 			return true
 		}
-		role := f.ginkgoRole(call.Fun)
-		if role == 0 || role > Entry {
-			return true
-		}
+		call := n.(*ast.CallExpr)
 		text, err := strconv.Unquote(types.ExprString(call.Args[0]))
 		if err != nil {
 			text = types.ExprString(call.Args[0])

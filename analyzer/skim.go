@@ -22,13 +22,17 @@ func ParseHeader(name string, src []byte) (*File, error) {
 // fuzz targets and examples. It goes by lines, to tell whether the file is worth parsing.
 func TestNames(src []byte) []string {
 	var names []string
-	for line := range bytes.Lines(src) {
-		rest, ok := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte("func"))
-		if !ok {
+	for rest := src; ; {
+		before, after, found := bytes.Cut(rest, []byte("func"))
+		if !found {
+			break
+		}
+		startsLine := bytes.HasSuffix(bytes.TrimRight(before, " \t"), []byte("\n"))
+		if rest = after; !startsLine {
 			continue
 		}
-		rest, _, _ = bytes.Cut(rest, []byte("("))
-		if name := string(bytes.TrimSpace(rest)); HasTestPrefix(name, "Test") || HasTestPrefix(name, "Fuzz") || HasTestPrefix(name, "Example") {
+		after, _, _ = bytes.Cut(after, []byte("("))
+		if name := string(bytes.TrimSpace(after)); HasTestPrefix(name, "Test") || HasTestPrefix(name, "Fuzz") || HasTestPrefix(name, "Example") {
 			names = append(names, name)
 		}
 	}

@@ -122,11 +122,11 @@ func (sh *shell) under(when When, condition, ignored string, f func()) {
 	}
 	sh.nesting++
 	defer func() { sh.nesting-- }()
-	old := sh.at
+	oldWhen, oldCondition, oldIgnored := sh.at.When, sh.at.Condition, sh.at.Ignored
 	sh.at.limit(when, condition)
 	sh.at.ignore(ignored)
 	f()
-	sh.at.When, sh.at.Condition, sh.at.Ignored = old.When, old.Condition, old.Ignored
+	sh.at.When, sh.at.Condition, sh.at.Ignored = oldWhen, oldCondition, oldIgnored
 }
 
 func unless(ok bool, reason string) string {

@@ -67,8 +67,8 @@ func (sh *shell) assign(a *syntax.Assign, export bool) {
 // An environment shows a shell's variables to package expand. One that the
 // script does not set is unresolved, unless the word gives it a default.
 type environment struct {
-	sh        *shell
-	defaulted map[string]bool
+	sh   *shell
+	word *syntax.Word // being expanded
 }
 
 func (e environment) Get(name string) expand.Variable {
@@ -84,7 +84,7 @@ func (e environment) Get(name string) expand.Variable {
 		v.value = e.sh.args[position]
 	case name == "PWD":
 		v.value = path.Join(root, e.sh.at.Dir)
-	case err == nil, name == "IFS", e.defaulted[name]:
+	case err == nil, name == "IFS", e.hasDefault(name):
 		return expand.Variable{}
 	default:
 		v.value = unresolved(name)
@@ -95,6 +95,16 @@ func (e environment) Get(name string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.String, Str: v.value}
 }
 
+func (e environment) hasDefault(name string) (found bool) {
+	syntax.Walk(e.word, func(n syntax.Node) bool {
+		if p, ok := n.(*syntax.ParamExp); ok && p.Param != nil && p.Param.Value == name && p.Exp != nil {
+			found = found || p.Exp.Op <= syntax.AssignUnsetOrNull && p.Exp.Op != syntax.ErrorUnset && p.Exp.Op != syntax.ErrorUnsetOrNull
+		}
+		return !found
+	})
+	return found
+}
+
 func (environment) Each(func(string, expand.Variable) bool) {}
 
 func (e environment) Set(name string, v expand.Variable) error {
@@ -103,15 +113,8 @@ func (e environment) Set(name string, v expand.Variable) error {
 }
 
 func (sh *shell) config(w *syntax.Word) *expand.Config {
-	env := environment{sh, map[string]bool{}}
-	syntax.Walk(w, func(n syntax.Node) bool {
-		if p, ok := n.(*syntax.ParamExp); ok && p.Param != nil && p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull && p.Exp.Op != syntax.ErrorUnset && p.Exp.Op != syntax.ErrorUnsetOrNull {
-			env.defaulted[p.Param.Value] = true
-		}
-		return true
-	})
 	return &expand.Config{
-		Env:       env,
+		Env:       environment{sh, w},
 		ProcSubst: func(p *syntax.ProcSubst) (string, error) { return unresolved(sh.textOf(p)), nil },
 		CmdSubst: func(out io.Writer, c *syntax.CmdSubst) error {
 			_, err := io.WriteString(out, sh.output(c))

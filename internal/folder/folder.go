@@ -6,8 +6,6 @@ package folder
 import (
 	"errors"
 	"fmt"
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,10 +29,10 @@ type Folder struct {
 // Open lists the folder at the absolute path dir.
 func Open(dir string) (Folder, error) {
 	entries, err := os.ReadDir(dir)
-	return of(dir, entries), err
+	return fromListing(dir, entries), err
 }
 
-func of(dir string, entries []fs.DirEntry) Folder {
+func fromListing(dir string, entries []fs.DirEntry) Folder {
 	f := Folder{Dir: dir}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -71,15 +69,16 @@ func (f Folder) read(name string) ([]byte, error) {
 }
 
 // HasBothKindsOfTests reports whether the folder has tests inside its package
-// and external ones. It parses only the package clauses.
+// and external ones. It parses only their headers.
 func (f Folder) HasBothKindsOfTests() bool {
 	packages := map[string]bool{}
 	for _, name := range f.Files {
 		if !analyzer.IsTestFile(name) {
 			continue
 		}
-		if file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(f.Dir, name), nil, parser.PackageClauseOnly); err == nil {
-			packages[file.Name.Name] = true
+		src, _ := f.read(name) // what cannot be read has no package
+		if header, err := analyzer.ParseHeader(name, src); err == nil {
+			packages[header.Package] = true
 		}
 	}
 	return len(packages) > 1

@@ -129,7 +129,7 @@ func walk(dir, fromStart string, in module) ([]Folder, error) {
 			return nil, err
 		}
 	}
-	found := []Folder{of(dir, entries)}
+	found := []Folder{fromListing(dir, entries)}
 	for _, entry := range entries {
 		below := strings.TrimPrefix(fromStart+"/"+entry.Name(), "./")
 		if !entry.IsDir() || !analyzer.IsVisible(below+"/any.go") {

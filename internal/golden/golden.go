@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/settings"
@@ -30,28 +31,29 @@ type comparison struct {
 	change       change.Change
 	settings     settings.Settings
 	base, head   *side
-	tests        []change.File               // the changed test files
-	changedTests map[string]bool             // their folders, where one is left
-	renamed      map[string]string           // where each case and each whole folder moved
-	newWords     map[string]int              // see wordBalance
-	snapshots    map[string][]placedSnapshot // see gainedSnapshots
+	parsed       map[change.Entry]*analyzer.File // see side.parse
+	tests        []change.File                   // the changed test files
+	changedTests map[string]bool                 // their folders, where one is left
+	renamed      map[string]string               // where each case and each whole folder moved
+	newWords     map[string]int                  // see wordBalance
+	snapshots    map[string][]placedSnapshot     // see gainedSnapshots
 	losses       []loss
 	err          error // the first failed read; later results are discarded
 }
 
 // Compare reports the goldens, scripts, corpus files and regression suites that c changes or loses.
 func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
-	cmp := &comparison{change: c, settings: s, changedTests: map[string]bool{}, renamed: map[string]string{}}
-	cmp.base, cmp.head = cmp.newSide(c.Base), cmp.newSide(c.Head)
+	g := &comparison{change: c, settings: s, parsed: map[change.Entry]*analyzer.File{}, changedTests: map[string]bool{}, renamed: map[string]string{}}
+	g.base, g.head = g.newSide(c.Base), g.newSide(c.Head)
 	var pairs, deleted []pair
 	var added []change.Entry
 	for _, f := range c.Files {
 		switch k := kindOf(s, f.Path); {
 		case k == unwatched:
 			if isTestFile(f.Path) && !strings.Contains("/"+f.Path, "/vendor/") {
-				cmp.tests = append(cmp.tests, f)
+				g.tests = append(g.tests, f)
 				if f.Head.Exists() {
-					cmp.changedTests[path.Dir(f.Path)] = true
+					g.changedTests[path.Dir(f.Path)] = true
 				}
 			}
 		case !f.Base.Exists():
@@ -62,25 +64,25 @@ func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
 			pairs = append(pairs, pair{k, f.Base, f.Head})
 		}
 	}
-	cmp.findOrphans()
-	cmp.findUnlisted()
-	pairs = append(pairs, cmp.followSuites(deleted, added)...)
-	pairs = append(pairs, cmp.followMoves(deleted, added, pairs)...)
+	g.findOrphans()
+	g.findUnlisted()
+	pairs = append(pairs, g.followSuites(deleted, added)...)
+	pairs = append(pairs, g.followMoves(deleted, added, pairs)...)
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.base.ID == p.head.ID && p.base.Kind == p.head.Kind })
 	for batch := range slices.Chunk(pairs, batchSize) {
 		var bases, heads []change.Entry
 		for _, p := range batch {
 			bases, heads = append(bases, p.base), append(heads, p.head)
 		}
-		before, after := cmp.base.read(bases), cmp.head.read(heads)
+		before, after := g.base.read(bases), g.head.read(heads)
 		for i, p := range batch {
-			cmp.judge(p, before[i], after[i])
+			g.judge(p, before[i], after[i])
 		}
 	}
-	if cmp.err != nil {
-		return nil, cmp.err
+	if g.err != nil {
+		return nil, g.err
 	}
-	return fold(cmp.losses), nil
+	return fold(g.losses), nil
 }
 
 // judge records what the tests lose by one file's change.

@@ -3,19 +3,16 @@ package golden
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
 )
 
 // namedFolders hold files that are found by the name of a test function.
 var namedFolders = []string{"testdata/fuzz", ".snapshots"}
-
-var testDeclaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\nfunc ((?:Test|Fuzz)\w*)\(`) })
 
 // findOrphans reports the corpus files and snapshots that stay behind when
 // their test is renamed or moved: the corpus no longer runs, and the snapshot is recorded anew.
@@ -66,8 +63,8 @@ func (c *comparison) findOrphans() {
 func declaredTests(files []change.Entry, sources []content) map[string]bool {
 	tests := map[string]bool{}
 	for i, source := range sources {
-		for _, match := range testDeclaration().FindAllStringSubmatch(source.text, -1) {
-			tests[path.Join(path.Dir(files[i].Path), match[1])] = true
+		for _, name := range analyzer.TestNames([]byte(source.text)) {
+			tests[path.Join(path.Dir(files[i].Path), name)] = true
 		}
 	}
 	return tests
@@ -79,12 +76,14 @@ func (c *comparison) findUnlisted() {
 		return !f.Base.Exists() || !f.Head.Exists() || !c.head.find(path.Join(path.Dir(f.Path), "testdata")).Exists()
 	})
 	bases, heads := change.Sides(edited)
-	before, after := c.base.read(bases), c.head.read(heads)
 	var dirs []string
-	for i, f := range edited {
-		for line := range strings.Lines(before[i].text) {
-			if strings.Contains(line, "Glob(") && !strings.Contains(after[i].text, strings.TrimSpace(line)) && strings.Contains(after[i].text, "Glob(") {
-				dirs = append(dirs, path.Dir(f.Path))
+	for i, after := range c.head.read(heads) {
+		if !strings.Contains(after.text, "Glob(") {
+			continue
+		}
+		for line := range strings.Lines(c.base.read(bases[i : i+1])[0].text) {
+			if strings.Contains(line, "Glob(") && !strings.Contains(after.text, strings.TrimSpace(line)) {
+				dirs = append(dirs, path.Dir(heads[i].Path))
 			}
 		}
 	}

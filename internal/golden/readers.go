@@ -2,8 +2,8 @@ package golden
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -14,6 +14,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/testguard/testguard/analyzer"
 )
 
 // readers are one package's test files, indexed by the paths that they mention.
@@ -34,17 +36,14 @@ type pattern struct {
 	glob bool // given to Glob, so that each matching file is a case
 }
 
-func parseReaders(dir string, sources []content) *readers {
+func newReaders(dir string, files []*analyzer.File) *readers {
 	r := &readers{dir: dir, funcs: map[string]inspector.Cursor{}, imports: map[string]string{}, strings: map[string][]inspector.Cursor{}, roles: map[inspector.Cursor]role{}}
-	var files []*ast.File
-	fset := token.NewFileSet()
-	for _, source := range sources {
-		// A file that does not parse is another rule's finding, and says nothing here.
-		if file, err := parser.ParseFile(fset, "", source.text, parser.ParseComments|parser.SkipObjectResolution); err == nil {
-			files = append(files, file)
-		}
+	var syntax []*ast.File
+	for _, file := range files {
+		maps.Copy(r.imports, file.Imports)
+		syntax = append(syntax, file.Syntax)
 	}
-	r.root = inspector.New(files).Root()
+	r.root = inspector.New(syntax).Root()
 	r.root.Inspect(nil, r.index)
 	return r
 }
@@ -52,12 +51,6 @@ func parseReaders(dir string, sources []content) *readers {
 func (r *readers) index(c inspector.Cursor) bool {
 	switch n := c.Node().(type) {
 	case *ast.ImportSpec:
-		imported := strings.Trim(n.Path.Value, "\"`")
-		name := stem(imported)
-		if n.Name != nil {
-			name = n.Name.Name
-		}
-		r.imports[name] = imported
 		return false
 	case *ast.FuncDecl:
 		r.funcs[n.Name.Name] = c
@@ -66,11 +59,9 @@ func (r *readers) index(c inspector.Cursor) bool {
 			r.funcs[lastName(assign.Lhs[0])] = c
 		}
 	case *ast.Comment:
-		if embedded, ok := strings.CutPrefix(n.Text, "//go:embed "); ok {
-			for name := range c.Parent().Parent().Preorder((*ast.Ident)(nil)) {
-				for _, text := range strings.Fields(embedded) {
-					r.mention(strings.TrimPrefix(strings.Trim(text, "\"`"), "all:"), name)
-				}
+		for _, pattern := range analyzer.EmbedPatterns(n) {
+			for variable := range c.Parent().Parent().Preorder((*ast.Ident)(nil)) {
+				r.mention(pattern, variable)
 				break
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/change"
 )
 
@@ -18,10 +19,11 @@ type side struct {
 	err     *error
 	folders map[string][]change.Entry
 	readers map[string]*readers
+	parsed  map[change.Entry]*analyzer.File // shared with the other side; nil for a file that does not parse
 }
 
 func (c *comparison) newSide(tree change.Tree) *side {
-	return &side{tree: tree, err: &c.err, folders: map[string][]change.Entry{}, readers: map[string]*readers{}}
+	return &side{tree: tree, err: &c.err, folders: map[string][]change.Entry{}, readers: map[string]*readers{}, parsed: c.parsed}
 }
 
 // A content is a file's text with Unix line endings, or else a line that describes the file.
@@ -92,24 +94,43 @@ func (s *side) walk(dir string) []change.Entry {
 	return files
 }
 
-// readersOf returns the tests of the nearest package above a file.
-func (s *side) readersOf(name string) *readers {
+// packageOf returns the nearest folder with tests above a file.
+func (s *side) packageOf(name string) string {
 	dir := path.Dir(name)
 	if i := strings.Index("/"+name, "/testdata/"); i >= 0 {
 		dir = path.Clean(name[:i])
 	}
-	for dir != "." && len(s.readersIn(dir).funcs) == 0 {
+	for dir != "." && len(s.testFiles(dir)) == 0 {
 		dir = path.Dir(dir)
 	}
-	return s.readersIn(dir)
+	return dir
 }
+
+func (s *side) readersOf(name string) *readers { return s.readersIn(s.packageOf(name)) }
 
 func (s *side) readersIn(dir string) *readers {
 	if s.readers[dir] == nil {
-		tests := slices.DeleteFunc(slices.Clone(s.list(dir)), func(e change.Entry) bool { return !isTestFile(e.Path) })
-		s.readers[dir] = parseReaders(dir, s.read(tests))
+		s.readers[dir] = newReaders(dir, s.parse(s.testFiles(dir)))
 	}
 	return s.readers[dir]
+}
+
+func (s *side) testFiles(dir string) []change.Entry {
+	return slices.DeleteFunc(slices.Clone(s.list(dir)), func(e change.Entry) bool { return !isTestFile(e.Path) })
+}
+
+// parse inventories Go files. One that does not parse is another rule's finding, and is left out.
+func (s *side) parse(entries []change.Entry) (files []*analyzer.File) {
+	unread := slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { _, ok := s.parsed[e]; return ok })
+	for i, source := range s.read(unread) {
+		s.parsed[unread[i]], _ = analyzer.Parse(unread[i].Path, []byte(source.text))
+	}
+	for _, e := range entries {
+		if file := s.parsed[e]; file != nil {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }

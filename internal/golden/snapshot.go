@@ -20,7 +20,8 @@ var snapshotHeader = sync.OnceValue(func() *regexp.Regexp {
 
 // snapshotsIn returns a file's entries, or nil if it is not made of entries.
 func snapshotsIn(name string, file content) []snapshot {
-	if !strings.HasPrefix(path.Ext(name), ".snap") {
+	first, _, _ := strings.Cut(strings.TrimSpace(file.text), "\n")
+	if !strings.HasPrefix(path.Ext(name), ".snap") || !strings.HasPrefix(first, "// Jest") && !snapshotHeader().MatchString(first) {
 		return nil
 	}
 	headers := snapshotHeader().FindAllStringSubmatchIndex(file.text, -1)
@@ -62,7 +63,7 @@ func (c *comparison) keepsSnapshots(p pair, before, after content) bool {
 		}
 		gained := c.gainedSnapshots()
 		i := slices.IndexFunc(gained[s.body], func(to placedSnapshot) bool {
-			return (to.test == s.test || c.testsFollow(s.test, to.test)) && (to.path == p.base.Path || c.changedTests[c.head.readersOf(to.path).dir])
+			return (to.test == s.test || c.testsFollow(s.test, to.test)) && (to.path == p.base.Path || c.changedTests[c.head.packageOf(to.path)])
 		})
 		if i < 0 {
 			return false

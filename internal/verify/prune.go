@@ -201,7 +201,7 @@ func culprit(file *analyzer.File, around []ast.Node, pos token.Pos) ast.Node {
 	for i, n := range around {
 		switch n := n.(type) {
 		case *ast.ExprStmt:
-			if plan.GinkgoNode(file, n.X).Role != 0 {
+			if file.GinkgoCall(n.X).Role != 0 {
 				return n
 			}
 		case ast.Spec:

@@ -20,6 +20,7 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/analyzer/sincebase"
+	"github.com/testguard/testguard/internal/folder"
 )
 
 // A unit is one package as go vet describes it in vet.cfg.
@@ -99,6 +100,10 @@ func workTreeOf(dir string) (top string, found bool) {
 func (u *unit) analyze(analyzers []*analysis.Analyzer) (results, error) {
 	pass := analysis.Pass{Fset: u.fset, ReadFile: os.ReadFile}
 	for _, name := range u.GoFiles {
+		// One other file is enough to tell the passes which package this is. They read the rest on demand.
+		if !quality.Examines(name) && folder.Visited(&pass) != "" {
+			continue
+		}
 		file, err := parser.ParseFile(u.fset, name, nil, parser.ParseComments|parser.SkipObjectResolution)
 		if err != nil {
 			return nil, err

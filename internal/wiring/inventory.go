@@ -26,7 +26,7 @@ type inventory struct {
 	folders map[string]*folder
 	files   map[string][]*test
 	byID    map[testID]*test
-	skimmed map[string]outline
+	skimmed map[string]skim
 	swapped map[string]bool // see buildsDependOn
 	err     error
 }
@@ -51,15 +51,15 @@ type test struct {
 	switches   []string // see switchesIn
 }
 
-// An outline is what a test file shows without being parsed.
-type outline struct {
+// A skim is what a test file shows without being parsed.
+type skim struct {
 	any   *test    // a nameless test that stands for all of the file's; nil if its header does not parse
 	names []string // of its test functions, sorted
 }
 
 func inventories(c change.Change) (base, head *inventory) {
 	of := func(tree change.Tree) *inventory {
-		return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]outline{}}
+		return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{}}
 	}
 	return of(c.Base), of(c.Head)
 }
@@ -139,20 +139,20 @@ func (v *inventory) find(name string) change.Entry {
 	return change.Search(v.folder(path.Dir(name)).entries, name)
 }
 
-// outlinesOf returns the outline of each test file.
-func (v *inventory) outlinesOf(files []change.Entry) []outline {
+// skimsOf returns the skim of each test file.
+func (v *inventory) skimsOf(files []change.Entry) []skim {
 	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.skimmed[e.Path]; return ok }), func(e change.Entry, data []byte) {
-		o := outline{names: analyzer.TestNames(data)}
+		o := skim{names: analyzer.TestNames(data)}
 		if header, err := analyzer.ParseHeader(path.Base(e.Path), data); err == nil {
 			o.any = v.anyTest(e.Path, header)
 		}
 		v.skimmed[e.Path] = o
 	})
-	outlines := make([]outline, len(files))
+	skims := make([]skim, len(files))
 	for i, e := range files {
-		outlines[i] = v.skimmed[e.Path]
+		skims[i] = v.skimmed[e.Path]
 	}
-	return outlines
+	return skims
 }
 
 func (v *inventory) anyTest(name string, file *analyzer.File) *test {

@@ -35,7 +35,7 @@ func (w *comparison) lostTests(b ci.Command, able []ci.Command) (lost []*test) {
 }
 
 // filesAtRisk returns the base's test files that must be parsed to tell what b
-// loses. Of those that stay as they are, it settles most by their folder, and most others by their outline.
+// loses. Of those that stay as they are, it settles most by their folder, and most others by their skim.
 func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry {
 	unfiltered := slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool {
 		return h.Flags.Run != "" && h.Flags.Run != b.Flags.Run || h.Flags.Skip != "" && h.Flags.Skip != b.Flags.Skip
@@ -48,7 +48,7 @@ func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry
 		return !w.baseTests.folder(dir).isIn(b) || w.headTests.holds(e) && slices.ContainsFunc(alike, w.headTests.folder(dir).isIn)
 	})
 	var atRisk []change.Entry
-	for i, o := range w.baseTests.outlinesOf(files) {
+	for i, o := range w.baseTests.skimsOf(files) {
 		if !o.mayBeRunBy(b) {
 			continue
 		}
@@ -61,7 +61,7 @@ func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry
 }
 
 // mayBeRunBy is false if c runs no test of the file.
-func (o outline) mayBeRunBy(c ci.Command) bool {
+func (o skim) mayBeRunBy(c ci.Command) bool {
 	return o.any != nil && builds(c, c.OS, o.any) && (c.Flags.Run == "" || slices.ContainsFunc(o.names, func(name string) bool {
 		whole, subtests := matchPattern(c.Flags.Run, name)
 		return whole || len(subtests) > 0
@@ -71,7 +71,7 @@ func (o outline) mayBeRunBy(c ci.Command) bool {
 // ranAny reports whether b is seen to run a test of the base.
 func (w *comparison) ranAny(b ci.Command) bool {
 	for files := range slices.Chunk(w.baseTests.filesIn(b), batchSize) {
-		for i, o := range w.baseTests.outlinesOf(files) {
+		for i, o := range w.baseTests.skimsOf(files) {
 			if o.mayBeRunBy(b) && slices.ContainsFunc(w.baseTests.testsOf(files[i:i+1]), func(t *test) bool { _, ran := selects(b, b.OS, t); return ran }) {
 				return true
 			}

@@ -1,9 +1,9 @@
 package wiring
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -28,8 +28,8 @@ func filesWithMoves(c change.Change) ([]change.File, error) {
 	}
 	base, head := inventories(c)
 	before, after := map[string][]string{}, map[string][]string{}
-	base.read(bases, func(e change.Entry, data []byte) { before[e.Path] = marks(e.Path, data) })
-	head.read(heads, func(e change.Entry, data []byte) { after[e.Path] = marks(e.Path, data) })
+	base.read(bases, func(e change.Entry, data []byte) { before[e.Path] = marks(data) })
+	head.read(heads, func(e change.Entry, data []byte) { after[e.Path] = marks(data) })
 	loses, gains := false, false
 	files = slices.DeleteFunc(files, func(f change.File) bool {
 		old, now := before[f.Path], after[f.Path]
@@ -45,10 +45,12 @@ func filesWithMoves(c change.Change) ([]change.File, error) {
 }
 
 // marks returns, sorted, what a command can select a file's tests by: its constraint and the names of its test functions.
-func marks(name string, source []byte) []string {
-	constraint := "?"
-	if header, err := analyzer.ParseHeader(path.Base(name), source); err == nil {
-		constraint = header.Constraint.String()
+func marks(source []byte) []string {
+	constraint := ""
+	if bytes.Contains(source, []byte("go:build")) { // the file's name is the same on both sides
+		if header, err := analyzer.ParseHeader("", source); err == nil {
+			constraint = header.Constraint.String()
+		}
 	}
 	return slices.Sorted(slices.Values(append(analyzer.TestNames(source), constraint)))
 }
@@ -87,7 +89,7 @@ func (w *comparison) movedTests() []*test {
 // anyTestsOf returns a stand-in for the tests of each file that is there.
 func (v *inventory) anyTestsOf(files []change.Entry) []*test {
 	var tests []*test
-	for _, o := range v.outlinesOf(files) {
+	for _, o := range v.skimsOf(files) {
 		if o.any != nil {
 			tests = append(tests, o.any)
 		}
@@ -101,7 +103,7 @@ func (w *comparison) judgeMoves(b ci.Command) {
 		return
 	}
 	bases, heads := change.Sides(w.changed)
-	if !slices.ContainsFunc(w.baseTests.outlinesOf(bases), func(o outline) bool { return o.mayBeRunBy(b) }) {
+	if !slices.ContainsFunc(w.baseTests.skimsOf(bases), func(o skim) bool { return o.mayBeRunBy(b) }) {
 		return
 	}
 	isAble := func(h ci.Command) bool {

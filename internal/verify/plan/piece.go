@@ -35,7 +35,7 @@ func piecesOf(f *analyzer.File) (pieces []*piece) {
 		pieces = append(pieces, p)
 		if f.Uses(analyzer.IsGinkgo) {
 			ast.Inspect(p.Node, func(n ast.Node) bool {
-				node := GinkgoNode(f, n)
+				node := f.GinkgoCall(n)
 				if n == p.Node || node.Role == 0 {
 					return true
 				}
@@ -51,22 +51,6 @@ func piecesOf(f *analyzer.File) (pieces []*piece) {
 		add(&piece{Source: d.Source, decl: d})
 	}
 	return pieces
-}
-
-// GinkgoNode classifies n if it declares a container or a spec.
-func GinkgoNode(f *analyzer.File, n ast.Node) analyzer.GinkgoNode {
-	call, ok := n.(*ast.CallExpr)
-	if !ok || len(call.Args) == 0 {
-		return analyzer.GinkgoNode{}
-	}
-	ours := slices.ContainsFunc(f.DotImports, analyzer.IsGinkgo)
-	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		ours = analyzer.IsGinkgo(f.Imports[analyzer.TypeName(selector.X)])
-	}
-	if node := analyzer.Ginkgo(analyzer.TypeName(call.Fun)); ours && node.Role <= analyzer.Entry {
-		return node
-	}
-	return analyzer.GinkgoNode{}
 }
 
 func (p *piece) isChild(n ast.Node) bool {
@@ -147,12 +131,7 @@ func embeds(d *analyzer.Decl) (patterns []string) {
 			continue
 		}
 		for _, comment := range group.List {
-			if directive, ok := ast.ParseDirective(comment.Slash, comment.Text); ok && directive.Tool == "go" && directive.Name == "embed" {
-				args, _ := directive.ParseArgs()
-				for _, arg := range args {
-					patterns = append(patterns, strings.TrimPrefix(arg.Arg, "all:"))
-				}
-			}
+			patterns = append(patterns, analyzer.EmbedPatterns(comment)...)
 		}
 	}
 	return patterns

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"go/parser"
-	"go/token"
 	"path"
 	"slices"
 	"strconv"
@@ -39,10 +37,8 @@ func (t *tree) hasTests(dir string) bool { return slices.ContainsFunc(t.code(dir
 
 // read returns nil unless name is a regular file.
 func (t *tree) read(name string) *source.File {
-	for _, e := range t.List(path.Dir(name)) {
-		if e.Path == name && e.Kind == change.Regular {
-			return t.Read(e)[0]
-		}
+	if e := change.Search(t.List(path.Dir(name)), name); e.Kind == change.Regular {
+		return t.Read(e)[0]
 	}
 	return nil
 }
@@ -103,9 +99,11 @@ func (t *tree) importers(dir string) []string {
 	if t.imports == nil {
 		t.imports = map[string][]string{}
 		for _, f := range t.all() {
-			// The imports before a syntax error are still imports.
-			syntax, _ := parser.ParseFile(token.NewFileSet(), "", f.Data, parser.ImportsOnly|parser.SkipObjectResolution)
-			for _, spec := range syntax.Imports {
+			header, err := analyzer.ParseHeader(f.Path, f.Data)
+			if err != nil {
+				continue // nor can the go tool tell what it imports
+			}
+			for _, spec := range header.Syntax.Imports {
 				imported, _ := strconv.Unquote(spec.Path.Value)
 				t.imports[imported] = append(t.imports[imported], f.Path)
 			}
