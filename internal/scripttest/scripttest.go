@@ -22,18 +22,24 @@ import (
 //	capture NAME REGEXP       set $NAME to the first group that matches in stdout
 //	expand FILE [COPY]        replace the variables in a file, or in a copy of it
 //	serve DIR                 answer a forge's API calls from the files in DIR, at $API
+//	example PAGE KEY VERB     play a code block of the manual
+//	resave FILE...            save files as a Windows editor does, with CRLF and a byte-order mark
+//
+// $ROOT is the project's top folder.
 func Params(dir string) testscript.Params {
 	return testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			root, err := Root()
 			env.Vars = append(env.Vars,
+				"ROOT="+root,
 				"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 				"GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=author", "GIT_AUTHOR_EMAIL=author@example.com",
 				"GIT_COMMITTER_NAME=author", "GIT_COMMITTER_EMAIL=author@example.com",
 			)
-			return nil
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":  Status,
@@ -42,6 +48,8 @@ func Params(dir string) testscript.Params {
 			"expand":  expand,
 			"capture": capture,
 			"serve":   serve,
+			"example": example,
+			"resave":  resave,
 		},
 	}
 }
@@ -82,19 +90,28 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func expand(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.WriteFile(ts.MkAbs(args[len(args)-1]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o644))
+	write(ts, args[len(args)-1], os.Expand(ts.ReadFile(args[0]), ts.Getenv))
+}
+
+func resave(ts *testscript.TestScript, _ bool, files []string) {
+	for _, file := range files {
+		write(ts, file, "\ufeff"+strings.ReplaceAll(ts.ReadFile(file), "\n", "\r\n"))
+	}
 }
 
 // WithGo lets the scripts run the go tool, offline and on the user's build cache.
+// $USER_GOMODCACHE is for those that need the project's own dependencies.
 func WithGo(t *testing.T, params testscript.Params) testscript.Params {
-	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	out, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
+	cache, modules, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Vars = append(env.Vars,
-			"GOCACHE="+strings.TrimSpace(string(cache)), "GOPATH="+filepath.Join(env.WorkDir, ".gopath"), "GOPROXY=off", "GOTOOLCHAIN=local")
+			"GOCACHE="+cache, "USER_GOMODCACHE="+modules, "GOPATH="+filepath.Join(env.WorkDir, ".gopath"),
+			"GOPROXY=off", "GOTOOLCHAIN=local")
 		return setup(env)
 	}
 	return params

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"errors"
-	"os"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/scripttest"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -72,13 +72,15 @@ func TestMistakesNameTheirLine(t *testing.T) {
 }
 
 func TestTheManualsExampleIsValid(t *testing.T) {
-	page, err := os.ReadFile("../../docs/settings.md")
+	pages, err := scripttest.Manual()
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, example, _ := strings.Cut(string(page), "```yaml")
-	example, _, _ = strings.Cut(example, "```")
-	got, err := Parse([]byte(example))
+	example, err := pages["settings.md"].Example("# .guard.yml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := Parse([]byte(example.Text))
 	want := Default()
 	if diff := cmp.Diff(want.Approval, got.Approval, cmpopts.EquateEmpty()) + cmp.Diff(want.Regression, got.Regression); err != nil || diff != "" || len(got.Rules) == 0 {
 		t.Errorf("error %v, rules %v, and what it calls the defaults differs by:\n%s", err, got.Rules, diff)
