@@ -83,17 +83,13 @@ func (g *gitHubAPI) Labels(ctx context.Context, prefix string) ([]Label, error) 
 			g.retargeted = event.GetCreatedAt().Time
 		}
 	}
-	return withPrefix(present, prefix), nil
-}
-
-func withPrefix(present map[string]Label, prefix string) []Label {
 	var labels []Label
 	for _, name := range slices.Sorted(maps.Keys(present)) {
 		if strings.HasPrefix(name, prefix) {
 			labels = append(labels, present[name])
 		}
 	}
-	return labels
+	return labels, nil
 }
 
 // events returns what happened to the pull request, oldest first.

@@ -14,13 +14,14 @@ const maxAnnotations = 10
 func (r Report) annotations() string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	levels := [...]string{"error", "warning", "notice"}
 	byLevel := map[string][]finding.Finding{}
 	for _, f := range r.Findings {
-		level := [...]string{"error", "warning", "notice"}[r.urgency(f)]
+		level := levels[r.urgency(f)]
 		byLevel[level] = append(byLevel[level], f)
 	}
 	var b strings.Builder
-	for _, level := range []string{"error", "warning", "notice"} {
+	for _, level := range levels {
 		for i, f := range byLevel[level] {
 			if left := len(byLevel[level]) - i; i == maxAnnotations-1 && left > 1 {
 				fmt.Fprintf(&b, "::%s title=guard::%s more in the job summary\n", level, Number(left))
@@ -31,32 +32,4 @@ func (r Report) annotations() string {
 		}
 	}
 	return b.String()
-}
-
-// An urgency says how much a finding asks of the reader; each format has three levels for it.
-type urgency int
-
-const (
-	blocking urgency = iota
-	cleared          // a stop that is approved, or already merged
-	informative
-)
-
-func (r Report) urgency(f finding.Finding) urgency {
-	switch {
-	case f.Severity != finding.Stop:
-		return informative
-	case r.Verdict != Stop || len(r.Unapproved) > 0 && !r.isNew(f):
-		return cleared
-	}
-	return blocking
-}
-
-// details is a finding's message and excerpt, as lines of plain text.
-func details(f finding.Finding) string {
-	text := Plain(f.Message)
-	for _, line := range evidence(f) {
-		text += "\n" + Plain(line)
-	}
-	return text
 }

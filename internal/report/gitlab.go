@@ -1,8 +1,6 @@
 package report
 
 import (
-	"strconv"
-
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -38,18 +36,4 @@ func (r Report) codeQuality() []qualityIssue {
 		issues = append(issues, issue)
 	}
 	return issues
-}
-
-// distinctFingerprints numbers repeated fingerprints, which a forge would show as one finding.
-func (r Report) distinctFingerprints() []string {
-	seen := map[string]int{}
-	var fingerprints []string
-	for _, f := range r.Findings {
-		fingerprint := f.Fingerprint
-		if seen[f.Fingerprint]++; seen[f.Fingerprint] > 1 {
-			fingerprint += "-" + strconv.Itoa(seen[f.Fingerprint])
-		}
-		fingerprints = append(fingerprints, fingerprint)
-	}
-	return fingerprints
 }

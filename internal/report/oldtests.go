@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/testguard/testguard/internal/finding"
 )
 
 // OldTests counts the base's tests that guard verify chose to run on the head's code.
@@ -48,14 +46,13 @@ func (o *OldTests) summary() []string {
 	return lines
 }
 
-// evidence returns the lines below a finding's message: the edit, then what the old tests printed.
-func evidence(f finding.Finding) []string {
-	lines := excerpt(f.Before, f.After)
-	if f.Failure == "" {
-		return lines
+// failureLines clips what the old tests printed.
+func failureLines(printed string) (lines []string) {
+	if printed == "" {
+		return nil
 	}
 	const start = "--- FAIL: "
-	failures := strings.Split(strings.TrimPrefix(f.Failure, start), "\n"+start)
+	failures := strings.Split(strings.TrimPrefix(printed, start), "\n"+start)
 	half := max(maxOutputLines/len(failures), 4) / 2
 	for i, failure := range failures {
 		if i == maxFailures {

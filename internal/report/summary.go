@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
@@ -76,20 +75,4 @@ func (r Report) compared() string {
 		}
 	}
 	return fmt.Sprintf("Compared %s with %s: %s changed.", head, base, Plural(r.Files, "file"))
-}
-
-// Plural returns "1 file" or "2 files".
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Number(n) + " " + noun
-}
-
-// Number writes a count with commas between its thousands.
-func Number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
 }

@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 
@@ -63,8 +60,6 @@ func Describe(f finding.Finding) string {
 	return b.String()
 }
 
-func (r Report) isNew(f finding.Finding) bool { return slices.Contains(r.Unapproved, f.Fingerprint) }
-
 func writeFinding(b *strings.Builder, p palette, f finding.Finding, isNew bool) {
 	colour := red
 	if f.Severity != finding.Stop {
@@ -74,35 +69,4 @@ func writeFinding(b *strings.Builder, p palette, f finding.Finding, isNew bool) 
 	for _, line := range evidence(f) {
 		b.WriteString("    " + p.paint(map[byte]string{'-': red, '+': green}[line[0]], Plain(line)) + "\n")
 	}
-}
-
-func position(f finding.Finding) string { return f.Path + ":" + strconv.Itoa(max(f.Line, 1)) }
-
-func title(f finding.Finding, isNew bool) string {
-	switch {
-	case f.Severity != finding.Stop:
-		return string(f.Rule) + " (note)"
-	case isNew:
-		return string(f.Rule) + " (new since the approval)"
-	}
-	return string(f.Rule)
-}
-
-// Plain makes one line of a user's text safe for a terminal or a job log. It
-// spells out control and invisible characters, and breaks the two forms in which
-// GitHub's runner takes a command from a log.
-func Plain(s string) string {
-	var b strings.Builder
-	for _, c := range s {
-		if c == '\t' || unicode.IsGraphic(c) {
-			b.WriteRune(c)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
-		}
-	}
-	s = strings.ReplaceAll(b.String(), "##[", `##\x5b`)
-	if strings.HasPrefix(strings.TrimSpace(s), "::") {
-		s = strings.Replace(s, "::", `\x3a:`, 1)
-	}
-	return s
 }
