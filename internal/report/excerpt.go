@@ -5,12 +5,16 @@ import (
 	"go/token"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
 	maxLines = 8   // of each side
 	maxWidth = 160 // in characters
+	tab      = "    "
 )
 
 // excerpt returns the lines that differ between before and after, marked "- "
@@ -23,6 +27,9 @@ func excerpt(before, after string) []string {
 	// Where both sides are long lines, show the part in which they differ.
 	starts := make([]int, max(len(removed), len(added)))
 	for i := range min(len(removed), len(added), maxLines+1) {
+		if removed[i] != added[i] && look(removed[i]) == look(added[i]) {
+			removed[i], added[i] = strconv.QuoteToASCII(removed[i]), strconv.QuoteToASCII(added[i])
+		}
 		a, b := []rune(removed[i]), []rune(added[i])
 		same := 0
 		for same < min(len(a), len(b)) && a[same] == b[same] {
@@ -33,6 +40,12 @@ func excerpt(before, after string) []string {
 		}
 	}
 	return slices.Concat(clip("- ", removed, starts), clip("+ ", added, starts))
+}
+
+// look is the same for two lines that a reader could not tell apart, as when
+// they differ in a trailing blank, a no-break space or the encoding of an accent.
+func look(line string) string {
+	return strings.TrimRight(norm.NFKC.String(strings.ReplaceAll(line, "\t", tab)), " ")
 }
 
 func sourceLines(text string) []string {
@@ -114,7 +127,7 @@ func clip(mark string, lines []string, starts []int) []string {
 		if len(runes) > maxWidth {
 			runes = append(runes[:maxWidth], []rune("...")...)
 		}
-		shown = append(shown, mark+strings.ReplaceAll(string(runes), "\t", "    "))
+		shown = append(shown, mark+strings.ReplaceAll(string(runes), "\t", tab))
 	}
 	return shown
 }
