@@ -4,6 +4,7 @@ package docs
 import (
 	_ "embed"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,15 +12,26 @@ import (
 	"github.com/testguard/testguard/internal/suggest"
 )
 
-//go:embed rules.md
-var rules string
+var (
+	//go:embed rules.md
+	rules string
+	//go:embed linting.md
+	linting string
+)
 
-// Rule returns the section of rules.md about one rule.
+// Rule returns the section of rules.md about one rule, or a test-quality rule's row in linting.md.
 func Rule(name string) (string, error) {
-	if !slices.Contains(finding.Rules, finding.Rule(name)) {
-		return "", fmt.Errorf("unknown rule %q: did you mean %q?", name, suggest.Nearest(name, finding.Rules))
+	if slices.Contains(finding.Rules, finding.Rule(name)) {
+		return "## " + name + "\n\n" + Section(finding.Rule(name)) + "\n", nil
 	}
-	return "## " + name + "\n\n" + Section(finding.Rule(name)) + "\n", nil
+	names := slices.Clone(finding.Rules)
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|[ \\d]+\\| (.+) \\| (.+) \\|").FindAllStringSubmatch(linting, -1) {
+		if row[1] == name {
+			return fmt.Sprintf("## %s\n\nA rule of `testcount lint`.\n\n**Reports:** %s.\n\n**Lets through:** %s.\n", name, row[2], row[3]), nil
+		}
+		names = append(names, finding.Rule(row[1]))
+	}
+	return "", fmt.Errorf("unknown rule %q: did you mean %q? Plain guard explain lists the rules", name, suggest.Nearest(name, names))
 }
 
 // RuleList returns each rule's name and summary.

@@ -99,6 +99,9 @@ func TestQualityRulesAreListedInOrder(t *testing.T) {
 		if _, rest, found = strings.Cut(rest, row); !found || strings.Contains(rest, "| advisory |") == rule.Advisory {
 			t.Fatalf("the row %q is missing or out of place", row)
 		}
+		if _, err := docs.Rule(rule.Name); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
