@@ -7,7 +7,6 @@ package affected
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"path"
 	"slices"
@@ -25,27 +24,6 @@ type Project struct {
 	Read   func(change.Entry) ([]byte, error)
 	Inputs []settings.Input
 	Memo   string // a file that keeps what was read for the next time, or ""
-}
-
-// A Selection is what to test, and why.
-type Selection struct {
-	Packages []Choice // sorted by folder
-	// Everything says why no package could be left out, or is "".
-	Everything string
-	// Unbuilt lists the changed Go files that this build's tags or platform leave out.
-	Unbuilt []string
-
-	graph *graph
-}
-
-// A Choice is one package to test.
-type Choice struct {
-	Module     string `json:"module"` // the module's folder, from the root
-	Dir        string `json:"dir"`    // the package's folder, from the root
-	ImportPath string `json:"package"`
-	Why        string `json:"why"`
-	// Uncached is set where go test's cache cannot be relied on to see the change.
-	Uncached bool `json:"uncached"`
 }
 
 // ErrNoModule means that there is nothing for go test to run in.
@@ -80,8 +58,8 @@ func (p Project) DocsOnly(changed []string) (bool, error) {
 }
 
 // All selects every package, uncached.
-func (p Project) All(ctx context.Context, r gotest.Runner, why string) (Selection, error) {
-	g, err := p.load(ctx, r, nil)
+func (p Project) All(l Listing, why string) (Selection, error) {
+	g, err := p.link(l, nil)
 	if err != nil {
 		return Selection{}, err
 	}
@@ -89,17 +67,14 @@ func (p Project) All(ctx context.Context, r gotest.Runner, why string) (Selectio
 }
 
 // Select returns the packages that the changed paths can reach.
-func (p Project) Select(ctx context.Context, r gotest.Runner, changed []string) (Selection, error) {
+func (p Project) Select(l Listing, changed []string) (Selection, error) {
 	changed = p.throughLinks(changed)
-	var uses []use
-	scanned := make(chan error)
-	go func() {
-		var err error
-		uses, err = p.uses(changed)
-		scanned <- err
-	}()
-	g, err := p.load(ctx, r, changed)
-	if err := cmp.Or(err, <-scanned); err != nil {
+	uses, err := p.uses(changed)
+	if err != nil {
+		return Selection{}, err
+	}
+	g, err := p.link(l, changed)
+	if err != nil {
 		return Selection{}, err
 	}
 
@@ -109,15 +84,17 @@ func (p Project) Select(ctx context.Context, r gotest.Runner, changed []string) 
 		owned := append(g.owners(name), p.declaredUses(g, name)...)
 		direct = append(direct, owned...)
 		embedded := slices.ContainsFunc(uses, func(u use) bool { return u.file == name && u.compiled })
+		unbuilt := path.Ext(name) == ".go" && !gotest.Skips(path.Dir(name)) && !g.compiles(name) &&
+			slices.ContainsFunc(p.Files, func(f change.Entry) bool { return f.Path == name })
+		if unbuilt {
+			s.Unbuilt = append(s.Unbuilt, name)
+		}
 		switch {
 		case isModuleFile(name):
 			doubt = cmp.Or(doubt, name+" changed")
+		case unbuilt && isTest(name): // its folder may have no package in this build
 		case len(owned) == 0 && !embedded && !isDocument(name):
 			doubt = cmp.Or(doubt, "no package owns "+name)
-		}
-		if path.Ext(name) == ".go" && !gotest.Skips(path.Dir(name)) && !g.compiles(name) &&
-			slices.ContainsFunc(p.Files, func(f change.Entry) bool { return f.Path == name }) {
-			s.Unbuilt = append(s.Unbuilt, name)
 		}
 	}
 	s.Packages = g.reach(append(direct, uses...))
@@ -128,49 +105,6 @@ func (p Project) Select(ctx context.Context, r gotest.Runner, changed []string) 
 		return s.Widen("no test reaches the change", false), nil
 	}
 	return s, nil
-}
-
-// Widen returns the selection of every package.
-func (s Selection) Widen(why string, uncached bool) Selection {
-	chosen := s.Packages
-	s.Packages, s.Everything = nil, why
-	for _, pkg := range s.graph.own {
-		stale := uncached || slices.ContainsFunc(chosen, func(c Choice) bool { return c.Dir == pkg.Dir && c.Uncached })
-		s.Packages = append(s.Packages, Choice{pkg.Module, pkg.Dir, pkg.ImportPath, why, stale})
-	}
-	return s
-}
-
-// Unloaded returns the modules that are left out, because they have no tests and do not load.
-func (s Selection) Unloaded() []string { return s.graph.unloaded }
-
-// Total returns how many packages there were to choose from.
-func (s Selection) Total() int { return len(s.graph.own) }
-
-// Targets groups the selection into as few runs of go test as it allows.
-func (s Selection) Targets() []gotest.Target {
-	var targets []gotest.Target
-	for _, module := range s.graph.modules {
-		for _, uncached := range []bool{false, true} {
-			t := gotest.Target{Module: module, Flags: slices.Clone(s.graph.rebuild)}
-			if uncached {
-				t.Flags = append(t.Flags, "-count=1")
-			}
-			for _, c := range s.Packages {
-				if c.Module == module && c.Uncached == uncached {
-					t.Packages = append(t.Packages, gotest.Local(module, c.Dir))
-				}
-			}
-			if len(t.Packages) == max(s.Total(), 2) && len(s.graph.modules) == 1 {
-				t.Packages = []string{"./..."}
-			}
-			// Windows limits the length of a command line.
-			for t.Packages = range slices.Chunk(t.Packages, 400) {
-				targets = append(targets, t)
-			}
-		}
-	}
-	return targets
 }
 
 // throughLinks adds the other paths under which symbolic links show the changed files.

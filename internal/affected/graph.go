@@ -26,24 +26,33 @@ type graph struct {
 	rebuild                  []string // flags that every run needs
 }
 
-func (p Project) load(ctx context.Context, r gotest.Runner, changed []string) (*graph, error) {
+// A Listing is what go list said in each module.
+type Listing struct {
+	modules []string
+	lists   [][]gotest.Package
+	errs    []error
+}
+
+// List asks the go tool for every package and its imports.
+func (p Project) List(ctx context.Context, r gotest.Runner) (Listing, error) {
 	modules, err := p.Modules()
 	if err != nil {
-		return nil, err
+		return Listing{}, err
 	}
-	lists, errs := make([][]gotest.Package, len(modules)), make([]error, len(modules))
+	l := Listing{modules, make([][]gotest.Package, len(modules)), make([]error, len(modules))}
 	var group errgroup.Group
 	group.SetLimit(4)
 	for i, module := range modules {
 		group.Go(func() error {
-			lists[i], errs[i] = r.List(ctx, module, "-deps", "./...")
+			l.lists[i], l.errs[i] = r.List(ctx, module, "-deps", "./...")
 			return context.Cause(ctx)
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
+	return l, group.Wait()
+}
 
+func (p Project) link(l Listing, changed []string) (*graph, error) {
+	modules, lists, errs := l.modules, slices.Clone(l.lists), l.errs
 	g := &graph{modules: modules, byDir: map[string]gotest.Package{}, importers: map[string][]string{}, testImporters: map[string][]string{}}
 	for i, module := range modules {
 		if errs[i] == nil && !slices.ContainsFunc(lists[i], func(pkg gotest.Package) bool { return pkg.Error != nil }) {

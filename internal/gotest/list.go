@@ -97,6 +97,7 @@ func (p Package) HasTests() bool { return len(p.TestGoFiles)+len(p.XTestGoFiles)
 // does not load is listed with its Error.
 func (r Runner) List(ctx context.Context, module string, patterns ...string) ([]Package, error) {
 	const fields = "Dir,ImportPath,GoFiles,CgoFiles,SFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,DepOnly,Error"
+	r.Env = append(slices.Clip(r.Env), "GOGC="+cmp.Or(os.Getenv("GOGC"), "400")) // it frees little, and this saves a fifth of its time
 	out, err := r.Go(ctx, module, slices.Concat([]string{"list", "-e", "-json=" + fields}, r.BuildFlags(), patterns)...)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func PrePush(ctx context.Context, l *loop.Loop, refs io.Reader) error {
 	if err := step(ctx, l, disk.Tree, l.Settings.Hooks.Lint, "vet"); err != nil {
 		return err
 	}
-	if l.HasFullProof(ctx, tree) {
+	if l.HasFullProof(ctx, tree, disk.Tree) {
 		l.Say("guard: every test has already passed on this tree.")
 		return nil
 	}

@@ -1,11 +1,12 @@
 package loop
 
 import (
+	"context"
 	"fmt"
-	"os"
 
 	"github.com/testguard/testguard/internal/affected"
 	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/verify/sandbox"
 	"github.com/testguard/testguard/internal/worktree"
 )
 
@@ -15,52 +16,48 @@ type bench struct {
 	modules []string
 	runner  gotest.Runner
 	project affected.Project
-	// before is the snapshot of a bench that is the checkout itself. Otherwise, it is an export.
-	before string
+	disk    string       // the snapshot of the checkout
+	copy    *sandbox.Box // nil if the bench is the checkout itself
 }
 
 // bench lays out tree: in place if it is what the disk holds, else in a temporary folder.
-func (l *Loop) bench(tree, disk string, flags []string) (*bench, error) {
-	b, root, s := &bench{tree: tree, before: disk}, l.Root, l.Settings
-	var err error
+func (l *Loop) bench(ctx context.Context, tree, disk string, flags []string) (b *bench, err error) {
+	b = &bench{tree: tree, disk: disk}
 	if b.project, err = l.Project(tree); err != nil {
 		return nil, err
 	}
+	if b.modules, err = b.project.Modules(); err != nil {
+		return nil, err
+	}
+	root, s := l.Root, l.Settings
 	if tree != disk {
-		if root, err = l.Export(tree); err != nil {
+		if b.copy, err = sandbox.Copy(ctx, l.Repo, tree); err != nil {
 			return nil, err
 		}
-		b.before = ""
-		s, err = ReadSettings(root)
+		root = b.copy.Root
+		if s, err = ReadSettings(root); err != nil {
+			b.close()
+			return nil, err
+		}
 	}
 	b.runner = gotest.Runner{Root: root, Command: s.Test.Command, Flags: s.Test.Flags, Progress: l.Out}.With(flags...)
 	b.project.Inputs = s.Test.Inputs
-	if err == nil {
-		b.modules, err = b.project.Modules()
-	}
-	if err != nil {
-		b.close()
-		return nil, err
-	}
 	return b, nil
 }
 
 func (b *bench) close() {
-	if b.before == "" {
-		_ = os.RemoveAll(b.runner.Root) // only a temporary copy
+	if b.copy != nil {
+		_ = b.copy.Close() // only temporary files
 	}
 }
 
-// unchanged fails if files changed while the tests ran.
-func (l *Loop) unchanged(b *bench) error {
-	if b.before == "" {
-		return nil
-	}
+// unchanged fails unless the files on disk are still those of a snapshot.
+func (l *Loop) unchanged(before string) error {
 	after, err := l.Snapshot()
 	if err != nil {
 		return err
 	}
-	edits, err := l.Diff(b.before, after.Tree)
+	edits, err := l.Diff(before, after.Tree)
 	if len(edits) > 0 {
 		return fmt.Errorf("%w: %s. Run again; if the tests write them, add them to .gitignore", ErrChanged, Few(worktree.Paths(edits)))
 	}

@@ -29,7 +29,7 @@ func (l *Loop) E2E(ctx context.Context, flags []string) error {
 	if err != nil {
 		return err
 	}
-	b, err := l.bench(disk.Tree, disk.Tree, slices.Concat(l.Settings.E2E.Flags, flags))
+	b, err := l.bench(ctx, disk.Tree, disk.Tree, slices.Concat(l.Settings.E2E.Flags, flags))
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (l *Loop) Deposit(ctx context.Context, story string, flags []string) error 
 	if err != nil {
 		return err
 	}
-	b, err := l.bench(s.disk, s.disk, nil)
+	b, err := l.bench(ctx, s.disk, s.disk, nil)
 	if err != nil {
 		return err
 	}
@@ -155,7 +155,7 @@ func (l *Loop) Deposit(ctx context.Context, story string, flags []string) error 
 	if err != nil {
 		return err
 	}
-	if b, err = l.bench(tree, s.disk, slices.Concat(l.Settings.E2E.Flags, flags)); err != nil {
+	if b, err = l.bench(ctx, tree, s.disk, slices.Concat(l.Settings.E2E.Flags, flags)); err != nil {
 		return err
 	}
 	defer b.close()

@@ -17,47 +17,8 @@ import (
 	"github.com/testguard/testguard/internal/e2e"
 	"github.com/testguard/testguard/internal/golden"
 	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/repo"
 	"github.com/testguard/testguard/internal/worktree"
 )
-
-// A step is the uncommitted work, as it was before the tests ran.
-type step struct {
-	head    repo.Commit
-	disk    string        // the snapshot
-	changes []change.File // from head to disk
-}
-
-// begin refuses the states in which a commit of everything, or a revert, would take more than the user's own edits.
-func (l *Loop) begin() (s step, err error) {
-	if operation := l.Busy(); operation != "" {
-		return s, fmt.Errorf("git is in the middle of a %s: finish or abort it first", operation)
-	}
-	if s.head, err = l.Repo.Lookup("HEAD"); err != nil {
-		return s, err
-	}
-	if !s.head.Exists() {
-		return s, errors.New("there is no commit to go back to: make the first one with guard test and git commit")
-	}
-	disk, err := l.Snapshot()
-	if err != nil {
-		return s, err
-	}
-	if hidden, err := l.Diff(disk.Visible, disk.Tree); err != nil || len(hidden) > 0 {
-		return s, cmp.Or(err, fmt.Errorf("assume-unchanged or skip-worktree hides edits to %s: clear it with git update-index, or use guard test --staged and git commit", Few(worktree.Paths(hidden))))
-	}
-	s.disk = disk.Tree
-	s.changes, err = l.Diff(s.head.ID, s.disk)
-	return s, err
-}
-
-// still fails unless the checkout is as the step found it, and nobody has asked to stop.
-func (l *Loop) still(ctx context.Context, s step) error {
-	if head, err := l.Repo.Git("rev-parse", "HEAD"); err != nil || head != s.head.ID {
-		return cmp.Or(err, errors.New("HEAD moved while the tests ran"))
-	}
-	return cmp.Or(l.unchanged(&bench{before: s.disk}), context.Cause(ctx))
-}
 
 // TCR tests the uncommitted work, and commits it if that passes or reverts it if that fails.
 func (l *Loop) TCR(ctx context.Context, message string, revertTests bool, flags []string) error {
@@ -125,11 +86,11 @@ func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string,
 		}
 		own = append(own, overlayFlag+overlay)
 	}
-	b, err := l.bench(tree, tree, append(own, flags...))
+	b, err := l.bench(ctx, tree, tree, append(own, flags...))
 	if err != nil {
 		return nil, err
 	}
-	b.before = s.disk
+	b.disk = s.disk
 	p, err := l.plan(ctx, b, TestOptions{})
 	if err != nil {
 		return nil, err
@@ -171,29 +132,6 @@ func isToolFailure(p gotest.Outcome) bool {
 	}
 	return p.Status == gotest.Failed &&
 		regexp.MustCompile(`(?m)^(signal: (killed|interrupt|terminated|hangup)|fork/exec |SIGQUIT: )|no space left on device`).MatchString(output)
-}
-
-// commit commits tree, unless guard stops it against HEAD.
-func (l *Loop) commit(ctx context.Context, s step, tree, message string) error {
-	id, err := l.Record(tree, message, s.head.ID)
-	if err != nil {
-		return err
-	}
-	stops, err := l.Stops(ctx, s.head.ID, id)
-	if err != nil {
-		return err
-	}
-	if stops = l.Accepted().Without(stops); len(stops) > 0 {
-		l.Show(stops)
-		return l.Refuse("The tests pass, but they check less than at HEAD. Nothing was committed or reverted. If that is intended, a person runs guard accept.")
-	}
-	summary, err := l.Commit(tree, message)
-	if err != nil {
-		return fmt.Errorf("%w. Nothing was committed or reverted", err)
-	}
-	summary, _, _ = strings.Cut(summary, "\n")
-	l.Say("Committed %s", summary)
-	return nil
 }
 
 func (l *Loop) revert(s step, changes []change.File, revertTests bool, message string) error {

@@ -46,6 +46,16 @@ type Log string
 // In returns the log of the checkout with this git folder.
 func In(gitDir string) Log { return Log(filepath.Join(gitDir, "guard", "proofs.jsonl")) }
 
+// Everywhere returns the log of each checkout of a clone.
+func Everywhere(commonDir string) []Log {
+	logs := []Log{In(commonDir)}
+	others, _ := os.ReadDir(filepath.Join(commonDir, "worktrees")) // most clones have none
+	for _, other := range others {
+		logs = append(logs, In(filepath.Join(commonDir, "worktrees", other.Name())))
+	}
+	return logs
+}
+
 // All returns the proofs. What cannot be read proves nothing.
 func (l Log) All() []Proof {
 	data, _ := os.ReadFile(string(l))
@@ -67,7 +77,11 @@ func (l Log) Add(p Proof) error {
 
 // Revoke forgets that tree ever passed.
 func (l Log) Revoke(tree string) error {
-	return l.write(slices.DeleteFunc(l.All(), func(p Proof) bool { return p.Tree == tree }))
+	all := l.All()
+	if kept := slices.DeleteFunc(all, func(p Proof) bool { return p.Tree == tree }); len(kept) < len(all) {
+		return l.write(kept)
+	}
+	return nil
 }
 
 func (l Log) write(proofs []Proof) error {

@@ -16,6 +16,12 @@ type Snapshot struct {
 
 // Snapshot records the files on disk. It leaves the index alone.
 func (w *Worktree) Snapshot() (s Snapshot, err error) {
+	var listing string
+	var listed errgroup.Group
+	listed.Go(func() (err error) {
+		listing, err = w.Git("ls-files", "-z", "-v")
+		return err
+	})
 	err = w.withIndex(func(index string) error {
 		add := func() (string, error) {
 			if _, err := w.git(index, nil, "-c", "core.safecrlf=false", "add", "--all"); err != nil {
@@ -27,8 +33,8 @@ func (w *Worktree) Snapshot() (s Snapshot, err error) {
 			return err
 		}
 		s.Tree = s.Visible
-		out, err := w.git(index, nil, "ls-files", "-z", "-v")
-		hidden := w.unusual(out)
+		err := listed.Wait()
+		hidden := w.hidden(listing)
 		if err != nil || len(hidden) == 0 {
 			return err
 		}
@@ -61,14 +67,14 @@ func (w *Worktree) DiskDiffers() (bool, error) {
 		return err
 	})
 	err := group.Wait()
-	return untracked != "" || len(w.unusual(tracked)) > 0 || strings.Contains("\x00"+tracked, "\x00C "), err
+	return untracked != "" || len(w.hidden(tracked)) > 0 || strings.Contains("\x00"+tracked, "\x00C "), err
 }
 
-// unusual returns the files on disk that ls-files -z -v tags as other than plainly tracked.
-func (w *Worktree) unusual(listing string) []string {
+// hidden returns the files on disk that ls-files -z -v tags as assume-unchanged or skip-worktree.
+func (w *Worktree) hidden(listing string) []string {
 	var names []string
 	for _, record := range records(listing) {
-		if record[0] != 'H' && w.exists(record[2:]) {
+		if strings.Contains("hsS", record[:1]) && w.exists(record[2:]) {
 			names = append(names, record[2:])
 		}
 	}

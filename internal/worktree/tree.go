@@ -2,12 +2,9 @@ package worktree
 
 import (
 	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/testguard/testguard/internal/change"
@@ -80,35 +77,4 @@ func blobID(data []byte) string {
 	_, _ = hash.Write(fmt.Appendf(nil, "blob %d\x00", len(data)))
 	_, _ = hash.Write(data)
 	return hex.EncodeToString(hash.Sum(nil))
-}
-
-// Export writes a tree to a temporary folder, which the caller removes.
-func (w *Worktree) Export(tree string) (dir string, err error) {
-	files, err := w.Files(tree)
-	if err != nil {
-		return "", err
-	}
-	// The folder is part of the build cache's key, so the same one is used when it is free.
-	dir = filepath.Join(os.TempDir(), fmt.Sprintf("guard-tree-%.6x", sha256.Sum256([]byte(w.GitDir))))
-	if os.Mkdir(dir, 0o700) != nil {
-		if dir, err = os.MkdirTemp("", "guard-tree-"); err != nil {
-			return "", err
-		}
-	}
-	err = w.withIndex(func(index string) error {
-		if _, err := w.git(index, nil, "read-tree", tree); err != nil {
-			return err
-		}
-		_, err := w.git(index, nil, "checkout-index", "--all", "--prefix="+filepath.ToSlash(dir)+"/")
-		return err
-	})
-	for _, f := range files {
-		if link := filepath.Join(dir, filepath.FromSlash(f.Path)); f.Kind == change.Submodule && err == nil {
-			err = errors.Join(os.Remove(link), os.Symlink(w.Path(f.Path), link))
-		}
-	}
-	if err != nil {
-		return "", errors.Join(err, os.RemoveAll(dir))
-	}
-	return filepath.EvalSymlinks(dir)
 }

@@ -1,0 +1,168 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/testguard/testguard/internal/affected"
+	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/proof"
+	"github.com/testguard/testguard/internal/worktree"
+)
+
+// A plan is a selection on a bench.
+type plan struct {
+	*bench
+	affected.Selection
+	base      string // the commit that is taken to be green
+	toolchain string
+	idle      string // why there is nothing to run
+	partial   bool   // the deposits are skipped, so no run is a full one
+}
+
+func (l *Loop) open(ctx context.Context, o TestOptions) (*plan, error) {
+	disk, err := l.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	tree := disk.Tree
+	if o.Staged {
+		tree, err = l.Staged()
+	} else if o.Tree != "" {
+		tree, err = l.Git("rev-parse", "--verify", "--end-of-options", o.Tree+"^{tree}")
+	}
+	if err != nil {
+		return nil, err
+	}
+	b, err := l.bench(ctx, tree, disk.Tree, o.Flags)
+	if err != nil {
+		return nil, err
+	}
+	p, err := l.plan(ctx, b, o)
+	if err != nil {
+		b.close()
+	}
+	return p, err
+}
+
+func (l *Loop) plan(ctx context.Context, b *bench, o TestOptions) (p *plan, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	p = &plan{bench: b}
+	head, err := l.Head()
+	if err != nil {
+		return nil, err
+	}
+	uncommitted, err := l.Diff(head, b.tree)
+	if err != nil {
+		return nil, err
+	}
+	// go list takes longer than all the rest, so it starts as soon as it is known to be needed.
+	listing := sync.OnceValues(func() (affected.Listing, error) { return b.project.List(ctx, b.runner) })
+	if o.Full || !affected.Documents(worktree.Paths(uncommitted)) {
+		go listing() //nolint:errcheck // Its readers see the error.
+	}
+	if p.toolchain, err = toolchain(ctx, b.runner); err != nil {
+		return nil, err
+	}
+	var changed []string
+	everything := "a full run was asked for"
+	if !o.Full {
+		everything = "no commit here is known to pass"
+		if p.base, err = l.greenBase(o.Base, p.toolchain); err != nil {
+			return nil, err
+		}
+	}
+	if p.base != "" {
+		if changed, err = l.changes(p, worktree.Paths(uncommitted), o.Base != ""); err != nil || p.idle != "" {
+			return p, err
+		}
+	}
+	packages, err := listing()
+	if err != nil {
+		return nil, err
+	}
+	if p.base == "" {
+		p.Selection, err = b.project.All(packages, everything)
+	} else {
+		p.Selection, err = b.project.Select(packages, changed)
+	}
+	return p, err
+}
+
+// changes returns the paths to select by, or makes p idle. What is about to be
+// committed decides whether tests are needed, as it does in the hook, unless the user named the base.
+func (l *Loop) changes(p *plan, uncommitted []string, baseNamed bool) ([]string, error) {
+	files, err := l.Diff(p.base, p.tree)
+	if err != nil {
+		return nil, err
+	}
+	sinceBase, deciding := worktree.Paths(files), uncommitted
+	if baseNamed || len(uncommitted) == 0 {
+		deciding = sinceBase
+	}
+	for _, f := range p.project.Files { // no tree shows the edits inside a submodule
+		if f.Kind == change.Submodule && l.IsDirty(f.Path) {
+			deciding = append(deciding, f.Path)
+		}
+	}
+	if len(deciding) == 0 {
+		p.idle = fmt.Sprintf("Nothing to test: no file has changed since %.12s. guard test --full runs everything.", p.base)
+		return nil, nil
+	}
+	if docs, err := p.project.DocsOnly(deciding); docs || err != nil {
+		p.idle = "Nothing to test: only documents changed, which need no proof."
+		return nil, err
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(sinceBase, deciding)))), nil
+}
+
+// greenBase returns the nearest commit that is known to pass: one that was
+// proved in any worktree, or one of the target branch, which CI has passed. HEAD alone will
+// not do, since a merge, a cherry-pick and --no-verify all commit without a proof.
+func (l *Loop) greenBase(rev, toolchain string) (string, error) {
+	head, err := l.Repo.Lookup("HEAD")
+	if err != nil || !head.Exists() {
+		return "", err
+	}
+	if rev != "" {
+		target, err := l.Repo.Resolve(rev)
+		if err != nil {
+			return "", err
+		}
+		base, err := l.Repo.MergeBase(target, head)
+		return base.ID, err
+	}
+	fork := l.Fork()
+	out, err := l.Git("rev-list", "--first-parent", "--max-count=200", "--format=%T", head.ID, "--")
+	var proofs []proof.Proof
+	for _, log := range proof.Everywhere(l.CommonDir) {
+		proofs = append(proofs, log.All()...)
+	}
+	for words := strings.Fields(out); len(words) >= 3; words = words[3:] { // "commit", its id, its tree
+		id, tree := words[1], words[2]
+		if id == fork || slices.ContainsFunc(proofs, func(p proof.Proof) bool {
+			return p.Tree == tree && p.Toolchain == toolchain && p.Mode != proof.Deposit
+		}) {
+			return id, nil
+		}
+		if c, _ := l.Repo.Lookup(id); len(words) == 3 && len(c.Parents) == 0 {
+			return cmp.Or(fork, id), nil // all the work of a new repository is tested
+		}
+	}
+	return fork, err
+}
+
+// Fork returns the commit at which HEAD leaves its target. It returns "" if there
+// is no target, or if that is the branch itself, which cannot vouch for its own commits.
+func (l *Loop) Fork() string {
+	head, _ := l.Repo.Lookup("HEAD")
+	if target, err := l.Repo.LocalTarget("", head); err == nil && head.Exists() && target.Name != l.Branch() {
+		return target.Base.ID
+	}
+	return ""
+}
