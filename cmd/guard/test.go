@@ -42,7 +42,9 @@ func thenGoFlags(n int) cobra.PositionalArgs {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			args = args[:dash]
 		}
-		if len(args) != n {
+		if len(args) > n {
+			return fmt.Errorf("unexpected argument %q. Usage: %s", args[n], cmd.UseLine())
+		} else if len(args) < n {
 			return fmt.Errorf("usage: %s", cmd.UseLine())
 		}
 		return nil

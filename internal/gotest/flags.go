@@ -18,7 +18,7 @@ func cutArgs(flags []string) (own, rest []string) {
 // Flag returns the last value that flags give to the flag called name.
 // A switch such as -race has the value "true".
 func Flag(flags []string, name string) (value string, set bool) {
-	isSwitch := slices.Contains([]string{"race", "msan", "asan", "short"}, name)
+	isSwitch := slices.Contains([]string{"race", "msan", "asan", "short", "v"}, name)
 	for i, flag := range flags {
 		key, given, joined := strings.Cut(flag, "=")
 		if !strings.HasPrefix(key, "-") || strings.TrimPrefix(strings.TrimLeft(key, "-"), "test.") != name {

@@ -4,16 +4,12 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"gotest.tools/gotestsum/testjson"
 )
@@ -27,7 +23,7 @@ type Runner struct {
 	Flags   []string // go test flags; of two with one name, the later wins
 	Env     []string // NAME=VALUE, added to this process's environment
 	Hide    []string // path.Match patterns of variables that the tests must not see
-	// Progress, if set, gets a line as each package ends.
+	// Progress, if set, gets a line as each package ends, or with -v all that go test would print.
 	Progress io.Writer
 	// Printed, if set, gets what each test prints, even one that passes.
 	Printed func(test, text string)
@@ -97,7 +93,7 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 		_ = stdout.Close()
 	}()
 
-	c := newCollector(t.Module, r.Progress)
+	c := newCollector(t.Module, r.formatter())
 	c.printed = r.Printed
 	execution, err := testjson.ScanTestOutput(testjson.ScanConfig{Stdout: events, Handler: c, IgnoreNonJSONOutputLines: true})
 	if err != nil {
@@ -126,35 +122,12 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 	return result, nil
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// gitVariables tie git to one repository. Hooks inherit them, and a test that
-// runs git in a scratch folder would then write to the user's repository.
-var gitVariables = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
-	"GIT_*OBJECT_DIRECTOR*", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
-	"GIT_NAMESPACE", "GIT_*REPLACE_*",
-}
-
-// Cmd prepares a command in dir, a folder below Root, with the tests'
-// environment. When ctx ends, so does the command with all its children.
-func (r Runner) Cmd(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir = filepath.Join(r.Root, filepath.FromSlash(dir))
-	hide := slices.Concat(gitVariables, r.Hide)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(hide, func(pattern string) bool {
-			hidden, _ := path.Match(pattern, name)
-			return hidden
-		})
-	})
-	cmd.Env = append(cmd.Env, "PWD="+cmd.Dir)
-	if outsideWorkspace(cmd.Dir) {
-		cmd.Env = append(cmd.Env, "GOWORK=off")
+func (r Runner) formatter() testjson.EventFormatter {
+	format := "pkgname"
+	if verbose, _ := Flag(r.Flags, "v"); verbose == "true" {
+		format = "standard-verbose"
 	}
-	cmd.Env = append(cmd.Env, r.Env...)
-	cmd.WaitDelay = 2 * time.Second
-	cancelChildren(cmd)
-	return cmd
+	return testjson.NewEventFormatter(cmp.Or(r.Progress, io.Discard), format, testjson.FormatOptions{HideEmptyPackages: true})
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

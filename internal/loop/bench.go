@@ -21,8 +21,8 @@ type bench struct {
 }
 
 // bench lays out tree: in place if it is what the disk holds, else in a temporary folder.
-func (l *Loop) bench(ctx context.Context, tree, disk string, flags []string) (b *bench, err error) {
-	b = &bench{tree: tree, disk: disk}
+func (l *Loop) bench(ctx context.Context, tree string, disk worktree.Snapshot, flags []string) (b *bench, err error) {
+	b = &bench{tree: tree, disk: disk.Tree}
 	if b.project, err = l.Project(tree); err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (l *Loop) bench(ctx context.Context, tree, disk string, flags []string) (b 
 		return nil, err
 	}
 	root, s := l.Root, l.Settings
-	if tree != disk {
+	if tree != disk.Tree || disk.Sparse {
 		if b.copy, err = sandbox.Copy(ctx, l.Repo, tree); err != nil {
 			return nil, err
 		}

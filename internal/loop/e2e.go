@@ -1,27 +1,15 @@
 package loop
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/affected"
 	"github.com/testguard/testguard/internal/e2e"
 	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/proof"
 	"github.com/testguard/testguard/internal/report"
-	"github.com/testguard/testguard/internal/settings"
-	"github.com/testguard/testguard/internal/store"
 )
-
-func (l *Loop) suite(b *bench) e2e.Suite {
-	return e2e.Scan(b.runner.Root, l.Settings.E2E, b.modules, b.project.Files)
-}
 
 // E2E requires every deposited test to pass, uncached.
 func (l *Loop) E2E(ctx context.Context, flags []string) error {
@@ -29,15 +17,17 @@ func (l *Loop) E2E(ctx context.Context, flags []string) error {
 	if err != nil {
 		return err
 	}
-	b, err := l.bench(ctx, disk.Tree, disk.Tree, slices.Concat(l.Settings.E2E.Flags, flags))
+	b, err := l.bench(ctx, disk.Tree, disk, slices.Concat(l.Settings.E2E.Flags, flags))
 	if err != nil {
 		return err
 	}
-	deposits, err := e2e.Read(l.Root)
+	defer b.close()
+	deposits, err := e2e.Read(b.runner.Root)
 	if err != nil {
 		return err
 	}
-	if deposits = deposits.Union(l.suite(b).Marked()); len(deposits) == 0 {
+	suite := e2e.Scan(b.runner.Root, l.Settings.E2E, b.modules, b.project.Files)
+	if deposits = deposits.Union(suite.Marked()); len(deposits) == 0 {
 		l.Say("No E2E test is deposited, so none ran. guard e2e deposit STORY adds one.")
 		return nil
 	}
@@ -106,91 +96,4 @@ func shortfall(p gotest.Outcome, name string) string {
 		return "passed, but its package failed"
 	}
 	return ""
-}
-
-// Deposit writes a failing skeleton for a story that has no test, and commits the test of one that has.
-func (l *Loop) Deposit(ctx context.Context, story string, flags []string) error {
-	if err := e2e.CheckStory(story); err != nil {
-		return err
-	}
-	s, err := l.begin()
-	if err != nil {
-		return err
-	}
-	b, err := l.bench(ctx, s.disk, s.disk, nil)
-	if err != nil {
-		return err
-	}
-	deposits, err := e2e.Read(l.Root)
-	if err != nil {
-		return err
-	}
-	suite := l.suite(b)
-	tests := suite.TestsFor(story)
-	if len(tests) == 0 {
-		return l.writeSkeleton(suite.Convention(), story)
-	}
-	var own []string
-	for _, d := range tests {
-		test := e2e.Find(l.Root, d.Dir, d.Test)
-		if test == nil || !e2e.Checks(l.Root, test) {
-			return l.Refuse("Story %s: %s in %s checks nothing yet. Make it fail when the outcome is wrong, and deposit it again.", story, d.Test, d.Dir)
-		}
-		own = append(own, test.File.Path)
-	}
-
-	// The commit takes the test and the fixtures beside it, and leaves other work uncommitted.
-	deposits = deposits.With(tests)
-	others := deposits.Pending(l.Root, s.changes)
-	for _, f := range s.changes {
-		beside := slices.ContainsFunc(tests, func(d e2e.Deposit) bool {
-			return gotest.Within(f.Path, path.Join(d.Dir, "testdata")) || gotest.Within(f.Path, d.Dir) && e2e.LayerOf(l.Settings.E2E, f.Path, nil) > e2e.Unit
-		})
-		if !beside {
-			others = append(others, f.Path)
-		}
-	}
-	others = slices.DeleteFunc(others, func(name string) bool { return slices.Contains(own, name) || name == settings.DepositsFile })
-	tree, err := l.Without(s.disk, others)
-	if err != nil {
-		return err
-	}
-	if b, err = l.bench(ctx, tree, s.disk, slices.Concat(l.Settings.E2E.Flags, flags)); err != nil {
-		return err
-	}
-	defer b.close()
-	if len(others) > 0 {
-		l.Say("Left out of the run and the commit: %s.", Few(others))
-	}
-	if err := l.runDeposits(ctx, b, tests); err != nil {
-		return err
-	}
-	if err := l.still(ctx, s); err != nil {
-		return err
-	}
-	if b.tree, err = l.With(tree, settings.DepositsFile, deposits.Text()); err != nil {
-		return err
-	}
-	if changes, err := l.Diff(s.head.ID, b.tree); err != nil || len(changes) == 0 {
-		l.Say("Story %s is already deposited.", story)
-		return err
-	}
-	if err := l.prove(b, proof.Proof{Base: s.head.ID, Mode: proof.Deposit}); err != nil {
-		return err
-	}
-	if err := l.commit(ctx, s, b.tree, "tcr: e2e deposit for "+story); err != nil {
-		return err
-	}
-	return os.WriteFile(l.Path(settings.DepositsFile), deposits.Text(), 0o666)
-}
-
-func (l *Loop) writeSkeleton(c e2e.Convention, story string) error {
-	name, text := c.Skeleton(story)
-	if _, err := os.Lstat(l.Path(name)); !errors.Is(err, os.ErrNotExist) {
-		return cmp.Or(err, fmt.Errorf("%s exists, but no test in it could be read as the story's: mend its syntax, or put \"//guard:story %s\" above the test", name, story))
-	}
-	if err := store.Write(l.Path(name), []byte(text), 0o666); err != nil {
-		return err
-	}
-	return l.Refuse("Wrote a failing skeleton to %s. Fill it in, and run again: %s", name, Shell("guard", "e2e", "deposit", story))
 }

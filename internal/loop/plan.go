@@ -33,12 +33,14 @@ func (l *Loop) open(ctx context.Context, o TestOptions) (*plan, error) {
 	if o.Staged {
 		tree, err = l.Staged()
 	} else if o.Tree != "" {
-		tree, err = l.Git("rev-parse", "--verify", "--end-of-options", o.Tree+"^{tree}")
+		if tree, err = l.Git("rev-parse", "--verify", "--end-of-options", o.Tree+"^{tree}"); err != nil {
+			err = fmt.Errorf("--tree takes a tree or a commit, and this repository has no %q", o.Tree)
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	b, err := l.bench(ctx, tree, disk.Tree, o.Flags)
+	b, err := l.bench(ctx, tree, disk, o.Flags)
 	if err != nil {
 		return nil, err
 	}

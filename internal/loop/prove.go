@@ -25,14 +25,21 @@ func (l *Loop) prove(b *bench, p proof.Proof) error {
 	return nil
 }
 
+// filters are the flags, of go test and of the suite libraries, that choose among a package's tests.
+var filters = []string{
+	"run", "skip", "short", "testify.m", "check.f",
+	"ginkgo.focus", "ginkgo.skip", "ginkgo.focus-file", "ginkgo.skip-file", "ginkgo.label-filter",
+}
+
 // narrowing names a flag, given for this run or in GOFLAGS, with which fewer tests run than the settings ask for.
 func (l *Loop) narrowing(flags []string, toolchain string) string {
-	for _, name := range []string{"run", "skip", "short"} {
-		if value, _ := gotest.Flag(append(strings.Fields(toolchain), flags...), name); value != "" && value != "false" {
+	own := slices.Concat(l.Settings.Test.Command, l.Settings.Test.Flags)
+	for _, name := range filters {
+		value, _ := gotest.Flag(append(strings.Fields(toolchain), flags...), name)
+		if usual, _ := gotest.Flag(own, name); value != "" && value != "false" && value != usual {
 			return name
 		}
 	}
-	own := slices.Concat(l.Settings.Test.Command, l.Settings.Test.Flags)
 	given := gotest.Tags(append(own, flags...))
 	if slices.ContainsFunc(gotest.Tags(own), func(tag string) bool { return !slices.Contains(given, tag) }) && len(flags) > 0 {
 		return "tags"

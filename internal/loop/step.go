@@ -15,7 +15,7 @@ import (
 // A step is the uncommitted work, as it was before the tests ran.
 type step struct {
 	head    repo.Commit
-	disk    string        // the snapshot
+	disk    worktree.Snapshot
 	changes []change.File // from head to disk
 }
 
@@ -30,15 +30,13 @@ func (l *Loop) begin() (s step, err error) {
 	if !s.head.Exists() {
 		return s, errors.New("there is no commit to go back to: make the first one with guard test and git commit")
 	}
-	disk, err := l.Snapshot()
-	if err != nil {
+	if s.disk, err = l.Snapshot(); err != nil {
 		return s, err
 	}
-	if hidden, err := l.Diff(disk.Visible, disk.Tree); err != nil || len(hidden) > 0 {
+	if hidden, err := l.Diff(s.disk.Visible, s.disk.Tree); err != nil || len(hidden) > 0 {
 		return s, cmp.Or(err, fmt.Errorf("assume-unchanged or skip-worktree hides edits to %s: clear it with git update-index, or use guard test --staged and git commit", Few(worktree.Paths(hidden))))
 	}
-	s.disk = disk.Tree
-	s.changes, err = l.Diff(s.head.ID, s.disk)
+	s.changes, err = l.Diff(s.head.ID, s.disk.Tree)
 	return s, err
 }
 
@@ -47,7 +45,7 @@ func (l *Loop) still(ctx context.Context, s step) error {
 	if head, err := l.Repo.Git("rev-parse", "HEAD"); err != nil || head != s.head.ID {
 		return cmp.Or(err, errors.New("HEAD moved while the tests ran"))
 	}
-	return cmp.Or(l.unchanged(s.disk), context.Cause(ctx))
+	return cmp.Or(l.unchanged(s.disk.Tree), context.Cause(ctx))
 }
 
 // commit commits tree, unless guard stops it against HEAD.
@@ -66,9 +64,11 @@ func (l *Loop) commit(ctx context.Context, s step, tree, message string) error {
 	}
 	summary, err := l.Commit(tree, message)
 	if err != nil {
-		return fmt.Errorf("%w. Nothing was committed or reverted", err)
+		return untouched(err)
 	}
 	summary, _, _ = strings.Cut(summary, "\n")
 	l.Say("Committed %s", summary)
 	return nil
 }
+
+func untouched(err error) error { return fmt.Errorf("%w. Nothing was committed or reverted", err) }

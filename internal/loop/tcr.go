@@ -26,7 +26,11 @@ func (l *Loop) TCR(ctx context.Context, message string, revertTests bool, flags 
 	if err != nil {
 		return err
 	}
-	if name := l.narrowing(flags, os.Getenv("GOFLAGS")); name != "" {
+	tools, err := toolchain(ctx, gotest.Runner{Root: l.Root})
+	if err != nil {
+		return err
+	}
+	if name := l.narrowing(flags, tools); name != "" {
 		return fmt.Errorf("-%s leaves tests out, so a pass would prove nothing: drop it, or make it the project's own in test.flags", name)
 	}
 	deposits, err := e2e.Read(l.Root)
@@ -37,7 +41,7 @@ func (l *Loop) TCR(ctx context.Context, message string, revertTests bool, flags 
 	if len(held) > 0 {
 		l.Say("Left for guard e2e deposit: %s.", Few(held))
 	}
-	tree, err := l.Without(s.disk, held)
+	tree, err := l.Without(s.disk.Tree, held)
 	if err != nil {
 		return err
 	}
@@ -49,10 +53,10 @@ func (l *Loop) TCR(ctx context.Context, message string, revertTests bool, flags 
 
 	result, err := l.testStep(ctx, s, tree, held, deposits, flags)
 	if err != nil && !errors.Is(err, ErrRefused) {
-		return fmt.Errorf("%w. Nothing was committed or reverted", err)
+		return untouched(err)
 	}
 	if err := l.still(ctx, s); err != nil {
-		return fmt.Errorf("%w. Nothing was committed or reverted", err)
+		return untouched(err)
 	}
 	switch {
 	case err == nil:
@@ -60,7 +64,7 @@ func (l *Loop) TCR(ctx context.Context, message string, revertTests bool, flags 
 	case !result.Failed():
 		return l.Refuse("Nothing was committed or reverted.")
 	case slices.ContainsFunc(result, isToolFailure):
-		return errors.New("the failure may be the tools' and not the change's. Nothing was committed or reverted")
+		return untouched(errors.New("the failure may be the tools' and not the change's"))
 	}
 	return l.revert(s, changes, revertTests, message)
 }
@@ -86,11 +90,13 @@ func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string,
 		}
 		own = append(own, overlayFlag+overlay)
 	}
-	b, err := l.bench(ctx, tree, tree, append(own, flags...))
+	overlaid := worktree.Snapshot{Tree: tree, Sparse: s.disk.Sparse}
+	b, err := l.bench(ctx, tree, overlaid, append(own, flags...))
 	if err != nil {
 		return nil, err
 	}
-	b.disk = s.disk
+	defer b.close()
+	b.disk = s.disk.Tree
 	p, err := l.plan(ctx, b, TestOptions{})
 	if err != nil {
 		return nil, err
@@ -146,7 +152,7 @@ func (l *Loop) revert(s step, changes []change.File, revertTests bool, message s
 	if len(changes) == 0 {
 		return l.Refuse("Red. Only tests changed, and they are kept: now make them pass.")
 	}
-	ref, err := l.Save(s.disk, worktree.Paths(changes), "tcr attempt: "+message)
+	ref, err := l.Save(s.disk.Tree, worktree.Paths(changes), "tcr attempt: "+message)
 	if err != nil {
 		return fmt.Errorf("cannot save the attempt, so nothing was reverted: %w", err)
 	}

@@ -26,7 +26,12 @@ exec guard hook %s "$@"
 }
 
 // chain returns the line that runs guard from another hook.
-func chain(name string) string { return "guard hook " + name + ` "$@" || exit` }
+func chain(name string) string {
+	if name == "pre-push" { // The rest of that hook needs the refs too: without them, Git LFS uploads nothing.
+		return `refs=$(mktemp); cat >"$refs"; exec <"$refs" 9<"$refs"; rm "$refs"; guard hook pre-push "$@" <&9 || exit`
+	}
+	return "guard hook " + name + ` "$@" || exit`
+}
 
 // Hooks installs or removes the git hooks of the whole clone.
 func Hooks(l *loop.Loop, o Options) error {

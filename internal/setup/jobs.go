@@ -60,7 +60,7 @@ func (p *plan) jobs(runners ci.Runners) {
 		p.edit(p.Path(pipelineFile), what, 0o666, func(old string) (string, error) { return p.gitLab(old, runners) })
 	}
 	if forge == "" && !p.Uninstall {
-		p.note("No CI job was written, since nothing shows the forge: run guard init --forge github, or gitlab.")
+		p.note("No CI job was written, since nothing shows the forge: run this again with --forge github, or --forge gitlab.")
 	}
 }
 

@@ -12,6 +12,8 @@ type Snapshot struct {
 	Tree string
 	// Visible is Tree without the edits that assume-unchanged or skip-worktree hide from git add.
 	Visible string
+	// Sparse is set if the disk lacks files of Tree, as a sparse checkout does.
+	Sparse bool
 }
 
 // Snapshot records the files on disk. It leaves the index alone.
@@ -34,7 +36,8 @@ func (w *Worktree) Snapshot() (s Snapshot, err error) {
 		}
 		s.Tree = s.Visible
 		err := listed.Wait()
-		hidden := w.hidden(listing)
+		hidden, absent := w.hidden(listing)
+		s.Sparse = absent
 		if err != nil || len(hidden) == 0 {
 			return err
 		}
@@ -47,11 +50,6 @@ func (w *Worktree) Snapshot() (s Snapshot, err error) {
 		return err
 	})
 	return s, err
-}
-
-func (w *Worktree) exists(name string) bool {
-	_, err := os.Lstat(w.Path(name))
-	return err == nil
 }
 
 // DiskDiffers reports whether a file on disk is untracked, or may differ from the index.
@@ -67,18 +65,24 @@ func (w *Worktree) DiskDiffers() (bool, error) {
 		return err
 	})
 	err := group.Wait()
-	return untracked != "" || len(w.hidden(tracked)) > 0 || strings.Contains("\x00"+tracked, "\x00C "), err
+	hidden, _ := w.hidden(tracked)
+	return untracked != "" || len(hidden) > 0 || strings.Contains("\x00"+tracked, "\x00C "), err
 }
 
-// hidden returns the files on disk that ls-files -z -v tags as assume-unchanged or skip-worktree.
-func (w *Worktree) hidden(listing string) []string {
-	var names []string
+// hidden returns the files on disk that ls-files -z -v tags as assume-unchanged
+// or skip-worktree, and whether it tags any that is not on disk.
+func (w *Worktree) hidden(listing string) (names []string, absent bool) {
 	for _, record := range records(listing) {
-		if strings.Contains("hsS", record[:1]) && w.exists(record[2:]) {
+		if !strings.Contains("hsS", record[:1]) {
+			continue
+		}
+		if _, err := os.Lstat(w.Path(record[2:])); err == nil {
 			names = append(names, record[2:])
+		} else {
+			absent = true
 		}
 	}
-	return names
+	return names, absent
 }
 
 // IsDirty reports whether a submodule holds uncommitted work.
