@@ -45,10 +45,16 @@ func run(pass *analysis.Pass) (any, error) {
 // gives no summary, because a partial tree silently loses later functions.
 func Parse(name string, src []byte) (*File, error) {
 	fset := token.NewFileSet()
-	syntax, err := parser.ParseFile(fset, name, src, parser.ParseComments|parser.SkipObjectResolution)
+	syntax, err := parser.ParseFile(fset, name, src, parseMode)
 	if err != nil {
 		return nil, err
 	}
+	return inventory(fset, syntax, src)
+}
+
+const parseMode = parser.ParseComments | parser.SkipObjectResolution
+
+func inventory(fset *token.FileSet, syntax *ast.File, src []byte) (*File, error) {
 	result, err := Analyzer.Run(&analysis.Pass{
 		Analyzer: Analyzer,
 		Fset:     fset,

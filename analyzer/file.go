@@ -10,9 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-// A File summarises one Go file. It is never modified, so it can be shared.
+// A File summarises one Go file. It is safe for concurrent use.
 type File struct {
 	Path       string
 	Package    string
@@ -24,8 +25,10 @@ type File struct {
 	Syntax     *ast.File
 	Src        []byte
 
-	lines *token.File
-	byKey map[string]*Decl
+	lines  *token.File
+	byKey  map[string]*Decl
+	opened sync.Once
+	err    error // of opening
 }
 
 // IsTest reports whether the file is compiled only for tests.
@@ -36,8 +39,20 @@ func (f *File) Uses(match func(importPath string) bool) bool {
 	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(f.DotImports), maps.Values(f.Imports)), match)
 }
 
-// Lookup returns the file's declaration with that key, or nil.
-func (f *File) Lookup(key string) *Decl { return f.byKey[key] }
+// Lookup returns the file's declaration with that key, opened, or nil.
+func (f *File) Lookup(key string) *Decl {
+	d := f.byKey[key]
+	if d != nil {
+		_ = d.Open() // a body that does not parse stays empty
+	}
+	return d
+}
+
+// Comments returns all the file's comments.
+func (f *File) Comments() []*ast.CommentGroup {
+	_ = f.Open() // a body that does not parse has none
+	return f.Syntax.Comments
+}
 
 // A Decl is one top-level function, method, type, variable or group of constants.
 type Decl struct {
@@ -45,6 +60,8 @@ type Decl struct {
 	Names  []string // what it declares
 	Recv   string   // a method's receiver type
 	Test   *Test    // set when the function is itself a test
+
+	body *body // set if Outline left it closed
 }
 
 // Key tells a declaration from the others in its package, but for "_" and "init".

@@ -178,7 +178,7 @@ func (f folder) Library(from *analyzer.File, importPath, key string) *analyzer.D
 func (f folder) Inits(from *analyzer.File) (inits []*analyzer.Decl) {
 	for _, file := range f {
 		if file.IsTest() && file.Package == from.Package && file.Lookup("init") != nil {
-			inits = append(inits, slices.DeleteFunc(slices.Clone(file.Decls), func(d *analyzer.Decl) bool { return d.Key() != "init" })...)
+			inits = append(inits, slices.DeleteFunc(slices.Clone(file.Decls), func(d *analyzer.Decl) bool { return d.Key() != "init" || d.Open() != nil })...)
 		}
 	}
 	return inits

@@ -149,7 +149,7 @@ func (e *evaluator) expectOutput(d *analyzer.Decl) {
 			slices.Sort(lines)
 			want, relation = term.String(strings.Join(lines, "\n")), term.Permutes
 		}
-		for _, comment := range d.File.Syntax.Comments {
+		for _, comment := range d.File.Comments() {
 			if last := (analyzer.Source{File: d.File, Node: comment}); d.Encloses(last) {
 				at = last
 			}

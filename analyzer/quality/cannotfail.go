@@ -146,7 +146,7 @@ func (u *unit) isUnexplained(body *ast.BlockStmt, doc *ast.CommentGroup) bool {
 		}
 	}
 	var said string
-	for _, group := range u.File.Syntax.Comments {
+	for _, group := range u.File.Comments() {
 		if group == doc || u.at(body).Encloses(u.at(group)) {
 			said += group.Text()
 		}

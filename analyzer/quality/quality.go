@@ -146,7 +146,7 @@ func withoutAllowed(found []Finding) (kept []Finding) {
 
 func allowedLines(file *analyzer.File) map[int]string {
 	reasons := map[int]string{}
-	for _, group := range file.Syntax.Comments {
+	for _, group := range file.Comments() {
 		for _, comment := range group.List {
 			words := strings.Fields(strings.TrimSuffix(comment.Text[len("//"):], "*/"))
 			i := slices.IndexFunc(words, func(word string) bool { return strings.Trim(word, "/:") == allowMarker })

@@ -51,9 +51,9 @@ func (s *Side) Library(from *analyzer.File, importPath, key string) *analyzer.De
 // Methods returns the functions and methods with that name in a folder's files that are not tests.
 func (s *Side) Methods(dir, name string) (decls []*analyzer.Decl) {
 	for _, f := range s.index(folderKey{dir, false})[name] {
-		if file, err := f.Summary(); err == nil {
+		if file, err := f.Outline(); err == nil {
 			for _, d := range file.Decls {
-				if d.Func() != nil && d.Names[0] == name {
+				if d.Func() != nil && d.Names[0] == name && d.Open() == nil {
 					decls = append(decls, d)
 				}
 			}
@@ -68,7 +68,7 @@ func (s *Side) declaring(folder folderKey, key string) (decls []*analyzer.Decl) 
 		if isMethod && !f.names()[name] {
 			continue
 		}
-		if file, err := f.Summary(); err == nil && file.Lookup(key) != nil {
+		if file, err := f.Outline(); err == nil && file.Lookup(key) != nil {
 			decls = append(decls, file.Lookup(key))
 		}
 	}

@@ -58,8 +58,8 @@ func (s *Side) note(err error) {
 type File struct {
 	change.Entry
 	Data []byte
-	// Summary fails for a file that does not parse, is too large or is a link.
-	Summary func() (*analyzer.File, error)
+	// Outline is Summary with the functions' bodies not yet opened.
+	Outline func() (*analyzer.File, error)
 
 	names func() map[string]bool
 }
@@ -67,16 +67,28 @@ type File struct {
 func newFile(entry change.Entry, blob change.Blob) *File {
 	f := &File{Entry: entry, Data: blob.Data}
 	f.names = sync.OnceValue(func() map[string]bool { return topLevelWords(f.Data) })
-	f.Summary = sync.OnceValues(func() (*analyzer.File, error) {
+	f.Outline = sync.OnceValues(func() (*analyzer.File, error) {
 		switch {
 		case blob.TooLarge:
 			return nil, fmt.Errorf("it is over the limit of %d MiB", change.MaxSize>>20)
 		case entry.Kind == change.Symlink:
 			return nil, errors.New("it is a symbolic link")
 		}
-		return analyzer.Parse(entry.Path, blob.Data)
+		return analyzer.Outline(entry.Path, blob.Data)
 	})
 	return f
+}
+
+// Summary fails for a file that does not parse, is too large or is a link.
+func (f *File) Summary() (*analyzer.File, error) {
+	file, err := f.Outline()
+	if err != nil {
+		return nil, err
+	}
+	if err := file.Open(); err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
 // Read returns the files at the entries, in one round trip for those not read before.
@@ -131,9 +143,9 @@ func (s *Side) Mentioning(dir string, words ...string) (decls []*analyzer.Decl) 
 		if !Mentions(f.Data, words...) {
 			continue
 		}
-		if file, err := f.Summary(); err == nil {
+		if file, err := f.Outline(); err == nil {
 			for _, d := range file.Decls {
-				if Mentions(d.Bytes(), words...) {
+				if Mentions(d.Bytes(), words...) && d.Open() == nil {
 					decls = append(decls, d)
 				}
 			}

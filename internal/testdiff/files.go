@@ -5,11 +5,11 @@ import (
 	"errors"
 	"go/scanner"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/source"
@@ -44,22 +44,51 @@ func (c *comparison) readChanged() {
 		return analyzer.IsTestFile(name) || heads[name] != nil && (check.IsSupportPackage(path.Dir(name)) || mayHoldHelpers(heads[name].Data))
 	}
 	bases := c.base.read(c.change.Files, baseEntry, isTestCode)
-	var parse []*source.File
+	var changed []*versions
 	for _, f := range c.change.Files {
 		if head := heads[f.Path]; head != nil && !analyzer.IsTestFile(f.Path) {
 			c.head.code = append(c.head.code, head)
 		}
 		if isTestCode(f.Path) {
-			parse = append(parse, bases[f.Path], heads[f.Path])
+			changed = append(changed, &versions{{file: bases[f.Path]}, {file: heads[f.Path]}})
 		}
 	}
-	inParallel(len(parse), func(i int) {
-		if parse[i] != nil {
-			_, _ = parse[i].Summary() // kept, with its error, for below
+	inParallel(2*len(changed), func(i int) { changed[i/2][i%2].parse(changed[i/2][1-i%2].file) })
+	for _, v := range changed {
+		c.addFile(v)
+	}
+}
+
+// versions are a file in the base and in the head.
+type versions [2]version
+
+type version struct {
+	file    *source.File // nil if it is absent
+	summary *analyzer.File
+	err     error
+}
+
+// parse opens the functions that the other version does not have word for word, and so finds any new syntax error.
+func (v *version) parse(other *source.File) {
+	if v.file == nil {
+		return
+	}
+	if v.summary, v.err = v.file.Outline(); v.err != nil {
+		return
+	}
+	unchanged := map[uint64]bool{}
+	if other != nil {
+		if summary, err := other.Outline(); err == nil {
+			for _, d := range summary.Decls {
+				unchanged[term.HashBytes(d.Bytes())] = true
+			}
 		}
-	})
-	for pair := range slices.Chunk(parse, 2) {
-		c.addFile(pair[0], pair[1])
+	}
+	for _, d := range v.summary.Decls {
+		if !unchanged[term.HashBytes(d.Bytes())] && d.Open() != nil {
+			v.summary, v.err = nil, d.Open()
+			return
+		}
 	}
 }
 
@@ -76,18 +105,11 @@ func mayHoldHelpers(src []byte) bool {
 	return bytes.Contains(src, []byte(".Helper()"))
 }
 
-func summaryOf(f *source.File) (*analyzer.File, error) {
-	if f == nil {
-		return nil, nil
-	}
-	return f.Summary()
-}
-
 // addFile takes in the two versions of a file, of which one may be nil.
 // What cannot be read is neither passed nor taken for removed.
-func (c *comparison) addFile(base, head *source.File) {
-	old, oldErr := summaryOf(base)
-	current, err := summaryOf(head)
+func (c *comparison) addFile(v *versions) {
+	base, old, oldErr := v[0].file, v[0].summary, v[0].err
+	head, current, err := v[1].file, v[1].summary, v[1].err
 	var syntax scanner.ErrorList
 	switch {
 	case oldErr != nil && head == nil:

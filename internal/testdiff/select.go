@@ -20,10 +20,10 @@ func dirOf(file *analyzer.File) string { return path.Dir(file.Path) }
 
 // selectDecls finds, folder by folder, the declarations that may check something else than before.
 func (c *comparison) selectDecls() {
-	type versions struct{ base, head []*analyzer.File }
-	folders := map[string]*versions{}
+	type folder struct{ base, head []*analyzer.File }
+	folders := map[string]*folder{}
 	for _, file := range slices.Concat(c.base.testCode, c.head.testCode) {
-		folders[dirOf(file)] = &versions{}
+		folders[dirOf(file)] = &folder{}
 	}
 	for _, file := range c.base.testCode {
 		folders[dirOf(file)].base = append(folders[dirOf(file)].base, file)
@@ -36,6 +36,9 @@ func (c *comparison) selectDecls() {
 	inParallel(len(dirs), func(i int) {
 		selections[i] = cancel(folders[dirs[i]].base, folders[dirs[i]].head)
 		c.followReferences(dirs[i], &selections[i], folders[dirs[i]].head)
+		for _, d := range slices.Concat(selections[i].base, selections[i].head) {
+			_ = d.Open() // an error here is in both versions
+		}
 	})
 	for _, s := range selections {
 		c.base.decls, c.head.decls = append(c.base.decls, s.base...), append(c.head.decls, s.head...)
@@ -149,7 +152,7 @@ func (c *comparison) followReferences(dir string, s *selection, changed []*analy
 		return names
 	}
 	// Nothing can have referred to what is new, unless it is run without a call.
-	altered := slices.DeleteFunc(slices.Clone(s.base), func(d *analyzer.Decl) bool { return onlyGainsFields(d, s.head) })
+	altered := slices.DeleteFunc(slices.Clone(s.base), func(d *analyzer.Decl) bool { return onlyGainsMembers(d, s.head) })
 	names := fresh(slices.Concat(altered, slices.DeleteFunc(slices.Clone(s.head), func(d *analyzer.Decl) bool { return !check.IsHook(d) && d.Key() != "init" })))
 	selected := map[*analyzer.Decl]bool{}
 	for len(names) > 0 {
@@ -184,19 +187,38 @@ func (c *comparison) isWidelyUsed(dir string, d *analyzer.Decl) bool {
 	return calls > maxCallers
 }
 
-// onlyGainsFields reports whether d is a struct type whose fields the head keeps, in order. That changes no value of it.
-func onlyGainsFields(d *analyzer.Decl, head []*analyzer.Decl) bool {
-	fields := func(d *analyzer.Decl) (list []string) {
-		if spec, ok := d.Node.(*ast.TypeSpec); ok {
-			if layout, ok := spec.Type.(*ast.StructType); ok {
-				for _, field := range layout.Fields.List {
-					list = append(list, fmt.Sprint(field.Names, analyzer.TypeName(field.Type)))
-				}
+// onlyGainsMembers reports whether d is a struct type or a group of constants
+// whose members the head keeps, in order. That changes no value.
+func onlyGainsMembers(d *analyzer.Decl, head []*analyzer.Decl) bool {
+	had := membersOf(d)
+	return had != nil && slices.ContainsFunc(head, func(h *analyzer.Decl) bool {
+		return h.File.Package == d.File.Package && h.File.Constraint.Covers(d.File.Constraint) && slices.Contains(h.Names, d.Key()) && isSubsequence(had, membersOf(h))
+	})
+}
+
+// membersOf returns nothing for constants whose values depend on their places.
+func membersOf(d *analyzer.Decl) (members []string) {
+	switch node := d.Node.(type) {
+	case *ast.TypeSpec:
+		if layout, ok := node.Type.(*ast.StructType); ok {
+			for _, field := range layout.Fields.List {
+				members = append(members, fmt.Sprint(field.Names, analyzer.TypeName(field.Type)))
 			}
 		}
-		return list
+	case *ast.GenDecl:
+		for _, spec := range node.Specs {
+			constant := spec.(*ast.ValueSpec)
+			if len(constant.Values) != 1 {
+				return nil
+			}
+			value := analyzer.Source{File: d.File, Node: constant.Values[0]}
+			if _, literal := value.Node.(*ast.BasicLit); !literal && bytes.Contains(value.Bytes(), []byte("iota")) {
+				return nil
+			}
+			members = append(members, constant.Names[0].Name+"="+value.Text())
+		}
 	}
-	return fields(d) != nil && slices.ContainsFunc(head, func(h *analyzer.Decl) bool { return keyOf(h) == keyOf(d) && isSubsequence(fields(d), fields(h)) })
+	return members
 }
 
 func (c *comparison) isUnchanged(name string) bool {
@@ -207,7 +229,7 @@ func (c *comparison) isUnchanged(name string) bool {
 // referredToAs returns the words by which tests reach d.
 func referredToAs(d *analyzer.Decl) []string {
 	switch {
-	case d.Key() == "init":
+	case d.Key() == "init" && d.Open() == nil:
 		return slices.DeleteFunc(check.Assigns(d), func(name string) bool { return name == "err" || d.File.Imports[name] != "" })
 	case check.IsRoot(d) || d.Test != nil:
 		return nil

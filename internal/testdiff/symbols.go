@@ -39,7 +39,7 @@ func (s *symbols) declarations(of *side, name string) (found []ast.Node) {
 	files := slices.DeleteFunc(slices.Clone(of.testCode), func(f *analyzer.File) bool { return !f.IsTest() || !source.Mentions(f.Src, name) })
 	for _, f := range of.code {
 		if source.Mentions(f.Data, name) {
-			if file, err := f.Summary(); err == nil {
+			if file, err := f.Outline(); err == nil {
 				files = append(files, file)
 			}
 		}

@@ -47,12 +47,15 @@ func testProbes(f *source.File) (probes []analyzer.Source) {
 	if !slices.ContainsFunc(hints, func(hint []byte) bool { return bytes.Contains(f.Data, hint) }) {
 		return nil
 	}
-	file, err := f.Summary()
+	file, err := f.Outline()
 	if err != nil || slices.ContainsFunc(file.Decls, check.IsHelper) { // test support may know about tests
 		return nil
 	}
 	for _, d := range file.Decls {
 		looksAtProcess := source.Mentions(d.Bytes(), "os.Args", "os.Executable", "flag.Lookup", "CommandLine.Lookup", "runtime.Caller", "runtime.Callers", "runtime.Stack", "debug.Stack", "os.Getenv", "os.LookupEnv")
+		if !looksAtProcess && !source.Mentions(d.Bytes(), "Testing", "Short") || d.Open() != nil {
+			continue
+		}
 		ast.Inspect(d.Node, func(n ast.Node) bool {
 			if call, ok := n.(*ast.CallExpr); ok && isTestingProbe(file, call.Fun) {
 				probes = append(probes, analyzer.Source{File: file, Node: n})
