@@ -34,7 +34,6 @@ func (l library) exports(name string) bool {
 
 // callLibrary evaluates a test library's function, or returns nil for one that has no special meaning.
 func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
-	done := term.Bool(true)
 	if a, ok := assertionNamed(l, s.name); ok && len(s.Args) > 0 && !strings.HasSuffix(fun.Pkg, "/cmp") {
 		if isThrowaway(e.expr(s.Args[0])) {
 			return e.swallowing(s, func() { e.assertion(s, a, s.Args[1:]) })
@@ -85,7 +84,7 @@ func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
 	default:
 		return nil
 	}
-	return done
+	return e.passed(s)
 }
 
 // swallowing runs body, whose checks cannot fail the test.
@@ -99,7 +98,7 @@ func (e *evaluator) callHandleOf(s site, l library) *term.Term {
 	switch {
 	case (l == gocheck || l == quicktest) && (s.name == "Assert" || s.name == "Check"), l == goconvey && s.name == "So":
 		e.checker(s, s.Args)
-		return term.Bool(true)
+		return e.passed(s)
 	case l == gomega && (s.name == "Ω" || strings.HasPrefix(s.name, "Expect") || strings.HasPrefix(s.name, "Eventually") || strings.HasPrefix(s.name, "Consistently")):
 		args := s.Args
 		if strings.HasSuffix(s.name, "WithOffset") && len(args) > 0 {
@@ -124,7 +123,7 @@ const expecting = "Expect"
 // assertion evaluates the operands that a template mentions, and requires what it says of them.
 func (e *evaluator) assertion(s site, t template, args []ast.Expr) *term.Term {
 	if len(args) < t.arity {
-		return term.Bool(true)
+		return e.passed(s)
 	}
 	if !t.variadic {
 		args = args[:t.arity]
@@ -140,8 +139,7 @@ func (e *evaluator) assertion(s site, t template, args []ast.Expr) *term.Term {
 	} else {
 		e.assert(t.of(operands), s.at)
 	}
-	// What follows an assertion matters only if it held.
-	return term.Bool(true)
+	return e.passed(s)
 }
 
 // checker evaluates Assert(value, Checker, arguments...), or Assert(Checker(value, arguments...)).
@@ -205,7 +203,7 @@ func (e *evaluator) callMatcher(s site) *term.Term {
 			check.Timing = Throughout
 		}
 	}
-	return term.Bool(true)
+	return e.passed(s)
 }
 
 func isMatcher(t *term.Term) bool {

@@ -104,7 +104,7 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	}
 	if s.statement && len(s.Args) > 1 && e.isChecker(s.Args[1]) { // a fixture that embeds the library's handle
 		e.checker(s, s.Args)
-		return term.Bool(true)
+		return e.passed(s)
 	}
 	if result := e.callMatcher(s); result != nil {
 		return result
@@ -202,7 +202,7 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 		result.Hash += again
 	}
 	if e.opaque(s, result) {
-		return term.Bool(true)
+		return e.passed(s)
 	}
 	e.step(result)
 	e.noteWrite(result)
@@ -290,4 +290,12 @@ func (e *evaluator) convert(typ ast.Expr, value *term.Term) *term.Term {
 		return &converted
 	}
 	return value
+}
+
+// passed returns the result of a call that asserts or steers: what follows matters only if it held.
+func (e *evaluator) passed(s site) *term.Term {
+	if s.statement {
+		return e.always
+	}
+	return term.Bool(true)
 }

@@ -117,12 +117,14 @@ var converses = map[term.Relation]term.Relation{
 
 // claimOf takes the more constant operand for the expected side, wherever it stands.
 func claimOf(t *term.Term, not bool) Claim {
-	c := Claim{Subject: t, Not: not, Relation: term.Equal, Want: term.Bool(true)}
-	if t.Op == term.Holds {
+	c := Claim{Subject: t, Not: not, Relation: term.Equal}
+	switch {
+	case t.Op != term.Holds:
+		c.Not, c.Want = false, term.Bool(!not)
+	case len(t.Args) == 1:
 		c.Subject, c.Relation, c.Want = t.Args[0], term.Relation(t.Name), term.New(term.Nil, "")
-		if len(t.Args) > 1 {
-			c.Want, c.Options = t.Args[1], t.Args[2:]
-		}
+	default:
+		c.Subject, c.Relation, c.Want, c.Options = t.Args[0], term.Relation(t.Name), t.Args[1], t.Args[2:]
 		converse := converses[c.Relation]
 		if converse != "" && moreConstant(c.Subject, c.Want) && (converse != term.Within || c.Subject.Rank <= term.Named || c.Subject.Wanted) {
 			c.Subject, c.Relation, c.Want = c.Want, converse, c.Subject

@@ -24,6 +24,7 @@ type evaluator struct {
 	nesting  int
 	rounds   int // the product of the lengths of the tables being run
 	cutShort bool
+	always   *term.Term // true, for where no variable can come to hold it
 
 	// Names.
 	file         *analyzer.File
@@ -55,6 +56,7 @@ type evaluator struct {
 func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 	return &evaluator{
 		linker:      linker,
+		always:      term.Bool(true),
 		rounds:      1,
 		budget:      maxWork,
 		file:        d.File,
@@ -168,14 +170,16 @@ func (e *evaluator) emitTautology(folded *term.Term, at analyzer.Source, path []
 }
 
 func (e *evaluator) emit(anyOf []Claim, at analyzer.Source, path []*guard) *Check {
-	if rest := slices.DeleteFunc(slices.Clone(anyOf), func(c Claim) bool { return c.Relation == term.Ready && c.Not }); len(rest) > 0 {
-		anyOf = rest // a select that has nothing to receive fails by its deadline
+	// A select that has nothing to receive fails by its deadline.
+	isIdle := func(c Claim) bool { return c.Relation == term.Ready && c.Not }
+	if slices.ContainsFunc(anyOf, func(c Claim) bool { return !isIdle(c) }) {
+		anyOf = slices.DeleteFunc(anyOf, isIdle)
 	}
 	// In a != nil && a.n != 1 the last claim is the point, but in n != 1 && n != 2 the first.
 	first := slices.IndexFunc(anyOf, func(c Claim) bool { return c.Subject.Core == anyOf[len(anyOf)-1].Subject.Core })
 	check := &Check{
 		Claim:      anyOf[first],
-		Or:         slices.Delete(slices.Clone(anyOf), first, first+1),
+		Or:         slices.Concat(anyOf[:first], anyOf[first+1:]),
 		Conditions: conditionsOf(path),
 		Case:       e.current,
 		At:         at,

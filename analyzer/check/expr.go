@@ -134,15 +134,20 @@ func (e *evaluator) importPath(x ast.Expr) string {
 }
 
 func imported(path, name string) *term.Term {
-	t := term.NewName(path, name)
-	literal := wellKnown(path + "." + name)
+	literal := ""
+	if !strings.Contains(path, ".") {
+		literal = wellKnown(path + "." + name)
+	}
+	if literal == "" {
+		return term.NewName(path, name)
+	}
 	if text, err := strconv.Unquote(literal); err == nil {
 		return term.String(text)
-	} else if literal != "" {
-		digits, negative := strings.CutPrefix(literal, "-")
-		if t = term.NewLiteral(constant.MakeFromLiteral(digits, token.INT, 0)); negative {
-			t = term.Binary(token.SUB, term.Int(0), t)
-		}
+	}
+	digits, negative := strings.CutPrefix(literal, "-")
+	t := term.NewLiteral(constant.MakeFromLiteral(digits, token.INT, 0))
+	if negative {
+		t = term.Binary(token.SUB, term.Int(0), t)
 	}
 	return t
 }

@@ -48,7 +48,7 @@ func (e *evaluator) drop(match func(*guard) bool) {
 
 // since returns the condition for getting from the start of t to here, and where its innermost part stands.
 func (e *evaluator) since(t *target) (holds *term.Term, at analyzer.Source) {
-	holds = term.Bool(true)
+	holds = e.always
 	var loop *guard
 	for _, g := range e.path[min(t.depth, len(e.path)):] {
 		switch {

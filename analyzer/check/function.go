@@ -75,6 +75,15 @@ func (e *evaluator) canFollow(c *closure) bool {
 	return c.body != nil && e.frame.helpers < maxDepth
 }
 
+// depthOf returns how much of maxDepth a call takes. A package for tests can hold a whole
+// interpreter, whose inner workings say little about one test.
+func depthOf(d *analyzer.Decl) int {
+	if d.File.IsTest() || IsHelper(d) {
+		return 1
+	}
+	return 4
+}
+
 // invoke runs a closure. Parameters beyond args can be anything.
 func (e *evaluator) invoke(c *closure, args []*term.Term) *term.Term {
 	return e.invokeAt(c, args, analyzer.Source{})
@@ -87,7 +96,7 @@ func (e *evaluator) invokeAt(c *closure, args []*term.Term, call analyzer.Source
 	outer, file, env, inData := e.frame, e.file, e.env, e.inData
 	f := &frame{closure: c, caller: outer, helpers: outer.helpers, via: outer.via, end: e.newTarget(), callback: outer.callback, callbackDepth: outer.callbackDepth}
 	if c.decl != nil && call.Node != nil {
-		if f.helpers++; f.via.Node == nil {
+		if f.helpers += depthOf(c.decl); f.via.Node == nil {
 			f.via = call
 		}
 	} else if e.current.Decl != nil && e.current.Decl.Encloses(analyzer.Source{File: c.file, Node: c.body}) {

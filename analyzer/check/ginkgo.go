@@ -62,7 +62,7 @@ func (e *evaluator) callGinkgo(s site) *term.Term {
 	default:
 		return nil
 	}
-	return term.Bool(true)
+	return e.passed(s)
 }
 
 func bodyOf(args []*term.Term) *term.Term {

@@ -68,7 +68,6 @@ func (e *evaluator) callHandle(s site) *term.Term {
 	if a, ok := assertionNamed(l, s.name); ok {
 		return e.assertion(s, a, s.Args)
 	}
-	done := term.Bool(true)
 	switch {
 	case l == testMain && s.name == "Run":
 		e.runs(PackageTests, s.at)
@@ -100,7 +99,7 @@ func (e *evaluator) callHandle(s site) *term.Term {
 	default:
 		return e.callHandleOf(s, l)
 	}
-	return done
+	return e.passed(s)
 }
 
 func isEmbeddedHandle(field *term.Term) bool {

@@ -25,6 +25,7 @@ type variable struct {
 	// shared is set once other code can write it, so that no value given to it stays certain.
 	shared bool
 	isRow  bool
+	undone bool // only within undo
 }
 
 type global struct {
@@ -82,13 +83,15 @@ func (e *evaluator) set(v *variable, value *term.Term) {
 
 // undo restores the variables written since mark, and returns each with the value that it had reached.
 func (e *evaluator) undo(mark int) (reached []write) {
-	seen := map[*variable]bool{}
 	for _, w := range slices.Backward(e.journal[mark:]) {
-		if !seen[w.variable] {
-			seen[w.variable] = true
+		if !w.variable.undone {
+			w.variable.undone = true
 			reached = append(reached, write{w.variable, w.variable.value})
 		}
 		w.variable.value = w.old
+	}
+	for _, w := range reached {
+		w.variable.undone = false
 	}
 	e.journal = e.journal[:mark]
 	return reached

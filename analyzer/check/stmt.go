@@ -35,14 +35,16 @@ func (e *evaluator) block(list []ast.Stmt) {
 }
 
 func (e *evaluator) stmt(s ast.Stmt, label string) {
-	e.nesting++
-	defer func() { e.nesting-- }()
-	if e.nesting > maxNesting {
+	if e.nesting++; e.nesting > maxNesting {
 		e.budget = -1
 	}
-	if e.budget < 0 {
-		return
+	if e.budget >= 0 {
+		e.execute(s, label)
 	}
+	e.nesting--
+}
+
+func (e *evaluator) execute(s ast.Stmt, label string) {
 	switch s := s.(type) {
 	case *ast.ExprStmt:
 		if call, ok := ast.Unparen(s.X).(*ast.CallExpr); ok {
@@ -53,7 +55,7 @@ func (e *evaluator) stmt(s ast.Stmt, label string) {
 	case *ast.AssignStmt:
 		e.assign(s)
 	case *ast.IncDecStmt:
-		e.store(s.X, term.Binary(map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok], e.expr(s.X), term.Int(1)))
+		e.store(s.X, term.Binary(s.Tok-token.INC+token.ADD, e.expr(s.X), term.Int(1)))
 	case *ast.DeclStmt:
 		e.declare(s.Decl.(*ast.GenDecl).Specs)
 	case *ast.SendStmt:

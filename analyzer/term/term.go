@@ -57,9 +57,9 @@ const (
 	Observed             // known only by running
 )
 
-// A Term is a value. Its hashed fields, Op to Args, never change.
+// A Term is a value. Its Op, Name, Value and Args are hashed, and never change.
+// It belongs to one goroutine at a time, even for reading.
 type Term struct {
-	Op    Op
 	Name  string
 	Value constant.Value
 	Args  []*Term
@@ -67,8 +67,6 @@ type Term struct {
 	// Hash covers the whole term. Core leaves out what After records, and so
 	// survives edits to a test's set-up. Both hold for one process only.
 	Hash, Core uint64
-	Rank       Rank
-	HasFunc    bool // a closure is among its parts
 
 	At     analyzer.Source // where it was written, if anywhere
 	Var    string          // the first variable to hold it
@@ -76,6 +74,11 @@ type Term struct {
 	Type   *analyzer.Decl  // its type, if test code declares that
 	Layout *ast.StructType // a Struct's fields, if they are in sight
 
+	seenBy *walker
+
+	Op      Op
+	Rank    Rank
+	HasFunc bool  // a closure is among its parts
 	Pointer bool  // its address was taken
 	Wanted  bool  // the test names it want, expected or the like
 	Given   bool  // a row spells it out
@@ -127,7 +130,9 @@ func NewLiteral(v constant.Value, from ...*Term) *Term {
 	case constant.String:
 		t.Hash = Mix(1, HashString(constant.StringVal(v)))
 	case constant.Bool:
-		t.Hash = Mix(3, uint64(len(v.String())))
+		if t.Hash = Mix(3, 0); constant.BoolVal(v) {
+			t.Hash = Mix(3, 1)
+		}
 	default:
 		if n, exact := constant.Int64Val(constant.ToInt(v)); exact { // 2.0 is 2
 			t.Hash = Mix(4, uint64(n))
@@ -298,38 +303,4 @@ func (t *Term) Origin() *Term {
 		t = t.Args[0]
 	}
 	return t
-}
-
-// Walk calls visit once for each distinct part of the roots, parents first,
-// and leaves out the parts of a term for which it returns false.
-func Walk(visit func(*Term) bool, roots ...*Term) {
-	seen := map[*Term]bool{}
-	var walk func(t *Term)
-	walk = func(t *Term) {
-		if len(t.Args) > 0 {
-			if seen[t] {
-				return
-			}
-			seen[t] = true
-		}
-		if visit(t) {
-			for _, arg := range t.Args {
-				walk(arg)
-			}
-		}
-	}
-	for _, root := range roots {
-		walk(root)
-	}
-}
-
-// Find returns the first part of t that matches, or nil.
-func (t *Term) Find(match func(*Term) bool) (found *Term) {
-	Walk(func(part *Term) bool {
-		if found == nil && match(part) {
-			found = part
-		}
-		return found == nil
-	}, t)
-	return found
 }

@@ -10,7 +10,10 @@ import (
 // newCondition returns a condition of the head that none of the base's implies, or nil.
 func (c *comparison) newCondition(base, head []*check.Condition, matters func(*check.Condition) bool) *check.Condition {
 	for _, current := range head {
-		if matters(current) && !slices.ContainsFunc(base, func(old *check.Condition) bool { return c.conditionImplies(old, current) }) {
+		same := func(old *check.Condition) bool {
+			return old.Kind == current.Kind && slices.EqualFunc(old.AnyOf, current.AnyOf, func(a, b check.Claim) bool { return a.Hash() == b.Hash() })
+		}
+		if !slices.ContainsFunc(base, same) && matters(current) && !slices.ContainsFunc(base, func(old *check.Condition) bool { return c.conditionImplies(old, current) }) {
 			return current
 		}
 	}
@@ -159,7 +162,7 @@ func isRuledOut(b *item) bool {
 	escapes := b.Escapes()[1:]
 	return slices.ContainsFunc(b.unit.twin.items, func(h *item) bool {
 		return h.isProtected() && len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions) && slices.ContainsFunc(escapes, func(escape check.Claim) bool {
-			return h.Implies(escape) && (escape.Subject.Hash == h.Subject.Hash || escape.Subject.IsError && escape.Subject.Core == h.Subject.Core && h.Step <= b.Step)
+			return (escape.Subject.Hash == h.Subject.Hash || escape.Subject.IsError && escape.Subject.Core == h.Subject.Core && h.Step <= b.Step) && h.Implies(escape)
 		})
 	})
 }

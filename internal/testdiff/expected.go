@@ -110,9 +110,11 @@ func (c *comparison) keepsValue(e edit) bool {
 
 // spells reports whether a constant of another module, whose value is out of sight, is named after a text.
 func spells(name, literal *term.Term) bool {
+	if _, isText := literal.Text(); !isText || name.Op != term.Name || name.Pkg == "" {
+		return false
+	}
 	word := strings.ToLower(strings.Join(wordsOf(literal), ""))
-	_, isText := literal.Text()
-	return name.Op == term.Name && name.Pkg != "" && isText && len(word) > 2 && strings.HasSuffix(strings.ToLower(name.Name), word)
+	return len(word) > 2 && strings.HasSuffix(strings.ToLower(name.Name), word)
 }
 
 // differsInLayout reports whether two texts of several lines differ only in the spaces of their blank lines.
@@ -191,7 +193,8 @@ func uses(i *item, value *term.Term) bool {
 		return i.unit.feeds(value)
 	}
 	is := func(t *term.Term) bool { return t.Core == value.Core }
-	return i.Subject.Find(is) != nil || slices.ContainsFunc(i.unit.Steps, func(step *term.Term) bool {
-		return !is(step) && i.Want.Find(func(t *term.Term) bool { return t == step }) == nil && step.Find(is) != nil
-	})
+	expected := map[*term.Term]bool{}
+	term.Walk(func(t *term.Term) bool { expected[t] = true; return true }, i.Want)
+	steps := slices.DeleteFunc(slices.Clone(i.unit.Steps), func(step *term.Term) bool { return is(step) || expected[step] })
+	return term.FindIn(is, append(steps, i.Subject)...) != nil
 }

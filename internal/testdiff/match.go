@@ -1,10 +1,8 @@
 package testdiff
 
 import (
-	"bytes"
 	"slices"
 
-	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/source"
@@ -63,16 +61,6 @@ func byText(i *item) uint64 {
 	}
 	return term.Mix(squashed(i.At), squashed(i.Via))
 }
-
-// squash returns source text without its spaces.
-func squash(s analyzer.Source) []byte {
-	if s.Node == nil {
-		return nil
-	}
-	return bytes.Join(bytes.Fields(s.Bytes()), nil)
-}
-
-func squashed(s analyzer.Source) uint64 { return term.HashBytes(squash(s)) }
 
 func byDemand(i *item) uint64   { return i.Demand() }
 func byVariable(i *item) uint64 { return text(variableOf(i.Subject)) }

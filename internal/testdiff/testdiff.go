@@ -46,6 +46,7 @@ type comparison struct {
 	losses     []loss
 	alone      map[helperKey]bool // the helpers that are compared by themselves
 	reached    map[[2]*unit]bool  // the pairs of tests that compareReach has seen
+	lines      map[*analyzer.File]lines
 }
 
 // A side is what the comparison has gathered of the base or the head.
@@ -78,7 +79,7 @@ var rules = []func(*comparison){
 // Compare finds what the head's Go code checks less than the base's.
 func Compare(ch change.Change) (Result, error) {
 	base, head := source.Sides(ch)
-	c := &comparison{change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{}}
+	c := &comparison{change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{}, lines: map[*analyzer.File]lines{}}
 	c.symbols = &symbols{comparison: c, counts: map[string]finding.Count{}}
 	c.readChanged()
 	c.selectDecls()

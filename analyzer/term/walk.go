@@ -1,0 +1,56 @@
+package term
+
+// A walker marks the terms that it has seen, which costs far less than a set.
+type walker struct {
+	visit func(*Term) bool
+	taken []mark // from the walks that this one interrupts
+}
+
+type mark struct {
+	term *Term
+	by   *walker
+}
+
+// Walk calls visit once for each distinct part of the roots, parents first,
+// and leaves out the parts of a term for which it returns false.
+func Walk(visit func(*Term) bool, roots ...*Term) {
+	w := &walker{visit: visit}
+	for _, root := range roots {
+		w.walk(root)
+	}
+	w.visit = nil
+	for _, m := range w.taken {
+		m.term.seenBy = m.by
+	}
+}
+
+func (w *walker) walk(t *Term) {
+	if len(t.Args) > 0 {
+		if t.seenBy == w {
+			return
+		}
+		if t.seenBy != nil && t.seenBy.visit != nil {
+			w.taken = append(w.taken, mark{t, t.seenBy})
+		}
+		t.seenBy = w
+	}
+	if w.visit(t) {
+		for _, arg := range t.Args {
+			w.walk(arg)
+		}
+	}
+}
+
+// Find returns the first part of t that matches, or nil.
+func (t *Term) Find(match func(*Term) bool) *Term { return FindIn(match, t) }
+
+// FindIn returns the first part of any of the roots that matches, or nil.
+func FindIn(match func(*Term) bool, roots ...*Term) (found *Term) {
+	Walk(func(part *Term) bool {
+		if found == nil && match(part) {
+			found = part
+		}
+		return found == nil
+	}, roots...)
+	return found
+}
