@@ -20,6 +20,7 @@ const (
 // An evaluator steps through one declaration.
 type evaluator struct {
 	linker   Linker
+	omitted  map[*ast.CallExpr]bool
 	budget   int
 	nesting  int
 	rounds   int // the product of the lengths of the tables being run
@@ -29,6 +30,7 @@ type evaluator struct {
 	// Names.
 	file         *analyzer.File
 	env          *binding
+	linked       map[link]*analyzer.Decl
 	globals      map[global]*variable
 	journal      []write
 	initialised  map[*analyzer.Decl]bool // the init functions that have run
@@ -60,6 +62,7 @@ func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 		rounds:      1,
 		budget:      maxWork,
 		file:        d.File,
+		linked:      map[link]*analyzer.Decl{},
 		globals:     map[global]*variable{},
 		initialised: map[*analyzer.Decl]bool{},
 		closures:    map[*term.Term]*closure{},

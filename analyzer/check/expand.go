@@ -63,11 +63,15 @@ func givesVerdict(d *analyzer.Decl) bool {
 // Expand returns the tests that d declares, each with its cases and checks.
 // Any other function gives one Case without a Kind, as if its parameters could
 // be anything, and so does a variable that registers something.
-func Expand(d *analyzer.Decl, linker Linker) []*Case {
+func Expand(d *analyzer.Decl, linker Linker) []*Case { return ExpandExcept(d, linker, nil) }
+
+// ExpandExcept is Expand without some of Ginkgo's containers and specs.
+func ExpandExcept(d *analyzer.Decl, linker Linker, omitted map[*ast.CallExpr]bool) []*Case {
 	if d.Func() == nil && !registers(d) {
 		return nil
 	}
 	e := newEvaluator(d, linker)
+	e.omitted = omitted
 	root := &Case{Name: d.Key(), Label: d.Key(), Kind: rootKind(d), Decl: d, At: d.Source}
 	e.inCase(root, func() {
 		if d.Func() == nil {

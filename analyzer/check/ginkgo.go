@@ -23,6 +23,7 @@ var specFilters = wordSet("FocusStrings SkipStrings FocusFiles SkipFiles LabelFi
 func (e *evaluator) callGinkgo(s site) *term.Term {
 	node := analyzer.Ginkgo(s.name)
 	switch {
+	case e.omitted[s.CallExpr]:
 	case node.Role == analyzer.Entry:
 		inData := e.inData
 		e.inData = true

@@ -33,6 +33,11 @@ type global struct {
 	name string
 }
 
+type link struct {
+	from *analyzer.File
+	key  string
+}
+
 type write struct {
 	variable *variable
 	old      *term.Term
@@ -108,10 +113,14 @@ func (e *evaluator) forget(mark int) {
 
 // lookup finds test code by name. A helper outside the test files sees only its own file.
 func (e *evaluator) lookup(from *analyzer.File, key string) *analyzer.Decl {
-	if d := from.Lookup(key); d != nil || !from.IsTest() {
-		return d
+	d, known := e.linked[link{from, key}]
+	if !known {
+		if d = from.Lookup(key); d == nil && from.IsTest() {
+			d = e.linker.TestCode(from, key)
+		}
+		e.linked[link{from, key}] = d
 	}
-	return e.linker.TestCode(from, key)
+	return d
 }
 
 // variable returns the local or test-level variable or constant with that name, or nil.

@@ -43,7 +43,7 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 			return err
 		})
 	}
-	tests, err := testdiff.Compare(c)
+	tests, err := testdiff.Compare(c, s.Rules[finding.TestQuality] != finding.Off)
 	if err := cmp.Or(group.Wait(), err); err != nil {
 		return Result{}, err
 	}

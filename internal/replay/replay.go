@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
 	"strconv"
 	"strings"
@@ -77,6 +78,9 @@ func Select(ctx context.Context, o Options) (History, error) {
 		}
 	}
 	h.settings, err = presentSettings(r)
+	// Advice on tests that were merged long ago says nothing of what guard would cost.
+	h.settings.Rules = maps.Collect(maps.All(h.settings.Rules))
+	h.settings.Rules[finding.TestQuality] = finding.Off
 	return h, err
 }
 

@@ -165,19 +165,18 @@ func (r *Repo) FetchBranch(name string) (Commit, error) {
 	return Commit{}, nil
 }
 
-// fetchPromised gets a partial clone's trees or blobs in one round trip. git
-// contacts nobody when it has them all.
-func (r *Repo) fetchPromised(ids []string) error {
-	remote, err := r.Config("extensions.partialclone")
+// fetchPromised gets a partial clone's trees or blobs in one round trip.
+func (r *Repo) fetchPromised(ids []string) (fetched bool, err error) {
+	remote, _ := r.Config("extensions.partialclone")
 	if promisors := r.remotesWith("promisor"); len(promisors) > 0 {
 		remote = promisors[0]
 	}
 	if remote == "" {
-		return err
+		return false, nil
 	}
 	args := slices.Concat([]string{"-c", "fetch.negotiationAlgorithm=noop", "fetch", "--filter=blob:none"}, fetchFlags, []string{"--", remote})
 	if _, err := r.network(fetchTimeout, ids, args...); err != nil {
-		return fmt.Errorf("%w this partial clone's files (%w): try again, or clone without --filter", ErrFetch, err)
+		return false, fmt.Errorf("%w this partial clone's files (%w): try again, or clone without --filter", ErrFetch, err)
 	}
-	return nil
+	return true, nil
 }

@@ -3,10 +3,12 @@ package repo
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,12 +22,13 @@ var errSHA256 = errors.New("this repository uses SHA-256 object names, which gua
 
 // objects is a conversation with one `git cat-file --batch`.
 type objects struct {
+	repo     *Repo
 	mu       sync.Mutex
-	cmd      *exec.Cmd
+	cmd      *exec.Cmd // nil once it has died
 	requests io.WriteCloser
 	answers  *bufio.Reader
 	stderr   bytes.Buffer
-	err      error // why the conversation is over
+	closed   bool
 }
 
 // An object is one answer. Its id is empty when git has no such object.
@@ -35,46 +38,54 @@ type object struct {
 	change.Blob
 }
 
-func (o *objects) start(r *Repo) error {
+func (o *objects) start() error {
 	// By default git keeps 96 MB of deltas, and maps whole packs; reading is no slower with less.
-	o.cmd = r.Command("-c", "core.deltaBaseCacheLimit=24m", "-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m", "cat-file", "--batch")
-	// A lazy fetch takes one round trip for each object, and has no time limit.
-	o.cmd.Env = append(o.cmd.Environ(), "GIT_NO_LAZY_FETCH=1", "LC_ALL=C")
-	o.cmd.Stderr = &o.stderr
+	cmd := o.repo.Command("-c", "core.deltaBaseCacheLimit=24m", "-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m", "cat-file", "--batch")
+	// A lazy fetch takes one round trip for each object, and has no time limit. Older gits know only the second variable.
+	cmd.Env = append(cmd.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C")
+	o.stderr.Reset()
+	cmd.Stderr = &o.stderr
 	var err error
-	if o.requests, err = o.cmd.StdinPipe(); err != nil {
+	if o.requests, err = cmd.StdinPipe(); err != nil {
 		return err
 	}
-	stdout, err := o.cmd.StdoutPipe()
+	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
 	}
 	o.answers = bufio.NewReaderSize(stdout, 64<<10)
-	if err := o.cmd.Start(); err != nil {
+	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot start git: %w", err)
 	}
+	o.cmd = cmd
 	return nil
 }
 
 func (o *objects) close() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.err == nil {
-		o.err = errors.New("the repository is closed")
+	if o.cmd != nil {
 		_ = o.requests.Close()
 		go o.cmd.Wait() //nolint:errcheck // Every answer is in; nobody needs to wait for git to unmap its packs.
 	}
+	o.cmd, o.closed = nil, true
 }
 
 // read asks for all the names at once. A name is an id or a revision.
 func (o *objects) read(names ...string) ([]object, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.err != nil || len(names) == 0 {
-		return nil, o.err
+	if o.closed {
+		return nil, errors.New("the repository is closed")
+	}
+	if o.cmd == nil {
+		if err := o.start(); err != nil {
+			return nil, err
+		}
 	}
 	// A failed write shows as a failed read, which has git's reason.
-	send := func() { _, _ = io.WriteString(o.requests, strings.Join(names, "\n")+"\n") }
+	requests := o.requests
+	send := func() { _, _ = io.WriteString(requests, strings.Join(names, "\n")+"\n") }
 	if len(names) <= 64 {
 		send()
 	} else {
@@ -84,20 +95,21 @@ func (o *objects) read(names ...string) ([]object, error) {
 	for i := range answers {
 		var err error
 		if answers[i], err = o.next(); err != nil {
-			o.err = o.abandon(err)
-			return nil, o.err
+			return nil, o.abandon(err)
 		}
 	}
 	return answers, nil
 }
 
 func (o *objects) abandon(cause error) error {
-	_ = o.cmd.Process.Kill()
-	_ = o.cmd.Wait()
+	cmd := o.cmd
+	o.cmd = nil
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
 	if errors.Is(cause, errSHA256) {
 		return cause
 	}
-	return &GitError{Code: o.cmd.ProcessState.ExitCode(), Stderr: o.stderr.String(), cause: cause}
+	return &GitError{Code: cmd.ProcessState.ExitCode(), Stderr: o.stderr.String(), cause: cause}
 }
 
 // next reads "ID TYPE SIZE\nBYTES\n", or "NAME missing\n".
@@ -139,16 +151,20 @@ func (r *Repo) load(ids ...string) ([]object, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	// A failed fetch matters only if something does turn out to be missing.
-	fetchErr := r.fetchPromised(ids)
-	answers, err := r.objects.read(ids...)
-	for i, answer := range answers {
-		if answer.id == "" {
-			err = fmt.Errorf("object %s is missing from the repository: run git fsck, or clone it again", ids[i])
-		}
+	answers, err := r.objects.readAll(ids)
+	if err == nil {
+		return answers, nil
 	}
-	if err != nil && fetchErr != nil {
-		return nil, fetchErr
+	if fetched, fetchErr := r.fetchPromised(ids); !fetched {
+		return nil, cmp.Or(fetchErr, err)
+	}
+	return r.objects.readAll(ids)
+}
+
+func (o *objects) readAll(ids []string) ([]object, error) {
+	answers, err := o.read(ids...)
+	if i := slices.IndexFunc(answers, func(answer object) bool { return answer.id == "" }); i >= 0 {
+		return nil, fmt.Errorf("object %s is missing from the repository: run git fsck, or clone it again", ids[i])
 	}
 	return answers, err
 }

@@ -38,10 +38,10 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	r := &Repo{ctx: ctx, dir: dir, git: git}
 	r.root = sync.OnceValues(r.readRoot)
 	r.config = sync.OnceValues(r.readConfig)
-	if err := r.objects.start(r); err != nil {
+	r.objects.repo = r
+	if err := r.objects.start(); err != nil {
 		return nil, err
 	}
-	go r.config() //nolint:errcheck // Only warms the value; its readers see the error.
 	return r, nil
 }
 

@@ -1,12 +1,13 @@
 package source
 
 import (
-	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
 )
 
 // TestCode implements check.Linker.
@@ -50,7 +51,7 @@ func (s *Side) Library(from *analyzer.File, importPath, key string) *analyzer.De
 
 // Methods returns the functions and methods with that name in a folder's files that are not tests.
 func (s *Side) Methods(dir, name string) (decls []*analyzer.Decl) {
-	for _, f := range s.index(folderKey{dir, false})[name] {
+	for _, f := range s.mayDeclare(folderKey{dir, false}, name) {
 		if file, err := f.Outline(); err == nil {
 			for _, d := range file.Decls {
 				if d.Func() != nil && d.Names[0] == name && d.Open() == nil {
@@ -62,70 +63,33 @@ func (s *Side) Methods(dir, name string) (decls []*analyzer.Decl) {
 	return decls
 }
 
-func (s *Side) declaring(folder folderKey, key string) (decls []*analyzer.Decl) {
-	receiver, name, isMethod := strings.Cut(key, ".")
-	for _, f := range s.index(folder)[receiver] {
-		if isMethod && !f.names()[name] {
-			continue
-		}
-		if file, err := f.Outline(); err == nil && file.Lookup(key) != nil {
-			decls = append(decls, file.Lookup(key))
-		}
-	}
-	return decls
+type declKey struct {
+	folderKey
+	key string
 }
 
-// index returns the files of a folder that may declare each name.
-func (s *Side) index(folder folderKey) map[string][]*File {
-	return s.indexes.get(folder, func() map[string][]*File {
-		index := map[string][]*File{}
-		for _, f := range s.folder(folder) {
-			for name := range f.names() {
-				index[name] = append(index[name], f)
+func (s *Side) declaring(folder folderKey, key string) []*analyzer.Decl {
+	return s.decls.get(declKey{folder, key}, func() (decls []*analyzer.Decl) {
+		receiver, name, isMethod := strings.Cut(key, ".")
+		for _, f := range s.mayDeclare(folder, receiver) {
+			if isMethod && !slices.Contains(f.names(), term.HashString(name)) {
+				continue
+			}
+			if file, err := f.Outline(); err == nil && file.Lookup(key) != nil {
+				decls = append(decls, file.Lookup(key))
 			}
 		}
-		return index
+		return decls
 	})
 }
 
-// topLevelWords returns words among which are all the names that a file
-// declares. It costs a small part of parsing, which most files are spared.
-func topLevelWords(src []byte) map[string]bool {
-	words := map[string]bool{}
-	inGroup := false
-	for line := range bytes.Lines(src) {
-		if len(line) < 2 || line[0] == '\t' && (!inGroup || line[1] == '\t') {
-			continue
-		}
-		first, rest, _ := bytes.Cut(bytes.TrimLeft(line, " "), []byte(" "))
-		switch keyword := string(first); {
-		case keyword == "func":
-			inGroup = false
-			// Up to the parameters, which follow the receiver if there is one.
-			if i := bytes.IndexByte(rest[min(1, len(rest)):], '('); i >= 0 {
-				rest = rest[:i+1]
-			}
-			addWords(words, rest)
-		case keyword == "var" || keyword == "const" || keyword == "type":
-			inGroup = inGroup || bytes.HasPrefix(rest, []byte("("))
-			addWords(words, declaredPart(rest))
-		case inGroup:
-			inGroup = line[0] != ')'
-			addWords(words, declaredPart(line))
+// mayDeclare returns the files of a folder that may declare a name.
+func (s *Side) mayDeclare(folder folderKey, name string) (files []*File) {
+	hash := term.HashString(name)
+	for _, f := range s.folder(folder) {
+		if slices.Contains(f.names(), hash) {
+			files = append(files, f)
 		}
 	}
-	return words
-}
-
-func declaredPart(line []byte) []byte {
-	if i := bytes.IndexAny(line, "={"); i >= 0 {
-		return line[:i]
-	}
-	return line
-}
-
-func addWords(words map[string]bool, text []byte) {
-	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) }) {
-		words[string(word)] = true
-	}
+	return files
 }

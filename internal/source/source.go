@@ -3,7 +3,6 @@
 package source
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -21,7 +20,7 @@ type Side struct {
 	files *memo[change.Entry, *File] // shared with the other side
 
 	folders memo[folderKey, []*File]
-	indexes memo[folderKey, map[string][]*File]
+	decls   memo[declKey, []*analyzer.Decl]
 	modules memo[string, Module]
 
 	mu  sync.Mutex
@@ -61,12 +60,12 @@ type File struct {
 	// Outline is Summary with the functions' bodies not yet opened.
 	Outline func() (*analyzer.File, error)
 
-	names func() map[string]bool
+	names func() []uint64
 }
 
 func newFile(entry change.Entry, blob change.Blob) *File {
 	f := &File{Entry: entry, Data: blob.Data}
-	f.names = sync.OnceValue(func() map[string]bool { return topLevelWords(f.Data) })
+	f.names = sync.OnceValue(func() []uint64 { return topLevelWords(f.Data) })
 	f.Outline = sync.OnceValues(func() (*analyzer.File, error) {
 		switch {
 		case blob.TooLarge:
@@ -95,7 +94,9 @@ func (f *File) Summary() (*analyzer.File, error) {
 func (s *Side) Read(entries ...change.Entry) []*File {
 	var unread []change.Entry
 	for _, entry := range entries {
-		if !s.files.has(entry) {
+		if f := recent.find(entry); f != nil {
+			s.files.get(entry, func() *File { return f })
+		} else if !s.files.has(entry) {
 			unread = append(unread, entry)
 		}
 	}
@@ -109,7 +110,9 @@ func (s *Side) Read(entries ...change.Entry) []*File {
 	}
 	files := make([]*File, len(entries))
 	for i, entry := range entries {
-		files[i] = s.files.get(entry, nil)
+		if files[i] = s.files.get(entry, nil); s.Err() == nil {
+			recent.keep(files[i])
+		}
 	}
 	return files
 }
@@ -152,52 +155,4 @@ func (s *Side) Mentioning(dir string, words ...string) (decls []*analyzer.Decl) 
 		}
 	}
 	return decls
-}
-
-// Mentions reports whether text holds any of the words, other than inside a longer identifier.
-func Mentions(text []byte, words ...string) bool {
-	for _, word := range words {
-		for from := 0; word != ""; {
-			i := bytes.Index(text[from:], []byte(word))
-			if i < 0 {
-				break
-			}
-			start, end := from+i, from+i+len(word)
-			if (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end])) {
-				return true
-			}
-			from = end
-		}
-	}
-	return false
-}
-
-func isWordByte(b byte) bool {
-	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
-}
-
-// A memo computes the value for each key once.
-type memo[K comparable, V any] struct {
-	mu     sync.Mutex
-	values map[K]func() V
-}
-
-func (m *memo[K, V]) has(key K) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.values[key] != nil
-}
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	m.mu.Lock()
-	value := m.values[key]
-	if value == nil {
-		if m.values == nil {
-			m.values = map[K]func() V{}
-		}
-		value = sync.OnceValue(compute)
-		m.values[key] = value
-	}
-	m.mu.Unlock()
-	return value()
 }

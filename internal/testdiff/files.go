@@ -53,6 +53,14 @@ func (c *comparison) readChanged() {
 			changed = append(changed, &versions{{file: bases[f.Path]}, {file: heads[f.Path]}})
 		}
 	}
+	// While the changed files are parsed, git has time for the others in their folders.
+	c.reading.Go(func() {
+		for _, v := range changed {
+			if head := v[1].file; head != nil && analyzer.IsTestFile(head.Path) {
+				c.head.TestFiles(path.Dir(head.Path))
+			}
+		}
+	})
 	inParallel(2*len(changed), func(i int) { changed[i/2][i%2].parse(changed[i/2][1-i%2].file) })
 	for _, v := range changed {
 		c.addFile(v)

@@ -3,17 +3,13 @@ package testdiff
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"go/ast"
-	"go/token"
 	"maps"
 	"path"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
-	"github.com/testguard/testguard/internal/source"
 )
 
 func dirOf(file *analyzer.File) string { return path.Dir(file.Path) }
@@ -34,9 +30,12 @@ func (c *comparison) selectDecls() {
 	dirs := slices.Sorted(maps.Keys(folders))
 	selections := make([]selection, len(dirs))
 	inParallel(len(dirs), func(i int) {
-		selections[i] = cancel(folders[dirs[i]].base, folders[dirs[i]].head)
-		c.followReferences(dirs[i], &selections[i], folders[dirs[i]].head)
-		for _, d := range slices.Concat(selections[i].base, selections[i].head) {
+		f, s := folders[dirs[i]], &selections[i]
+		contested := contestedImports(slices.Concat(f.base, f.head))
+		s.cancel(f.base, f.head, contested)
+		c.followReferences(dirs[i], s, f.head)
+		s.cancelSpecs(contested)
+		for _, d := range slices.Concat(s.base, s.head) {
 			_ = d.Open() // an error here is in both versions
 		}
 	})
@@ -45,31 +44,39 @@ func (c *comparison) selectDecls() {
 		for _, d := range s.alone {
 			c.alone[keyOf(d)] = true
 		}
+		for _, node := range s.specs {
+			c.equalSpecs[node] = true
+		}
 	}
 }
 
 // A selection divides one folder's declarations.
 type selection struct {
-	base, head []*analyzer.Decl
-	alone      []*analyzer.Decl    // helpers that are compared by themselves, and not through their callers
-	equal      [][2]*analyzer.Decl // in the base and in the head
+	base, head   []*analyzer.Decl
+	alone        []*analyzer.Decl    // helpers that are compared by themselves, and not through their callers
+	equal        [][2]*analyzer.Decl // in the base and in the head
+	specs        []*ast.CallExpr     // that are equal, within declarations that are not
+	changedNames []string            // by which tests reach what changed
 }
 
-func cancel(base, head []*analyzer.File) (s selection) {
-	contested := contestedImports(slices.Concat(base, head))
+func (s *selection) cancel(base, head []*analyzer.File, contested map[string]bool) {
 	waiting := map[uint64][]*analyzer.Decl{}
 	cancelled := map[*analyzer.Decl]bool{}
 	for _, file := range head {
-		for i, id := range identities(file, contested) {
-			waiting[id] = append(waiting[id], file.Decls[i])
+		identity := identifier(file, contested)
+		for _, d := range file.Decls {
+			id := identity(d.Bytes())
+			waiting[id] = append(waiting[id], d)
 		}
 	}
 	for _, file := range base {
-		for i, id := range identities(file, contested) {
+		identity := identifier(file, contested)
+		for _, d := range file.Decls {
+			id := identity(d.Bytes())
 			if same := waiting[id]; len(same) > 0 {
-				s.equal, cancelled[same[0]], waiting[id] = append(s.equal, [2]*analyzer.Decl{file.Decls[i], same[0]}), true, same[1:]
+				s.equal, cancelled[same[0]], waiting[id] = append(s.equal, [2]*analyzer.Decl{d, same[0]}), true, same[1:]
 			} else {
-				s.base = append(s.base, file.Decls[i])
+				s.base = append(s.base, d)
 			}
 		}
 	}
@@ -80,7 +87,6 @@ func cancel(base, head []*analyzer.File) (s selection) {
 			}
 		}
 	}
-	return s
 }
 
 var majorVersion = pattern(`/v\d+\b`)
@@ -101,8 +107,8 @@ func contestedImports(files []*analyzer.File) map[string]bool {
 	return contested
 }
 
-// identities hashes each declaration's text, with all that its file adds to its meaning.
-func identities(file *analyzer.File, contested map[string]bool) []uint64 {
+// identifier returns a hash for a file's text, which covers all that the file adds to its meaning.
+func identifier(file *analyzer.File, contested map[string]bool) func(text []byte) uint64 {
 	shared := term.HashString(file.Constraint.String())
 	if file.IsTest() {
 		shared++
@@ -117,128 +123,16 @@ func identities(file *analyzer.File, contested map[string]bool) []uint64 {
 			imports = append(imports, term.HashString(name+" "+majorVersion().ReplaceAllString(importPath, "")))
 		}
 	}
-	ids := make([]uint64, len(file.Decls))
-	for i, d := range file.Decls {
-		text := d.Bytes()
+	return func(text []byte) uint64 {
 		if bytes.IndexByte(text, '\r') >= 0 {
 			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 		}
-		ids[i] = term.Mix(shared, term.HashBytes(text))
+		id := term.Mix(shared, term.HashBytes(text))
 		for j, qualifier := range qualifiers {
 			if bytes.Contains(text, qualifier) {
-				ids[i] += imports[j]
+				id += imports[j]
 			}
 		}
+		return id
 	}
-	return ids
-}
-
-// followReferences adds to a selection the declarations that are written as
-// before but refer to one that is not, in changed and unchanged files alike.
-func (c *comparison) followReferences(dir string, s *selection, changed []*analyzer.File) {
-	followed := map[string]bool{"": true, "_": true}
-	fresh := func(decls []*analyzer.Decl) (names []string) {
-		for _, d := range decls {
-			if c.isWidelyUsed(dir, d) {
-				s.alone = append(s.alone, d)
-				continue
-			}
-			for _, name := range referredToAs(d) {
-				if !followed[name] {
-					followed[name], names = true, append(names, name)
-				}
-			}
-		}
-		return names
-	}
-	// Nothing can have referred to what is new, unless it is run without a call.
-	altered := slices.DeleteFunc(slices.Clone(s.base), func(d *analyzer.Decl) bool { return onlyGainsMembers(d, s.head) })
-	names := fresh(slices.Concat(altered, slices.DeleteFunc(slices.Clone(s.head), func(d *analyzer.Decl) bool { return !check.IsHook(d) && d.Key() != "init" })))
-	selected := map[*analyzer.Decl]bool{}
-	for len(names) > 0 {
-		from := len(s.base)
-		s.equal = slices.DeleteFunc(s.equal, func(pair [2]*analyzer.Decl) bool {
-			refers := source.Mentions(pair[0].Bytes(), names...)
-			if refers {
-				s.base, s.head = append(s.base, pair[0]), append(s.head, pair[1])
-			}
-			return refers
-		})
-		for _, d := range c.head.Mentioning(dir, names...) {
-			if !selected[d] && !slices.Contains(changed, d.File) && c.isUnchanged(d.File.Path) {
-				selected[d], s.base, s.head = true, append(s.base, d), append(s.head, d)
-			}
-		}
-		names = fresh(s.base[from:])
-	}
-}
-
-// Beyond this many calls, following a helper into each of its callers costs far more than it can show.
-const maxCallers = 25
-
-func (c *comparison) isWidelyUsed(dir string, d *analyzer.Decl) bool {
-	if d.Func() == nil || check.IsRoot(d) || check.IsHook(d) || !check.IsHelper(d) && d.Recv == "" {
-		return false
-	}
-	calls := 0
-	for _, f := range c.head.TestFiles(dir) {
-		calls += bytes.Count(f.Data, []byte(d.Names[0]+"("))
-	}
-	return calls > maxCallers
-}
-
-// onlyGainsMembers reports whether d is a struct type or a group of constants
-// whose members the head keeps, in order. That changes no value.
-func onlyGainsMembers(d *analyzer.Decl, head []*analyzer.Decl) bool {
-	had := membersOf(d)
-	return had != nil && slices.ContainsFunc(head, func(h *analyzer.Decl) bool {
-		return h.File.Package == d.File.Package && h.File.Constraint.Covers(d.File.Constraint) && slices.Contains(h.Names, d.Key()) && isSubsequence(had, membersOf(h))
-	})
-}
-
-// membersOf returns nothing for constants whose values depend on their places.
-func membersOf(d *analyzer.Decl) (members []string) {
-	switch node := d.Node.(type) {
-	case *ast.TypeSpec:
-		if layout, ok := node.Type.(*ast.StructType); ok {
-			for _, field := range layout.Fields.List {
-				members = append(members, fmt.Sprint(field.Names, analyzer.TypeName(field.Type)))
-			}
-		}
-	case *ast.GenDecl:
-		for _, spec := range node.Specs {
-			constant := spec.(*ast.ValueSpec)
-			if len(constant.Values) != 1 {
-				return nil
-			}
-			value := analyzer.Source{File: d.File, Node: constant.Values[0]}
-			if _, literal := value.Node.(*ast.BasicLit); !literal && bytes.Contains(value.Bytes(), []byte("iota")) {
-				return nil
-			}
-			members = append(members, constant.Names[0].Name+"="+value.Text())
-		}
-	}
-	return members
-}
-
-func (c *comparison) isUnchanged(name string) bool {
-	_, changed := c.changed(name)
-	return !changed
-}
-
-// referredToAs returns the words by which tests reach d.
-func referredToAs(d *analyzer.Decl) []string {
-	switch {
-	case d.Key() == "init" && d.Open() == nil:
-		return slices.DeleteFunc(check.Assigns(d), func(name string) bool { return name == "err" || d.File.Imports[name] != "" })
-	case check.IsRoot(d) || d.Test != nil:
-		return nil
-	case check.IsHook(d):
-		return []string{d.Recv}
-	case d.Recv != "" && token.IsExported(d.Names[0]) && d.Names[0] != "Equal" && !check.IsHelper(d):
-		return nil // a fake's method, which only the code under test calls
-	case !d.File.IsTest() && !check.IsHelper(d) && !slices.ContainsFunc(d.File.Decls, check.IsHelper):
-		return nil
-	}
-	return d.Names
 }

@@ -18,6 +18,7 @@ package testdiff
 
 import (
 	"errors"
+	"go/ast"
 	"regexp"
 	"runtime"
 	"sync"
@@ -43,9 +44,11 @@ type comparison struct {
 	change     change.Change
 	base, head *side
 	symbols    *symbols
+	reading    sync.WaitGroup // of files that are likely to be asked for
 	losses     []loss
-	alone      map[helperKey]bool // the helpers that are compared by themselves
-	reached    map[[2]*unit]bool  // the pairs of tests that compareReach has seen
+	alone      map[helperKey]bool     // the helpers that are compared by themselves
+	reached    map[[2]*unit]bool      // the pairs of tests that compareReach has seen
+	equalSpecs map[*ast.CallExpr]bool // Ginkgo's containers and specs that cancel
 	lines      map[*analyzer.File]lines
 }
 
@@ -77,17 +80,25 @@ var rules = []func(*comparison){
 }
 
 // Compare finds what the head's Go code checks less than the base's.
-func Compare(ch change.Change) (Result, error) {
+// With notes, it also remarks on the quality of the tests that the change adds.
+func Compare(ch change.Change, notes bool) (Result, error) {
 	base, head := source.Sides(ch)
-	c := &comparison{change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{}, lines: map[*analyzer.File]lines{}}
+	c := &comparison{
+		change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{},
+		equalSpecs: map[*ast.CallExpr]bool{}, lines: map[*analyzer.File]lines{},
+	}
 	c.symbols = &symbols{comparison: c, counts: map[string]finding.Count{}}
+	defer c.reading.Wait()
 	c.readChanged()
 	c.selectDecls()
 	c.expand()
 	for _, rule := range rules {
 		rule(c)
 	}
-	result := Result{Findings: append(c.report(), c.qualityNotes()...)}
+	result := Result{Findings: c.report()}
+	if notes {
+		result.Findings = append(result.Findings, c.qualityNotes()...)
+	}
 	result.Tests.Base, result.Cases.Base, result.Checks.Base = c.base.count()
 	result.Tests.Head, result.Cases.Head, result.Checks.Head = c.head.count()
 	return result, errors.Join(c.base.Err(), c.head.Err())

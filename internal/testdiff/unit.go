@@ -129,7 +129,7 @@ func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
 		}
 	}
 	inParallel(len(jobs), func(i int) {
-		for _, root := range check.Expand(jobs[i].decl, jobs[i].side) {
+		for _, root := range check.ExpandExcept(jobs[i].decl, jobs[i].side, c.equalSpecs) {
 			jobs[i].roots = append(jobs[i].roots, newUnit(root, nil, dirOf(root.Decl.File)))
 		}
 	})
