@@ -72,12 +72,12 @@ func (c Claim) String() string {
 }
 
 // maxClauses bounds the normal form, which can double with each operator.
-const maxClauses = 64
+const maxClauses = 16
 
 // clauses returns a boolean, or its negation, as clauses that must all hold,
 // each of claims of which one must.
 func clauses(t *term.Term, not bool) [][]Claim {
-	budget := 16 * maxClauses
+	budget := 8 * maxClauses
 	var visit func(t *term.Term, not bool) [][]Claim
 	visit = func(t *term.Term, not bool) [][]Claim {
 		budget--

@@ -71,14 +71,15 @@ func (e *evaluator) canFollow(c *closure) bool {
 			return false
 		}
 	}
-	e.cutShort = e.cutShort || e.frame.helpers >= maxDepth
-	return c.body != nil && e.frame.helpers < maxDepth
+	tooDeep := e.frame.helpers+depthOf(c.decl) > maxDepth
+	e.cutShort = e.cutShort || tooDeep
+	return c.body != nil && !tooDeep
 }
 
 // depthOf returns how much of maxDepth a call takes. A package for tests can hold a whole
 // interpreter, whose inner workings say little about one test.
 func depthOf(d *analyzer.Decl) int {
-	if d.File.IsTest() || IsHelper(d) {
+	if d == nil || d.File.IsTest() || IsHelper(d) {
 		return 1
 	}
 	return 4
