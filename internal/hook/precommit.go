@@ -3,6 +3,7 @@ package hook
 
 import (
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/testguard/testguard/internal/affected"
@@ -35,26 +36,23 @@ func PreCommit(l *loop.Loop) error {
 	if docs, err := docsOnly(l, head, tree); docs || err != nil {
 		return err
 	}
-	differs, err := l.DiskDiffers()
-	if err != nil {
-		return err
-	}
-	mend := "guard test"
-	if differs && l.HasOwnIndex() {
-		mend += " --staged"
-	} else if differs {
-		mend += " --tree " + tree[:12] // the index that git made for this commit is about to go
+	// Plain guard test would often do, but there is no time to find out whether the disk holds the same.
+	mend := "guard test --staged"
+	if !l.HasOwnIndex() {
+		mend = "guard test --tree " + tree[:12] // the index that git made for this commit is about to go
 	}
 	l.Say("guard: %s. Run this, and commit again:", problem)
 	return l.Refuse("    %s", mend)
 }
 
 func docsOnly(l *loop.Loop, head, tree string) (bool, error) {
+	list := sync.OnceValues(func() (affected.Project, error) { return l.Project(tree) })
+	go list() //nolint:errcheck // Its reader sees the error.
 	changes, err := l.Diff(head, tree)
 	if err != nil || !affected.Documents(worktree.Paths(changes)) {
 		return false, err
 	}
-	project, err := l.Project(tree)
+	project, err := list()
 	if err != nil {
 		return false, err
 	}

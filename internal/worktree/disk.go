@@ -52,23 +52,6 @@ func (w *Worktree) Snapshot() (s Snapshot, err error) {
 	return s, err
 }
 
-// DiskDiffers reports whether a file on disk is untracked, or may differ from the index.
-func (w *Worktree) DiskDiffers() (bool, error) {
-	var untracked, tracked string
-	var group errgroup.Group // each takes about as long as the other
-	group.Go(func() (err error) {
-		untracked, err = w.Git("ls-files", "--others", "--exclude-standard")
-		return err
-	})
-	group.Go(func() (err error) {
-		tracked, err = w.Git("ls-files", "-z", "-v", "--cached", "--modified")
-		return err
-	})
-	err := group.Wait()
-	hidden, _ := w.hidden(tracked)
-	return untracked != "" || len(hidden) > 0 || strings.Contains("\x00"+tracked, "\x00C "), err
-}
-
 // hidden returns the files on disk that ls-files -z -v tags as assume-unchanged
 // or skip-worktree, and whether it tags any that is not on disk.
 func (w *Worktree) hidden(listing string) (names []string, absent bool) {
