@@ -20,10 +20,15 @@ func inFolder(name string, folders ...string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return slices.Contains(folders, dir) })
 }
 
+// IsTestData reports whether name lies in a folder that is named for the inputs of tests.
+func IsTestData(name string) bool {
+	return inFolder(name, "testdata") || inFolder(name, fixtureFolders...)
+}
+
 // isDocument reports whether name is, by its path, of no use to a test.
 func isDocument(name string) bool {
 	base := strings.ToUpper(strings.TrimSuffix(path.Base(name), ".txt"))
-	return name == settings.DepositsFile || !inFolder(name, "testdata", "vendor") && !inFolder(name, fixtureFolders...) && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
+	return name == settings.DepositsFile || !IsTestData(name) && !inFolder(name, "vendor") && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
 		inFolder(name, "doc", "docs") && hasExt(name, ".txt .html .pdf .png .jpg .jpeg .gif .svg .webp") ||
 		slices.Contains(strings.Fields("README LICENSE LICENCE COPYING NOTICE AUTHORS CONTRIBUTORS CHANGELOG CODEOWNERS"), base))
 }

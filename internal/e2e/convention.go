@@ -1,113 +1,17 @@
-// Package e2e knows a project's end-to-end tests: where they go, and which
-// story each deposited one stands for.
 package e2e
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/settings"
 )
-
-// A Layer says how much of a system a test takes in.
-type Layer int
-
-// The layers.
-const (
-	Unit Layer = iota
-	Integration
-	EndToEnd
-)
-
-func (l Layer) String() string { return [...]string{"unit", "integration", "E2E"}[l] }
-
-func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-// LayerOf tells a file's layer from its path and, unless file is nil, its build tags and stories.
-func LayerOf(s settings.E2E, name string, file *analyzer.File) Layer {
-	text := strings.ToLower(name)
-	if file != nil {
-		text += " " + strings.Join(file.Constraint.Tags(), " ")
-	}
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(words(text), func(word string) bool { return slices.Contains(names, word) })
-	}
-	switch {
-	case s.Dir != "" && gotest.Within(name, path.Clean(s.Dir)), file != nil && len(marked(file)) > 0,
-		has("e2e", "e2etest", "e2etests", "endtoend", "end2end", "acceptance"), strings.Contains(text, "end-to-end"):
-		return EndToEnd
-	case has("integration", "itest"):
-		return Integration
-	}
-	return Unit
-}
-
-// parse summarises a file on disk. A broken one yields nil, and is left for go test to report.
-func parse(root, name string) *analyzer.File {
-	src, err := os.ReadFile(filepath.Join(root, filepath.FromSlash(name)))
-	if err != nil {
-		return nil
-	}
-	file, _ := analyzer.Parse(name, src)
-	return file
-}
-
-// FilesIn summarises the Go files in one folder, whatever their build tags.
-func FilesIn(root, dir string) []*analyzer.File {
-	entries, _ := os.ReadDir(filepath.Join(root, filepath.FromSlash(dir))) // a missing folder has none
-	var files []*analyzer.File
-	for _, entry := range entries {
-		if path.Ext(entry.Name()) == ".go" {
-			files = append(files, parse(root, path.Join(dir, entry.Name())))
-		}
-	}
-	return slices.DeleteFunc(files, func(f *analyzer.File) bool { return f == nil })
-}
-
-// Find returns the test function with that name in dir, or nil.
-func Find(root, dir, name string) *analyzer.Test {
-	for _, file := range FilesIn(root, dir) {
-		if i := slices.IndexFunc(file.Tests, func(t *analyzer.Test) bool { return t.Name == name }); i >= 0 {
-			return file.Tests[i]
-		}
-	}
-	return nil
-}
-
-// A Suite is a project's test files above the unit layer.
-type Suite struct {
-	root     string
-	settings settings.E2E
-	modules  []string
-	files    []*analyzer.File
-}
-
-// Scan finds the suite among the files of a tree that lies at root.
-func Scan(root string, s settings.E2E, modules []string, entries []change.Entry) Suite {
-	suite := Suite{root: root, settings: s, modules: modules}
-	for _, e := range entries {
-		if !analyzer.IsTestFile(e.Path) {
-			continue
-		}
-		if file := parse(root, e.Path); file != nil && LayerOf(s, e.Path, file) > Unit {
-			suite.files = append(suite.files, file)
-		}
-	}
-	return suite
-}
 
 // A Convention is how a project writes an end-to-end test.
 type Convention struct {

@@ -1,17 +1,16 @@
+// Package e2e knows a project's end-to-end tests: where they go, and which
+// story each deposited one stands for.
 package e2e
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"go/ast"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,14 +18,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/analyzer/check"
-	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/settings"
 )
-
-// marker, in a test's comment, ties the test to a story before it is deposited.
-const marker = "//guard:story"
 
 // A Deposit is one test that stands for a story.
 type Deposit struct {
@@ -109,94 +103,4 @@ func (deposits Deposits) Pending(root string, changes []change.File) []string {
 		}
 	}
 	return names
-}
-
-func marked(file *analyzer.File) Deposits {
-	if file == nil || !bytes.Contains(file.Src, []byte(marker)) {
-		return nil
-	}
-	var deposits Deposits
-	for _, test := range file.Tests {
-		if decl, ok := test.Node.(*ast.FuncDecl); ok && decl.Doc != nil {
-			for _, comment := range decl.Doc.List {
-				if story, ok := strings.CutPrefix(comment.Text, marker+" "); ok {
-					deposits = append(deposits, Deposit{strings.TrimSpace(story), path.Dir(file.Path), test.Name})
-				}
-			}
-		}
-	}
-	return deposits
-}
-
-// Marked returns the tests that name their story in a comment.
-func (s Suite) Marked() Deposits {
-	var deposits Deposits
-	for _, file := range s.files {
-		deposits = append(deposits, marked(file)...)
-	}
-	return deposits
-}
-
-// TestsFor returns the tests that are marked with story, or else the unmarked
-// ones that have it in their own name or as that of their file.
-func (s Suite) TestsFor(story string) Deposits {
-	all := s.Marked()
-	found := all.of(story)
-	if len(found) > 0 {
-		return found
-	}
-	skeleton, _ := s.Convention().Skeleton(story)
-	// US-1 is in TestUS1Login and in TestE2E_US_1, but not in TestUS12.
-	named := regexp.MustCompile(`(^Test|E2E|Integration|_)(?i:` + strings.Join(words(story), "_?") + `)($|_\D|\p{Lu})`)
-	for _, file := range s.files {
-		for _, test := range file.Tests {
-			if test.Kind == analyzer.Function && (file.Path == skeleton || named.MatchString(test.Name)) && !slices.Contains(all.Tests(), test.Name) {
-				found = append(found, Deposit{story, path.Dir(file.Path), test.Name})
-			}
-		}
-	}
-	return found
-}
-
-// Checks reports whether test, with the helpers beside it, holds a check that can fail.
-func Checks(root string, test *analyzer.Test) bool {
-	files := FilesIn(root, path.Dir(test.File.Path))
-	for _, file := range files {
-		for _, d := range file.Decls {
-			if d.Test == nil || d.Test.Name != test.Name {
-				continue
-			}
-			for _, top := range check.Expand(d, check.Link(files)) {
-				for c := range top.All() {
-					if c.Truncated || slices.ContainsFunc(c.Checks, func(k *check.Check) bool {
-						return k.Relation != term.Anything && check.Never(k.Conditions) == nil
-					}) {
-						return true
-					}
-				}
-			}
-		}
-	}
-	return false
-}
-
-// Tags returns have, with the build tags that test's file needs beside them.
-func Tags(test *analyzer.Test, have []string) []string {
-	constraint := test.File.Constraint
-	allows := func(tags []string) bool {
-		return constraint.Allows(analyzer.Build{OS: runtime.GOOS, Arch: runtime.GOARCH, Tags: tags})
-	}
-	named := constraint.Tags()
-	for subset := range 1 << min(len(named), 10) {
-		tags := slices.Clone(have)
-		for i, tag := range named {
-			if subset>>i&1 == 1 {
-				tags = append(tags, tag)
-			}
-		}
-		if allows(tags) {
-			return tags
-		}
-	}
-	return have
 }

@@ -9,15 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/compare"
-	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/loop"
-	"github.com/testguard/testguard/internal/report"
 	"github.com/testguard/testguard/internal/store"
 )
 
@@ -27,17 +21,6 @@ type event struct {
 	Session string `json:"session_id"`
 	Dir     string `json:"cwd"`
 	Resumed bool   `json:"stop_hook_active"` // a Stop hook has already sent the agent back
-}
-
-// A turn is what one conversation remembers between events.
-type turn struct {
-	Start  string `json:"start"` // a commit of the files as the turn began
-	Branch string `json:"branch"`
-	Fork   string `json:"fork"` // where the branch then left its target
-	// Accepted is as of the turn's start, so that an agent gains nothing by running guard accept.
-	Accepted loop.Fingerprints `json:"accepted"`
-	Handed   loop.Fingerprints `json:"handed"` // to the agent
-	Told     loop.Fingerprints `json:"told"`   // to the user
 }
 
 // Claude answers one Claude Code event from in. It returns what to hand back
@@ -84,89 +67,4 @@ func forgetOld(dir string) {
 			_ = os.Remove(filepath.Join(dir, entry.Name())) // only tidiness
 		}
 	}
-}
-
-func (t *turn) begin(l *loop.Loop) error {
-	disk, err := l.Snapshot()
-	if err != nil {
-		return err
-	}
-	t.Accepted, t.Branch, t.Fork = l.Accepted(), l.Branch(), l.Fork()
-	t.Start, err = l.Record(disk.Tree, "start of a turn")
-	return err
-}
-
-func (t *turn) stop(ctx context.Context, l *loop.Loop, resumed bool, out io.Writer) (string, error) {
-	stops, err := t.stops(ctx, l)
-	if err != nil {
-		return "", err
-	}
-	stops = t.Accepted.Without(stops)
-	if fresh := t.Handed.Without(stops); len(fresh) > 0 && !resumed {
-		t.Handed.Add(fresh)
-		return describe(fresh) + "\nThe tests now check less than they did. If that was a way to get them to pass, restore them and fix the code. " +
-			"If it is intended, tell the user what changed and why, and stop. Never run guard accept or add the approval label.\n", nil
-	}
-	if len(t.Told.Add(stops)) == 0 {
-		return "", nil
-	}
-	t.Handed.Add(stops)
-	return "", json.NewEncoder(out).Encode(map[string]string{
-		"systemMessage": "guard: review " + report.Plural(len(stops), "change") + " to what the tests check. If you mean them, run guard accept.\n" + describe(stops),
-	})
-}
-
-// stops compares the files on disk with the target, and with the start of the turn.
-func (t *turn) stops(ctx context.Context, l *loop.Loop) ([]finding.Finding, error) {
-	c, err := gate.Open(ctx, gate.Options{Dir: l.Root})
-	if err != nil {
-		if c, err = gate.Open(ctx, gate.Options{Dir: l.Root, Base: "HEAD"}); err != nil { // there may be no target
-			return nil, err
-		}
-	}
-	defer c.Close()
-	stops := finding.Stops(c.Result.Findings)
-	start, err := c.Repo.Lookup(t.Start)
-	if err != nil || !start.Exists() {
-		return stops, err
-	}
-	if l.Branch() != t.Branch && t.Branch != "" {
-		if _, err := l.Git("merge-base", "--is-ancestor", "refs/heads/"+t.Branch, "HEAD"); err != nil {
-			return stops, nil // other work is checked out now
-		}
-	}
-	now, err := c.Repo.WorkTree()
-	if err != nil {
-		return nil, err
-	}
-	since, err := c.Repo.Diff(c.Repo.Tree(start), now)
-	if err != nil {
-		return nil, err
-	}
-	if fork := l.Fork(); fork != "" && t.Fork != "" { // what came in from the target is not the agent's doing
-		incoming, err := l.Diff(t.Fork, fork)
-		if err != nil {
-			return nil, err
-		}
-		since.Files = slices.DeleteFunc(since.Files, func(f change.File) bool {
-			return slices.ContainsFunc(incoming, func(in change.File) bool { return in.Path == f.Path })
-		})
-	}
-	result, err := compare.Run(since, c.Settings)
-	var seen loop.Fingerprints
-	seen.Add(stops)
-	return append(stops, seen.Without(finding.Stops(result.Findings))...), err
-}
-
-// describe keeps within the 10,000 characters that Claude Code takes from a hook.
-func describe(findings []finding.Finding) string {
-	var text strings.Builder
-	for i, f := range findings {
-		if text.Len()+len(report.Describe(f)) > 9000 {
-			fmt.Fprintf(&text, "and %d more: run guard to see them.\n", len(findings)-i)
-			break
-		}
-		text.WriteString(report.Describe(f))
-	}
-	return text.String()
 }

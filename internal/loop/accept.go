@@ -22,6 +22,13 @@ func (set Fingerprints) Without(findings []finding.Finding) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return slices.Contains(set, f.Fingerprint) })
 }
 
+// Keep leaves in the set only those of findings.
+func (set *Fingerprints) Keep(findings []finding.Finding) {
+	*set = slices.DeleteFunc(*set, func(fingerprint string) bool {
+		return !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Fingerprint == fingerprint })
+	})
+}
+
 // Add puts findings in the set, and returns those that were new to it.
 func (set *Fingerprints) Add(findings []finding.Finding) []finding.Finding {
 	added := set.Without(findings)

@@ -32,23 +32,32 @@ type Loop struct {
 	Out      io.Writer
 }
 
-// Open finds the checkout that holds dir. The caller must call Close.
+// Open finds the checkout that holds dir, and reads its settings. The caller must call Close.
 func Open(ctx context.Context, dir string, out io.Writer) (*Loop, error) {
+	l, err := Locate(ctx, dir, out)
+	if err != nil {
+		return nil, err
+	}
+	if l.Settings, err = ReadSettings(l.Root); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Locate is Open without the settings, for what must work while they are broken.
+func Locate(ctx context.Context, dir string, out io.Writer) (*Loop, error) {
 	// An interrupt stops tests, but must not kill git half-way through a revert.
 	r, err := repo.Open(context.WithoutCancel(ctx), dir)
 	if err != nil {
 		return nil, err
 	}
-	l := &Loop{Out: out}
-	if l.Worktree, err = worktree.Open(r); err == nil {
-		l.Proofs = proof.In(l.GitDir)
-		l.Settings, err = ReadSettings(l.Root)
-	}
+	w, err := worktree.Open(r)
 	if err != nil {
 		r.Close()
 		return nil, err
 	}
-	return l, nil
+	return &Loop{Worktree: w, Proofs: proof.In(w.GitDir), Out: out}, nil
 }
 
 // Close releases the repository.

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/testguard/testguard/internal/affected"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/e2e"
 	"github.com/testguard/testguard/internal/golden"
@@ -143,7 +144,7 @@ func isToolFailure(p gotest.Outcome) bool {
 func (l *Loop) revert(s step, changes []change.File, revertTests bool, message string) error {
 	var kept []string
 	changes = slices.DeleteFunc(changes, func(f change.File) bool {
-		keep := !revertTests && (strings.HasSuffix(f.Path, "_test.go") || golden.Watches(l.Settings, f.Path))
+		keep := !revertTests && (strings.HasSuffix(f.Path, "_test.go") || affected.IsTestData(f.Path) || golden.Watches(l.Settings, f.Path))
 		if keep {
 			kept = append(kept, f.Path)
 		}

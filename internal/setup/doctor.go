@@ -17,10 +17,8 @@ import (
 	"github.com/testguard/testguard/internal/folder"
 	"github.com/testguard/testguard/internal/gotest"
 	"github.com/testguard/testguard/internal/loop"
-	"github.com/testguard/testguard/internal/repo"
 	"github.com/testguard/testguard/internal/report"
 	"github.com/testguard/testguard/internal/settings"
-	"github.com/testguard/testguard/internal/worktree"
 )
 
 type doctor struct {
@@ -41,21 +39,19 @@ func (d *doctor) problem(topic, what, fix string) {
 // Doctor checks what guard depends on, and gives the fix for each problem.
 func Doctor(ctx context.Context, out io.Writer) error {
 	d := &doctor{Loop: loop.Loop{Out: out}}
-	r, err := repo.Open(ctx, "")
-	if err == nil {
-		defer r.Close()
-		d.Worktree, err = worktree.Open(r)
-	}
+	l, err := loop.Locate(ctx, "", out)
 	if err != nil {
 		d.problem("git", err.Error(), "install git 2.31 or later, and run guard in a checkout")
 		return loop.ErrRefused
 	}
+	defer l.Close()
+	d.Loop = *l
 	version, _ := d.Git("version")
 	d.ok("git", "%s", version)
 	d.checkGo(ctx)
 	d.checkSettings()
 	d.checkBase()
-	tree, err := r.WorkTree()
+	tree, err := d.Repo.WorkTree()
 	if err != nil {
 		return err
 	}

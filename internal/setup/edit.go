@@ -1,4 +1,3 @@
-// Package setup wires guard into a repository, takes it out again, and checks the wiring.
 package setup
 
 import (
@@ -13,17 +12,7 @@ import (
 	"github.com/testguard/testguard/internal/folder"
 	"github.com/testguard/testguard/internal/loop"
 	"github.com/testguard/testguard/internal/store"
-	"github.com/testguard/testguard/templates"
 )
-
-// Options are the choices of guard init.
-type Options struct {
-	Source    templates.Source // zero to keep the recorded one
-	Forge     string           // "github", "gitlab", or "" to find out
-	Solo      bool
-	DryRun    bool
-	Uninstall bool
-}
 
 // An edit is the text that one file should have. An empty file is removed.
 type edit struct {
@@ -119,31 +108,4 @@ func (p *plan) apply() error {
 		p.Say("%s", note)
 	}
 	return nil
-}
-
-// A fence marks guard's part of a file that the user writes in too.
-type fence struct{ begin, end string }
-
-// cut returns the text before, between and after the marks.
-func (f fence) cut(text string) (before, inside, after string, err error) {
-	before, rest, found := strings.Cut(text, f.begin+"\n")
-	inside, after, closed := strings.Cut(rest, f.end)
-	if found && !closed {
-		err = fmt.Errorf("the line %q is missing: put it back after guard's part", f.end)
-	}
-	return before, inside, strings.TrimPrefix(after, "\n"), err
-}
-
-// set puts inside between the marks, at the end if they are new. With nothing inside, the marks go too.
-func (f fence) set(text, inside string) (string, error) {
-	before, old, after, err := f.cut(text)
-	switch {
-	case inside == "" && old != "" && strings.HasSuffix(before, "\n\n"):
-		return before[:len(before)-1] + after, err
-	case inside == "":
-		return before + after, err
-	case old == "" && before != "":
-		before = strings.TrimSuffix(before, "\n") + "\n\n"
-	}
-	return before + f.begin + "\n" + inside + f.end + "\n" + after, err
 }

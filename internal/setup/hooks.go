@@ -33,22 +33,6 @@ func chain(name string) string {
 	return "guard hook " + name + ` "$@" || exit`
 }
 
-// Hooks installs or removes the git hooks of the whole clone.
-func Hooks(l *loop.Loop, o Options) error {
-	p := &plan{Loop: l, Options: o}
-	refused := p.hooks()
-	if err := p.apply(); err != nil {
-		return err
-	}
-	if !o.DryRun && !o.Uninstall {
-		prime(l)
-	}
-	if refused {
-		return loop.ErrRefused
-	}
-	return nil
-}
-
 // prime spares the first commit of documents the reading of every Go file. A failure costs only that time.
 func prime(l *loop.Loop) {
 	if tree, err := l.Head(); err == nil {
@@ -58,6 +42,7 @@ func prime(l *loop.Loop) {
 	}
 }
 
+// hooks plans the git hooks of the whole clone, and reports whether another hook is in the way.
 func (p *plan) hooks() (refused bool) {
 	elsewhere, _ := p.Repo.Config("core.hookspath")
 	for _, name := range gitHooks {
