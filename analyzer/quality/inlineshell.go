@@ -43,6 +43,9 @@ var inlineShell = &Rule{
 	},
 }
 
+// maxScript is in bytes. The shell parser does not limit its own depth, and would overflow the stack.
+const maxScript = 1 << 16
+
 var (
 	textTools = strings.Fields("sed gsed awk gawk grep egrep fgrep cut tr")
 	shells    = strings.Fields("sh bash zsh dash ksh")
@@ -76,7 +79,11 @@ func textTool(command []*term.Term) (tool string, argument *term.Term) {
 	if !slices.Contains(shells, program) || flag < 0 || flag == len(command)-1 {
 		return "", nil
 	}
-	script, err := syntax.NewParser().Parse(strings.NewReader(spelling(command[flag+1])), "")
+	text := spelling(command[flag+1])
+	if len(text) > maxScript {
+		return "", nil
+	}
+	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return "", nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 )
 
@@ -82,7 +83,7 @@ func (u *unit) reportLogged(logs []*ast.CallExpr, problem string) {
 	for _, call := range logs {
 		var fix *Fix
 		advice := "t.Errorf"
-		if _, name := callee(call); strings.HasPrefix(name.Name, "Log") {
+		if _, name := callee(call); strings.HasPrefix(name.Name, "Log") && u.isOnHandle(call) {
 			failing := "Error" + strings.TrimPrefix(name.Name, "Log")
 			advice = strings.TrimSuffix(u.at(call.Fun).Text(), name.Name) + failing
 			if !u.rule.Advisory {
@@ -91,4 +92,20 @@ func (u *unit) reportLogged(logs []*ast.CallExpr, problem string) {
 		}
 		u.report(u.at(call), fix, problem+": use %s", u.Key(), advice)
 	}
+}
+
+// isOnHandle tells t.Log and s.T().Log from a logger's Log, whose Error, if it has one, fails no test.
+func (u *unit) isOnHandle(call *ast.CallExpr) bool {
+	selector, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok {
+		return false
+	}
+	switch owner := selector.X.(type) {
+	case *ast.CallExpr:
+		return analyzer.TypeName(owner.Fun) == "T"
+	case *ast.Ident:
+		parameter, ok := u.declarationOf(owner).(*ast.Field)
+		return ok && slices.Contains([]string{"T", "TB", "C"}, analyzer.TypeName(parameter.Type))
+	}
+	return false
 }

@@ -100,3 +100,14 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestDeepShellScriptIsPassedOver(t *testing.T) {
+	script := strings.Repeat("( ", 3_000_000) + "sed"
+	file, err := analyzer.Parse("a_test.go", []byte(`package a; import ("os/exec"; "testing"); func TestA(t *testing.T) { exec.Command("sh", "-c", "`+script+`").Run() }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := quality.Check(folder.Folder{Dir: ".", Files: []string{"a_test.go"}}.Load(file), file.Decls, quality.Rules[:5]); len(found) > 0 {
+		t.Errorf("got %d findings, the first of %s", len(found), found[0].Rule.Name)
+	}
+}

@@ -61,3 +61,10 @@ func (f PathFilter) Allows(name string) bool {
 	}
 	return len(f) == 0
 }
+
+func onlyIf(ok bool, when When) When {
+	if ok {
+		return when
+	}
+	return Never
+}

@@ -130,6 +130,7 @@ func binary(op token.Token, x, y string) string {
 	return unresolvedMark
 }
 
+// apply tests two values, unless either is known only at run time.
 func apply(test func(x, y string) bool, x, y string) string {
 	switch {
 	case x == routine || y == routine:

@@ -34,61 +34,6 @@ func (r *reader) githubWorkflow(name string) {
 	s.jobs(workflow)
 }
 
-func triggerNames(on *node) []string {
-	return slices.DeleteFunc(append(on.keys(), on.texts()...), func(name string) bool { return name == "" })
-}
-
-// filterOf reads a pair of settings such as paths and paths-ignore.
-func filterOf(trigger *node, key string) PathFilter {
-	filter := PathFilter(trigger.get(key).texts())
-	for _, pattern := range trigger.get(key + "-ignore").texts() {
-		if len(filter) == 0 {
-			filter = PathFilter{"**"}
-		}
-		filter = append(filter, "!"+pattern)
-	}
-	return filter
-}
-
-// triggers returns how often a workflow's "on" starts it for an event.
-func triggers(on *node, e event) When {
-	best := onlyIf(on == nil, Sometimes) // a fragment, which says nothing
-	for _, name := range triggerNames(on) {
-		branches, tags, types := filterOf(on.get(name), "branches"), filterOf(on.get(name), "tags"), on.get(name, "types").texts()
-		var when When
-		switch {
-		case name == "pull_request" || name == "pull_request_target":
-			if e.github != "pull_request" {
-				continue
-			}
-			when = Always
-			if len(types) > 0 && !slices.Contains(types, "synchronize") || !slices.ContainsFunc([]string{"main", "master", "trunk", "develop", "dev"}, branches.Allows) {
-				when = Sometimes
-			}
-		case name == "merge_group":
-			when = onlyIf(e.github == "pull_request", Sometimes)
-		case name == "push" && e.tag != "":
-			when = onlyIf(len(tags) > 0 || len(branches) == 0, Always)
-		case name == "push":
-			// The default branch may have any name, so a list of branches is taken to hold it.
-			when = onlyIf(e.github == name && (len(branches) > 0 || len(tags) == 0) && (e.when == AfterMerge || branches.Allows(e.branch)), Always)
-		case name == "schedule" || name == "release" || name == "workflow_run":
-			when = onlyIf(e.github == "schedule", Always)
-		default:
-			when = onlyIf(e.when == ByHand, Always)
-		}
-		best = max(best, when)
-	}
-	return best
-}
-
-func onlyIf(ok bool, when When) When {
-	if ok {
-		return when
-	}
-	return Never
-}
-
 func (s workflowScope) jobs(workflow *node) {
 	s.env = map[string]string{"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": root, "GITHUB_ENV": "GITHUB_ENV"}
 	s.setEnv(workflow)
@@ -115,37 +60,6 @@ func (s *workflowScope) needs(jobs, job *node, depth int) {
 		s.condition(jobs.get(name))
 		s.needs(jobs, jobs.get(name), depth+1)
 	}
-}
-
-func matrixOf(matrix *node) []*node {
-	keys := slices.DeleteFunc(matrix.keys(), func(key string) bool { return key == "include" || key == "exclude" })
-	agrees := func(combination, entry *node) bool {
-		return !slices.ContainsFunc(keys, func(key string) bool {
-			return entry.get(key) != nil && entry.get(key).text() != combination.get(key).text()
-		})
-	}
-	all := slices.DeleteFunc(combinations(matrix, keys), func(combination *node) bool {
-		return slices.ContainsFunc(matrix.get("exclude").items(), func(entry *node) bool { return agrees(combination, entry) })
-	})
-	if matrix.text() != "" { // computed
-		return []*node{matrix}
-	}
-	if len(keys) == 0 && matrix.get("include") != nil {
-		all = nil
-	}
-	original := len(all)
-	for _, entry := range matrix.get("include").items() {
-		extended := false
-		for i, combination := range all[:original] {
-			if agrees(combination, entry) {
-				all[i], extended = overlay(combination, entry), true
-			}
-		}
-		if !extended {
-			all = append(all, entry)
-		}
-	}
-	return all
 }
 
 func (s workflowScope) job(job *node) {

@@ -27,6 +27,7 @@ type shell struct {
 	afterExit When
 }
 
+// A function keeps the place of its declaration, since it may be called from another file.
 type function struct {
 	body   *syntax.Stmt
 	source string
@@ -129,6 +130,7 @@ func (sh *shell) under(when When, condition, ignored string, f func()) {
 	sh.at.When, sh.at.Condition, sh.at.Ignored = oldWhen, oldCondition, oldIgnored
 }
 
+// unless returns reason, or "" if ok.
 func unless(ok bool, reason string) string {
 	if ok {
 		return ""

@@ -18,6 +18,7 @@ type variable struct {
 	exported bool
 }
 
+// bounded gives up on a value that has grown past the limit.
 func bounded(value string) string {
 	if len(value) > maxValue {
 		return unresolved(value)

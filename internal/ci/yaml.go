@@ -139,18 +139,3 @@ func overlay(base, over *node) *node {
 	}
 	return &merged
 }
-
-// combinations returns each choice of one value for every key of a matrix.
-func combinations(matrix *node, keys []string) []*node {
-	all := []*node{{fields: map[string]*node{}}}
-	for _, key := range keys {
-		var next []*node
-		for _, partial := range all {
-			for _, value := range matrix.get(key).items() {
-				next = append(next, overlay(partial, &node{fields: map[string]*node{key: value}}))
-			}
-		}
-		all = next[:min(len(next), maxCombinations)]
-	}
-	return all
-}

@@ -17,29 +17,6 @@ import (
 	"github.com/testguard/testguard/internal/gotest"
 )
 
-// filter applies the user's own -run and -skip to the tests' runners.
-func (v *verification) filter() error {
-	for flag, wanted := range map[string]bool{"run": true, "skip": false} {
-		pattern, _ := gotest.Flag(v.runner.Flags, flag)
-		top, _, deeper := strings.Cut(pattern, "/")
-		if pattern == "" || deeper && !wanted {
-			continue
-		}
-		matcher, err := regexp.Compile(top)
-		if err != nil {
-			return fmt.Errorf("go test's flag -%s: %w", flag, err)
-		}
-		for _, p := range v.packages {
-			for _, t := range p.Tests {
-				if !slices.ContainsFunc(t.Runners, func(name string) bool { return matcher.MatchString(name) == wanted }) {
-					p.notRun[t] = "the flag -" + flag + " leaves it out"
-				}
-			}
-		}
-	}
-	return nil
-}
-
 // byModule groups packages by the module that holds them in the box, as patterns.
 func (v *verification) byModule(packages []*pkg) map[string][]string {
 	patterns := map[string][]string{}

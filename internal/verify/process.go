@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,13 +50,8 @@ func (p *process) selection(given []string) []string {
 	for _, t := range p.tests {
 		runners = append(runners, t.Runners...)
 	}
-	slices.Sort(runners)
-	pattern := "^(" + strings.Join(slices.Compact(runners), "|") + ")$"
 	own, _ := gotest.Flag(given, "run")
-	if _, subtests, ok := strings.Cut(own, "/"); ok {
-		pattern += "/" + subtests
-	}
-	return slices.Concat([]string{"-run=" + pattern}, p.testifyFlags(), p.gocheckFlags(), p.ginkgoFlags())
+	return slices.Concat([]string{"-run=" + runPattern(runners, own)}, p.testifyFlags(), p.gocheckFlags(), p.ginkgoFlags())
 }
 
 func (p *process) testifyFlags() []string {
@@ -87,7 +81,7 @@ func (p *process) owner(style plan.Style, runner string, fits func(*plan.Test) b
 }
 
 func (p *process) outcome(ran gotest.Outcome) outcome {
-	o := outcome{results: map[string]result{}}
+	o, checked := outcome{results: map[string]result{}}, passedSomething(ran)
 	for _, t := range ran.Tests {
 		runner, sub, _ := strings.Cut(t.Name, "/")
 		r := result{p.owner(plan.Plain, runner, func(t *plan.Test) bool { return slices.Contains(p.tests, t) }), sub, t.Status, t.Output}
@@ -98,7 +92,7 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 			}
 		}
 		// A test whose subtests all skip has checked nothing.
-		if t.Status == gotest.Passed && !slices.ContainsFunc(ran.Leaves(gotest.Passed), func(leaf gotest.Test) bool { return gotest.Within(leaf.Name, t.Name) }) {
+		if t.Status == gotest.Passed && !checked[t.Name] {
 			r.status = gotest.Skipped
 		}
 		o.results[t.Name] = r
@@ -130,6 +124,17 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 	return o
 }
 
+// passedSomething returns the tests that are, or hold, an innermost one that passed.
+func passedSomething(ran gotest.Outcome) map[string]bool {
+	names := map[string]bool{}
+	for _, leaf := range ran.Leaves(gotest.Passed) {
+		for end := len(leaf.Name); end > 0; end = strings.LastIndexByte(leaf.Name[:end], '/') {
+			names[leaf.Name[:end]] = true
+		}
+	}
+	return names
+}
+
 // blame gives a runner's own failure, as in a suite's set-up, to the first of its tests that it kept from running.
 func (p *process) blame(o outcome, runner gotest.Test) {
 	members := slices.DeleteFunc(slices.Clone(p.tests), func(t *plan.Test) bool { return !slices.Contains(t.Runners, runner.Name) })
@@ -143,45 +148,4 @@ func (p *process) blame(o outcome, runner gotest.Test) {
 
 func withoutVerdict(output string) string {
 	return regexp.MustCompile(`(?m)^(FAIL|PASS|ok)\b.*\n?`).ReplaceAllString(output, "")
-}
-
-func (p *process) gocheckFlags() []string {
-	tests, all := p.of(plan.Gocheck)
-	var choices []string
-	for _, t := range tests {
-		choices = append(choices, "^("+strings.Join(t.Suites, "|")+`)\.`+cmp.Or(t.Method, ".*")+"$")
-		for _, runner := range t.Runners {
-			p.printed[runner] = &strings.Builder{}
-		}
-	}
-	switch {
-	case len(tests) == 0:
-		return nil
-	case all:
-		return []string{"-check.v"}
-	}
-	return []string{"-check.v", "-check.f=" + strings.Join(choices, "|")}
-}
-
-// addGocheck reads the line that gocheck prints for each method, and the log below a failure.
-func (p *process) addGocheck(o outcome) {
-	header := regexp.MustCompile(`(?m)(PASS|FAIL EXPECTED|SKIP|MISS|FAIL|PANIC): .+?:\d+: (\w+)\.(\w+).*$|^(?:OOPS|OK): \d+ passed.*$`)
-	statuses := map[string]gotest.Status{"PASS": gotest.Passed, "FAIL EXPECTED": gotest.Passed, "SKIP": gotest.Skipped, "MISS": gotest.Skipped}
-	for runner, printed := range p.printed {
-		text := printed.String()
-		headers := header.FindAllStringIndex(text, -1)
-		for i, at := range headers {
-			m, end := header.FindStringSubmatch(text[at[0]:at[1]]), len(text)
-			if i+1 < len(headers) {
-				end = headers[i+1][0]
-			}
-			suite, method := m[2], m[3]
-			if !strings.HasPrefix(method, "Test") { // A fixture's failure is the runner's.
-				continue
-			}
-			owner := p.owner(plan.Gocheck, runner, func(t *plan.Test) bool { return slices.Contains(t.Suites, suite) && (t.Group || t.Method == method) })
-			owner = cmp.Or(owner, o.results[runner].owner)
-			o.results[runner+"/"+suite+"."+method] = result{owner: owner, status: cmp.Or(statuses[m[1]], gotest.Failed), output: strings.TrimRight(text[at[0]:end], "-\n")}
-		}
-	}
 }

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"go/ast"
 	"go/token"
+	"maps"
 	"os"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
@@ -33,13 +31,6 @@ type gap struct {
 	why      string
 }
 
-// A complaint is one position in the compiler's output.
-type complaint struct {
-	path         string
-	line, column int
-	message      string
-}
-
 // edits counts what has been done to make the old tests build.
 func (v *verification) edits() int {
 	n := 0
@@ -54,37 +45,6 @@ func (v *verification) edits() int {
 	return n
 }
 
-// complaints returns the errors of a failed build that lie in the test side.
-func (v *verification) complaints(p *pkg) (found []complaint) {
-	position := regexp.MustCompile(`^(\s*)(.+?\.go):(\d+):(?:(\d+):)? (.*)`)
-	placed, message := false, ""
-	for line := range strings.Lines(p.first.notBuilt) {
-		m := position.FindStringSubmatch(line)
-		if m == nil {
-			continue
-		}
-		// An indented line gives a second place for the same error, such as another declaration.
-		if m[1] == "" {
-			placed, message = false, strings.TrimSpace(strings.TrimSuffix(m[5], "; to add it:"))
-		}
-		name := filepath.Join(v.box.Path(v.box.Module(p.Dir)), m[2])
-		if filepath.IsAbs(m[2]) {
-			name = m[2]
-		}
-		name, err := filepath.Rel(v.box.Root, name)
-		if err != nil || placed || !filepath.IsLocal(name) {
-			continue
-		}
-		if name = filepath.ToSlash(name); strings.HasSuffix(name, "_test.go") || v.plan.Helpers(name) {
-			c := complaint{path: name, message: message}
-			c.line, _ = strconv.Atoi(m[3])
-			c.column, _ = strconv.Atoi(m[4]) // 0 if there is none
-			found, placed = append(found, c), true
-		}
-	}
-	return found
-}
-
 // prune leaves out what the compiler objects to in p's last build, and reports
 // whether there is any. What needed that is named by the next build.
 func (v *verification) prune(p *pkg) bool {
@@ -97,7 +57,7 @@ func (v *verification) prune(p *pkg) bool {
 			byFile[c.path] = append(byFile[c.path], c)
 		}
 	}
-	for name, complaints := range byFile {
+	for _, name := range slices.Sorted(maps.Keys(byFile)) {
 		text, err := os.ReadFile(v.box.Path(name))
 		if err != nil {
 			return false
@@ -111,7 +71,7 @@ func (v *verification) prune(p *pkg) bool {
 		}
 		// Another package may have met the same errors in a helper that they share.
 		if f := v.pruned[name]; bytes.Equal(f.text, text) {
-			v.edit(f, file, complaints)
+			v.edit(f, file, byFile[name])
 		}
 	}
 	for _, t := range p.tried() {
@@ -125,8 +85,8 @@ func (v *verification) prune(p *pkg) bool {
 // leftOut returns why a test, or all that could run it, is gone.
 func (v *verification) leftOut(p *pkg, t *plan.Test) (why string) {
 	gone := 0
-	for name, f := range v.pruned {
-		for _, g := range f.gaps {
+	for _, name := range slices.Sorted(maps.Keys(v.pruned)) {
+		for _, g := range v.pruned[name].gaps {
 			if name == t.File.Path && g.from <= t.Line() && t.Line() <= g.to {
 				return g.why
 			}
@@ -141,6 +101,7 @@ func (v *verification) leftOut(p *pkg, t *plan.Test) (why string) {
 	return why
 }
 
+// edit blanks what each complaint is about, or mends it if it is only a name that is no longer used.
 func (v *verification) edit(f *prunedFile, file *analyzer.File, complaints []complaint) {
 	text, start := slices.Clone(file.Src), file.Syntax.FileStart
 	lineOf := func(pos token.Pos) int { return 1 + bytes.Count(file.Src[:pos-start], []byte("\n")) }
@@ -225,6 +186,7 @@ func culprit(file *analyzer.File, around []ast.Node, pos token.Pos) ast.Node {
 	return nil
 }
 
+// withDoc returns where n starts, its doc comment included.
 func withDoc(n ast.Node) token.Pos {
 	for child := range ast.Preorder(n) {
 		if child.Pos() < n.Pos() {
@@ -234,6 +196,7 @@ func withDoc(n ast.Node) token.Pos {
 	return n.Pos()
 }
 
+// declared returns the names that n declares or imports.
 func declared(file *analyzer.File, n ast.Node) (names []string) {
 	for _, d := range file.Decls {
 		if (analyzer.Source{File: file, Node: n}).Encloses(d.Source) {
@@ -248,19 +211,4 @@ func declared(file *analyzer.File, n ast.Node) (names []string) {
 		}
 	}
 	return names
-}
-
-// rootCause returns, for a name that is undefined only because it was left out, why that was.
-func (v *verification) rootCause(c complaint) string {
-	if missing, ok := strings.CutPrefix(c.message, "undefined: "); ok {
-		_, member, qualified := strings.Cut(missing, ".")
-		for name, f := range v.pruned {
-			for _, g := range f.gaps {
-				if path.Dir(name) == path.Dir(c.path) && slices.Contains(g.names, missing) || qualified && slices.Contains(g.names, member) {
-					return g.why
-				}
-			}
-		}
-	}
-	return c.path + ":" + strconv.Itoa(c.line) + ": " + c.message
 }

@@ -9,11 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/mod/modfile"
-
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/ci"
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -31,16 +28,10 @@ type inventory struct {
 	err     error
 }
 
-type folder struct {
-	path, importPath string
-	module           string // the folder of its go.mod
-	inWorkspace      bool
-	entries          []change.Entry
-}
-
 // A testID names a test within a tree.
 type testID struct{ path, name string }
 
+// A test is all that decides whether a command runs it.
 type test struct {
 	testID
 	line       int
@@ -64,30 +55,6 @@ func inventories(c change.Change) (base, head *inventory) {
 	return of(c.Base), of(c.Head)
 }
 
-func (v *inventory) folder(dir string) *folder {
-	if f := v.folders[dir]; f != nil {
-		return f
-	}
-	f := &folder{path: dir, importPath: dir, module: "."}
-	if dir != "." {
-		parent := v.folder(path.Dir(dir))
-		f.importPath, f.module, f.inWorkspace = path.Join(parent.importPath, path.Base(dir)), parent.module, parent.inWorkspace
-	}
-	if v.err == nil {
-		f.entries, v.err = v.tree.List(dir)
-	}
-	for _, e := range f.entries {
-		switch path.Base(e.Path) {
-		case "go.work":
-			f.inWorkspace = true
-		case "go.mod":
-			v.read([]change.Entry{e}, func(_ change.Entry, data []byte) { f.module, f.importPath = dir, modfile.ModulePath(data) })
-		}
-	}
-	v.folders[dir] = f
-	return f
-}
-
 // read passes the content of each regular file to use.
 func (v *inventory) read(entries []change.Entry, use func(change.Entry, []byte)) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return e.Kind != change.Regular })
@@ -100,36 +67,6 @@ func (v *inventory) read(entries []change.Entry, use func(change.Entry, []byte))
 			use(batch[i], blob.Data)
 		}
 	}
-}
-
-// walk returns the Go files in dir and, if deep, in the folders below it.
-func (v *inventory) walk(dir string, deep bool) []change.Entry {
-	var files []change.Entry
-	for _, e := range v.folder(dir).entries {
-		switch name := path.Base(e.Path); {
-		case !analyzer.IsVisible(name):
-		case e.Kind == change.Dir && deep && name != "vendor" && name != "node_modules":
-			files = append(files, v.walk(e.Path, deep)...)
-		case strings.HasSuffix(name, ".go"):
-			files = append(files, e)
-		}
-	}
-	return files
-}
-
-// filesIn returns the test files of the folders that c may test.
-func (v *inventory) filesIn(c ci.Command) []change.Entry {
-	var files []change.Entry
-	for _, p := range c.Flags.Packages {
-		if p.IsImport {
-			files = append(files, v.walk(".", true)...)
-		} else if !path.IsAbs(p.Path) && !strings.HasPrefix(p.Path, "..") {
-			files = append(files, v.walk(p.Path, p.Deep)...)
-		}
-	}
-	files = slices.DeleteFunc(files, func(e change.Entry) bool { return !isTestFile(e) })
-	slices.SortFunc(files, func(a, b change.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return slices.Compact(files)
 }
 
 // holds reports whether the tree has e, with the same content.

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/ci"
 )
@@ -63,7 +64,7 @@ func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry
 // mayBeRunBy is false if c runs no test of the file.
 func (o skim) mayBeRunBy(c ci.Command) bool {
 	return o.any != nil && builds(c, c.OS, o.any) && (c.Flags.Run == "" || slices.ContainsFunc(o.names, func(name string) bool {
-		whole, subtests := matchPattern(c.Flags.Run, name)
+		whole, subtests := analyzer.MatchPattern(c.Flags.Run, name)
 		return whole || len(subtests) > 0
 	}))
 }

@@ -76,8 +76,8 @@ func (w *comparison) noteCircumstances(b ci.Command, same []ci.Command) {
 // mayBeEqual reports whether what h seems to lack may be in a word that b did not have and that cannot be resolved.
 func mayBeEqual(b, h ci.Command, lost []*test) bool {
 	filtered := func(t *test) bool {
-		runs, _ := matchPattern(h.Flags.Run, t.name)
-		skips, subtests := matchPattern(h.Flags.Skip, t.name)
+		runs, _ := analyzer.MatchPattern(h.Flags.Run, t.name)
+		skips, subtests := analyzer.MatchPattern(h.Flags.Skip, t.name)
 		return !runs && h.Flags.Run != "" && !ci.IsUnresolved(h.Flags.Run) || skips || len(subtests) > 0
 	}
 	return len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 && restraint(b, h) == "" &&

@@ -2,11 +2,7 @@ package wiring
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/ci"
@@ -44,8 +40,8 @@ func selects(c ci.Command, system string, t *test) (share, bool) {
 	if t.inSuite { // the patterns apply to the function that runs the suite
 		return share{}, c.Flags.Run == ""
 	}
-	all, only := matchPattern(c.Flags.Run, t.name)
-	none, except := matchPattern(c.Flags.Skip, t.name)
+	all, only := analyzer.MatchPattern(c.Flags.Run, t.name)
+	none, except := analyzer.MatchPattern(c.Flags.Skip, t.name)
 	if all || c.Flags.Run == "" {
 		all, only = true, nil
 	}
@@ -64,69 +60,4 @@ func stillRuns(b ci.Command, t *test, able []ci.Command, now *test) bool {
 		is, ok := selects(h, b.OS, now)
 		return ok && is.covers(was) && lostSwitch(b, h, now) == ""
 	})
-}
-
-// matchPattern reads a -run or -skip pattern as package testing does: "|" and
-// "/" split it outside brackets. It reports whether the pattern takes a whole
-// test, and otherwise which of its subtests.
-func matchPattern(pattern, name string) (whole bool, subtests []string) {
-	for _, alternative := range splitPattern(pattern, '|') {
-		levels := splitPattern(alternative, '/')
-		if pattern == "" || !matches(levels[0], name) {
-			continue
-		}
-		if rest := strings.Join(levels[1:], "/"); rest != "" {
-			subtests = append(subtests, rest)
-		} else {
-			whole = true
-		}
-	}
-	return whole, subtests
-}
-
-func splitPattern(pattern string, separator byte) []string {
-	var parts []string
-	depth, start := 0, 0
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\':
-			i++
-		case c == '(' || c == '[':
-			depth++
-		case c == ')' || c == ']':
-			depth--
-		case c == separator && depth == 0:
-			parts, start = append(parts, pattern[start:i]), i+1
-		}
-	}
-	return append(parts, pattern[start:])
-}
-
-var compiled sync.Map // *regexp.Regexp by source, as each is tried on every test; nil if invalid
-
-func matches(expr, text string) bool {
-	re, ok := compiled.Load(expr)
-	if !ok {
-		re, _ = regexp.Compile(expr)
-		compiled.Store(expr, re)
-	}
-	return re != (*regexp.Regexp)(nil) && re.(*regexp.Regexp).MatchString(text)
-}
-
-func (f *folder) isIn(c ci.Command) bool { return slices.ContainsFunc(c.Flags.Packages, f.matches) }
-
-// matches reports whether a package pattern takes in the folder.
-func (f *folder) matches(p ci.Packages) bool {
-	name, inModule := f.path, !reaches(p.Path, f.module) || p.Path == f.module || f.inWorkspace
-	if p.IsImport {
-		name, inModule = f.importPath, true
-	}
-	return (name == p.Path || p.Deep && inModule && reaches(p.Path, name)) &&
-		!slices.ContainsFunc(p.Except, func(expr string) bool { return matches(expr, f.importPath) })
-}
-
-// reaches reports whether the pattern dir/... takes in the folder sub, modules apart.
-func reaches(dir, sub string) bool {
-	rest, ok := strings.CutPrefix(sub+"/", dir+"/")
-	return (ok || dir == ".") && analyzer.IsVisible(path.Join(rest, "x.go"))
 }

@@ -106,3 +106,14 @@ func TestMain(m *testing.M) {
 	m.Run()
 	os.Exit(0) // want `TestMain exits with 0 whatever m.Run returned`
 }
+
+type journal struct{}
+
+func (journal) Log(...any) {}
+
+func TestLogsElsewhere(t *testing.T) {
+	var j journal
+	if Double(1) != 2 {
+		j.Log("expected 2") // want `only logs this mismatch.*: use t.Errorf`
+	}
+}

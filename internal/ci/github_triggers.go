@@ -1,0 +1,51 @@
+package ci
+
+import "slices"
+
+func triggerNames(on *node) []string {
+	return slices.DeleteFunc(append(on.keys(), on.texts()...), func(name string) bool { return name == "" })
+}
+
+// filterOf reads a pair of settings such as paths and paths-ignore.
+func filterOf(trigger *node, key string) PathFilter {
+	filter := PathFilter(trigger.get(key).texts())
+	for _, pattern := range trigger.get(key + "-ignore").texts() {
+		if len(filter) == 0 {
+			filter = PathFilter{"**"}
+		}
+		filter = append(filter, "!"+pattern)
+	}
+	return filter
+}
+
+// triggers returns how often a workflow's "on" starts it for an event.
+func triggers(on *node, e event) When {
+	best := onlyIf(on == nil, Sometimes) // a fragment, which says nothing
+	for _, name := range triggerNames(on) {
+		branches, tags, types := filterOf(on.get(name), "branches"), filterOf(on.get(name), "tags"), on.get(name, "types").texts()
+		var when When
+		switch {
+		case name == "pull_request" || name == "pull_request_target":
+			if e.github != "pull_request" {
+				continue
+			}
+			when = Always
+			if len(types) > 0 && !slices.Contains(types, "synchronize") || !slices.ContainsFunc([]string{"main", "master", "trunk", "develop", "dev"}, branches.Allows) {
+				when = Sometimes
+			}
+		case name == "merge_group":
+			when = onlyIf(e.github == "pull_request", Sometimes)
+		case name == "push" && e.tag != "":
+			when = onlyIf(len(tags) > 0 || len(branches) == 0, Always)
+		case name == "push":
+			// The default branch may have any name, so a list of branches is taken to hold it.
+			when = onlyIf(e.github == name && (len(branches) > 0 || len(tags) == 0) && (e.when == AfterMerge || branches.Allows(e.branch)), Always)
+		case name == "schedule" || name == "release" || name == "workflow_run":
+			when = onlyIf(e.github == "schedule", Always)
+		default:
+			when = onlyIf(e.when == ByHand, Always)
+		}
+		best = max(best, when)
+	}
+	return best
+}
