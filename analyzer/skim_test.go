@@ -1,7 +1,9 @@
 package analyzer_test
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/testguard/testguard/analyzer"
@@ -17,4 +19,27 @@ func TestSkimming(t *testing.T) {
 	if err != nil || header.Package != "a" || header.Imports["is"] != "b/c" || header.Constraint.String() != "slow && linux" {
 		t.Errorf("got the header %+v, %v", header, err)
 	}
+}
+
+// FuzzInventory checks that what is skimmed from a file agrees with what is parsed.
+func FuzzInventory(f *testing.F) {
+	f.Add("//go:build a && !b\n\npackage a\n\nimport . \"github.com/onsi/ginkgo/v2\"\n\nvar _ = Describe(\"a\", func() { It(`b`, nil) })\n")
+	f.Add("package a\nimport t \"testing\"\nfunc TestA(*t.T) {}\nfunc (s *S[T]) TestB() {}\nfunc Example() {\n// Output: a\n}\nconst (A = iota; B)\n")
+	f.Fuzz(func(t *testing.T, source string) {
+		header, headerErr := analyzer.ParseHeader("a_test.go", []byte(source))
+		analyzer.TestNames([]byte(source))
+		file, err := analyzer.Parse("a_test.go", []byte(source))
+		if err != nil {
+			return
+		}
+		if headerErr != nil || header.Package != file.Package || !maps.Equal(header.Imports, file.Imports) || header.Constraint.String() != file.Constraint.String() {
+			t.Fatalf("the header is %+v, %v; the file is %+v", header, headerErr, file)
+		}
+		for _, test := range file.Tests {
+			written := strings.Contains(source, "\nfunc "+test.Name+"(")
+			if written && test.Kind != analyzer.Benchmark && test.Kind != analyzer.Spec && test.Kind != analyzer.Method && !slices.Contains(analyzer.TestNames(file.Src), test.Name) {
+				t.Errorf("skimming misses %s", test.Name)
+			}
+		}
+	})
 }
