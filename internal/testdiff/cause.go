@@ -20,11 +20,22 @@ func (c *comparison) isInHead(s analyzer.Source, u *unit) bool {
 }
 
 func stands(s analyzer.Source, around *analyzer.Decl, other *side) bool {
-	version := other.TestCode(s.File, around.Key())
-	if i := slices.IndexFunc(other.decls, func(d *analyzer.Decl) bool { return keyOf(d) == keyOf(around) }); i >= 0 {
-		version = other.decls[i]
+	version := other.selected(keyOf(around))
+	if version == nil {
+		version = other.TestCode(s.File, around.Key())
 	}
 	return version != nil && bytes.Count(squash(version.Source), squash(s)) >= bytes.Count(squash(around.Source), squash(s))
+}
+
+// selected returns the first declaration with that key among those that are compared, or nil.
+func (s *side) selected(key helperKey) *analyzer.Decl {
+	if s.byKey == nil {
+		s.byKey = map[helperKey]*analyzer.Decl{}
+		for _, d := range slices.Backward(s.decls) {
+			s.byKey[keyOf(d)] = d
+		}
+	}
+	return s.byKey[key]
 }
 
 // showEdit makes a loss whose own text is unchanged show the edit that caused
@@ -48,19 +59,25 @@ func (c *comparison) showEdit(l *loss) {
 
 // editedSupport returns a changed declaration that is no test, preferably one that the test names.
 func (c *comparison) editedSupport(test *unit) (old, current analyzer.Source) {
-	for _, d := range c.head.decls {
-		if dirOf(d.File) != test.dir && d.File.IsTest() || d.Test != nil {
-			continue
-		}
-		var was analyzer.Source
-		if i := slices.IndexFunc(c.base.decls, func(b *analyzer.Decl) bool { return keyOf(b) == keyOf(d) }); i >= 0 {
-			was = c.base.decls[i].Source
-		}
-		if squashed(was) != squashed(d.Source) && (current.Node == nil || source.Mentions(test.Decl.Bytes(), d.Names...)) {
-			old, current = was, d.Source
+	if c.edited == nil {
+		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
+			return d.Test != nil || squashed(c.inBase(d)) == squashed(d.Source)
+		})
+	}
+	for _, d := range c.edited {
+		if (dirOf(d.File) == test.dir || !d.File.IsTest()) && (current.Node == nil || source.Mentions(test.Decl.Bytes(), d.Names...)) {
+			old, current = c.inBase(d), d.Source
 		}
 	}
 	return old, current
+}
+
+// inBase returns the base's version of a selected declaration, or the zero Source.
+func (c *comparison) inBase(d *analyzer.Decl) analyzer.Source {
+	if old := c.base.selected(keyOf(d)); old != nil {
+		return old.Source
+	}
+	return analyzer.Source{}
 }
 
 // point is a place in a file, as a node.

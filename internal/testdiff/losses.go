@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -306,8 +307,9 @@ func (c *comparison) calls(u *unit, via analyzer.Source) bool {
 }
 
 func declAround(s analyzer.Source) *analyzer.Decl {
-	i := slices.IndexFunc(s.File.Decls, func(d *analyzer.Decl) bool { return d.Encloses(s) })
-	return s.File.Decls[max(i, 0)]
+	decls := s.File.Decls
+	after := sort.Search(len(decls), func(i int) bool { return decls[i].Node.Pos() > s.Node.Pos() })
+	return decls[max(after-1, 0)]
 }
 
 func subjectOf(i *item) string {

@@ -47,7 +47,7 @@ func (c *comparison) ranOnlyFromHere(u *unit, suite string) bool {
 		return n
 	}
 	return suite != check.GocheckSuites && suite != check.GinkgoSpecs && !c.base.hasTests(u.dir, suite) && runs(c.head) < runs(c.base) &&
-		!slices.ContainsFunc(c.head.roots, func(h *unit) bool { return h.Kind == analyzer.Function && h.twin == nil })
+		!slices.ContainsFunc(c.head.roots, func(h *unit) bool { return h.Kind == analyzer.Function && h.twin == nil && !h.settled })
 }
 
 // compareRuns reports when none of the head's runners runs as often as the base's did.

@@ -5,7 +5,7 @@
 // It works in stages, and most of a change ends in the first:
 //
 //	select.go   cancel the declarations that are equal, along with what they refer to
-//	unit.go     expand the rest into cases and checks
+//	expansion.go expand the rest into cases and checks, and cancel what then is equal
 //	pair.go     pair the cases
 //	match.go    match the checks, from strictly to leniently; shared.go lets one answer for several
 //	judge.go    judge each match, with edit.go, expected.go and conditions.go
@@ -46,6 +46,7 @@ type comparison struct {
 	symbols    *symbols
 	reading    sync.WaitGroup // of files that are likely to be asked for
 	losses     []loss
+	edited     []*analyzer.Decl       // the head's test code whose text changed, other than tests, once needed
 	alone      map[helperKey]bool     // the helpers that are compared by themselves
 	reached    map[[2]*unit]bool      // the pairs of tests that compareReach has seen
 	equalSpecs map[*ast.CallExpr]bool // Ginkgo's containers and specs that cancel
@@ -55,17 +56,22 @@ type comparison struct {
 // A side is what the comparison has gathered of the base or the head.
 type side struct {
 	*source.Side
-	testCode []*analyzer.File // changed test files, and changed files of helpers
-	code     []*source.File   // the other changed Go files, once needed
-	decls    []*analyzer.Decl // that differ, or refer to one that does
-	roots    []*unit
+	testCode []*analyzer.File             // changed test files, and changed files of helpers
+	code     []*source.File               // the other changed Go files, once needed
+	decls    []*analyzer.Decl             // that differ, or refer to one that does
+	byKey    map[helperKey]*analyzer.Decl // the same, once needed
+	roots    []*unit                      // what those expand to, less what cancels then
+
+	cases, checks int
+	reached       map[*analyzer.Decl]bool // what holds the checks
+	deep          bool                    // some test calls helpers that nest too deeply to be followed
 
 	runs     map[*analyzer.Decl][]*check.Check // of suites, in the runners read so far
 	startups map[string]*check.Case            // by folder
 }
 
 func newSide(s *source.Side) *side {
-	return &side{Side: s, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{}}
+	return &side{Side: s, reached: map[*analyzer.Decl]bool{}, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{}}
 }
 
 var rules = []func(*comparison){
@@ -112,13 +118,7 @@ func (s *side) count() (tests, cases, checks int) {
 			}
 		}
 	}
-	for u := range all(s.roots) {
-		if u.Kind != "" && len(u.children) == 0 {
-			cases++
-		}
-		checks += len(u.items)
-	}
-	return tests, cases, checks
+	return tests, s.cases, s.checks
 }
 
 // inParallel calls work for each number below n, on every core.

@@ -1,14 +1,11 @@
 package testdiff
 
 import (
-	"go/token"
 	"iter"
 	"slices"
 
-	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
-	"github.com/testguard/testguard/internal/source"
 )
 
 // A unit is a case, with what the comparison has learned about it.
@@ -22,6 +19,7 @@ type unit struct {
 
 	content uint64 // of all that it does, cases within it included, but not its names
 	names   uint64 // of the variables that its checks are about
+	itself  uint64 // both, without the cases within it
 	twin    *unit  // on the other side; several base units may share one
 	settled bool   // it is the same on both sides, or repeats a sibling
 	inputs  *inputs
@@ -62,82 +60,6 @@ func (i *item) isProtected() bool {
 // isNoError reports whether the check is only that a call returned no error.
 func (i *item) isNoError() bool { return i.IsNil() && i.Subject.IsError }
 
-// expand turns the selected tests into units, and then the selected helpers that no unit accounts for.
-func (c *comparison) expand() {
-	c.expandWhere(check.IsRoot)
-	inHead := map[helperKey]*analyzer.Decl{}
-	var values []string // the changed declarations that are not functions
-	for _, d := range c.head.decls {
-		if inHead[keyOf(d)] = d; d.Func() == nil {
-			values = append(values, d.Names...)
-		}
-	}
-	isEdited := func(d *analyzer.Decl) bool {
-		return squashed(d.Source) != squashed(inHead[keyOf(d)].Source) || source.Mentions(d.Bytes(), values...)
-	}
-	helpers := slices.DeleteFunc(slices.Clone(c.base.decls), func(d *analyzer.Decl) bool {
-		return d.Func() == nil || check.IsRoot(d) || d.Test != nil || inHead[keyOf(d)] == nil || check.IsHook(d)
-	})
-	for range 2 { // a helper, too, may call others that nest too deeply
-		reached := c.base.reachedAmong(helpers)
-		deep := slices.ContainsFunc(c.base.roots, func(u *unit) bool { return u.Deep })
-		wanted := map[helperKey]bool{}
-		helpers = slices.DeleteFunc(helpers, func(d *analyzer.Decl) bool {
-			// Tests in any package may call a shared helper, and other code calls a fake's methods.
-			shared := !d.File.IsTest() && token.IsExported(d.Names[0]) && (check.IsHelper(d) || d.Recv != "")
-			wanted[keyOf(d)] = wanted[keyOf(d)] || c.alone[keyOf(d)] || shared || !reached[d] && (d.Recv != "" || deep && isEdited(d))
-			return wanted[keyOf(d)]
-		})
-		c.expandWhere(func(d *analyzer.Decl) bool { return wanted[keyOf(d)] && !check.IsRoot(d) })
-	}
-}
-
-// reachedAmong returns the helpers that hold a check of some unit.
-func (s *side) reachedAmong(helpers []*analyzer.Decl) map[*analyzer.Decl]bool {
-	byFile := map[*analyzer.File][]*analyzer.Decl{}
-	for _, d := range helpers {
-		byFile[d.File] = append(byFile[d.File], d)
-	}
-	reached := map[*analyzer.Decl]bool{}
-	for u := range all(s.roots) {
-		for _, i := range u.items {
-			for _, d := range byFile[i.At.File] {
-				reached[d] = reached[d] || d.Encloses(i.At)
-			}
-		}
-	}
-	return reached
-}
-
-type helperKey struct{ dir, pkg, key string }
-
-func keyOf(d *analyzer.Decl) helperKey { return helperKey{dirOf(d.File), d.File.Package, d.Key()} }
-
-func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
-	type job struct {
-		side  *side
-		decl  *analyzer.Decl
-		roots []*unit
-	}
-	var jobs []job
-	for _, s := range []*side{c.base, c.head} {
-		for _, d := range s.decls {
-			// With nothing in the base to answer for, the head's tests are of no interest.
-			if wanted(d) && (len(c.base.decls) > 0 || d.Test == nil) {
-				jobs = append(jobs, job{side: s, decl: d})
-			}
-		}
-	}
-	inParallel(len(jobs), func(i int) {
-		for _, root := range check.ExpandExcept(jobs[i].decl, jobs[i].side, c.equalSpecs) {
-			jobs[i].roots = append(jobs[i].roots, newUnit(root, nil, dirOf(root.Decl.File)))
-		}
-	})
-	for _, j := range jobs {
-		j.side.roots = append(j.side.roots, j.roots...)
-	}
-}
-
 func newUnit(c *check.Case, parent *unit, dir string) *unit {
 	u := &unit{Case: c, dir: dir, parent: parent}
 	setUp := make([]uint64, 1, len(c.Steps)+1)
@@ -164,6 +86,7 @@ func newUnit(c *check.Case, parent *unit, dir string) *unit {
 		u.content += term.Mix(i.hash(), i.setUp)
 		u.names += term.Mix(i.Demand(), byVariable(i))
 	}
+	u.itself = term.Mix(u.content, u.names)
 	for _, child := range c.Children {
 		part := newUnit(child, u, dir)
 		u.children, u.content, u.names = append(u.children, part), u.content+term.Mix(part.content, 1), u.names+part.names
