@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -36,7 +35,12 @@ func (f *File) IsTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
 
 // Uses reports whether the file imports a path that matches.
 func (f *File) Uses(match func(importPath string) bool) bool {
-	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(f.DotImports), maps.Values(f.Imports)), match)
+	for _, importPath := range f.Imports {
+		if match(importPath) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(f.DotImports, match)
 }
 
 // Lookup returns the file's declaration with that key, opened, or nil.

@@ -34,6 +34,7 @@ table by rule, and their share. It exits 0 whatever it finds.`,
 			if len(args) > 0 {
 				options.Range = args[0]
 			}
+			collectLess()
 			history, err := replay.Select(cmd.Context(), options)
 			if err != nil {
 				return err

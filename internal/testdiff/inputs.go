@@ -11,7 +11,7 @@ import (
 // inputs is what a case feeds to the code under test.
 type inputs struct {
 	values   map[uint64]*term.Term // the literals and names in its steps and subjects
-	features []uint64              // those, what it calls and selects, and what it expects
+	features []uint64              // those, what it calls and selects, and what it expects; sorted
 	fields   []string              // that it sets
 	words    bag                   // of the values, once needed
 }
@@ -22,10 +22,9 @@ func (u *unit) own() *inputs {
 		return u.inputs
 	}
 	u.inputs = &inputs{values: map[uint64]*term.Term{}}
-	features := map[uint64]bool{}
 	feature := func(t *term.Term) {
-		if h := featureOf(t); h != 0 && !features[h] {
-			features[h], u.inputs.features = true, append(u.inputs.features, h)
+		if h := featureOf(t); h != 0 {
+			u.inputs.features = append(u.inputs.features, h)
 		}
 	}
 	// A step that only builds an expected value is no input.
@@ -59,6 +58,8 @@ func (u *unit) own() *inputs {
 		}
 		return isOpen(t)
 	}, roots...)
+	slices.Sort(u.inputs.features)
+	u.inputs.features = slices.Compact(u.inputs.features)
 	return u.inputs
 }
 

@@ -231,13 +231,9 @@ func pairSimilar(base, head []*unit) {
 // similarity counts what the base case had more than what the head case gained.
 func similarity(b, h *unit) float64 {
 	had, has := b.own().features, h.own().features
-	inHead := make(map[uint64]bool, len(has))
-	for _, feature := range has {
-		inHead[feature] = true
-	}
 	common := 0
 	for _, feature := range had {
-		if inHead[feature] {
+		if _, found := slices.BinarySearch(has, feature); found {
 			common++
 		}
 	}
