@@ -45,26 +45,31 @@ func (s Selection) Unloaded() []string { return s.graph.unloaded }
 func (s Selection) Total() int { return len(s.graph.own) }
 
 // Targets groups the selection into as few runs of go test as it allows.
-func (s Selection) Targets() []gotest.Target {
+// skip holds the -skip pattern of each folder that has one of its own.
+func (s Selection) Targets(skip map[string]string) []gotest.Target {
+	var groups []gotest.Target
+	for _, c := range s.Packages {
+		t := gotest.Target{Module: c.Module, Flags: slices.Clone(s.graph.rebuild)}
+		if c.Uncached {
+			t.Flags = append(t.Flags, "-count=1")
+		}
+		if skip[c.Dir] != "" {
+			t.Flags = append(t.Flags, "-skip="+skip[c.Dir])
+		}
+		i := slices.IndexFunc(groups, func(g gotest.Target) bool { return g.Module == t.Module && slices.Equal(g.Flags, t.Flags) })
+		if i < 0 {
+			i, groups = len(groups), append(groups, t)
+		}
+		groups[i].Packages = append(groups[i].Packages, gotest.Local(c.Module, c.Dir))
+	}
 	var targets []gotest.Target
-	for _, module := range s.graph.modules {
-		for _, uncached := range []bool{false, true} {
-			t := gotest.Target{Module: module, Flags: slices.Clone(s.graph.rebuild)}
-			if uncached {
-				t.Flags = append(t.Flags, "-count=1")
-			}
-			for _, c := range s.Packages {
-				if c.Module == module && c.Uncached == uncached {
-					t.Packages = append(t.Packages, gotest.Local(module, c.Dir))
-				}
-			}
-			if len(t.Packages) == max(s.Total(), 2) && len(s.graph.modules) == 1 {
-				t.Packages = []string{"./..."}
-			}
-			// Windows limits the length of a command line.
-			for t.Packages = range slices.Chunk(t.Packages, 400) {
-				targets = append(targets, t)
-			}
+	for _, t := range groups {
+		if len(t.Packages) == max(s.Total(), 2) && len(s.graph.modules) == 1 {
+			t.Packages = []string{"./..."}
+		}
+		// Windows limits the length of a command line.
+		for t.Packages = range slices.Chunk(t.Packages, 400) {
+			targets = append(targets, t)
 		}
 	}
 	return targets

@@ -75,10 +75,6 @@ const overlayFlag = "-overlay="
 // testStep tests tree in place, where ignored files are at hand, with the held files as HEAD has them.
 func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string, deposits e2e.Deposits, flags []string) (gotest.Result, error) {
 	var own []string
-	if names := deposits.Tests(); len(names) > 0 {
-		skip, _ := gotest.Flag(l.Settings.Test.Flags, "skip")
-		own = append(own, "-skip="+strings.TrimSuffix(gotest.Pattern(names...)+"|"+skip, "|"))
-	}
 	if len(held) > 0 {
 		dir, err := os.MkdirTemp("", "guard-overlay-")
 		if err != nil {
@@ -102,7 +98,11 @@ func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string,
 	if err != nil {
 		return nil, err
 	}
-	p.partial = len(deposits) > 0
+	p.skip = map[string]string{} // by folder, since a unit test elsewhere may have the same name
+	usual, _ := gotest.Flag(slices.Concat(l.Settings.Test.Command, l.Settings.Test.Flags), "skip")
+	for _, d := range deposits {
+		p.skip[d.Dir] = strings.TrimSuffix(gotest.Pattern(d.Test)+"|"+cmp.Or(p.skip[d.Dir], usual), "|")
+	}
 	return l.run(ctx, p, flags)
 }
 

@@ -95,7 +95,7 @@ func (l *Loop) run(ctx context.Context, p *plan, flags []string) (gotest.Result,
 		}
 	}
 	mode := proof.Full
-	if p.partial || p.Everything == "" || slices.ContainsFunc(p.Packages, func(c affected.Choice) bool { return !c.Uncached }) {
+	if len(p.skip) > 0 || p.Everything == "" || slices.ContainsFunc(p.Packages, func(c affected.Choice) bool { return !c.Uncached }) {
 		mode = proof.Affected
 	}
 	return result, l.prove(p.bench, proof.Proof{Base: p.base, Mode: mode, Toolchain: p.toolchain})
@@ -107,5 +107,5 @@ func (l *Loop) runSelection(ctx context.Context, p *plan) (gotest.Result, error)
 	} else {
 		l.Say("Testing %d of %s, for the changes since %.12s.", len(p.Packages), report.Plural(p.Total(), "package"), p.base)
 	}
-	return p.runner.Run(ctx, p.Targets()...)
+	return p.runner.Run(ctx, p.Targets(p.skip)...)
 }
