@@ -34,6 +34,7 @@ func Params(dir string) testscript.Params {
 			root, err := Root()
 			env.Vars = append(env.Vars,
 				"ROOT="+root,
+				"GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE"), // or else each run of a tool takes a second under -race
 				"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 				"GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=author", "GIT_AUTHOR_EMAIL=author@example.com",
