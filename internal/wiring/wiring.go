@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/ci"
@@ -47,12 +48,9 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	}
 	w := &comparison{changed: changed, places: map[string]int{}}
 	w.baseTests, w.headTests = inventories(c)
-	if w.base, err = runners.Read(c.Base, folders...); err == nil {
-		w.head, err = runners.Read(c.Head, folders...)
-	}
-	switch {
+	switch err := w.readRunners(c, folders); {
 	case errors.Is(err, ci.ErrTooComplex):
-		w.found = tooComplex(c)
+		w.found, w.head = tooComplex(c), ci.Runners{}
 	case err != nil:
 		return nil, err
 	default:
@@ -60,6 +58,20 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	}
 	loosened, err := compareSettings(c, len(w.base.Of(ci.Guard)) == 0 && len(w.head.Of(ci.Guard)) > 0)
 	return append(w.found, loosened...), cmp.Or(err, w.baseTests.err, w.headTests.err)
+}
+
+// readRunners reads the base first, which leaves little to read of the head.
+// But many entries may call a changed script, so then it reads both sides at once.
+func (w *comparison) readRunners(c change.Change, folders []string) error {
+	var baseErr, headErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { w.base, baseErr = runners.Read(c.Base, folders...) })
+	if !slices.ContainsFunc(c.Files, func(f change.File) bool { return ci.MayRun(f.Path) && !ci.IsWorkflow(f.Path) }) {
+		reading.Wait()
+	}
+	w.head, headErr = runners.Read(c.Head, folders...)
+	reading.Wait()
+	return cmp.Or(baseErr, headErr)
 }
 
 func (w *comparison) judge() {
