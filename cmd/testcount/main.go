@@ -21,6 +21,10 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
+	// A few huge tables on many cores would let that grow to gigabytes. The limit is soft.
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(1 << 30)
+	}
 	if err := run(os.Args[1:]); errors.Is(err, errFindings) {
 		os.Exit(1)
 	} else if err != nil {
