@@ -130,6 +130,8 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 			e.set(v, after(v.value, result))
 		case whole || !v.isRow:
 			e.set(v, after(v.value))
+		case s.statement && isPath(receiver) && s.receiver.Origin().Op == term.Struct:
+			e.store(receiver, after(s.receiver, result))
 		}
 	}
 	return result
@@ -159,6 +161,9 @@ func (e *evaluator) args(s site) []*term.Term {
 
 // follow runs a function of test code in place of the call to it.
 func (e *evaluator) follow(s site, c *closure, args []*term.Term) *term.Term {
+	if n := c.typ.Params.NumFields(); n > 1 && len(s.Args) == 1 && len(args) == 1 && args[0].Op == term.Call && !isVariadic(c.typ) {
+		args = e.results(s.Args[0], args[0], n) // f(g())
+	}
 	called := *c
 	called.pointees = map[int]*variable{}
 	for i, arg := range s.Args {
@@ -176,6 +181,11 @@ func (e *evaluator) follow(s site, c *closure, args []*term.Term) *term.Term {
 	return result
 }
 
+func isVariadic(typ *ast.FuncType) bool {
+	_, ok := typ.Params.List[len(typ.Params.List)-1].Type.(*ast.Ellipsis)
+	return ok
+}
+
 // callUnknown evaluates a call to code out of sight: the code under test, mostly.
 func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term.Term {
 	for i, arg := range args {
@@ -183,6 +193,11 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 	}
 	if holds := comparison(fun, s.receiver, args); holds != nil {
 		return holds
+	}
+	// A fake's expectations are chained, as in db.ExpectQuery(q).WillReturnRows(rows). What it must be asked is no input.
+	if fun.Op == term.Select && startsWithWord(fun.Name, "Expect") && len(args) > 0 && args[0].Rank < term.Observed && !s.statement {
+		e.emit([]Claim{{Subject: term.NewName("", fun.Name), Relation: term.Called, Want: term.New(term.List, "", args[0])}}, s.at, e.path)
+		args = args[1:]
 	}
 	result := term.New(term.Call, "", append([]*term.Term{fun}, args...)...)
 	result.At = s.at

@@ -127,6 +127,15 @@ type Condition struct {
 	AnyOf []Claim
 	Kind  ConditionKind
 	At    analyzer.Source
+	Exit  analyzer.Source // the skip or return that the branch at At leads to, if any
+}
+
+// Text returns the condition's source for a reader.
+func (c *Condition) Text() string {
+	if c.Exit.Node == nil {
+		return c.At.Text()
+	}
+	return c.At.Text() + " { " + c.Exit.Text() + " }"
 }
 
 // Never returns the first of conditions that cannot hold, or nil.

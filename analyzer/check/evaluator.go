@@ -107,11 +107,16 @@ func (c *Case) label(label string) {
 	}
 }
 
+// A name that is not constant is given as it is written, if its value is longer than this.
+const maxLabel = 120
+
 // subtest runs fn as a case of its own. The first subtest of a row is that row.
 func (e *evaluator) subtest(name *term.Term, fn func(), at analyzer.Source) {
 	label, constant := name.Text()
 	if !constant {
-		label = name.String()
+		if label = name.String(); len(label) > maxLabel && name.At.Node != nil {
+			label = name.At.Text()
+		}
 	}
 	c := e.current
 	if c.Row != nil && !c.Subtest {

@@ -13,6 +13,7 @@ type guard struct {
 	holds *term.Term
 	kind  ConditionKind
 	at    analyzer.Source
+	exit  analyzer.Source
 	until *target // for an exit: where it stops mattering
 
 	conditions []*Condition // the same, in normal form, once needed
@@ -22,6 +23,7 @@ type guard struct {
 type target struct {
 	depth int // of the path at its start
 	label string
+	polls bool // it ends a loop that runs until a deadline
 }
 
 func (e *evaluator) newTarget() *target { return &target{depth: len(e.path)} }
@@ -30,7 +32,7 @@ func conditionsOf(path []*guard) (all []*Condition) {
 	for _, g := range path {
 		if g.conditions == nil {
 			for _, clause := range clauses(g.holds, false) {
-				g.conditions = append(g.conditions, &Condition{AnyOf: clause, Kind: g.kind, At: g.at})
+				g.conditions = append(g.conditions, &Condition{AnyOf: clause, Kind: g.kind, At: g.at, Exit: g.exit})
 			}
 		}
 		all = append(all, g.conditions...)
@@ -73,12 +75,13 @@ func (e *evaluator) leave(t *target, kind ConditionKind, at analyzer.Source) {
 	if kind == Exit {
 		e.stopped, e.stopAt = t, at
 	}
+	var exit analyzer.Source
 	if guardAt.Node != nil {
-		at = guardAt
+		at, exit = guardAt, at
 	}
 	// The code after a skip is still read, so that its checks count as disabled and not as gone.
 	if !e.failed && (kind == Skip || !taken.Is(true)) {
-		e.push(&guard{holds: term.Not(taken), kind: kind, at: at, until: t})
+		e.push(&guard{holds: term.Not(taken), kind: kind, at: at, exit: exit, until: t})
 	}
 }
 
@@ -116,6 +119,10 @@ func (e *evaluator) fail(at analyzer.Source) {
 		return
 	}
 	g := e.path[last]
+	// So is finding, after such a loop, that the time has run out.
+	if awaited := e.frame.awaited; awaited != nil && isDeadline(g.holds) {
+		e.incidentally(func() { e.require(awaited.holds, awaited.at, e.path[:last]) })
+	}
 	check := func() { e.require(term.Not(g.holds), g.at, slices.Delete(slices.Clone(e.path), last, last+1)) }
 	if g.kind == Otherwise && e.frame.callback || isDeadline(g.holds) && len(e.frame.rounds) > 0 {
 		e.incidentally(check) // a stub that refuses what it has no answer for, or a wait

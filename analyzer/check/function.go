@@ -43,7 +43,8 @@ func (e *evaluator) funcTerm(c *closure) *term.Term {
 type frame struct {
 	closure        *closure
 	caller         *frame
-	helpers        int             // how many declared functions are being followed
+	helpers        int // how many declared functions are being followed
+	depth          depth
 	via            analyzer.Source // the outermost call to one
 	end            *target
 	breaks, rounds []*target
@@ -51,6 +52,7 @@ type frame struct {
 	named          []*variable
 	deferred       []func()
 	recovered      bool
+	awaited        *guard // what last ended a loop that polls
 	// returnsOutOfSight is set when no call in the test takes its results.
 	returnsOutOfSight bool
 
@@ -71,19 +73,29 @@ func (e *evaluator) canFollow(c *closure) bool {
 			return false
 		}
 	}
-	tooDeep := e.frame.helpers+depthOf(c.decl) > maxDepth
+	tooDeep := e.frame.depth.into(c.decl).exceedsLimit()
 	e.cutShort = e.cutShort || tooDeep
 	return c.body != nil && !tooDeep
 }
 
-// depthOf returns how much of maxDepth a call takes. A package for tests can hold a whole
-// interpreter, whose inner workings say little about one test.
-func depthOf(d *analyzer.Decl) int {
-	if d == nil || d.File.IsTest() || IsHelper(d) {
-		return 1
+// A depth counts calls in test files apart from those in other files, so that
+// a new helper in the one does not move the limit in the other.
+type depth struct{ tests, others int }
+
+func (d depth) into(callee *analyzer.Decl) depth {
+	switch {
+	case callee == nil:
+	case callee.File.IsTest():
+		d.tests++
+	case IsHelper(callee):
+		d.others++
+	default: // a package for tests can hold a whole interpreter, whose inner workings say little about one test
+		d.others += maxDepth / 2
 	}
-	return 4
+	return d
 }
+
+func (d depth) exceedsLimit() bool { return max(d.tests, d.others) > maxDepth }
 
 // invoke runs a closure. Parameters beyond args can be anything.
 func (e *evaluator) invoke(c *closure, args []*term.Term) *term.Term {
@@ -95,9 +107,9 @@ func (e *evaluator) invokeAt(c *closure, args []*term.Term, call analyzer.Source
 		return term.New(term.Unknown, "")
 	}
 	outer, file, env, inData := e.frame, e.file, e.env, e.inData
-	f := &frame{closure: c, caller: outer, helpers: outer.helpers, via: outer.via, end: e.newTarget(), callback: outer.callback, callbackDepth: outer.callbackDepth}
+	f := &frame{closure: c, caller: outer, helpers: outer.helpers, depth: outer.depth, via: outer.via, end: e.newTarget(), callback: outer.callback, callbackDepth: outer.callbackDepth}
 	if c.decl != nil && call.Node != nil {
-		if f.helpers += depthOf(c.decl); f.via.Node == nil {
+		if f.helpers, f.depth = f.helpers+1, f.depth.into(c.decl); f.via.Node == nil {
 			f.via = call
 		}
 	} else if e.current.Decl != nil && e.current.Decl.Encloses(analyzer.Source{File: c.file, Node: c.body}) {

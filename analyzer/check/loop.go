@@ -102,6 +102,7 @@ func (e *evaluator) counts(s *ast.ForStmt, label string) {
 	holds := term.Bool(true)
 	if s.Cond != nil {
 		holds = e.expr(s.Cond)
+		e.frame.breaks[len(e.frame.breaks)-1].polls = isDeadline(holds)
 	}
 	e.repeat(holds, s.Body, at, label, func() {})
 }

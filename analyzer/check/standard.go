@@ -41,9 +41,16 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	case "slices.Clone", "maps.Clone", "bytes.Clone":
 		return first
 	case "slices.Collect", "slices.Sorted":
-		if list := collect(first); list != first && list.Op == term.List {
+		if list := collect(first); list != first && (list.Op == term.List || fun.Name == "Collect") {
 			return list
 		}
+	case "strings.SplitSeq", "strings.FieldsSeq", "strings.SplitAfterSeq", "strings.FieldsFuncSeq",
+		"bytes.SplitSeq", "bytes.FieldsSeq", "bytes.SplitAfterSeq", "bytes.FieldsFuncSeq":
+		return standardCall("slices", "Values", standardCall(fun.Pkg, strings.TrimSuffix(fun.Name, "Seq"), args...))
+	case "time.Since":
+		return term.New(term.Call, "", term.New(term.Select, "Sub", standardCall("time", "Now")), first)
+	case "time.Until":
+		return term.New(term.Call, "", term.New(term.Select, "Sub", first), standardCall("time", "Now"))
 	case "regexp.MustCompile":
 		return first
 	case "regexp.QuoteMeta":
@@ -58,7 +65,7 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		}
 	case "strings.Replace", "bytes.Replace":
 		if len(args) == 4 && args[3].Hash == term.Int(-1).Hash {
-			return term.New(term.Call, "", term.NewName(fun.Pkg, "ReplaceAll"), args[0], args[1], args[2])
+			return standardCall(fun.Pkg, "ReplaceAll", args[:3]...)
 		}
 	case "reflect.TypeFor":
 		return first
@@ -74,9 +81,13 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		}
 		return format(first, args[1:])
 	case "fmt.Errorf":
-		return term.New(term.Call, "", term.NewName("errors", "New"), sprintf(args))
+		return standardCall("errors", "New", sprintf(args))
 	}
 	return nil
+}
+
+func standardCall(pkg, name string, args ...*term.Term) *term.Term {
+	return term.New(term.Call, "", append([]*term.Term{term.NewName(pkg, name)}, args...)...)
 }
 
 // collect returns the list that maps.Keys, maps.Values or slices.Values yields.
@@ -103,7 +114,7 @@ func sprintf(args []*term.Term) *term.Term {
 	if text := format(args[0], args[1:]); text != nil {
 		return text
 	}
-	return term.New(term.Call, "", append([]*term.Term{term.NewName("fmt", "Sprintf")}, args...)...)
+	return standardCall("fmt", "Sprintf", args...)
 }
 
 var plainVerbs = strings.NewReplacer("%s", "%v", "%d", "%v", "%t", "%v", "%w", "%v")

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -146,14 +147,14 @@ func (e *evaluator) firstOf(arms []arm) {
 	holds := first.test()
 	value, known := holds.Truth()
 	// A test that is sure to fail has been misread: its operands must be less certain than they seem.
-	if value && len(holds.Args) > 0 && slices.ContainsFunc(first.body, looksLikeFailure) && e.lastGuard() < 0 {
+	if value && len(holds.Args) > 0 && slices.ContainsFunc(first.body, e.looksLikeFailure) && e.lastGuard() < 0 {
 		holds, known = term.Not(term.New(term.Holds, string(term.Equal), term.Touch(holds.Args[0]), holds.Args[len(holds.Args)-1])), false
 	}
 	if !known && holds.Op != term.Zero {
 		e.either(holds, first.at, run, func() { e.firstOf(rest) })
 		return
 	}
-	if !value && len(holds.Args) > 0 && slices.ContainsFunc(first.body, looksLikeFailure) {
+	if !value && len(holds.Args) > 0 && slices.ContainsFunc(first.body, e.looksLikeFailure) {
 		e.emitTautology(holds, first.at, e.path)
 	}
 	missed := arms[:1]
@@ -172,12 +173,25 @@ func (e *evaluator) firstOf(arms []arm) {
 	}
 }
 
-func looksLikeFailure(s ast.Stmt) bool {
-	if statement, ok := s.(*ast.ExprStmt); ok {
-		call, isCall := statement.X.(*ast.CallExpr)
-		return isCall && failures[analyzer.TypeName(call.Fun)]
+func (e *evaluator) looksLikeFailure(s ast.Stmt) bool {
+	statement, ok := s.(*ast.ExprStmt)
+	if !ok {
+		return false
 	}
-	return false
+	call, ok := statement.X.(*ast.CallExpr)
+	if !ok || !failures[analyzer.TypeName(call.Fun)] {
+		return false
+	}
+	selector, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok || !strings.HasPrefix(selector.Sel.Name, "Error") {
+		return true
+	}
+	// testify's Error is an assertion.
+	if owner, ok := selector.X.(*ast.CallExpr); ok {
+		return analyzer.TypeName(owner.Fun) == "T"
+	}
+	v := e.root(selector.X)
+	return v != nil && (!isHandle(v.value) || !slices.Contains([]library{testify, testifySuite}, library(v.value.Origin().Name)))
 }
 
 func (e *evaluator) cases(body *ast.BlockStmt, label string, matches func(ast.Expr) *term.Term) {
@@ -251,6 +265,9 @@ func (e *evaluator) jump(s *ast.BranchStmt) {
 	}
 	for _, t := range slices.Backward(stack) {
 		if s.Tok != token.GOTO && (s.Label == nil || s.Label.Name == t.label) {
+			if taken, at := e.since(t); s.Tok == token.BREAK && t.polls {
+				e.frame.awaited = &guard{holds: taken, at: at}
+			}
 			e.leave(t, Exit, e.at(s))
 			return
 		}

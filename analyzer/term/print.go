@@ -24,7 +24,7 @@ func (t *Term) Brief() string {
 	if t.Op == Result {
 		t = t.Args[0]
 	}
-	if t.Op == Call || t.Op == Select {
+	if pkg, _ := t.Callee(); t.Op == Call && pkg != "builtin" || t.Op == Select {
 		p.top = t
 	}
 	p.term(t)

@@ -13,7 +13,7 @@ import (
 // compareMatch reports how a check's match in the head falls short of it.
 func (c *comparison) compareMatch(b, h *item) {
 	u := b.unit
-	if condition := c.newCondition(conditionsOn(b), h.Conditions, mattersTo(b, h)); condition != nil {
+	if condition := c.newCondition(conditionsOn(b), h.Conditions, c.mattersTo(b, h)); condition != nil {
 		c.disable(u, h.unit, condition)
 	}
 	if h.unit.root() != u.root().twin {
@@ -68,6 +68,9 @@ func editedSource(edits []edit, b, h *item) (old, current analyzer.Source) {
 	candidates := [][2]*term.Term{{b.Want, h.Want}}
 	if len(edits) == 1 && edits[0].old != nil && edits[0].new != nil {
 		candidates = [][2]*term.Term{{edits[0].old, edits[0].new}, {b.Want, h.Want}}
+		if b.Want.Op != h.Want.Op { // a part of one would be held against the whole of the other
+			slices.Reverse(candidates)
+		}
 	}
 	if len(edits) == 0 && len(b.Options) == 1 && len(h.Options) == 1 {
 		candidates = [][2]*term.Term{{b.Options[0], h.Options[0]}}
@@ -93,7 +96,7 @@ func editedSource(edits []edit, b, h *item) (old, current analyzer.Source) {
 }
 
 func (c *comparison) disable(u, h *unit, condition *check.Condition) {
-	l := loss{rule: finding.TestDisabled, unit: u, at: condition.At, after: condition.At.Text(), content: fmt.Sprint(condition.AnyOf)}
+	l := loss{rule: finding.TestDisabled, unit: u, at: condition.At, after: condition.Text(), content: fmt.Sprint(condition.AnyOf)}
 	switch {
 	case condition.Kind == check.Swallow:
 		l.message = u.Name + " now has its failures hidden"

@@ -61,7 +61,7 @@ func (c *comparison) showEdit(l *loss) {
 func (c *comparison) editedSupport(test *unit) (old, current analyzer.Source) {
 	if c.edited == nil {
 		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
-			return d.Test != nil || squashed(c.inBase(d)) == squashed(d.Source)
+			return d.Test != nil || !c.isEdited(d)
 		})
 	}
 	for _, d := range c.edited {
@@ -70,6 +70,11 @@ func (c *comparison) editedSupport(test *unit) (old, current analyzer.Source) {
 		}
 	}
 	return old, current
+}
+
+// isEdited reports whether a declaration of the head is new, or written otherwise than in the base.
+func (c *comparison) isEdited(d *analyzer.Decl) bool {
+	return c.head.selected(keyOf(d)) != nil && squashed(c.inBase(d)) != squashed(d.Source)
 }
 
 // inBase returns the base's version of a selected declaration, or the zero Source.

@@ -2,6 +2,8 @@ package testdiff
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
@@ -23,27 +25,60 @@ func (c *comparison) newCondition(base, head []*check.Condition, matters func(*c
 func skipsOrSwallows(c *check.Condition) bool { return c.Kind == check.Skip || c.Kind == check.Swallow }
 
 // mattersTo says which new conditions make a check run less often.
-func mattersTo(b, h *item) func(*check.Condition) bool {
+func (c *comparison) mattersTo(b, h *item) func(*check.Condition) bool {
 	// In a helper that is written and called as before, only the set-up can have moved a branch.
 	sameHelper := func() bool {
-		return h.Via.Node != nil && byText(b) == byText(h) && byRow(b.unit) == byRow(h.unit) && squashed(declAround(b.At).Source) == squashed(declAround(h.At).Source)
+		return h.Via.Node != nil && byText(b) == byText(h) && byRow(b.unit) == byRow(h.unit) && !c.isEdited(declAround(h.At))
 	}
-	return func(c *check.Condition) bool {
+	return func(condition *check.Condition) bool {
 		switch {
-		case skipsOrSwallows(c) || len(c.AnyOf) == 0:
+		case len(condition.AnyOf) == 0 || condition.Kind == check.Swallow:
 			return true
-		case !h.unit.Decl.Encloses(c.At) && declAround(h.At).Encloses(c.At) && sameHelper():
+		case h.unit.Row != nil && slices.ContainsFunc(condition.AnyOf, h.unit.holdsForRow), slices.ContainsFunc(condition.AnyOf, tellsConstantsApart):
 			return false
-		case c.Kind == check.Loop: // a loop around a check is there to run it more
+		case condition.Kind == check.Skip:
+			return true
+		case condition.At.Node != nil && !h.unit.Decl.Encloses(condition.At) && !c.isEdited(declAround(condition.At)) && sameHelper():
 			return false
-		case h.Callback && c.Kind != check.Branch: // a stub learned to answer one more request
+		case condition.Kind == check.Loop: // a loop around a check is there to run it more
+			return false
+		case h.Callback && condition.Kind != check.Branch: // a stub learned to answer one more request
 			return false
 		case h.isNoError(): // it goes where its call goes
 			call := h.outline().call()
-			return call != nil && call.At.File == c.At.File && call.At.Node != nil && call.At.Node.Pos() < c.At.Node.Pos()
+			return call != nil && call.At.File == condition.At.File && call.At.Node != nil && call.At.Node.Pos() < condition.At.Node.Pos()
 		}
 		return true
 	}
+}
+
+// holdsForRow reports whether a claim is true of what the row spells out, although other code has had it since.
+func (u *unit) holdsForRow(c check.Claim) bool {
+	asWritten := func(t *term.Term) *term.Term {
+		if t.Op != term.After {
+			return nil
+		}
+		value := t.Origin()
+		if value.Op == term.Struct && value.At.Node == nil && len(value.Args) == 1 { // one field, cut from its struct
+			value = value.Args[0].Args[0]
+		}
+		if u.At.Encloses(value.At) && !value.IsBlank() && len(effectsOn(t)) == 0 {
+			return t.Origin()
+		}
+		return t
+	}
+	c.Subject, c.Want = term.Replace(c.Subject, asWritten), term.Replace(c.Want, asWritten)
+	return c.Aspect == check.Whole && c.Of(c.Subject).Is(true) || tellsConstantsApart(c)
+}
+
+// tellsConstantsApart reports whether a claim is only that two members of one enumeration differ, as StatusOK and StatusGone do.
+func tellsConstantsApart(c check.Claim) bool {
+	a, b := c.Subject, c.Want
+	if !c.Not || c.Relation != term.Equal || a.Op != term.Name || b.Op != term.Name || a.Pkg != b.Pkg || a.Name == b.Name {
+		return false
+	}
+	second := strings.IndexFunc(a.Name[1:], unicode.IsUpper) + 1
+	return second > 1 && strings.HasPrefix(b.Name, a.Name[:second])
 }
 
 func (c *comparison) conditionImplies(old, current *check.Condition) bool {

@@ -67,7 +67,24 @@ func isRunTimeEdit(e edit) bool {
 
 // realEdits leaves out the edits that keep a value as it is.
 func (c *comparison) realEdits(old, current *term.Term) []edit {
-	return slices.DeleteFunc(editsBetween(old, current), c.keepsValue)
+	edits := slices.DeleteFunc(editsBetween(old, current), c.keepsValue)
+	if len(edits) > 0 && untouched(old).Hash == untouched(current).Hash {
+		return nil
+	}
+	return edits
+}
+
+// untouched returns a value as it is if the code that was handed its parts left them alone.
+func untouched(t *term.Term) *term.Term {
+	return term.Replace(t, func(part *term.Term) *term.Term {
+		if part.Op == term.After && len(part.Args) == 1 && !part.IsGathered() && part.Rank < term.Observed {
+			return untouched(part.Args[0])
+		}
+		if part.Rank == term.Observed && part.Op == term.Call {
+			return part
+		}
+		return nil
+	})
 }
 
 func (c *comparison) keepsValue(e edit) bool {

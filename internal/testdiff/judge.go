@@ -40,8 +40,12 @@ func (c *comparison) judge(b, h *item) verdict {
 		return verdict{}
 	case b.isNoError() && h.isNoError() && squashed(b.At) == squashed(h.At): // the rest is what its helper does on the way
 		return verdict{}
-	case len(h.Or) > 0 && len(h.Or) == len(b.Or) && squashed(b.At) == squashed(h.At) && !bytes.Contains(b.At.Bytes(), []byte("&&")):
-		return c.judgeClaim(b.Claim, h.Claim, b, h)
+	case len(h.Or) > 0 && len(h.Or) == len(b.Or) && squashed(b.At) == squashed(h.At):
+		v := c.judgeClaim(b.Claim, h.Claim, b, h)
+		for i := 0; i < len(b.Or) && v.kept() && bytes.Contains(b.At.Bytes(), []byte("&&")); i++ {
+			v = c.judgeClaim(b.Or[i], h.Or[i], b, h)
+		}
+		return v
 	case len(h.Or) > len(b.Or) && len(h.Escapes()) > len(b.Escapes()) || becameStub(b, h):
 		return verdict{rule: finding.AssertionWeakened}
 	}
@@ -67,7 +71,11 @@ func (c *comparison) judge(b, h *item) verdict {
 func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
 	weakened := verdict{rule: finding.AssertionWeakened}
 	// Which side is the expected one can be a toss-up.
-	if current.Relation == term.Equal && current.Want.Core == old.Subject.Core && current.Subject.Core != old.Subject.Core && current.Aspect == check.Whole {
+	isSubject := func(t *term.Term) bool {
+		return t.Core == old.Subject.Core || t.Op == term.Call && !t.Wanted && shapeOf(t).hash == shapeOf(old.Subject).hash
+	}
+	if current.Relation == term.Equal && current.Aspect == check.Whole && current.Subject.Core != old.Subject.Core &&
+		(current.Want.Core == old.Subject.Core || isSubject(current.Want) && !isSubject(current.Subject)) {
 		current.Subject, current.Want = current.Want, current.Subject
 	}
 	if weakened.cause = newNormaliser(old, current); weakened.cause != nil || cannotFail(current) && !cannotFail(old) && old.Subject.Core != old.Want.Core {
@@ -107,7 +115,7 @@ func (c *comparison) judgeClaim(old, current check.Claim, b, h *item) verdict {
 			return verdict{rule: finding.ExpectationChanged, note: true, edits: edits}
 		}
 		return verdict{}
-	case old.Want.Origin().IsComposite() && slices.ContainsFunc(shapeOf(current.Subject).parts()[1:], func(t *term.Term) bool { return t.Core == old.Subject.Core }):
+	case old.Want.Origin().IsComposite() && current.Subject.Core != old.Subject.Core && slices.ContainsFunc(shapeOf(current.Subject).parts()[1:], func(t *term.Term) bool { return t.Core == old.Subject.Core }):
 		return weakened // of the whole, only a part
 	case old.Implies(current) || old.Implies(aligned) && !flipped:
 		weakened.edits = edits

@@ -2,6 +2,7 @@ package testdiff
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -58,7 +59,7 @@ func twinText(u *unit) string {
 
 // isLost reports whether so little of a case survives that it is gone as a whole.
 func (c *comparison) isLost(u *unit) bool {
-	if u.twin != nil && (u.Kind == "" || byLabel(u) == byLabel(u.twin) || u.Row != nil && byRowInputs(u) == byRowInputs(u.twin)) {
+	if u.twin != nil && (u.Kind == "" || u.keepsName() || u.Row != nil && byRowInputs(u) == byRowInputs(u.twin)) {
 		return false
 	}
 	var kept, lost, trivial int
@@ -181,6 +182,7 @@ func (c *comparison) loseCase(u *unit) {
 	default:
 		l.rule, l.message = finding.TestRemoved, u.Name+" is gone"
 	}
+	l.wholeCase = u.parent != nil && l.old == u.At && l.after == ""
 	if retired != "" {
 		l.rule, l.message = finding.TestRetired, fmt.Sprintf("%s is gone, along with %s", u.Name, retired)
 	}
@@ -229,17 +231,19 @@ func (c *comparison) retiredWith(u *unit) string {
 			subjects = append(subjects, part.Steps...)
 		}
 	}
-	asked := map[string]bool{}
+	asked, fewer := map[string]bool{}, ""
 	for _, subject := range subjects {
 		for _, t := range shapeOf(subject).spine {
 			if name := t.Name; name != "" && !asked[name] && (t.Op == term.Name || t.Op == term.Select || t.Op == term.Struct) {
-				if asked[name] = true; c.symbols.gone(name) {
+				if asked[name] = true; c.symbols.gone(name) && c.symbols.count(name).Head == 0 && t.Op != term.Select {
 					return name
+				} else if c.symbols.gone(name) {
+					fewer = cmp.Or(fewer, name) // perhaps only one of many methods with that name
 				}
 			}
 		}
 	}
-	return ""
+	return fewer
 }
 
 func describe(u *unit) string {
@@ -293,6 +297,13 @@ func (c *comparison) loseCheck(b *item) {
 		l.message += ", which is gone from the code"
 	case c.isInHead(l.old, u):
 		c.showEdit(&l)
+	case l.old == b.At: // of a condition with several parts, the rest may have stayed
+		if i := slices.IndexFunc(u.items, func(other *item) bool {
+			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin
+		}); i >= 0 {
+			h := u.items[i].match
+			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s no longer checks all that it did of %s", u.Name, subjectOf(b))
+		}
 	}
 	c.lose(l)
 }
@@ -319,6 +330,9 @@ func subjectOf(i *item) string {
 		return "the calls to " + subject.Name
 	case subject.Op == term.Unknown && subject.Name == "reached":
 		return "that this line is not reached"
+	}
+	if subject.Var == "" && subject.Origin().IsComposite() && subject.Op == term.After && len(subject.Args) > 1 && subject.Args[1].At.Node != nil {
+		return "what " + clip(subject.Args[1].At.Text()) + " leaves"
 	}
 	if subject.Op == term.Tuple {
 		return "its output"

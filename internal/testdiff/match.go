@@ -255,6 +255,7 @@ func (c *comparison) matchLeniently(u *unit) {
 	matchBy(base, pool,
 		tier{bySubject, kept},
 		tier{mixed(bySubject, byText), nil},
+		tier{mixed(byText, byVariable, byDemand), related},
 		tier{bySubject, sameKind},
 		tier{mixed(byShape, byText, byDemand), nil},
 		tier{mixed(byShape, byDemand), nil},

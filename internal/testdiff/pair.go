@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
 )
 
@@ -38,6 +39,12 @@ func byLabel(u *unit) uint64 {
 		return text(u.Decl.Names[0])
 	}
 	return text(u.Label)
+}
+
+// keepsName reports whether a case's twin has its label, or a test's twin has that with more words.
+func (u *unit) keepsName() bool {
+	more, extended := strings.CutPrefix(u.twin.Label, u.Label)
+	return byLabel(u) == byLabel(u.twin) || u.parent == nil && extended && u.Kind == analyzer.Function && analyzer.HasTestPrefix(more, "")
 }
 
 func byRowInputs(u *unit) (sum uint64) {

@@ -11,7 +11,7 @@ import (
 // compareInputs reports a case whose inputs were replaced, and whether that makes it another case.
 func (c *comparison) compareInputs(u *unit) (replacedCase bool) {
 	h := u.twin
-	renamed := byLabel(u) != byLabel(h) || u.Label == ""
+	renamed := !u.keepsName() || u.Label == ""
 	staysHere := len(u.items) == 0 || slices.ContainsFunc(u.items, func(b *item) bool {
 		return b.match == nil || b.match.unit.root() == h.root() && (b.match.unit == h || u.Row == nil)
 	})

@@ -24,6 +24,7 @@ type loss struct {
 	before, after string
 	content       string // what else changed, for the fingerprint
 	listed        bool   // the losses of one cause each add a line to before
+	wholeCase     bool   // a case within a test is gone
 }
 
 func (c *comparison) lose(l loss) { c.losses = append(c.losses, l) }
@@ -50,6 +51,7 @@ func (l loss) cause() cause {
 
 // report gives one finding for each cause.
 func (c *comparison) report() (findings []finding.Finding) {
+	c.listLostCases()
 	var order []cause
 	byCause := map[cause][]loss{}
 	for _, l := range c.losses {
@@ -72,6 +74,31 @@ func (c *comparison) report() (findings []finding.Finding) {
 		findings = append(findings, c.fold(byCause[key]))
 	}
 	return findings
+}
+
+// With more lost cases than this in one place, a list is quicker to read than a finding for each.
+const maxSingleCases = 5
+
+func (c *comparison) listLostCases() {
+	type place struct {
+		rule   finding.Rule
+		parent *unit
+	}
+	lost := map[place][]*loss{}
+	for i, l := range c.losses {
+		if l.wholeCase {
+			at := place{l.rule, l.unit.parent}
+			lost[at] = append(lost[at], &c.losses[i])
+		}
+	}
+	for at, losses := range lost {
+		for _, l := range losses {
+			if len(losses) > maxSingleCases {
+				l.content, l.before, l.old, l.listed = l.before, clip(l.before), losses[0].unit.At, true
+				l.message = fmt.Sprintf("%s lost %s", at.parent.Name, plural(len(losses), "case"))
+			}
+		}
+	}
 }
 
 func (c *comparison) fold(losses []loss) finding.Finding {
@@ -99,6 +126,8 @@ func (c *comparison) fold(losses []loss) finding.Finding {
 		f.Test = first.unit.Name
 	}
 	switch {
+	case first.listed && first.wholeCase:
+		f.Test, f.Before = first.unit.parent.Name, strings.Join(lines, "\n")
 	case first.listed:
 		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, plural(len(units), "test"))
 	case len(units) > 1:

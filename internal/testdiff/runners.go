@@ -56,7 +56,7 @@ func (c *comparison) compareRuns(u *unit, old *check.Check, runners []*check.Che
 	for _, current := range runners {
 		l = loss{rule: finding.TestDisabled, unit: u, at: current.At}
 		if condition := c.newCondition(old.Conditions, current.Conditions, func(c *check.Condition) bool { return c.Kind != check.Loop }); condition != nil {
-			l.at, l.after, l.content = condition.At, condition.At.Text(), fmt.Sprint(condition.AnyOf)
+			l.at, l.after, l.content = condition.At, condition.Text(), fmt.Sprint(condition.AnyOf)
 			l.message = old.Subject.Name + " now run less often"
 			if condition.Kind == check.Swallow {
 				l.message = old.Subject.Name + " now have their failures hidden"

@@ -15,12 +15,13 @@ func (c *comparison) sharedMatch(b *item) *item {
 				continue
 			}
 			// A check that stood beside b all along answers for it only if nothing happens between the two.
-			if h.match != nil && h.match.unit == b.unit && byText(h.match) == byText(h) && h.match.Step != b.Step {
+			looped := h.match != nil && h.Repeated && !b.Repeated && !h.match.Repeated
+			if h.match != nil && h.match.unit == b.unit && byText(h.match) == byText(h) && h.match.Step != b.Step && !looped {
 				continue
 			}
 			sameSubject := h.Subject.Core == b.Subject.Core || byShape(h) == byShape(b) && (h.match == nil || h.match.Subject.Core == b.Subject.Core)
 			// Equal checks count once only where cases were merged, or a check moved out of a loop.
-			merged := (h.match == nil || h.match.unit != b.unit || h.Repeated && !b.Repeated && !h.match.Repeated) && !b.isNoError()
+			merged := (h.match == nil || h.match.unit != b.unit || looped) && !b.isNoError()
 			if sameSubject && (merged || h.Demand() != b.Demand()) && c.judge(b, h).kept() {
 				return h
 			}
