@@ -44,6 +44,9 @@ func run(pass *analysis.Pass) (any, error) {
 // Parse runs Analyzer on one file, which need not be on disk. A syntax error
 // gives no summary, because a partial tree silently loses later functions.
 func Parse(name string, src []byte) (*File, error) {
+	if err := checkSize(src); err != nil {
+		return nil, err
+	}
 	fset := token.NewFileSet()
 	syntax, err := parser.ParseFile(fset, name, src, parseMode)
 	if err != nil {

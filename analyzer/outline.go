@@ -19,6 +19,9 @@ func Outline(name string, src []byte) (*File, error) {
 	if bytes.Contains(src, []byte("ginkgo")) || bytes.Contains(src, []byte("func Example")) {
 		return Parse(name, src)
 	}
+	if err := checkSize(src); err != nil {
+		return nil, err
+	}
 	syntax, closed := parseAround(src, bodiesIn(src))
 	if syntax == nil {
 		return Parse(name, src)

@@ -8,7 +8,6 @@ package term
 import (
 	"go/ast"
 	"go/constant"
-	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -153,75 +152,6 @@ func Int(n int) *Term { return NewLiteral(constant.MakeInt64(int64(n))) }
 // String returns a constant.
 func String(s string) *Term { return NewLiteral(constant.MakeString(s)) }
 
-var seed = maphash.MakeSeed()
-
-// HashString hashes text for use with Mix.
-func HashString(s string) uint64 { return maphash.String(seed, s) }
-
-// HashBytes is HashString for bytes.
-func HashBytes(b []byte) uint64 { return maphash.Bytes(seed, b) }
-
-// Mix combines two hashes in order.
-func Mix(a, b uint64) uint64 {
-	h := (a ^ a>>29 + b*0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
-	return h ^ h>>32
-}
-
-func (t *Term) seal(name string) {
-	t.Hash = Mix(uint64(t.Op)+5, HashString(name))
-	t.Core = t.Hash
-	for _, arg := range t.Args {
-		t.HasFunc = t.HasFunc || arg.HasFunc
-		t.Rank = max(t.Rank, arg.Rank)
-		switch {
-		case t.Op == Struct && arg.Args[0].IsZero(): // the same as leaving the field out
-		case t.Op == Struct || t.Op == Map: // in any order
-			t.Hash, t.Core = t.Hash+arg.Hash, t.Core+arg.Core
-		default:
-			t.Hash, t.Core = Mix(t.Hash, arg.Hash), Mix(t.Core, arg.Core)
-		}
-	}
-	switch t.Op {
-	case Name:
-		t.Rank = Named
-	case Unknown, Handle, Func, Key, Span:
-		t.Rank = Observed
-	case Struct, List, Map:
-		t.Rank = min(t.Rank, Built)
-	case Choice:
-		t.Rank = max(t.Args[0].Rank, t.Args[1].Rank, Built)
-	case Select:
-		if t.Args[0].Origin().Op == Call { // what a constructor made is the code's to fill in
-			t.Rank = Observed
-		}
-	case Index:
-		t.Rank = max(t.Args[0].Rank, min(t.Rank, Built))
-	case Call:
-		t.Rank = t.callRank()
-	case After:
-		before := t.Args[0]
-		t.Core, t.Rank, t.Pointer, t.Var = before.Core, max(before.Rank, Built), before.Pointer, before.Var
-		if before.IsBlank() { // var x T and x := T{} are one thing
-			t.Core, t.Rank = uint64(After), Observed
-		}
-	}
-	if t.Op == Select || t.Op == Index || t.Op == After || t.Op == Call {
-		t.Wanted = t.Args[0].Wanted
-	}
-}
-
-// callRank takes a call for the code under test, unless it merely spells a value.
-func (t *Term) callRank() Rank {
-	fun := t.Args[0]
-	switch {
-	case t.IsPure():
-		return t.Rank
-	case fun.Op == Name && t.Rank <= Built && (strings.HasPrefix(fun.Name, "New") || strings.HasPrefix(fun.Name, "Must")):
-		return Built
-	}
-	return Observed
-}
-
 var (
 	purePackages = strings.Fields("builtin bytes cmp errors maps math path path/filepath reflect regexp slices strconv strings unicode unicode/utf8")
 	// effectful lists the exceptions in those packages.
@@ -241,66 +171,4 @@ func (t *Term) Callee() (pkg, name string) {
 		return "", ""
 	}
 	return t.Args[0].Pkg, t.Args[0].Name
-}
-
-// Truth returns the value of a boolean constant.
-func (t *Term) Truth() (value, known bool) {
-	if t.Op != Literal || t.Value.Kind() != constant.Bool {
-		return false, false
-	}
-	return constant.BoolVal(t.Value), true
-}
-
-// Is reports whether t is the given boolean constant.
-func (t *Term) Is(want bool) bool {
-	value, known := t.Truth()
-	return known && value == want
-}
-
-// Text returns the value of a string constant.
-func (t *Term) Text() (string, bool) {
-	if t.Op != Literal || t.Value.Kind() != constant.String {
-		return "", false
-	}
-	return constant.StringVal(t.Value), true
-}
-
-// IsNumber reports whether t is an integer or floating-point constant.
-func (t *Term) IsNumber() bool {
-	return t.Op == Literal && (t.Value.Kind() == constant.Int || t.Value.Kind() == constant.Float)
-}
-
-// Integer returns the value of an integer constant.
-func (t *Term) Integer() (int, bool) {
-	if !t.IsNumber() {
-		return 0, false
-	}
-	n, exact := constant.Int64Val(constant.ToInt(t.Value))
-	return int(n), exact
-}
-
-// IsComposite reports whether t is a struct, list or map that the test wrote out.
-func (t *Term) IsComposite() bool { return t.Op == Struct || t.Op == List || t.Op == Map }
-
-// IsZero reports whether t is the zero value of its type.
-func (t *Term) IsZero() bool {
-	text, isText := t.Text()
-	return t.Op == Nil || t.Op == Zero || !t.Pointer &&
-		(t.Is(false) || isText && text == "" || t.IsNumber() && constant.Sign(t.Value) == 0)
-}
-
-// IsBlank reports whether t is zero, or a composite with nothing in it.
-func (t *Term) IsBlank() bool {
-	if t.Op == Struct {
-		return !slices.ContainsFunc(t.Args, func(field *Term) bool { return !field.Args[0].IsZero() })
-	}
-	return t.IsZero() || t.IsComposite() && len(t.Args) == 0
-}
-
-// Origin returns t as it was before other code may have changed it.
-func (t *Term) Origin() *Term {
-	for t.Op == After {
-		t = t.Args[0]
-	}
-	return t
 }

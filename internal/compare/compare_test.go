@@ -96,3 +96,29 @@ func TestChangePastTheNestingLimitIsNeverPassed(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestChangePastTheTokenLimitIsNeverPassed(t *testing.T) {
+	src := "func TestFee(t *testing.T) { if Fee(1) != 7 { t.Error() } }\n"
+	got := only(t, src, strings.Replace(src, "7", "Sum("+strings.Repeat("1,", 1_000_000)+")", 1))
+	if got.Rule != finding.Unreadable || !strings.Contains(got.Message, "two million tokens") {
+		t.Errorf("got %s: %s", got.Rule, got.Message)
+	}
+}
+
+func TestManyLostRowsAreOneFinding(t *testing.T) {
+	rows := ""
+	for i := range 7 {
+		rows += fmt.Sprintf("\t\t{\"large %d\", %d, %d},\n", i, 5000+100*i, 50+i)
+	}
+	got := only(t, strings.Replace(table, "\t\t{\"zero\"", rows+"\t\t{\"zero\"", 1), table)
+	if got.Message != "TestFee lost 7 cases" || strings.Count(got.Before, "large") != 7 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSkipIsShownWithItsReason(t *testing.T) {
+	got := only(t, table, strings.Replace(table, "{\n", "{\n\tif !HasIPv6() {\n\t\tt.Skip(\"no IPv6\")\n\t}\n", 1))
+	if want := `if !HasIPv6() { t.Skip("no IPv6") }`; got.After != want {
+		t.Errorf("got %q, want %q", got.After, want)
+	}
+}

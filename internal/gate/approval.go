@@ -164,7 +164,7 @@ func (c *Check) findingsAt(ctx context.Context, version forge.Version) ([]findin
 func (c *Check) advice(labels []forge.Label) string {
 	plain := c.Settings.Approval.Label
 	sentence := func(what string) string {
-		return "If they are intended, a reviewer adds " + what + " and runs a new pipeline."
+		return "If that is intended, a reviewer adds " + what + " and runs a new pipeline."
 	}
 	switch {
 	case c.job == nil: // An agent reads this too, so it is not handed a label that needs no credentials.
@@ -173,7 +173,7 @@ func (c *Check) advice(labels []forge.Label) string {
 		}
 		return sentence("the label " + plain)
 	case c.job.Kind == forge.Push && c.options.Labels == nil:
-		return "A push has no labels. If they are intended, open a pull or merge request, where a reviewer adds the label " + plain + "."
+		return "A push has no labels. If that is intended, open a pull or merge request, where a reviewer adds the label " + plain + "."
 	case c.witness() == nil && !c.Settings.Approval.TrustLabel:
 		return sentence(c.digestLabels())
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A Repo is an open repository. It is safe for concurrent use.
@@ -85,8 +86,17 @@ func (e *GitError) Error() string {
 	if strings.Contains(e.Stderr, "not a git repository") {
 		return "not a git repository: run guard inside one, or name one with -C DIR"
 	}
-	if words := strings.Fields(strings.ReplaceAll(e.Stderr, "fatal: ", "")); len(words) > 0 {
-		return "git: " + withoutCredentials(strings.Join(words, " "))
+	var said strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(e.Stderr, "fatal: ", "")) {
+		if words := strings.Fields(line); len(words) > 0 {
+			if said.Len() > 0 && unicode.IsUpper(rune(words[0][0])) && !strings.HasSuffix(said.String(), ".") {
+				said.WriteString(".")
+			}
+			said.WriteString(" " + strings.Join(words, " "))
+		}
+	}
+	if said.Len() > 0 {
+		return "git:" + withoutCredentials(said.String())
 	}
 	return "git: " + e.cause.Error()
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"go/token"
 	"slices"
+	"sort"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/source"
@@ -99,4 +100,10 @@ func firstDifference(old, current analyzer.Source) analyzer.Source {
 		}
 	}
 	return analyzer.Source{File: current.File, Node: point(current.Node.Pos() + token.Pos(i))}
+}
+
+func declAround(s analyzer.Source) *analyzer.Decl {
+	decls := s.File.Decls
+	after := sort.Search(len(decls), func(i int) bool { return decls[i].Node.Pos() > s.Node.Pos() })
+	return decls[max(after-1, 0)]
 }

@@ -2,8 +2,10 @@ package testdiff
 
 import (
 	"bytes"
+	"errors"
 	"go/ast"
 	"go/token"
+	"path"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -23,6 +25,11 @@ func (c *comparison) compareTestAwareness() {
 	var added []analyzer.Source
 	for _, f := range c.head.code {
 		added = append(added, testProbes(f)...)
+		if bytes.Contains(f.Data, []byte(`"testing"`)) {
+			if _, err := f.Outline(); errors.Is(err, analyzer.ErrTooLarge) {
+				c.lose(loss{rule: finding.Unreadable, path: f.Path, line: 1, content: f.ID, message: path.Base(f.Path) + " imports testing, and cannot be read: " + err.Error()})
+			}
+		}
 	}
 	if len(added) == 0 {
 		return

@@ -4,14 +4,13 @@
 //
 // It works in stages, and most of a change ends in the first:
 //
-//	select.go   cancel the declarations that are equal, along with what they refer to
-//	expansion.go expand the rest into cases and checks, and cancel what then is equal
-//	pair.go     pair the cases
-//	match.go    match the checks, from strictly to leniently; shared.go lets one answer for several
-//	judge.go    judge each match, with edit.go, expected.go and conditions.go
-//	altered.go  name what fell short; replaced.go, a case whose inputs are others
-//	losses.go   name what has no match; noerror.go excuses a check that left with its call
-//	report.go   fold the losses that have one cause into a finding
+//	select.go     cancel the equal declarations, unless references.go leads to them, and with specs.go the equal specs
+//	expansion.go  expand the rest into units, and cancel the tests that then are equal
+//	pair.go       pair the cases
+//	match.go      match the checks strictly, and then with lenient.go and shared.go
+//	judge.go      judge each match, with edit.go, expected.go and conditions.go
+//	account.go    name what fell short (altered.go, replaced.go) or is gone (lostcase.go, lostcheck.go, noerror.go)
+//	report.go     fold the losses that have one cause into a finding
 //
 // The rules that are not about single checks have a file each, and are listed in rules.
 package testdiff

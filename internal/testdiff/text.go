@@ -1,9 +1,11 @@
 package testdiff
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 )
 
@@ -40,4 +42,36 @@ func clip(text string) string {
 		return string(runes[:maxClipped/2]) + "…" + string(runes[len(runes)-maxClipped/2:])
 	}
 	return string(runes)
+}
+
+func subjectOf(i *item) string {
+	subject := i.Subject
+	switch {
+	case i.Relation == term.Called || i.Aspect == check.Calls:
+		return "the calls to " + subject.Name
+	case subject.Op == term.Unknown && subject.Name == "reached":
+		return "that this line is not reached"
+	}
+	if subject.Var == "" && subject.Origin().IsComposite() && subject.Op == term.After && len(subject.Args) > 1 && subject.Args[1].At.Node != nil {
+		return "what " + clip(subject.Args[1].At.Text()) + " leaves"
+	}
+	if subject.Op == term.Tuple {
+		return "its output"
+	}
+	if subject.IsError && i.outline().call() != nil {
+		return "the error from " + clip(subject.Brief())
+	}
+	return clip(subject.Brief())
+}
+
+func describe(u *unit) string {
+	if u.Label != "" {
+		return fmt.Sprintf("%q", u.Label)
+	}
+	return clip(u.At.Text())
+}
+
+func heading(u *unit) string {
+	first, _, _ := strings.Cut(u.At.Text(), "\n")
+	return strings.TrimSuffix(first, " {")
 }

@@ -6,56 +6,12 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"sort"
-	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/finding"
 )
-
-// account names what became of a base case, of its checks and of the cases within it.
-func (c *comparison) account(u *unit) {
-	if u.parent == nil && u.twin != nil {
-		c.compareReach(u, u.twin)
-	}
-	switch {
-	case u.settled || u.Kind == "" && u.twin == nil && u.parent == nil:
-		return
-	case u.Truncated:
-		c.lose(loss{rule: finding.Unreadable, unit: u, at: u.At, content: u.At.Text() + twinText(u),
-			message: u.Name + " is too large to follow to its end, so it cannot be compared"})
-	case c.isLost(u) && !c.outlivesItsChecks(u):
-		c.loseCase(u)
-		return
-	case u.twin != nil:
-		if c.compareInputs(u) {
-			return
-		}
-		c.compareCase(u)
-	}
-	for _, b := range u.items {
-		switch {
-		case !b.isProtected() && (b.match == nil || b.Relation != term.Called):
-		case isRuledOut(b):
-		case b.match != nil:
-			c.compareMatch(b, b.match)
-		case !c.leftWithItsCall(b):
-			c.loseCheck(b)
-		}
-	}
-	for _, child := range u.children {
-		c.account(child)
-	}
-}
-
-func twinText(u *unit) string {
-	if u.twin == nil {
-		return ""
-	}
-	return u.twin.At.Text()
-}
 
 // isLost reports whether so little of a case survives that it is gone as a whole.
 func (c *comparison) isLost(u *unit) bool {
@@ -189,11 +145,6 @@ func (c *comparison) loseCase(u *unit) {
 	c.lose(l)
 }
 
-func heading(u *unit) string {
-	first, _, _ := strings.Cut(u.At.Text(), "\n")
-	return strings.TrimSuffix(first, " {")
-}
-
 func fileStart(file *analyzer.File) analyzer.Source {
 	return analyzer.Source{File: file, Node: file.Syntax.Name}
 }
@@ -244,101 +195,4 @@ func (c *comparison) retiredWith(u *unit) string {
 		}
 	}
 	return fewer
-}
-
-func describe(u *unit) string {
-	if u.Label != "" {
-		return fmt.Sprintf("%q", u.Label)
-	}
-	return clip(u.At.Text())
-}
-
-// bypassOf returns what keeps a head case from reaching code that is still there, or nil.
-func bypassOf(h *unit, code analyzer.Source) *check.Bypass {
-	wanted := squash(code)
-	for ; h != nil; h = h.parent {
-		for i, bypass := range h.Bypassed {
-			if bypass.Cause.Node != nil && bytes.Contains(squash(bypass.Code), wanted) {
-				return &h.Bypassed[i]
-			}
-		}
-	}
-	return nil
-}
-
-func (c *comparison) loseCheck(b *item) {
-	u := b.unit
-	l := loss{rule: finding.AssertionRemoved, unit: u, at: b.At, old: b.At, content: b.String()}
-	// When the call to a helper is what left, that is the place, and not the helper.
-	if b.Via.Node != nil && !c.calls(u, b.Via) {
-		l.at, l.old = b.Via, b.Via
-	}
-	l.before, l.message = l.old.Text(), fmt.Sprintf("%s no longer checks %s", u.Name, subjectOf(b))
-	if l.old == b.At && b.Via.Node != nil {
-		l.message = fmt.Sprintf("%s no longer checks %s for %s", declAround(b.At).Key(), subjectOf(b), u.Name)
-	}
-	bypass := bypassOf(u.twin, l.old)
-	if old := bypassOf(u, l.old); old != nil && bypass != nil && squashed(old.Cause) == squashed(bypass.Cause) {
-		bypass = nil // another check that is written alike
-	}
-	switch {
-	case bypass != nil && u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) && slices.ContainsFunc(u.twin.items, (*item).isProtected):
-		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
-	case bypass != nil:
-		l.rule, l.at, l.old, l.before, l.after = finding.TestDisabled, bypass.Cause, analyzer.Source{}, "", bypass.Cause.Text()
-		l.message = fmt.Sprintf("%s no longer reaches its check of %s", u.Name, subjectOf(b))
-		if u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) {
-			l.at, l.before, l.after = u.twin.At, u.At.Text(), u.twin.At.Text()
-		} else if c.isInBase(bypass.Cause) {
-			c.showEdit(&l)
-		}
-	case b.outline().focus() != "" && c.symbols.gone(b.outline().focus()):
-		l.rule = finding.TestRetired
-		l.message += ", which is gone from the code"
-	case c.isInHead(l.old, u):
-		c.showEdit(&l)
-	case l.old == b.At: // of a condition with several parts, the rest may have stayed
-		if i := slices.IndexFunc(u.items, func(other *item) bool {
-			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin
-		}); i >= 0 {
-			h := u.items[i].match
-			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s no longer checks all that it did of %s", u.Name, subjectOf(b))
-		}
-	}
-	c.lose(l)
-}
-
-// calls reports whether the head's version of a case still calls the helper that is called at via.
-func (c *comparison) calls(u *unit, via analyzer.Source) bool {
-	count := func(u *unit) int {
-		callee, _, _ := bytes.Cut(via.Bytes(), []byte("("))
-		return bytes.Count(u.root().At.Bytes(), append(slices.Clip(callee), '('))
-	}
-	return u.twin != nil && count(u.twin) >= count(u)
-}
-
-func declAround(s analyzer.Source) *analyzer.Decl {
-	decls := s.File.Decls
-	after := sort.Search(len(decls), func(i int) bool { return decls[i].Node.Pos() > s.Node.Pos() })
-	return decls[max(after-1, 0)]
-}
-
-func subjectOf(i *item) string {
-	subject := i.Subject
-	switch {
-	case i.Relation == term.Called || i.Aspect == check.Calls:
-		return "the calls to " + subject.Name
-	case subject.Op == term.Unknown && subject.Name == "reached":
-		return "that this line is not reached"
-	}
-	if subject.Var == "" && subject.Origin().IsComposite() && subject.Op == term.After && len(subject.Args) > 1 && subject.Args[1].At.Node != nil {
-		return "what " + clip(subject.Args[1].At.Text()) + " leaves"
-	}
-	if subject.Op == term.Tuple {
-		return "its output"
-	}
-	if subject.IsError && i.outline().call() != nil {
-		return "the error from " + clip(subject.Brief())
-	}
-	return clip(subject.Brief())
 }

@@ -1,0 +1,98 @@
+package check
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// This file runs the code whose time is not that of its place: callbacks, goroutines and deferred calls.
+
+// escape hands a value to code out of sight, which is taken to call each
+// closure in it. It returns the value, with a closure's result filled in.
+func (e *evaluator) escape(value *term.Term) *term.Term {
+	if !value.HasFunc {
+		return value
+	}
+	term.Walk(func(t *term.Term) bool {
+		// A function of the test's own is looked into where it is called, or else as a unit.
+		if c := e.closures[t]; c != nil && c.escapedIn != e.current && (c.decl == nil || t == value) {
+			c.escapedIn = e.current
+			e.concurrently(func() { c.result = e.callback(c) })
+		}
+		return t.HasFunc && t.Op != term.Call
+	}, value)
+	if c := e.closures[value]; c != nil && c.result != nil && c.typ.Results != nil {
+		withResult := term.New(term.Func, "", c.result)
+		withResult.At = value.At
+		e.closures[withResult] = c
+		return withResult
+	}
+	return value
+}
+
+func (e *evaluator) callback(c *closure) *term.Term {
+	outer, inData := e.frame, e.inData
+	inner := *outer
+	// A closure that is given the test's handle is the test itself, inside a wrapper.
+	if !slices.ContainsFunc(c.typ.Params.List, func(p *ast.Field) bool { return handleLibrary(c.file, p.Type) != "" }) {
+		inner.callback, inner.callbackDepth = true, len(e.path)
+	}
+	e.frame, e.inData = &inner, false
+	if inner.callback {
+		e.shareCaptured(c)
+	}
+	result := e.invoke(c, nil)
+	e.frame, e.inData = outer, inData
+	return result
+}
+
+// concurrently runs code whose time is not known, so the variables that it assigns stay uncertain.
+func (e *evaluator) concurrently(body func()) {
+	mark := len(e.journal)
+	body()
+	for _, w := range e.undo(mark) {
+		w.variable.shared = w.variable.shared || w.old.Core != w.variable.value.Core
+		e.set(w.variable, w.old)
+	}
+}
+
+// inBackground runs code beside the test. If the test then does nothing more, it does not wait for that code's checks.
+func (e *evaluator) inBackground(at analyzer.Source, body func()) {
+	c, from := e.current, len(e.checks)
+	e.concurrently(body)
+	if started, size := e.checks[from:], c.size(); len(started) > 0 && c.Kind != "" && c.Row == nil && !e.frame.callback && e.frame.helpers == 0 {
+		e.atEnd = append(e.atEnd, func() {
+			if c.size() == size && c.Parent == nil {
+				swallow(started, at)
+			}
+		})
+	}
+}
+
+func (c *Case) size() int { return len(c.Steps) + len(c.Checks) + len(c.Children) }
+
+func swallow(checks []*Check, at analyzer.Source) *Condition {
+	swallowed := &Condition{Kind: Swallow, At: at}
+	for _, check := range checks {
+		check.Conditions = append(slices.Clip(check.Conditions), swallowed)
+	}
+	return swallowed
+}
+
+// postpone runs call at the end of f, under the conditions that hold now.
+func (e *evaluator) postpone(f *frame, at analyzer.Source, call func()) {
+	file, env, path, current, failed, from := e.file, e.env, e.path, e.current, e.failed, len(e.checks)
+	f.deferred = append(f.deferred, func() {
+		outerPath, outerCase, outerFailed, before := e.path, e.current, e.failed, len(e.checks)
+		e.file, e.env, e.path, e.current, e.failed, f.recovered = file, env, path, current, failed, false
+		call()
+		// Recovering a panic without checking it hides what the checks after it would have found.
+		if f.recovered && len(e.checks) == before {
+			current.Conditions = append(slices.Clip(current.Conditions), swallow(e.checks[from:], at))
+		}
+		e.path, e.current, e.failed = outerPath, outerCase, outerFailed
+	})
+}

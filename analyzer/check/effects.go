@@ -1,0 +1,65 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// touchArguments marks the variables that a call may change through its arguments.
+func (e *evaluator) touchArguments(s site, call *term.Term) {
+	for i, arg := range s.Args {
+		address, isAddress := arg.(*ast.UnaryExpr)
+		if isAddress = isAddress && address.Op == token.AND; isAddress {
+			arg = address.X
+		}
+		if conversion, ok := arg.(*ast.CallExpr); ok && len(conversion.Args) == 1 && call != nil && rearranges(call) {
+			arg = conversion.Args[0] // sort.Sort(byName(x))
+		}
+		v := e.root(arg)
+		_, whole := arg.(*ast.Ident)
+		_, sliced := arg.(*ast.SliceExpr)
+		switch {
+		case v == nil:
+		case call != nil && i == 0 && rearranges(call):
+			inData := e.inData
+			e.inData = true // the call is a step already
+			e.store(arg, rearranged(e.expr(arg), call))
+			e.inData = inData
+		case call != nil && isAddress && whole:
+			e.set(v, after(v.value, call))
+		case sliced || whole && (v.value.Op == term.List || v.value.Op == term.Map || v.value.Op == term.Zero):
+			e.set(v, after(v.value))
+		case !whole && isPath(arg):
+			if part := e.expr(arg); part.Op != term.After && (part.Op == term.List || part.Op == term.Map || part.Pointer && part.Op == term.Struct) && !part.Wanted {
+				e.store(arg, after(part))
+			}
+		}
+	}
+}
+
+// isPath reports whether x is a variable or a field of one, which can be read twice without effect.
+func isPath(x ast.Expr) bool {
+	if selector, ok := x.(*ast.SelectorExpr); ok {
+		return isPath(selector.X)
+	}
+	_, ok := x.(*ast.Ident)
+	return ok
+}
+
+// rearranges reports whether a call sorts or thins out its first argument in place.
+func rearranges(call *term.Term) bool {
+	pkg, name := call.Callee()
+	return pkg == "sort" || strings.HasSuffix(pkg, "slices") && (strings.HasPrefix(name, "Sort") || name == "Reverse") ||
+		pkg == "builtin" && name == "delete"
+}
+
+func rearranged(value, call *term.Term) *term.Term {
+	if table := value.Origin(); table.Op == term.Map && !value.IsGathered() && len(call.Args) == 3 && term.Has(table, call.Args[2]).Is(true) {
+		return table.Rebuilt(slices.DeleteFunc(slices.Clone(table.Args), func(pair *term.Term) bool { return pair.Args[1].Hash == call.Args[2].Hash }))
+	}
+	return after(value, call)
+}
