@@ -31,6 +31,7 @@ type evaluator struct {
 	file         *analyzer.File
 	env          *binding
 	linked       map[link]*analyzer.Decl
+	helpers      map[*analyzer.Decl]bool
 	globals      map[global]*variable
 	journal      []write
 	initialised  map[*analyzer.Decl]bool // the init functions that have run
@@ -63,6 +64,7 @@ func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 		budget:      maxWork,
 		file:        d.File,
 		linked:      map[link]*analyzer.Decl{},
+		helpers:     map[*analyzer.Decl]bool{},
 		globals:     map[global]*variable{},
 		initialised: map[*analyzer.Decl]bool{},
 		closures:    map[*term.Term]*closure{},

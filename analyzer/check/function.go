@@ -73,7 +73,7 @@ func (e *evaluator) canFollow(c *closure) bool {
 			return false
 		}
 	}
-	tooDeep := e.frame.depth.into(c.decl).exceedsLimit()
+	tooDeep := e.depthIn(c.decl).exceedsLimit()
 	e.cutShort = e.cutShort || tooDeep
 	return c.body != nil && !tooDeep
 }
@@ -82,17 +82,27 @@ func (e *evaluator) canFollow(c *closure) bool {
 // a new helper in the one does not move the limit in the other.
 type depth struct{ tests, others int }
 
-func (d depth) into(callee *analyzer.Decl) depth {
+func (e *evaluator) depthIn(callee *analyzer.Decl) depth {
+	d := e.frame.depth
 	switch {
 	case callee == nil:
 	case callee.File.IsTest():
 		d.tests++
-	case IsHelper(callee):
+	case e.isHelper(callee):
 		d.others++
 	default: // a package for tests can hold a whole interpreter, whose inner workings say little about one test
 		d.others += maxDepth / 2
 	}
 	return d
+}
+
+func (e *evaluator) isHelper(d *analyzer.Decl) bool {
+	is, known := e.helpers[d]
+	if !known {
+		is = IsHelper(d)
+		e.helpers[d] = is
+	}
+	return is
 }
 
 func (d depth) exceedsLimit() bool { return max(d.tests, d.others) > maxDepth }
@@ -109,7 +119,7 @@ func (e *evaluator) invokeAt(c *closure, args []*term.Term, call analyzer.Source
 	outer, file, env, inData := e.frame, e.file, e.env, e.inData
 	f := &frame{closure: c, caller: outer, helpers: outer.helpers, depth: outer.depth, via: outer.via, end: e.newTarget(), callback: outer.callback, callbackDepth: outer.callbackDepth}
 	if c.decl != nil && call.Node != nil {
-		if f.helpers, f.depth = f.helpers+1, f.depth.into(c.decl); f.via.Node == nil {
+		if f.helpers, f.depth = f.helpers+1, e.depthIn(c.decl); f.via.Node == nil {
 			f.via = call
 		}
 	} else if e.current.Decl != nil && e.current.Decl.Encloses(analyzer.Source{File: c.file, Node: c.body}) {
