@@ -50,8 +50,8 @@ func Ginkgo(name string) GinkgoNode {
 
 // IsGinkgo reports whether an import path is Ginkgo's, in any version, or one of its DSL packages.
 func IsGinkgo(path string) bool {
-	rest, ok := strings.CutPrefix(path, "github.com/onsi/ginkgo")
-	return ok && (rest == "" || rest[0] == '/')
+	rest, ok := strings.CutPrefix(Repository(path), "ginkgo")
+	return ok && path != "ginkgo" && (rest == "" || rest[0] == '/')
 }
 
 // GinkgoCall classifies n if it declares a container or a spec.

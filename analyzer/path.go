@@ -53,3 +53,11 @@ func (m Module) Ignores(dir string) bool {
 
 // HasIgnores reports whether the module has any ignore line.
 func (m Module) HasIgnores() bool { return len(m.ignored) > 0 }
+
+// Repository returns an import path on GitHub from the repository's name on, which its forks share. Any other path is returned whole.
+func Repository(importPath string) string {
+	if owned, ok := strings.CutPrefix(importPath, "github.com/"); ok {
+		_, importPath, _ = strings.Cut(owned, "/")
+	}
+	return importPath
+}

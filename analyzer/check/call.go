@@ -243,6 +243,9 @@ func (e *evaluator) convert(typ ast.Expr, value *term.Term) *term.Term {
 	if _, isPointer := typ.(*ast.StarExpr); isPointer && value.Op == term.Nil {
 		value.Name = analyzer.TypeName(typ)
 	}
+	if _, isNamed := ast.Unparen(typ).(*ast.Ident); isNamed && value.Op == term.Literal && value.IsZero() {
+		value.Name = analyzer.TypeName(typ) // not hashed: reflect.TypeOf reads it
+	}
 	if decl := e.typeOf(typ).decl; decl != nil {
 		converted := *value
 		converted.Type = decl

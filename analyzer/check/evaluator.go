@@ -3,6 +3,7 @@ package check
 import (
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -117,7 +118,7 @@ func (e *evaluator) subtest(name *term.Term, fn func(), at analyzer.Source) {
 	label, constant := name.Text()
 	if !constant {
 		if label = name.String(); len(label) > maxLabel && name.At.Node != nil {
-			label = name.At.Text()
+			label = strings.Join(strings.Fields(name.At.Text()), " ")
 		}
 	}
 	c := e.current

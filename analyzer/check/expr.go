@@ -46,6 +46,7 @@ func (e *evaluator) evaluate(x ast.Expr) *term.Term {
 		}
 		member := term.Member(owner, x.Sel.Name)
 		noteName(x.Sel.Name, member)
+		member.Wanted = member.Wanted || owner.Wanted && member.Op != term.Literal && member.Op != term.Name && member.Rank < term.Observed
 		return member
 	case *ast.IndexExpr:
 		operand := e.expr(x.X)

@@ -24,28 +24,29 @@ const (
 	gomock       library = "gomock"
 )
 
+// A prefix without a host is a repository on GitHub, whoever owns it, so that forks count too.
 var importPrefixes = []struct {
 	prefix  string
 	library library
 }{
-	{"github.com/stretchr/testify/assert", testify},
-	{"github.com/stretchr/testify/require", testify},
-	{"github.com/stretchr/testify/suite", testifySuite},
-	{"github.com/stretchr/testify/mock", testifyMock},
-	{"github.com/go-openapi/testify", testify},
+	{"testify/assert", testify},
+	{"testify/require", testify},
+	{"testify/suite", testifySuite},
+	{"testify/mock", testifyMock},
+	{"testify/v2", testify},
 	{"gopkg.in/check.v1", gocheck},
 	{"github.com/go-check/check", gocheck},
 	{"github.com/pingcap/check", gocheck},
 	{"launchpad.net/gocheck", gocheck},
-	{"github.com/onsi/gomega", gomega},
+	{"gomega", gomega},
 	{"gotest.tools/assert", gotestTools},
 	{"gotest.tools/skip", gotestTools},
 	{"gotest.tools/v3/assert", gotestTools},
 	{"gotest.tools/v3/skip", gotestTools},
-	{"github.com/frankban/quicktest", quicktest},
+	{"quicktest", quicktest},
 	{"github.com/go-quicktest/qt", quicktest},
-	{"github.com/smartystreets/goconvey/convey", goconvey},
-	{"github.com/golang/mock/gomock", gomock},
+	{"goconvey/convey", goconvey},
+	{"mock/gomock", gomock},
 	{"go.uber.org/mock/gomock", gomock},
 }
 
@@ -59,8 +60,9 @@ func libraryOf(importPath string) library {
 	if analyzer.IsGinkgo(importPath) {
 		return ginkgo
 	}
+	repository := analyzer.Repository(importPath)
 	for _, row := range importPrefixes {
-		if strings.HasPrefix(importPath, row.prefix) {
+		if strings.HasPrefix(importPath, row.prefix) || strings.HasPrefix(repository, row.prefix) {
 			return row.library
 		}
 	}

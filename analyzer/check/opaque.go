@@ -126,10 +126,18 @@ func comparison(fun, receiver *term.Term, args []*term.Term) *term.Term {
 		return term.New(term.Holds, string(term.Less), args[1], args[0])
 	case soundsLikeEqual[fun.Name]:
 		return term.New(term.Holds, string(term.Equal), args...)
+	case receiver == nil && isOwnEquality(fun.Name, args): // how much it tells apart is its own affair, so it is kept as an option
+		return term.New(term.Holds, string(term.Equal), args[0], args[1], fun)
 	case fun.Name == "Diff" && fun.Pkg != "":
 		return term.New(term.Holds, string(term.Differs), args...)
 	case fun.Name == "MatchString" && receiver != nil && receiver.Op == term.Literal:
 		return term.Relate(term.Matches, args[1], args[0])
 	}
 	return nil
+}
+
+// isOwnEquality reports whether a function such as SetEquals is held to compare a result with a value that the test wrote.
+func isOwnEquality(name string, args []*term.Term) bool {
+	return (strings.HasSuffix(name, "Equal") || strings.HasSuffix(name, "Equals")) && !containsAny(name, "Not", "Or", "ssert", "equire") &&
+		(args[0].Rank == term.Observed) != (args[1].Rank == term.Observed) && !slices.ContainsFunc(args, isHandle)
 }

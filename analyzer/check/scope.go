@@ -43,10 +43,15 @@ type write struct {
 
 // noteName records what a variable's or field's name says of its value.
 func noteName(name string, value *term.Term) {
-	value.Wanted = value.Wanted || name == "exp" || startsWithWord(name, "exp") || containsAny(name, "want", "Want", "xpect", "golden") && !containsAny(name, "nexpect", "nwant")
+	value.Wanted = value.Wanted || SoundsExpected(name)
 	stem := strings.TrimRight(name, "0123456789")
 	value.IsError = value.IsError || stem == "e" || stem == "err" || startsWithWord(stem, "err") && !containsAny(stem, "Ch", "Buf", "Out", "Msg") ||
 		strings.HasSuffix(stem, "Err") || strings.HasSuffix(stem, "Error")
+}
+
+// SoundsExpected reports whether a variable or field is named as holding an expected value.
+func SoundsExpected(name string) bool {
+	return name == "exp" || startsWithWord(name, "exp") || containsAny(name, "want", "Want", "xpect", "golden") && !containsAny(name, "nexpect", "nwant")
 }
 
 func startsWithWord(name, word string) bool {

@@ -3,6 +3,7 @@ package check
 //go:generate go run wellknown_gen.go
 
 import (
+	"cmp"
 	"go/constant"
 	"go/token"
 	"regexp"
@@ -69,7 +70,14 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		}
 	case "reflect.TypeFor":
 		return first
+	case "strings.Cut", "bytes.Cut":
+		if cut := standardCall(fun.Pkg, fun.Name, args...); len(args) == 2 {
+			return term.New(term.Tuple, "", cut, term.New(term.Result, "1", cut), term.Relate(term.Contains, first, args[1]))
+		}
 	case "reflect.TypeOf":
+		if _, isText := first.Text(); first.Op == term.Literal && (first.Name != "" || isText) {
+			return term.NewName("", cmp.Or(first.Name, "string"))
+		}
 		if first.Origin().Rank < term.Observed {
 			return typeNamed(first)
 		}

@@ -3,6 +3,7 @@ package term
 import (
 	"go/constant"
 	"slices"
+	"strings"
 )
 
 // Truth returns the value of a boolean constant.
@@ -65,4 +66,14 @@ func (t *Term) Origin() *Term {
 		t = t.Args[0]
 	}
 	return t
+}
+
+// IsDecoded reports whether t is a variable that was filled by unmarshalling what the test wrote.
+func (t *Term) IsDecoded() bool {
+	for ; t.Op == After; t = t.Args[0] {
+		if call := t.Args[len(t.Args)-1]; len(t.Args) > 1 && call.Op == Call && len(call.Args) > 2 && strings.Contains(call.Args[0].Name, "Unmarshal") {
+			return call.Args[1].Origin().Rank <= Named
+		}
+	}
+	return false
 }

@@ -54,10 +54,32 @@ func Relate(r Relation, operands ...*Term) *Term {
 	if r == Empty && operands[0].isDifference() {
 		return Relate(Equal, operands[0].Args...)
 	}
+	if r == Empty {
+		if holds := emptiness(operands[0]); holds != nil {
+			return holds
+		}
+	}
 	if holds, known := decide(r, operands); known {
 		return NewLiteral(constant.MakeBool(holds), operands...)
 	}
 	return New(Holds, string(r), operands...)
+}
+
+// emptiness returns when a list that is appended to stays empty, as a test's list of complaints must, or nil if t is none.
+func emptiness(t *Term) *Term {
+	grown := func(t *Term) bool {
+		pkg, name := t.Callee()
+		return pkg == "builtin" && name == "append" && len(t.Args) == 3 || t.Op == List && len(t.Args) > 0
+	}
+	switch {
+	case t.Op == Choice && grown(t.Args[0]) != grown(t.Args[1]), t.Op == Choice && grown(t.Args[0]) && t.Args[0].Op == Call:
+		return Choose(t.Args[2], Relate(Empty, t.Args[0]), Relate(Empty, t.Args[1]))
+	case t.Op != Call || !grown(t):
+		return nil
+	case t.Args[2].Op == Operator && t.Args[2].Name == "...":
+		return And(Relate(Empty, t.Args[1]), Relate(Empty, t.Args[2].Args[0]))
+	}
+	return Bool(false)
 }
 
 // simplify gives equivalent spellings one form, or returns nil.
@@ -82,6 +104,8 @@ func simplify(r Relation, a, b *Term) *Term {
 			return Relate(Near, a.distance().Args[0], a.distance().Args[1], b)
 		case b.distance() != nil:
 			return Not(Relate(Near, b.distance().Args[0], b.distance().Args[1], a))
+		case a.searches() && b.IsZero():
+			return Not(Relate(Contains, a.Args[1:]...))
 		case a.measured() != nil && b.IsZero(): // no length is negative
 			return NewLiteral(constant.MakeBool(false), a, b)
 		case a.measured() != nil && b.Hash == Int(1).Hash:
@@ -103,6 +127,8 @@ func simplifyEqual(a, b *Term) *Term {
 	switch {
 	case a.measured() != nil && b.IsZero():
 		return Relate(Empty, a.measured())
+	case a.searches() && b.Hash == Int(-1).Hash:
+		return Not(Relate(Contains, a.Args[1:]...))
 	case a.isDifference() && b.IsZero():
 		return Relate(Equal, a.Args...)
 	case isBool && (a.Op == Holds || a.Op == Operator && a.Name != "<-"):
@@ -119,6 +145,12 @@ func simplifyEqual(a, b *Term) *Term {
 }
 
 func (t *Term) isDifference() bool { return t.Op == Holds && t.Name == string(Differs) }
+
+// searches reports whether t is the index of its second argument in its first, or -1.
+func (t *Term) searches() bool {
+	_, name := t.Callee()
+	return name == "Index" && t.IsPure() && len(t.Args) == 3
+}
 
 // distance returns x-y when t is math.Abs(x-y).
 func (t *Term) distance() *Term {

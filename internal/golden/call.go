@@ -56,7 +56,7 @@ func (t *tracer) call(c inspector.Cursor, index int, f *frame) {
 // passThrough follows a call that only converts the value: into its result, its pointer arguments and its callback.
 func (t *tracer) passThrough(c inspector.Cursor, takesT bool, f *frame) {
 	if _, discarded := c.Parent().Node().(*ast.ExprStmt); discarded && takesT {
-		t.role |= compared // a helper that is out of sight, and can fail the test
+		t.role |= handedOn
 	}
 	t.follow(c, f)
 	for arg := range c.Children() {
@@ -78,7 +78,7 @@ func (t *tracer) enter(helper, call inspector.Cursor, index int, f *frame) {
 		break
 	}
 	if f.depth == maxCalls {
-		t.role |= compared
+		t.role |= handedOn
 	} else if len(parameters) > 0 {
 		t.variable(parameters[min(index, len(parameters)-1)], helper, &frame{call, f, f.depth + 1, f.loaded})
 	}

@@ -26,6 +26,9 @@ var (
 // inputExtensions are those of files that programs read but seldom reproduce byte for byte.
 var inputExtensions = strings.Fields(".pem .crt .key .csr .mp3 .m4a .ogg .flac .mp4 .zip .tgz .wasm .sqlite .sh")
 
+var toolFiles = strings.Fields(`go.mod go.sum go.work Makefile Dockerfile Dockerfile.* Containerfile Taskfile.* docker-compose.* compose.* config.*
+	package.json package-lock.json requirements.txt pom.xml Cargo.toml pyproject.toml Gemfile Chart.yaml values.yaml kustomization.yaml`)
+
 // refine tells, from its name and its use, whether a file under testdata is a golden or a script.
 func (c *comparison) refine(k kind, name string) kind {
 	switch ext := path.Ext(name); {
@@ -68,19 +71,59 @@ func (c *comparison) isInput(name string, before, after content) bool {
 	if role := roleByName(name); role != 0 {
 		return role == fed
 	}
+	if isToolFile(name) && c.hasGoldenFolder(name) {
+		return true
+	}
 	r := c.base.readersOf(name)
 	direct := r.traceAll(r.namings(name))
 	switch {
 	case direct&compared != 0:
 		return false
-	case c.hasGolden(name):
-		return true
-	case direct == 0 && (housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum", "Makefile"}, path.Base(name)) ||
+	case c.hasGolden(name), direct == 0 && (housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum", "Makefile"}, path.Base(name)) ||
 		slices.Contains(inputExtensions, path.Ext(name)) || path.Ext(name) == ".go" && strings.Contains(before.text, "\nfunc main() {")):
 		return true
 	}
-	indirect := r.traceAll(r.coverings(name, direct == 0))
-	return indirect&compared == 0 && ((direct|indirect)&fed != 0 || path.Ext(name) == ".go")
+	use := direct | r.traceAll(r.coverings(name, direct == 0))
+	if use&compared == 0 && (use&fed != 0 || use&handedOn == 0 && path.Ext(name) == ".go") {
+		return true
+	}
+	// The tests do not show what they do with it, so its surroundings decide.
+	if direct == 0 && c.hasGoldenFolder(name) {
+		return true
+	}
+	growsWithTests := c.changedTests[c.base.packageOf(name)] && after.isText && onlyGainsLines(before.text, after.text)
+	return use&compared == 0 && (isToolFile(name) || growsWithTests)
+}
+
+// isToolFile reports whether a file has a name that some tool looks for.
+func isToolFile(name string) bool {
+	base := path.Base(name)
+	return slices.Contains(toolFiles, base) || slices.Contains(toolFiles, stem(base)+".*") || path.Ext(base) == ".lock"
+}
+
+func onlyGainsLines(before, after string) bool {
+	old := strings.Split(strings.TrimSuffix(before, "\n"), "\n")
+	for line := range strings.SplitSeq(after, "\n") {
+		if len(old) > 0 && line == old[0] {
+			old = old[1:]
+		}
+	}
+	return len(old) == 0
+}
+
+// hasGoldenFolder reports whether a file's folder, or one around it within testdata, keeps goldens in a folder of their own.
+func (c *comparison) hasGoldenFolder(name string) bool {
+	for dir := path.Dir(name); inTestdata(dir+"/x") != "x" && dir != "."; dir = path.Dir(dir) {
+		for _, sub := range c.base.list(dir) {
+			if sub.Kind != change.Dir || strings.HasPrefix(name, sub.Path+"/") || path.Base(sub.Path) != "testdata" && !slices.Contains(snapshotFolders, path.Base(sub.Path)) {
+				continue
+			}
+			if slices.ContainsFunc(c.base.list(sub.Path), func(e change.Entry) bool { return kindOf(c.settings, e.Path) == golden }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // hasGolden reports whether x.md lies beside x.golden, x.md.golden or the like.

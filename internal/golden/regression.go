@@ -110,7 +110,7 @@ func judgeSuite(l *loss, before, after string) bool {
 // suiteSteps returns a suite's lines. Those of a YAML document that asserts something are checks.
 func suiteSteps(text string) []step {
 	var steps []step
-	for document := range strings.SplitSeq("\n"+text, "\n---") {
+	for document := range strings.SplitSeq("\n"+strings.TrimPrefix(text, "\ufeff"), "\n---") {
 		lines := codeLines(document)
 		checks := slices.ContainsFunc(lines, func(s step) bool {
 			return containsAny(words(s.text), append([]string{"check", "checks", "assert", "asserts"}, expectedWords...))

@@ -1,6 +1,8 @@
 package testdiff
 
 import (
+	"slices"
+
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/finding"
 )
@@ -25,6 +27,7 @@ func (c *comparison) account(u *unit) {
 		}
 		c.compareCase(u)
 	}
+	known := len(c.losses)
 	for _, b := range u.items {
 		switch {
 		case !b.isProtected() && (b.match == nil || b.Relation != term.Called):
@@ -37,6 +40,9 @@ func (c *comparison) account(u *unit) {
 	}
 	for _, child := range u.children {
 		c.account(child)
+	}
+	if !slices.ContainsFunc(c.losses[known:], func(l loss) bool { return !l.note }) {
+		c.compareColumns(u)
 	}
 }
 

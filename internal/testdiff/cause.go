@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/testguard/testguard/analyzer/check"
+
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/source"
 )
@@ -48,7 +50,7 @@ func (c *comparison) showEdit(l *loss) {
 		current = test.twin.At
 	}
 	if squashed(old) == squashed(current) {
-		if old, current = c.editedSupport(test); current.Node == nil {
+		if old, current = c.editedSupport(test, l.at); current.Node == nil {
 			return
 		}
 	}
@@ -58,11 +60,19 @@ func (c *comparison) showEdit(l *loss) {
 	}
 }
 
-// editedSupport returns a changed declaration that is no test, preferably one that the test names.
-func (c *comparison) editedSupport(test *unit) (old, current analyzer.Source) {
+// editedSupport returns a changed declaration that is no test: the one around the loss, or else preferably one that the test names.
+func (c *comparison) editedSupport(test *unit, at analyzer.Source) (old, current analyzer.Source) {
+	if at.Node != nil && !test.Decl.Encloses(at) {
+		if d := c.head.selected(keyOf(declAround(at))); d != nil && !check.IsRoot(d) && c.isEdited(d) {
+			return c.inBase(d), d.Source
+		}
+	}
+	if test.Kind == analyzer.Spec && test.twin != nil && squashed(test.Decl.Source) != squashed(test.twin.Decl.Source) {
+		return test.Decl.Source, test.twin.Decl.Source // its hooks
+	}
 	if c.edited == nil {
 		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
-			return d.Test != nil || !c.isEdited(d)
+			return d.Test != nil || check.IsRoot(d) && !isStartup(d) || !c.isEdited(d)
 		})
 	}
 	for _, d := range c.edited {

@@ -56,7 +56,7 @@ func (d *differ) compare(a, b *term.Term) {
 	switch {
 	case a.Op == term.After || b.Op == term.After:
 		d.beneath(a.IsGathered() && a.Origin().Rank > term.Named, func() { d.compare(a.Origin(), b.Origin()) })
-		if a.Wanted && b.Wanted { // what builds an expected value is part of it
+		if a.Wanted && b.Wanted || a.IsDecoded() && b.IsDecoded() { // what builds an expected value is part of it
 			d.sequences(effectsOn(a), effectsOn(b), replaced)
 		}
 	case a.Op == term.Zero && b.IsBlank() || b.Op == term.Zero && a.IsBlank():

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 )
 
@@ -29,9 +30,16 @@ func (u *unit) own() *inputs {
 	}
 	// A step that only builds an expected value is no input.
 	var wants, roots []*term.Term
+	subjects := map[*term.Term]bool{}
 	for part := range u.all() {
 		for _, i := range part.items {
-			wants, roots = append(wants, i.Want), append(roots, i.Subject)
+			if wants = append(wants, i.Want); i.Subject.Wanted {
+				wants = append(wants, i.Subject)
+				continue
+			}
+			if roots = append(roots, i.Subject); !i.isNoError() {
+				subjects[i.outline().call()], subjects[i.Subject] = true, true
+			}
 		}
 		roots = append(roots, part.Steps...)
 	}
@@ -42,10 +50,13 @@ func (u *unit) own() *inputs {
 		return isOpen(t)
 	}, wants...)
 	roots = slices.DeleteFunc(roots, func(t *term.Term) bool {
-		return expected[t.Hash] && t.Op != term.Literal || t.Op == term.Result && expected[t.Args[0].Hash]
+		return expected[t.Hash] && t.Op != term.Literal || t.Op == term.Result && expected[t.Args[0].Hash] || !subjects[t] && onlyTakesWanted(t)
 	})
 	callees := map[*term.Term]bool{}
 	term.Walk(func(t *term.Term) bool {
+		if t.Op == term.Field && t.Args[0].Wanted && check.SoundsExpected(t.Name) { // kept in a fixture for later
+			return false
+		}
 		feature(t)
 		if t.Op == term.Call {
 			callees[t.Args[0]] = true
@@ -61,6 +72,20 @@ func (u *unit) own() *inputs {
 	slices.Sort(u.inputs.features)
 	u.inputs.features = slices.Compact(u.inputs.features)
 	return u.inputs
+}
+
+// onlyTakesWanted reports whether a step works on what the test names as expected and on nothing else, as sorting it does.
+func onlyTakesWanted(step *term.Term) bool {
+	operands := step.Args
+	switch {
+	case step.Op == term.Call && step.Args[0].Op == term.Select:
+		operands = slices.Concat(step.Args[0].Args, step.Args[1:])
+	case step.Op == term.Call:
+		operands = step.Args[1:]
+	case step.Op != term.Field:
+		return step.Wanted
+	}
+	return len(operands) > 0 && !slices.ContainsFunc(operands, func(t *term.Term) bool { return !t.Wanted })
 }
 
 // isOpen reports whether the parts of t are worth a look. A length or a

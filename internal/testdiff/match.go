@@ -92,6 +92,13 @@ func turnsToAnother(b, h *item) bool {
 		}
 		return source.Mentions(u.At.Bytes(), name)
 	}
+	// Variables that start blank and are filled in out of sight differ in nothing but their names.
+	if old != current && old != "" && b.Subject.Op == term.After && b.Subject.Origin().IsBlank() && b.Subject.Core == h.Subject.Core && b.Via.Node == nil && h.Via.Node == nil &&
+		slices.ContainsFunc(h.unit.items, func(other *item) bool {
+			return variableOf(other.Subject) == old && other.match == nil && other.Subject.Core == b.Subject.Core
+		}) {
+		return true
+	}
 	return old != current && b.unit.twin == h.unit && byText(b) != byText(h) && b.Via.Node == nil && h.Via.Node == nil &&
 		declares(h, old) && declares(b, current) && len(b.outline().names) == len(h.outline().names) && b.outline().focus() == h.outline().focus() && !isResult(b)
 }
