@@ -20,7 +20,7 @@ var otherExports = map[library]map[string]bool{
 	gocheck:      wordSet("Suite TestingT Not Commentf"),
 	ginkgo:       wordSet("RunSpecs Skip Fail By GinkgoT GinkgoTB GinkgoHelper GinkgoRecover DeferCleanup Pending Focus BeforeSuite SynchronizedBeforeSuite"),
 	gomega: wordSet(`Expect Ω ExpectWithOffset Eventually EventuallyWithOffset Consistently ConsistentlyWithOffset NewWithT NewGomegaWithT
-		Not And SatisfyAll Or SatisfyAny BeNumerically BeTemporally InterceptGomegaFailure InterceptGomegaFailures RegisterFailHandler HaveField WithTransform`),
+		Not And SatisfyAll Or SatisfyAny BeNumerically BeTemporally InterceptGomegaFailure InterceptGomegaFailures RegisterFailHandler HaveField WithTransform Receive BeClosed`),
 	quicktest: wordSet("New Assert Check Not Commentf"),
 	goconvey:  wordSet("So Convey SkipConvey SkipSo"),
 	gomock:    wordSet("Any Eq"),
@@ -230,6 +230,13 @@ func match(value, matcher *term.Term, args []*term.Term) *term.Term {
 	}
 	if t, ok := matcherTable.find(l, fun.Name); ok && len(operands) >= t.arity {
 		return t.of(operands)
+	}
+	if l == gomega && (fun.Name == "Receive" || fun.Name == "BeClosed") {
+		ready := term.Relate(term.Ready, value)
+		if last := len(own) - 1; last >= 0 && isMatcher(own[last]) {
+			return term.And(ready, match(term.New(term.Operator, "<-", value), own[last], nil))
+		}
+		return ready
 	}
 	combine := func(join func(a, b *term.Term) *term.Term) *term.Term {
 		holds := match(value, own[0], args)

@@ -38,6 +38,10 @@ func (w wordList) startFolded(name string) bool {
 func (e *evaluator) opaque(s site, call *term.Term) bool {
 	operands, ok := handledOperands(call, s.statement)
 	fun := call.Args[0]
+	if fun.Op != term.Name && fun.Op != term.Select && fun.Var != "" { // a function that other code returned goes by its variable's name
+		named := *fun
+		fun, named.Name = &named, fun.Var
+	}
 	if !ok && (!s.statement || !soundsLikeAssertion(fun.Name) || fun.Pkg != "" && !strings.Contains(fun.Pkg, ".")) {
 		return false
 	}
@@ -80,11 +84,13 @@ func isTable(t *term.Term) bool {
 // handledOperands returns what a call works on, if it is given the test's
 // handle or continues a chain from another module that was, as in is.New(t).Equal(a, b).
 func handledOperands(call *term.Term, chained bool) (operands []*term.Term, ok bool) {
-	for link := call; link.Op == term.Call; {
+	length, checks := 0, false
+	for link := call; link.Op == term.Call; length++ {
 		fun := link.Args[0]
+		checks = checks || soundsLikeCheck(fun.Name) || soundsLikeCheck(fun.Pkg)
 		operands = slices.Concat(link.Args[1:], operands)
 		if slices.ContainsFunc(link.Args[1:], isHandle) {
-			return slices.DeleteFunc(operands, isHandle), link == call || fun.Op == term.Name && fun.Pkg != "" && libraryOf(fun.Pkg) == ""
+			return slices.DeleteFunc(operands, isHandle), link == call || (length == 1 || checks) && fun.Op == term.Name && fun.Pkg != "" && libraryOf(fun.Pkg) == ""
 		}
 		if fun.Op != term.Select || !chained {
 			break

@@ -4,6 +4,7 @@ package check
 
 import (
 	"cmp"
+	"go/ast"
 	"go/constant"
 	"go/token"
 	"regexp"
@@ -77,6 +78,9 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	case "reflect.TypeOf":
 		if _, isText := first.Text(); first.Op == term.Literal && (first.Name != "" || isText) {
 			return term.NewName("", cmp.Or(first.Name, "string"))
+		}
+		if literal, ok := first.At.Node.(*ast.CompositeLit); ok && literal.Type != nil && first.IsComposite() {
+			return typeTerm(literal.Type)
 		}
 		if first.Origin().Rank < term.Observed {
 			return typeNamed(first)

@@ -3,6 +3,7 @@ package term
 import (
 	"go/ast"
 	"go/constant"
+	"path"
 	"slices"
 	"strings"
 )
@@ -188,7 +189,7 @@ func Len(x *Term) *Term {
 
 // Message returns err.Error().
 func Message(err *Term) *Term {
-	if pkg, name := err.Callee(); pkg == "errors" && name == "New" && len(err.Args) == 2 {
+	if pkg, name := err.Callee(); path.Base(pkg) == "errors" && name == "New" && len(err.Args) == 2 {
 		return err.Args[1]
 	}
 	return New(Call, "", New(Select, "Error", err))

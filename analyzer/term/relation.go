@@ -250,6 +250,11 @@ func distinct(a, b *Term) bool {
 	switch pkg, name := b.Callee(); {
 	case a.Op == Nil:
 		return given || b.Pointer || b.Origin().Op == List && len(b.Origin().Args) > 0 && !b.IsGathered() || b.Op == Literal || b.Op == Func || b.Op == Handle || b.IsComposite() || pkg == "errors" && name == "New" || name == "Errorf"
+	case a.IsZero() && b.Op == Operator && b.Name == "+":
+		return slices.ContainsFunc(b.Args, func(part *Term) bool {
+			text, _ := part.Text()
+			return text != "" || part.Op == Operator && distinct(a, part)
+		})
 	case a.IsZero():
 		return given && a.Op == Literal && !a.IsNumber() || b.Op == Literal && !b.IsZero() || b.IsComposite() && !b.IsBlank()
 	}

@@ -43,7 +43,7 @@ func (c *comparison) loseCheck(b *item) {
 		c.showEdit(&l)
 	case l.old == b.At: // of a condition with several parts, the rest may have stayed
 		if i := slices.IndexFunc(u.items, func(other *item) bool {
-			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin
+			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin && squashed(other.match.At) != squashed(b.At)
 		}); i >= 0 {
 			h := u.items[i].match
 			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s no longer checks all that it did of %s", u.Name, subjectOf(b))

@@ -3,6 +3,7 @@ package testdiff
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/finding"
@@ -143,6 +144,9 @@ func carriedOver(value *term.Term, u *unit) bool {
 // isPlainInput reports whether a value is a column of its row, or an element
 // of one, and not a detail of a fixture.
 func isPlainInput(value *term.Term, u *unit) bool {
+	if text, _ := value.Text(); strings.Count(text, "\n") > maxPlainLines && !u.At.Encloses(value.At) {
+		return false
+	}
 	isColumn := func(column *term.Term) bool {
 		if column.Op == term.Field {
 			// A column that left the table was a part of a signature or of the set-up.
@@ -169,8 +173,8 @@ func isPlainInput(value *term.Term, u *unit) bool {
 	return slices.ContainsFunc(columns.Args, isColumn) || u.Row.Op == term.Pair && u.Row.Args[1] == value
 }
 
-// An argument made of more values than this is a fixture.
-const maxPlainValues = 6
+// An argument is a fixture if it is made of more values than this, or is a longer text that is declared apart from its row.
+const maxPlainValues, maxPlainLines = 6, 10
 
 func columnsOf(row *term.Term) *term.Term {
 	if row.Op == term.Pair {

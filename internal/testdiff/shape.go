@@ -75,6 +75,11 @@ func (s *shape) focus() string {
 	return s.names[0]
 }
 
+// hasName ignores case, since a field that gains a getter is seldom still exported.
+func (s *shape) hasName(name string) bool {
+	return slices.ContainsFunc(s.names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
 // call returns the outermost call of code under test, or nil.
 func (s *shape) call() *term.Term {
 	for _, t := range s.spine {
@@ -144,7 +149,7 @@ func (c *comparison) related(b, h *shape) bool {
 		return false
 	case b.focus() == h.focus() || b.focus() == "" || h.focus() == "":
 		return true
-	case slices.Contains(h.names, b.focus()) || slices.Contains(b.names, h.focus()): // x became x.Load(), or the reverse
+	case h.hasName(b.focus()) || b.hasName(h.focus()): // x became x.Load(), or the reverse
 		return true
 	case c.symbols.gone(b.focus()):
 		return true
