@@ -144,6 +144,10 @@ func (e *evaluator) assertion(s site, t template, args []ast.Expr) *term.Term {
 
 // checker evaluates Assert(value, Checker, arguments...), or Assert(Checker(value, arguments...)).
 func (e *evaluator) checker(s site, args []ast.Expr) {
+	args = slices.DeleteFunc(slices.Clone(args), func(x ast.Expr) bool { // what a failure message is made of is no input
+		call, ok := x.(*ast.CallExpr)
+		return ok && analyzer.TypeName(call.Fun) == "Commentf"
+	})
 	operands := slices.DeleteFunc(e.exprs(args), func(t *term.Term) bool { _, name := t.Callee(); return name == "Commentf" })
 	for i, operand := range operands {
 		operands[i] = e.escape(operand)

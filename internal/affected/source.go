@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/testguard/testguard/analyzer"
 )
 
 // A source is what the text of one Go file says about other files. A change to
@@ -29,12 +31,7 @@ func parse(src []byte) source {
 	file, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.ParseComments|parser.SkipObjectResolution)
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
-			if directive, ok := ast.ParseDirective(comment.Slash, comment.Text); ok && directive.Tool == "go" && directive.Name == "embed" {
-				args, _ := directive.ParseArgs()
-				for _, arg := range args {
-					s.Embeds = append(s.Embeds, strings.TrimPrefix(arg.Arg, "all:"))
-				}
-			}
+			s.Embeds = append(s.Embeds, analyzer.EmbedPatterns(comment)...)
 		}
 	}
 	paths := Paths(file, func(ast.Node) bool { return false })
