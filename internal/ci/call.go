@@ -99,7 +99,7 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 		if last == "-" || last == "popd" {
 			last = sh.vars["OLDPWD"].value
 		}
-		sh.vars["OLDPWD"], sh.at.Dir = variable{value: path.Join(root, sh.at.Dir)}, resolve(sh.at.Dir, last)
+		sh.vars["OLDPWD"], sh.at.Dir = variable{value: path.Join(root, sh.at.Dir)}, sh.locate(sh.at.Dir, last)
 	case "shift":
 		sh.args = slices.Delete(slices.Clone(sh.args), 1, min(2, len(sh.args)))
 	case "unset":
@@ -119,7 +119,7 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 			sh.at.Path, sh.at.Line, sh.source, sh.depth, sh.afterExit = old.at.Path, old.at.Line, old.source, old.depth, old.afterExit
 		}(*sh)
 		sh.depth++
-		sh.runFile(resolve(sh.at.Dir, args[min(1, len(args)-1)]), nil)
+		sh.runFile(sh.script(args[min(1, len(args)-1)]), nil)
 	case "echo":
 		name, value, ok := strings.Cut(strings.Join(args[1:], " "), "=")
 		if ok && len(redirects) > 0 && sh.word(redirects[0].Word) == "GITHUB_ENV" {
@@ -175,7 +175,7 @@ func (sh *shell) invoke(in invocation) {
 		sh.nested(in).run(strings.Join(rest, " "))
 	case isShell(name):
 		sh.startShell(in)
-	case strings.Contains(in.args[0], "/") && sh.nested(in).runFile(resolve(sh.at.Dir, in.args[0]), rest):
+	case strings.Contains(in.args[0], "/") && sh.nested(in).runFile(sh.script(in.args[0]), rest):
 	case slices.Contains(wrappers, name) && sh.wrapped(rest) >= 0:
 		start := sh.wrapped(rest)
 		for _, arg := range rest[:start] {
@@ -198,7 +198,7 @@ func (sh *shell) invoke(in invocation) {
 func (sh *shell) wrapped(args []string) int {
 	return slices.IndexFunc(args, func(arg string) bool {
 		return slices.Contains([]string{"go", "gotestsum", "ginkgo", "guard", "make", "echo"}, path.Base(arg)) && !strings.Contains(arg, ":") || isShell(arg) ||
-			strings.Contains(arg, "/") && formatOf(arg) == shellScript && sh.find(resolve(sh.at.Dir, arg)).Kind == change.Regular
+			strings.Contains(arg, "/") && formatOf(arg) == shellScript && sh.find(sh.script(arg)).Kind == change.Regular
 	})
 }
 
@@ -218,7 +218,7 @@ func (sh *shell) startShell(in invocation) {
 	child.set(args[:start])
 	if start > 0 && strings.HasSuffix(args[start-1], "c") && !strings.HasPrefix(args[start-1], "--") {
 		child.run(args[start])
-	} else if !slices.Contains(args[:start], "-n") && !child.runFile(resolve(sh.at.Dir, args[start]), args[start+1:]) && mentionsTests(args[start]) {
+	} else if !slices.Contains(args[:start], "-n") && !child.runFile(sh.script(args[start]), args[start+1:]) && mentionsTests(args[start]) {
 		sh.emit(Unknown, in.text, in.line, in.args, nil)
 	}
 }
@@ -263,7 +263,7 @@ func (sh *shell) emit(tool Tool, text string, line int, args []string, env map[s
 	c.Tool, c.Text, c.Line, c.Args, c.Env = tool, text, c.Line+line-1, args, maps.Clone(env)
 	if tool == GoTest {
 		c.Flags = ParseFlags(args, env)
-		c.Dir = resolve(c.Dir, c.Flags.dir)
+		c.Dir = sh.locate(c.Dir, c.Flags.dir)
 		c.Flags.resolvePackages(c.Dir)
 	}
 	sh.record(c)

@@ -65,13 +65,13 @@ func (s *workflowScope) needs(jobs, job *node, depth int) {
 func (s workflowScope) job(job *node) {
 	s.env = maps.Clone(s.env)
 	s.setEnv(job)
-	s.at.OS = "linux"
+	s.at.OS, s.checkout = "linux", ""
 	machine := strings.Join(job.get("runs-on").texts(), " ")
 	if machine = s.expand(machine); IsUnresolved(machine) {
 		machine = s.matrix.get("os").text()
 	}
 	for word, system := range map[string]string{"windows": "windows", "macos": "darwin"} {
-		if strings.HasPrefix(strings.ToLower(machine), word) {
+		if strings.Contains(strings.ToLower(machine), word) {
 			s.at.OS = system
 		}
 	}
@@ -113,7 +113,8 @@ func (s workflowScope) step(step *node) {
 		return
 	}
 	setting := func(key string) string { return s.expand(cmp.Or(step.get(key), s.defaults.get(key)).text()) }
-	s.at.Path, s.at.Line, s.at.Dir = script.path, script.line, resolve(".", setting("working-directory"))
+	s.at.Path, s.at.Line = script.path, script.line
+	s.at.Dir, _ = below(s.checkout, resolve(".", setting("working-directory")))
 	sh := s.newShell(s.at)
 	sh.export(s.env)
 	sh.jobEnv, sh.errexit = shared, true
@@ -140,7 +141,13 @@ func (s *workflowScope) uses(n *node) {
 	name, _, _ := strings.Cut(target.text(), "@")
 	at := s.at
 	at.Path, at.Line, at.Text = target.path, target.line, "uses: "+name
-	switch local := path.Clean(name); {
+	switch local, _ := below(s.checkout, path.Clean(name)); {
+	case name == "actions/checkout":
+		// Of several checkouts of this repository, the one without a ref holds the change.
+		repository, dir := s.expand(n.get("with", "repository").text()), s.expand(n.get("with", "path").text())
+		if (repository == "" || strings.Contains(repository, "github.")) && (s.checkout == "" || n.get("with", "ref") == nil) {
+			s.checkout = resolve(".", dir)
+		}
 	case formatOf(local) == githubWorkflow:
 		called.inputs = s.withInputs(s.document(local).get("on", "workflow_call", "inputs"), n.get("with"))
 		called.jobs(s.document(local))
@@ -162,9 +169,30 @@ func (s *workflowScope) uses(n *node) {
 		}
 		s.record(at)
 	case mentionsTests(name) && !strings.Contains(name, "report") && !strings.Contains(name, "result"):
+		s.testAction(at, name, n.get("with"))
+	}
+}
+
+// testAction records another repository's action. It is read only if it is named after go test, and is given that command's arguments.
+func (s workflowScope) testAction(at Command, name string, inputs *node) {
+	var words []string
+	for _, key := range inputs.keys() {
+		if lower := strings.ToLower(key); strings.Contains(lower, "package") || strings.HasSuffix(lower, "args") || strings.HasSuffix(lower, "arguments") || strings.HasSuffix(lower, "flags") {
+			words = append(words, strings.Fields(s.expand(inputs.get(key).text()))...)
+		}
+	}
+	if len(words) == 0 || !strings.Contains(strings.ReplaceAll(name, "-", ""), "gotest") {
 		at.Tool, at.Args = Unknown, []string{name}
 		s.record(at)
+		return
 	}
+	for i, word := range words {
+		words[i] = strings.NewReplacer(`"`, "", "'", "").Replace(word)
+	}
+	if slices.Contains(words, "--") {
+		words = gotestsumArgs(words)
+	}
+	s.newShell(at).emit(GoTest, at.Text+" "+strings.Join(words, " "), 1, words, s.env)
 }
 
 func (s workflowScope) withInputs(declared, given *node) map[string]string {

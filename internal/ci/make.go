@@ -32,7 +32,7 @@ func (sh *shell) make(in invocation) {
 		}
 		switch {
 		case option == "-C" || option == "--directory":
-			parent.at.Dir = resolve(parent.at.Dir, value)
+			parent.at.Dir = sh.locate(parent.at.Dir, value)
 		case option == "-f" || option == "--file":
 			names = []string{value}
 		case option == "-i" || option == "--ignore-errors":
@@ -46,7 +46,7 @@ func (sh *shell) make(in invocation) {
 			goals = append(goals, option)
 		}
 	}
-	m := sh.newMakefile(parent.at.Dir, in.env)
+	m := sh.newMakefile(sh.home(parent.at.Dir), in.env)
 	for _, assignment := range assignments {
 		name, value, _ := strings.Cut(assignment, "=")
 		m.vars[name] = makeVariable{value: value, fixed: true, exported: true}
@@ -134,7 +134,7 @@ func (m *makefile) runRecipe(parent *shell, target string, recipe []makeLine) {
 		slices.ContainsFunc(strings.Fields(m.reference("MAKEFLAGS", 0)), func(flag string) bool { return flag == "-i" || flag == "--ignore-errors" })
 	for _, line := range lines {
 		sh := parent.child(env)
-		sh.at.Path, sh.at.Line = line.path, line.line
+		sh.at.Path, sh.at.Line, sh.makeDir = line.path, line.line, parent.at.Dir
 		sh.set(options)
 		command := strings.TrimLeft(line.text, "@+- \t")
 		sh.at.ignore(unless(!strings.Contains(line.text[:len(line.text)-len(command)], "-"), `the recipe's line starts with "-"`))

@@ -45,6 +45,7 @@ type reader struct {
 	documents map[string]*node
 	recorded  map[string]bool
 	nesting   int
+	checkout  string // the folder in which the job being read has the repository, if not its workspace
 }
 
 func readFile(f *files, name string) *reading {
@@ -131,18 +132,4 @@ func (r *reader) text(name string) (string, bool) {
 		text = r.texts[e.Path]
 	}
 	return text, ok
-}
-
-// root stands for the checkout's absolute path.
-const root = "/checkout"
-
-// resolve returns name, as seen from dir, as a path from the repository's root.
-func resolve(dir, name string) string {
-	if rest, ok := strings.CutPrefix(name+"/", root+"/"); ok {
-		return path.Clean("./" + rest)
-	}
-	if path.IsAbs(name) {
-		return name
-	}
-	return path.Join(dir, name)
 }

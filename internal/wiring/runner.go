@@ -22,7 +22,10 @@ func (w *comparison) judgeTests(b ci.Command) {
 	}
 	h := w.successor(b)
 	lost := w.lostTests(b, able)
-	unresolved := len(b.Flags.Unresolved) > 0 && !w.ranAny(b)
+	if len(lost) == 0 && b.AtRoot().Dir != b.Dir {
+		lost = w.lostAtRoot(b, able)
+	}
+	unresolved := len(b.Flags.Unresolved) > 0 && len(lost) == 0 && !w.ranAny(b)
 	switch other := w.handedOver(b); {
 	case !unresolved && len(lost) == 0:
 		// Its tests still run, or are gone, which other rules judge. A new filter may yet leave out future ones.
@@ -41,6 +44,15 @@ func (w *comparison) judgeTests(b ci.Command) {
 		why := cmp.Or(weakness(b, *h), narrowing(b, *h), lostSwitch(b, *h, nil), "covers fewer packages")
 		w.report(finding.RunnerWeakened, finding.Stop, b, h, "a test command "+why+affected(lost))
 	}
+}
+
+// lostAtRoot returns the tests that b loses if its folder, which is not known, is the root.
+func (w *comparison) lostAtRoot(b ci.Command, able []ci.Command) []*test {
+	var rooted []ci.Command
+	for _, h := range able {
+		rooted = append(rooted, h.AtRoot())
+	}
+	return w.lostTests(b.AtRoot(), rooted)
 }
 
 // keepsReach reports whether no filter of h is seen to leave out a test that b, which cannot be resolved, may have run.
@@ -79,6 +91,9 @@ func mayBeEqual(b, h ci.Command, lost []*test) bool {
 		runs, _ := analyzer.MatchPattern(h.Flags.Run, t.name)
 		skips, subtests := analyzer.MatchPattern(h.Flags.Skip, t.name)
 		return !runs && h.Flags.Run != "" && !ci.IsUnresolved(h.Flags.Run) || skips || len(subtests) > 0
+	}
+	if h.Dir == b.Dir {
+		b, h = b.AtRoot(), h.AtRoot()
 	}
 	return len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 && restraint(b, h) == "" &&
 		(narrowing(b, h) == "" || len(lost) > 0 && slices.Equal(h.Changes, b.Changes) && !slices.ContainsFunc(lost, filtered))

@@ -23,7 +23,7 @@ var filters = strings.Fields(`ginkgo.focus ginkgo.skip ginkgo.focus-file ginkgo.
 // restraint is the part of weakness that h adds, and that no unresolved word can undo.
 func restraint(b, h ci.Command) string {
 	for _, name := range filters {
-		if value := h.Flags.Own[name]; value != "" && value != b.Flags.Own[name] && !ci.IsUnresolved(value) {
+		if value := h.Flags.Own[name]; value != "" && !leavesNoMoreOut(name, b.Flags.Own[name], value) && !ci.IsUnresolved(value) {
 			return "gains -" + name + " " + value
 		}
 	}
@@ -38,6 +38,18 @@ func restraint(b, h ci.Command) string {
 		return "rewrites goldens, with " + rewrites(h)
 	}
 	return ""
+}
+
+// leavesNoMoreOut reports whether a filter keeps its value, or is a list that only gains what to run or loses what to skip.
+func leavesNoMoreOut(name, old, now string) bool {
+	if old == "" || strings.ContainsAny(old+now, `([\`) || strings.Contains(name, "label") {
+		return old == now
+	}
+	fewer, more := strings.Split(old, "|"), strings.Split(now, "|")
+	if strings.Contains(name, "skip") {
+		fewer, more = more, fewer
+	}
+	return len(missing(fewer, more)) == 0
 }
 
 // switches returns the environment variables and the tests' own flags that are on.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/testguard/testguard/internal/change"
@@ -183,16 +184,26 @@ func (w *comparison) handedOver(b ci.Command) *ci.Command {
 	return &unknown[0]
 }
 
-// judgeUnknown notes a change to a command that may run tests but cannot be read.
+// chores are the words of commands that prepare for tests or clear up after them.
+var chores = strings.Fields("build clean cleanup cp down install kill logs prune pull push report results rm rmi setup stop summary teardown upload")
+
+// judgeUnknown notes a change to a command that may run tests but cannot be read. It stops if the command can no longer fail.
 func (w *comparison) judgeUnknown(b ci.Command) {
 	if slices.ContainsFunc(w.standIns(b), func(h ci.Command) bool { return slices.Equal(h.Args, b.Args) && lessBinding(b, h) == "" }) {
 		return
 	}
-	what, h := "is gone", w.successor(b)
+	severity, what, h := finding.Note, "is gone", w.successor(b)
 	if h != nil {
 		what = cmp.Or(lessBinding(b, *h), "changed")
+		words := strings.FieldsFunc(strings.ToLower(strings.Join(h.Args, " ")), func(r rune) bool { return strings.ContainsRune(" /_.:", r) })
+		isChore := slices.ContainsFunc(words, func(word string) bool {
+			return word[0] != '-' && slices.ContainsFunc(strings.Split(word, "-"), func(part string) bool { return slices.Contains(chores, part) })
+		})
+		if (h.Ignored != "" || h.When == ci.Never) && !isChore && (slices.Equal(h.Args, b.Args) || h.Line == b.Line) {
+			severity = finding.Stop
+		}
 	}
-	w.report(finding.RunnerWeakened, finding.Note, b, h, "a command that may run tests, but cannot be resolved, "+what)
+	w.report(finding.RunnerWeakened, severity, b, h, "a command that may run tests, but cannot be resolved, "+what)
 }
 
 // missing returns the items of want that are not in have.

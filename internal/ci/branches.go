@@ -1,0 +1,96 @@
+package ci
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
+	if len(c.Cond) == 0 { // else
+		sh.list(c.Then, decides)
+		return
+	}
+	test := c.Cond[len(c.Cond)-1]
+	condition := sh.textOf(test)
+	for _, s := range c.Cond {
+		if sh.isInert(s.Cmd, s.Redirs) { // Most are, and searching the branches for an exit is costly.
+			continue
+		}
+		plain := *s
+		plain.Negated = false
+		sh.under(Always, "", unless(sh.fails(c, 0), "it is only the condition of an if"), func() { sh.statement(&plain, true) })
+	}
+	then, otherwise := sh.truth(test, true), sh.truth(test, false)
+	start := len(sh.commands)
+	sh.branch(then, "if "+condition, func() { sh.list(c.Then, decides) })
+	middle := len(sh.commands)
+	if c.Else != nil {
+		sh.branch(otherwise, "unless "+condition, func() { sh.ifClause(c.Else, decides) })
+	}
+	if then == Sometimes && start < middle && middle < len(sh.commands) { // either way, tests run
+		for i := start; i < len(sh.commands); i++ {
+			if c := &sh.commands[i]; c.When == Sometimes {
+				c.When, c.Condition = sh.at.When, sh.at.Condition
+			}
+		}
+	}
+}
+
+// branch runs f. A branch that is not taken still shows its own commands, but calls nothing and sets no variable.
+func (sh *shell) branch(when When, condition string, f func()) {
+	if when == Never {
+		defer func(old shell) { *sh = old }(*sh.subshell())
+		sh.depth = maxDepth + 1
+	}
+	sh.under(when, condition, "", f)
+}
+
+// perhaps runs a part that a script reaches by its arguments, such as --help: an exit there is no early exit.
+func (sh *shell) perhaps(f func()) {
+	defer func(old When) { sh.afterExit = old }(sh.afterExit)
+	f()
+}
+
+func (sh *shell) caseClause(c *syntax.CaseClause, decides bool) {
+	subject := sh.word(c.Word)
+	for _, item := range c.Items {
+		if IsUnresolved(subject) || sh.at.Entry.Kind == Local && subject == "" {
+			sh.subshell().list(item.Stmts, decides)
+		} else if slices.ContainsFunc(item.Patterns, func(pattern *syntax.Word) bool { return matchesPattern(sh.word(pattern), subject) }) {
+			sh.list(item.Stmts, decides)
+			return
+		}
+	}
+}
+
+func (sh *shell) forClause(c *syntax.ForClause, decides bool) {
+	name, values := "_", []string{unresolved("for")}
+	if loop, ok := c.Loop.(*syntax.WordIter); ok {
+		if name, values = loop.Name.Value, sh.args[1:]; loop.InPos.IsValid() {
+			values = sh.fields(loop.Items)
+		}
+	}
+	const trial = 12 // a loop that runs no test in its first rounds is about something else
+	before := len(sh.commands)
+	for i, value := range values[:min(len(values), maxCombinations)] {
+		if i == trial && len(sh.commands) == before && !slices.Equal(values, sh.args[1:]) {
+			break
+		}
+		sh.vars[name] = variable{value: value}
+		if isLast := i == len(values)-1; isLast && IsUnresolved(value) {
+			sh.rounds(c.Do, decides)
+		} else {
+			sh.perhaps(func() { sh.list(c.Do, decides && isLast) })
+		}
+	}
+}
+
+// rounds runs a loop's body for an unknown number of rounds. The loop's status is that of the last alone.
+func (sh *shell) rounds(body []*syntax.Stmt, decides bool) {
+	before := len(sh.commands)
+	sh.perhaps(func() { sh.list(body, false) })
+	if decides && !sh.errexit && slices.ContainsFunc(sh.commands[before:], func(c Command) bool { return c.Ignored != "" }) {
+		sh.under(Sometimes, "only its loop's last round can fail, without set -e", "", func() { sh.perhaps(func() { sh.list(body, true) }) })
+	}
+}
