@@ -34,8 +34,8 @@ type (
 	}
 )
 
-// results holds the diagnostics by analyzer.
-type results map[string][]diagnostic
+// results holds the diagnostics of all analyzers, in the order of their reports.
+type results []diagnostic
 
 func (u *unit) describe(d analysis.Diagnostic) diagnostic {
 	described := diagnostic{Category: d.Category, Posn: u.fset.PositionFor(d.Pos, false).String(), Message: d.Message}
@@ -51,9 +51,9 @@ func (u *unit) describe(d analysis.Diagnostic) diagnostic {
 }
 
 func (u *unit) writeJSON(w io.Writer, found results) error {
-	byPackage := map[string]results{}
-	if len(found) > 0 {
-		byPackage[u.ID] = found
+	byPackage := map[string]map[string]results{}
+	if len(found) > 0 { // under one analyzer's name, since go vet prints several in random order
+		byPackage[u.ID] = map[string]results{"testcount": found}
 	}
 	return json.NewEncoder(w).Encode(byPackage)
 }
@@ -61,7 +61,7 @@ func (u *unit) writeJSON(w io.Writer, found results) error {
 // eachFixed applies the fixes in memory. No two of them overlap, as each stays within its finding's statements.
 func (found results) eachFixed(visit func(name string, old, fixed []byte) error) error {
 	byFile := map[string][]edit{}
-	for _, d := range slices.Concat(slices.Collect(maps.Values(found))...) {
+	for _, d := range found {
 		for _, f := range d.Fixes {
 			for _, e := range f.Edits {
 				byFile[e.Filename] = append(byFile[e.Filename], e)

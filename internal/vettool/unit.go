@@ -115,9 +115,9 @@ func (u *unit) analyze(analyzers []*analysis.Analyzer) (results, error) {
 		return nil, err
 	}
 	pass.ResultOf = map[*analysis.Analyzer]any{analyzer.Analyzer: inventory}
-	found := results{}
+	var found results
 	for _, a := range analyzers {
-		pass.Analyzer, pass.Report = a, func(d analysis.Diagnostic) { found[a.Name] = append(found[a.Name], u.describe(d)) }
+		pass.Analyzer, pass.Report = a, func(d analysis.Diagnostic) { found = append(found, u.describe(d)) }
 		if _, err := a.Run(&pass); err != nil {
 			return nil, err
 		}
