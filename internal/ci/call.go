@@ -21,6 +21,30 @@ var (
 	taskRunners = strings.Fields("mage task just bazel bazelisk earthly dagger docker docker-compose podman python python3 pwsh")
 )
 
+// mayMatter is false if no command of a script can start one that is recorded, or set a variable for the job. Such a script need not be walked.
+func (sh *shell) mayMatter(program *syntax.File, source string) bool {
+	matters, known := sh.matters[program]
+	if known {
+		return matters
+	}
+	matters = strings.Contains(source, "GITHUB_ENV")
+	syntax.Walk(program, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			matters = matters || mayStart(call.Args[0].Lit())
+		}
+		return !matters
+	})
+	sh.matters[program] = matters
+	return matters
+}
+
+// mayStart reports whether invoke or builtin may follow a command of this name, which is "" if it is not a literal.
+func mayStart(name string) bool {
+	name = strings.TrimSuffix(name, ".exe")
+	return name == "" || strings.ContainsAny(name, `/\{`+unresolvedMark) || strings.HasPrefix(name, "go") || isShell(name) ||
+		slices.Contains([]string{"richgo", "ginkgo", "guard", "make", "gmake", "eval", "source", "."}, name) || slices.Contains(wrappers, name) || slices.Contains(taskRunners, name)
+}
+
 func isShell(word string) bool {
 	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ash"}, path.Base(word))
 }
@@ -118,7 +142,7 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 		defer func(old shell) {
 			sh.at.Path, sh.at.Line, sh.source, sh.depth, sh.afterExit = old.at.Path, old.at.Line, old.source, old.depth, old.afterExit
 		}(*sh)
-		sh.depth++
+		sh.depth, sh.isSourced = sh.depth+1, true
 		sh.runFile(sh.script(args[min(1, len(args)-1)]), nil)
 	case "echo":
 		name, value, ok := strings.Cut(strings.Join(args[1:], " "), "=")

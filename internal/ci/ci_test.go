@@ -120,3 +120,16 @@ func TestDeepOrHugeScriptsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyScriptsThatMayMatterAreWalked(t *testing.T) {
+	runners, err := ci.Read(change.Memory{
+		".github/workflows/ci.yml": "on: pull_request\njobs: {a: {steps: [{run: ./endless.sh}, {run: ./job.sh}, {run: '. ./vars.sh; ./any.sh go test $A $B'}]}}",
+		"endless.sh":               "f() { f; f; f; }; f",
+		"job.sh":                   "echo A=-race >> $GITHUB_ENV",
+		"vars.sh":                  "B=./...",
+		"any.sh":                   `"$@"`,
+	})
+	if err != nil || len(runners.Commands) != 1 || fmt.Sprint(runners.Commands[0].Args) != "[-race ./...]" {
+		t.Errorf("got %+v, %v; want go test -race ./...", runners.Commands, err)
+	}
+}

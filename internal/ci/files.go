@@ -15,11 +15,16 @@ type files struct {
 	folders  map[string][]change.Entry
 	texts    map[string]string       // by path; a link's is its target
 	programs map[string]*syntax.File // by source; nil if it does not parse
+	matters  map[*syntax.File]bool   // see mayMatter
+	lines    map[string][]makeLine   // of Makefiles, by path
 	err      error
 }
 
 func newFiles(tree change.Tree) *files {
-	return &files{tree: tree, folders: map[string][]change.Entry{}, texts: map[string]string{}, programs: map[string]*syntax.File{}}
+	return &files{
+		tree: tree, folders: map[string][]change.Entry{}, texts: map[string]string{},
+		programs: map[string]*syntax.File{}, matters: map[*syntax.File]bool{}, lines: map[string][]makeLine{},
+	}
 }
 
 func (f *files) list(dir string) []change.Entry {

@@ -70,7 +70,9 @@ func logicalLines(name, text string) []makeLine {
 type conditional struct{ active, taken bool }
 
 func (m *makefile) read(name string, depth int) {
-	text, _ := m.text(name)
+	if text, _ := m.text(name); m.lines[name] == nil {
+		m.lines[name] = logicalLines(name, text)
+	}
 	var open []conditional
 	var current []*makeRule // those that a recipe line belongs to
 	fresh := false          // no recipe line has followed them yet
@@ -83,7 +85,7 @@ func (m *makefile) read(name string, depth int) {
 		}
 		fresh = false
 	}
-	for lines := logicalLines(name, text); len(lines) > 0 && m.spend(); lines = lines[1:] {
+	for lines := m.lines[name]; len(lines) > 0 && m.spend(); lines = lines[1:] {
 		line := lines[0]
 		active := !slices.ContainsFunc(open, func(c conditional) bool { return !c.active })
 		if strings.HasPrefix(line.text, "\t") && current != nil {

@@ -24,6 +24,7 @@ type shell struct {
 	depth     int
 
 	errexit, pipefail bool
+	isSourced         bool // so its variables and functions outlive it
 	// afterExit is how often the commands after an "exit 0" are still reached.
 	afterExit When
 }
@@ -85,6 +86,7 @@ func (sh *shell) run(source string) {
 	}
 	switch {
 	case sh.depth > maxDepth:
+	case program != nil && !sh.isSourced && !sh.mayMatter(program, source):
 	case program != nil:
 		sh.source = source
 		sh.list(program.Stmts, true)
