@@ -57,7 +57,10 @@ func readUnit(name string) (*unit, error) {
 func (u *unit) passOver() error {
 	standard := strings.HasPrefix(u.Dir, filepath.Join(build.Default.GOROOT, "src")+string(filepath.Separator))
 	foreign := standard || u.ModuleVersion != "" && strings.Contains(u.Dir, "@")
-	if _, tracked := workTreeOf(u.Dir); !foreign || tracked || slices.ContainsFunc(u.GoFiles, quality.Examines) {
+	if !foreign || slices.ContainsFunc(u.GoFiles, quality.Examines) {
+		return nil
+	}
+	if _, tracked := workTreeOf(u.Dir); tracked {
 		return nil
 	}
 	return os.WriteFile(u.VetxOutput, nil, 0o666)
@@ -98,10 +101,14 @@ func workTreeOf(dir string) (top string, found bool) {
 }
 
 func (u *unit) analyze(analyzers []*analysis.Analyzer) (results, error) {
+	if len(analyzers) == 0 {
+		return nil, nil
+	}
 	pass := analysis.Pass{Fset: u.fset, ReadFile: os.ReadFile}
+	hasTests := slices.ContainsFunc(u.GoFiles, quality.Examines)
 	for _, name := range u.GoFiles {
-		// One other file is enough to tell the passes which package this is. They read the rest on demand.
-		if !quality.Examines(name) && folder.Visited(&pass) != "" {
+		// One file is enough to tell the passes which package this is. They read the rest on demand.
+		if !quality.Examines(name) && (hasTests || folder.Visited(&pass) != "") {
 			continue
 		}
 		file, err := parser.ParseFile(u.fset, name, nil, parser.ParseComments|parser.SkipObjectResolution)

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -84,13 +85,16 @@ func Run(args []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	analyzers := []*analysis.Analyzer{quality.NewAnalyzer(rules)}
+	var analyzers []*analysis.Analyzer
+	if slices.ContainsFunc(u.GoFiles, quality.Examines) {
+		analyzers = append(analyzers, quality.NewAnalyzer(rules))
+	}
 	if o.Base != "" && !o.fix {
 		outcome, err := u.compareOnce(o.Options)
 		if err != nil {
 			return err
 		}
-		if outcome.Failure == "" {
+		if len(outcome.Packages) > 0 {
 			analyzers = append(analyzers, outcome.Analyzer())
 		}
 	}

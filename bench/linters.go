@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// lint times linters that have seen none of the module's tests. A first, untimed run fills the build cache.
+func (b *bench) lint(dir string, commands ...command) error {
+	for i := range commands {
+		commands[i].before = func() error {
+			return errors.Join(os.RemoveAll(lintCache(dir)), edit(dir, "*/*/*0_test.go", fmt.Sprint("\n// ", time.Now().UnixNano())))
+		}
+	}
+	for _, c := range commands[:2] {
+		if _, err := c.run(); err != nil {
+			return err
+		}
+	}
+	return b.race(commands...)
+}
+
+func lintCache(dir string) string { return filepath.Join(dir, ".git", "lint-cache") }
+
+// idleTool answers go vet's questions and checks nothing, so no vettool can cost less.
+const idleTool = `package main
+
+import "os"
+
+func main() {
+	switch os.Args[1] {
+	case "-V=full":
+		os.Stdout.WriteString("idle version any\n")
+	case "-flags":
+		os.Stdout.WriteString("[{\"Name\": \"labels\"}, {\"Name\": \"json\", \"Bool\": true}]")
+	}
+}
+`
+
+func (b *bench) vettool(dir string) error {
+	source := filepath.Join(b.scratch, "idle.go")
+	if err := errors.Join(os.WriteFile(source, []byte(idleTool), 0o666), execute(".", "go", "build", "-o", b.tool("idle"), source)); err != nil {
+		return err
+	}
+	// Flags are part of go vet's cache key, so a new value makes it visit every dependency again, and compile none.
+	cold := func(label, fresh string, flags ...string) command {
+		args := slices.Concat([]string{"go", "vet", fresh}, flags, []string{"./..."})
+		return command{label: label, dir: dir, args: args, before: func() error {
+			args[2] = fmt.Sprint(fresh, "=x", time.Now().UnixNano())
+			return nil
+		}}
+	}
+	vet, testcount := cold("go vet", "-printf.funcs"), "-vettool="+b.tool("testcount")
+	if _, err := vet.run(); err != nil { // It fills the build cache.
+		return err
+	}
+	return b.race(vet, cold("a vettool that does nothing", "-labels", "-vettool="+b.tool("idle")),
+		cold("testcount", "-labels", testcount), cold("testcount -base=main", "-labels", testcount, "-base=main"))
+}
+
+func (b *bench) plugin(dir string) error {
+	const config = `{version: "2", linters: {settings: {custom: {testcount: {type: module, settings: {base: main}}}}}}`
+	err := errors.Join(
+		os.WriteFile(filepath.Join(dir, ".git", "plugin.yml"), []byte(config), 0o666),
+		execute("plugin/golangci", "go", "build", "-o", b.tool("golangci-lint"), "."))
+	if err != nil {
+		return err
+	}
+	standard, plugin := b.command(dir, "golangci-lint run --allow-parallel-runners --no-config"), b.command(dir, "golangci-lint run --allow-parallel-runners -c .git/plugin.yml -E testcount")
+	standard.label, plugin.label = "golangci-lint, standard set", "golangci-lint, standard set and testcount"
+	return b.lint(dir, standard, plugin)
+}
