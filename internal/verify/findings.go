@@ -46,8 +46,22 @@ func (v *verification) addFindings() {
 			}
 		}
 	}
+	found = slices.DeleteFunc(found, func(f finding.Finding) bool {
+		return slices.ContainsFunc(added, func(hidden finding.Finding) bool { return repeats(f, hidden) })
+	})
 	v.check.Result.Findings = append(found, added...)
 	finding.Sort(v.check.Result.Findings)
+}
+
+// repeats reports whether f is a note on an edit that a stop for a hidden regression already shows.
+func repeats(f, hidden finding.Finding) bool {
+	noted, _, _ := strings.Cut(f.Test, "/")
+	failed, _, _ := strings.Cut(hidden.Test, "/")
+	shows := func(whole, part string) bool {
+		return strings.Contains(strings.Join(strings.Fields(whole), " "), strings.Join(strings.Fields(part), " "))
+	}
+	return f.Severity == finding.Note && hidden.Severity == finding.Stop && f.Path == hidden.Path && noted == failed &&
+		f.Before+f.After != "" && shows(hidden.Before, f.Before) && shows(hidden.After, f.After)
 }
 
 // plain turns the box's paths into those that the user knows.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 )
 
 // A folder is the test side of one package of the base: its tests and its helpers.
@@ -142,7 +143,7 @@ func (f *folder) findTests() {
 		}
 	}
 	// Of a suite that cannot be asked for single tests, such as Ginkgo 1's, the runner is the test.
-	known := map[Style]bool{Plain: true, Gocheck: true, Testify: f.imports("github.com/stretchr/testify/suite"), Ginkgo: f.imports("github.com/onsi/ginkgo/v2")}
+	known := map[Style]bool{Plain: true, Gocheck: true, Testify: f.imports(isTestifySuite), Ginkgo: f.imports(isGinkgo2)}
 	for _, p := range f.pieces {
 		if p.test != nil && !known[p.test.Style] && len(p.test.Runners) > 0 {
 			p.test = f.declaring[p.test.Runners[0]][0].test
@@ -150,10 +151,16 @@ func (f *folder) findTests() {
 	}
 }
 
-func (f *folder) imports(library string) bool {
-	return slices.ContainsFunc(f.pieces, func(p *piece) bool {
-		return p.File.Uses(func(imported string) bool { return strings.HasPrefix(imported, library) })
-	})
+func (f *folder) imports(isLibrary func(imported string) bool) bool {
+	return slices.ContainsFunc(f.pieces, func(p *piece) bool { return p.File.Uses(isLibrary) })
+}
+
+func isTestifySuite(imported string) bool {
+	return check.IsTestLibrary(imported) && path.Base(imported) == "suite"
+}
+
+func isGinkgo2(imported string) bool {
+	return analyzer.IsGinkgo(imported) && strings.Contains(imported+"/", "/v2/")
 }
 
 // mayInherit reports whether a type can have methods that are declared on another.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/affected"
 	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/golden"
@@ -72,10 +73,7 @@ func (p *planner) embedded(dir string) []string {
 }
 
 func importsTesting(f *analyzer.File) bool {
-	return f != nil && f.Uses(func(imported string) bool {
-		return imported == "testing" || imported == "gopkg.in/check.v1" || strings.HasSuffix(imported, "/gomock") ||
-			strings.HasPrefix(imported, "github.com/stretchr/testify/") || strings.HasPrefix(imported, "github.com/onsi/gomega") || analyzer.IsGinkgo(imported)
-	})
+	return f != nil && f.Uses(check.IsTestLibrary)
 }
 
 // isHelper reports whether a Go file that is no test file exists for the tests alone.
