@@ -199,7 +199,7 @@ func (w *comparison) judgeUnknown(b ci.Command) {
 		isChore := slices.ContainsFunc(words, func(word string) bool {
 			return word[0] != '-' && slices.ContainsFunc(strings.Split(word, "-"), func(part string) bool { return slices.Contains(chores, part) })
 		})
-		if (h.Ignored != "" || h.When == ci.Never) && !isChore && (slices.Equal(h.Args, b.Args) || h.Line == b.Line) {
+		if (h.Ignored != "" || h.When == ci.Never) && !isChore && (slices.Equal(h.Args, b.Args) || h.Line == b.Line && w.handedOver(b) == nil) {
 			severity = finding.Stop
 		}
 	}
