@@ -105,3 +105,23 @@ func TestMake(t *testing.T) {
 		})
 	}
 }
+
+func TestForksOfLibrariesKeepSingleTests(t *testing.T) {
+	base := readBase(t)
+	for name, text := range base {
+		base[name] = strings.NewReplacer("github.com/onsi/", "github.com/fork/", "github.com/stretchr/", "github.com/fork/").Replace(text)
+	}
+	head := maps.Clone(base)
+	head["cart/cart_test.go"] = strings.Replace(base["cart/cart_test.go"], "Add(1)", "Add(2)", 1)
+	head["fare/fare_test.go"] = strings.Replace(base["fare/fare_test.go"], "Fare(1)", "Fare(0)", 1)
+	plan, err := Make(change.Between(base, head), settings.Default())
+	var got []string
+	for _, p := range plan.Packages {
+		for _, test := range p.Tests {
+			got = append(got, test.Name)
+		}
+	}
+	if want := []string{"Cart.TestAdd", "Fare by day is low"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("selected %q, %v; want %q", got, err, want)
+	}
+}
