@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/build"
 	"go/parser"
 	"go/token"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/tools/go/analysis"
@@ -21,17 +19,15 @@ import (
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/analyzer/sincebase"
 	"github.com/testguard/testguard/internal/folder"
+	"github.com/testguard/testguard/internal/vettool/dependency"
 )
 
 // A unit is one package as go vet describes it in vet.cfg.
 type unit struct {
-	ID, Dir       string
-	GoFiles       []string
-	ModuleVersion string
-	VetxOnly      bool   // it is a dependency, visited for facts only
-	VetxOutput    string // the file that takes them
-	Stdout        string // the file that takes the output
-	FixArchive    string // the zip file that takes the fixed files
+	dependency.Unit
+	ID         string
+	Stdout     string // the file that takes the output
+	FixArchive string // the zip file that takes the fixed files
 
 	work string // go vet's folder for this run, which it removes afterwards
 	fset *token.FileSet
@@ -52,25 +48,11 @@ func readUnit(name string) (*unit, error) {
 	return u, nil
 }
 
-// passOver answers for a dependency. go vet replays a cached answer when the
-// package is later a target, so it may keep only those that can have no findings.
-func (u *unit) passOver() error {
-	standard := strings.HasPrefix(u.Dir, filepath.Join(build.Default.GOROOT, "src")+string(filepath.Separator))
-	foreign := standard || u.ModuleVersion != "" && strings.Contains(u.Dir, "@")
-	if !foreign || slices.ContainsFunc(u.GoFiles, quality.Examines) {
-		return nil
-	}
-	if _, tracked := workTreeOf(u.Dir); tracked {
-		return nil
-	}
-	return os.WriteFile(u.VetxOutput, nil, 0o666)
-}
-
 // compareOnce shares one comparison between the processes that go vet starts
 // for a repository's packages. Only the process that makes it returns its
 // failure as an error, which is enough to fail the run.
 func (u *unit) compareOnce(o sincebase.Options) (outcome sincebase.Outcome, err error) {
-	root, _ := workTreeOf(u.Dir)
+	root, _ := u.WorkTree()
 	var failure string
 	shared := filepath.Join(u.work, fmt.Sprintf("testcount-%x.json", sha256.Sum256([]byte(root))))
 	err = lockedfile.Transform(shared, func(data []byte) ([]byte, error) {
@@ -85,19 +67,6 @@ func (u *unit) compareOnce(o sincebase.Options) (outcome sincebase.Outcome, err 
 		err = errors.New(failure)
 	}
 	return outcome, err
-}
-
-// workTreeOf saves starting git for each package. It only groups them: git has the last word.
-func workTreeOf(dir string) (top string, found bool) {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	for top = dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top, true
-		}
-	}
-	return dir, false
 }
 
 func (u *unit) analyze(analyzers []*analysis.Analyzer) (results, error) {

@@ -79,7 +79,7 @@ func Run(args []string, stdout io.Writer) error {
 		return err
 	}
 	if u.VetxOnly {
-		return u.passOver()
+		return u.PassOver()
 	}
 	rules, err := o.Rules()
 	if err != nil {
