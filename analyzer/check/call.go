@@ -194,11 +194,7 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 	if holds := comparison(fun, s.receiver, args); holds != nil {
 		return holds
 	}
-	// A fake's expectations are chained, as in db.ExpectQuery(q).WillReturnRows(rows). What it must be asked is no input.
-	if fun.Op == term.Select && startsWithWord(fun.Name, "Expect") && len(args) > 0 && args[0].Rank < term.Observed && !s.statement {
-		e.emit([]Claim{{Subject: term.NewName("", fun.Name), Relation: term.Called, Want: term.New(term.List, "", args[0])}}, s.at, e.path)
-		args = args[1:]
-	}
+	args = e.expectChained(s, fun, args)
 	result := term.New(term.Call, "", append([]*term.Term{fun}, args...)...)
 	result.At = s.at
 	if result.IsPure() || libraryOf(fun.Pkg) != "" && libraryOf(fun.Pkg) != testing && !s.statement {

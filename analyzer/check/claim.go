@@ -164,7 +164,7 @@ func constancy(t *term.Term) int {
 	if t.Wanted {
 		return 2*int(min(t.Rank, term.Named)) - 1
 	}
-	if t.IsDecoded() {
+	if t.DecodedFrom() != nil {
 		return 2 * int(term.Built)
 	}
 	if t.Op == term.After && t.Rank == term.Built && len(t.Args) > 1 && t.Args[1].Op == term.Call { // the code has had it to work on

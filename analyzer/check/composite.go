@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"slices"
 	"strings"
@@ -31,6 +32,12 @@ func (e *evaluator) underlying(r typeRef) typeRef {
 			r.expr = typ.X
 		case *ast.IndexListExpr:
 			r.expr = typ.X
+		case *ast.SelectorExpr:
+			d := e.fixtureType(r.file, typ)
+			if d == nil {
+				return r
+			}
+			r = typeRef{expr: d.Node.(*ast.TypeSpec).Type, file: d.File, decl: cmp.Or(r.decl, d)}
 		case *ast.Ident:
 			next, ok := e.namedType(r, typ.Name)
 			if !ok {
@@ -42,6 +49,23 @@ func (e *evaluator) underlying(r typeRef) typeRef {
 		}
 	}
 	return r
+}
+
+// fixtureType returns a struct type of a package for tests that keeps a test's handle, so that its methods can assert, or nil.
+func (e *evaluator) fixtureType(from *analyzer.File, name *ast.SelectorExpr) *analyzer.Decl {
+	importPath := from.Imports[rootName(name.X)]
+	if !IsSupportPackage(importPath) || libraryOf(importPath) != "" {
+		return nil
+	}
+	if d := e.linker.Library(from, importPath, name.Sel.Name); d != nil {
+		if spec, ok := d.Node.(*ast.TypeSpec); ok {
+			layout, ok := spec.Type.(*ast.StructType)
+			if ok && slices.ContainsFunc(layout.Fields.List, func(field *ast.Field) bool { return handleLibrary(d.File, field.Type) != "" }) {
+				return d
+			}
+		}
+	}
+	return nil
 }
 
 func (e *evaluator) namedType(from typeRef, name string) (typeRef, bool) {

@@ -184,15 +184,34 @@ func (e *evaluator) either(holds *term.Term, at analyzer.Source, then, otherwise
 			e.set(w.variable, x)
 		case x.Core == y.Core:
 			e.set(w.variable, y)
+		case x.IsGrown():
+			e.set(w.variable, term.Choose(term.And(e.withinRound(), holds), x, y))
 		default:
 			e.set(w.variable, term.Choose(holds, x, y))
 		}
+	}
+	switch { // only a run that has failed gets past a return on the one side and a failure on the other
+	case a.stopped == e.frame.end && b.failed && !e.failed && e.frame.helpers > 0:
+		b.stopped = a.stopped
+	case b.stopped == e.frame.end && a.failed && !e.failed && e.frame.helpers > 0:
+		a.stopped = b.stopped
 	}
 	if a.stopped != nil && b.stopped != nil {
 		if e.stopped = a.stopped; b.stopped.depth > a.stopped.depth || a.stopped == e.frame.end {
 			e.stopped = b.stopped
 		}
 	}
+}
+
+// withinRound returns the condition for no continue or break to have ended the rounds under way.
+func (e *evaluator) withinRound() *term.Term {
+	holds := e.always
+	for _, g := range e.path {
+		if g.kind == Exit && (slices.Contains(e.frame.rounds, g.until) || slices.Contains(e.frame.breaks, g.until)) {
+			holds = term.And(holds, g.holds)
+		}
+	}
+	return holds
 }
 
 func (e *evaluator) bypass(code, cause analyzer.Source) {

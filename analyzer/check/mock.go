@@ -113,3 +113,30 @@ func (e *evaluator) modify(x *expectation, s site) {
 		e.step(term.New(term.Call, "", append([]*term.Term{term.NewName("", s.name)}, args...)...))
 	}
 }
+
+// expectChained reads a link of a hand-made fake's chain, as in db.ExpectExec(q).WithArgs(1).WillReturnRows(rows),
+// and returns the arguments that are inputs. What the fake must be asked is none.
+func (e *evaluator) expectChained(s site, fun *term.Term, args []*term.Term) []*term.Term {
+	if fun.Op != term.Select || len(args) == 0 {
+		return args
+	}
+	asked := 0
+	if startsWithWord(fun.Name, "Expect") && args[0].Rank < term.Observed && !s.statement {
+		asked = 1
+	}
+	for link := fun.Args[0].Origin(); startsWithWord(fun.Name, "With") && link.Op == term.Call && link.Args[0].Op == term.Select; link = link.Args[0].Args[0].Origin() {
+		if startsWithWord(link.Args[0].Name, "Expect") {
+			asked = len(args)
+		}
+	}
+	if asked > 0 {
+		want := slices.Clone(args[:asked])
+		for i, arg := range want {
+			if _, name := arg.Callee(); name == "AnyArg" {
+				want[i] = term.NewName("", wildcard)
+			}
+		}
+		e.emit([]Claim{{Subject: term.NewName("", fun.Name), Relation: term.Called, Want: term.New(term.List, "", want...)}}, s.at, e.path)
+	}
+	return args[asked:]
+}

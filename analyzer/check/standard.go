@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,6 +50,16 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	case "strings.SplitSeq", "strings.FieldsSeq", "strings.SplitAfterSeq", "strings.FieldsFuncSeq",
 		"bytes.SplitSeq", "bytes.FieldsSeq", "bytes.SplitAfterSeq", "bytes.FieldsFuncSeq":
 		return standardCall("slices", "Values", standardCall(fun.Pkg, strings.TrimSuffix(fun.Name, "Seq"), args...))
+	case "path.Join", "path/filepath.Join":
+		var parts []string
+		for _, arg := range args {
+			if text, ok := arg.Text(); ok {
+				parts = append(parts, text)
+			}
+		}
+		if len(parts) == len(args) {
+			return term.NewLiteral(constant.MakeString(path.Join(parts...)), args...)
+		}
 	case "time.Since":
 		return term.New(term.Call, "", term.New(term.Select, "Sub", standardCall("time", "Now")), first)
 	case "time.Until":

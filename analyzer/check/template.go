@@ -171,6 +171,9 @@ func apply(name string, args []*term.Term) *term.Term {
 		return term.New(term.Holds, name, slices.DeleteFunc(args, loosensNothing)...)
 	case string(term.Equal):
 		args = slices.DeleteFunc(args, loosensNothing)
+		if option := args[len(args)-1]; len(args) == 3 && len(option.Args) == 3 && option.Args[0].Name == "EquateApprox" && option.Args[1].IsZero() {
+			return term.Relate(term.Near, args[0], args[1], option.Args[2])
+		}
 	}
 	return term.Relate(term.Relation(name), args...)
 }

@@ -68,12 +68,30 @@ func (t *Term) Origin() *Term {
 	return t
 }
 
-// IsDecoded reports whether t is a variable that was filled by unmarshalling what the test wrote.
-func (t *Term) IsDecoded() bool {
+// decoding returns the call that filled a variable by decoding, or nil.
+func (t *Term) decoding() *Term {
 	for ; t.Op == After; t = t.Args[0] {
-		if call := t.Args[len(t.Args)-1]; len(t.Args) > 1 && call.Op == Call && len(call.Args) > 2 && strings.Contains(call.Args[0].Name, "Unmarshal") {
-			return call.Args[1].Origin().Rank <= Named
+		if _, name := t.Args[len(t.Args)-1].Callee(); len(t.Args) > 1 && (name == "Decode" || strings.Contains(name, "Unmarshal")) {
+			return t.Args[1]
 		}
 	}
-	return false
+	return nil
+}
+
+// DecodedFrom returns the text that the test wrote and had decoded into t, or nil.
+func (t *Term) DecodedFrom() *Term {
+	call := t.decoding()
+	if call == nil || len(call.Args) < 2 {
+		return nil
+	}
+	text := call.Args[1].Origin()
+	if fun := call.Args[0]; len(call.Args) == 2 && fun.Op == Select { // NewDecoder(NewReader(text)).Decode(&t)
+		for text = fun.Args[0].Origin(); text.Op == Call && len(text.Args) == 2 && strings.HasPrefix(text.Args[0].Name, "New"); {
+			text = text.Args[1].Origin()
+		}
+	}
+	if _, isText := text.Text(); !isText {
+		return nil
+	}
+	return text
 }

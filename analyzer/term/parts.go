@@ -38,7 +38,9 @@ func Member(x *Term, name string) *Term {
 	only := New(Struct, "", New(Field, name, value))
 	only.Wanted = x.Wanted
 	touched := New(After, "", only)
-	if len(x.Args) > 1 && x.Args[1].Op == Call {
+	if call := x.decoding(); call != nil {
+		touched = New(After, "", only, call)
+	} else if len(x.Args) > 1 && x.Args[1].Op == Call {
 		touched = New(After, "", only, x.Args[1])
 	}
 	touched.Var = x.Var

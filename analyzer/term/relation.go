@@ -65,19 +65,27 @@ func Relate(r Relation, operands ...*Term) *Term {
 	return New(Holds, string(r), operands...)
 }
 
+// IsGrown reports whether t is a list that something was just appended to.
+func (t *Term) IsGrown() bool {
+	pkg, name := t.Callee()
+	return pkg == "builtin" && name == "append" && len(t.Args) == 3 || t.Op == List && len(t.Args) > 0
+}
+
 // emptiness returns when a list that is appended to stays empty, as a test's list of complaints must, or nil if t is none.
 func emptiness(t *Term) *Term {
-	grown := func(t *Term) bool {
-		pkg, name := t.Callee()
-		return pkg == "builtin" && name == "append" && len(t.Args) == 3 || t.Op == List && len(t.Args) > 0
+	empty := func(t *Term) *Term {
+		if t.Op == After && t.Origin().IsBlank() { // as earlier rounds of a loop left it, for which this one stands
+			return Bool(true)
+		}
+		return Relate(Empty, t)
 	}
 	switch {
-	case t.Op == Choice && grown(t.Args[0]) != grown(t.Args[1]), t.Op == Choice && grown(t.Args[0]) && t.Args[0].Op == Call:
-		return Choose(t.Args[2], Relate(Empty, t.Args[0]), Relate(Empty, t.Args[1]))
-	case t.Op != Call || !grown(t):
+	case t.Op == Choice && (t.Args[0].IsGrown() != t.Args[1].IsGrown() || t.Args[0].IsGrown() && t.Args[0].Op == Call):
+		return Choose(t.Args[2], empty(t.Args[0]), empty(t.Args[1]))
+	case t.Op != Call || !t.IsGrown():
 		return nil
 	case t.Args[2].Op == Operator && t.Args[2].Name == "...":
-		return And(Relate(Empty, t.Args[1]), Relate(Empty, t.Args[2].Args[0]))
+		return And(empty(t.Args[1]), Relate(Empty, t.Args[2].Args[0]))
 	}
 	return Bool(false)
 }
@@ -127,6 +135,8 @@ func simplifyEqual(a, b *Term) *Term {
 	switch {
 	case a.measured() != nil && b.IsZero():
 		return Relate(Empty, a.measured())
+	case b.Op == Nil && a.joined() != nil:
+		return Relate(Empty, a.joined())
 	case a.searches() && b.Hash == Int(-1).Hash:
 		return Not(Relate(Contains, a.Args[1:]...))
 	case a.isDifference() && b.IsZero():
@@ -145,6 +155,14 @@ func simplifyEqual(a, b *Term) *Term {
 }
 
 func (t *Term) isDifference() bool { return t.Op == Holds && t.Name == string(Differs) }
+
+// joined returns errs when t is errors.Join(errs...) of errors that were appended under conditions.
+func (t *Term) joined() *Term {
+	if pkg, name := t.Callee(); pkg != "errors" || name != "Join" || len(t.Args) != 2 || t.Args[1].Name != "..." || t.Args[1].Args[0].Op != Choice {
+		return nil
+	}
+	return t.Args[1].Args[0]
+}
 
 // searches reports whether t is the index of its second argument in its first, or -1.
 func (t *Term) searches() bool {

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	comparingWords = []string{"equal", "equals", "eq", "jsoneq", "yamleq", "diff", "compare", "cmp", "match", "matches", "contains", "contain", "expect", "golden", "assert", "has"}
+	comparingWords = []string{"equal", "equals", "eq", "jsoneq", "yamleq", "diff", "compare", "cmp", "match", "matches", "contains", "contain", "expect", "golden", "assert"}
 	reportingCalls = []string{"Run", "Error", "Errorf", "Fatal", "Fatalf", "Log", "Logf", "Skip", "Skipf", "NoError", "NoErrorf", "NilError", "NotNil", "NotEmpty", "FileExists", "Close"}
 	servingCalls   = []string{"Write", "WriteString", "Fprint", "Fprintf", "Fprintln", "ServeFile", "FileServer", "Command", "CommandContext", "Setenv", "Chdir", "NewRequest"}
 )
@@ -38,7 +38,7 @@ func (t *tracer) call(c inspector.Cursor, index int, f *frame) {
 	case slices.Contains(reportingCalls, name) && (takesT || index < 0 || isT(ast.NewIdent(from))),
 		takesT && (index > 2 || !f.loaded) && strings.Contains(imported, "/testify/"): // a failure message, or a check of the path
 	case isStandard && strings.HasPrefix(name, "Has") && slices.ContainsFunc(call.Args, isConstant): // a filter on file names
-	case containsAny(words(name), comparingWords), name == "WriteFile" && index == 0:
+	case containsAny(words(name), comparingWords), f.loaded && slices.Contains(words(name), "has"), name == "WriteFile" && index == 0:
 		t.role |= compared
 	case slices.Contains(servingCalls, name) && index >= 0 && !strings.Contains(strings.ToLower(from), "buf"), name == "WriteFile":
 		t.role |= fed

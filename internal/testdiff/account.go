@@ -34,6 +34,8 @@ func (c *comparison) account(u *unit) {
 		case isRuledOut(b):
 		case b.match != nil:
 			c.compareMatch(b, b.match)
+		case c.looserVersion(b) != nil:
+			c.compareMatch(b, c.looserVersion(b))
 		case !c.leftWithItsCall(b):
 			c.loseCheck(b)
 		}

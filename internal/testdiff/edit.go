@@ -54,9 +54,13 @@ func (d *differ) compare(a, b *term.Term) {
 	d.seen[[2]*term.Term{a, b}] = true
 	defer func(buried bool) { d.buried = buried }(d.buried)
 	switch {
+	case a.DecodedFrom() != nil && b.DecodedFrom() != nil:
+		if !sameJSON(a.DecodedFrom(), b.DecodedFrom()) {
+			d.compare(a.DecodedFrom(), b.DecodedFrom())
+		}
 	case a.Op == term.After || b.Op == term.After:
 		d.beneath(a.IsGathered() && a.Origin().Rank > term.Named, func() { d.compare(a.Origin(), b.Origin()) })
-		if a.Wanted && b.Wanted || a.IsDecoded() && b.IsDecoded() { // what builds an expected value is part of it
+		if a.Wanted && b.Wanted { // what builds an expected value is part of it
 			d.sequences(effectsOn(a), effectsOn(b), replaced)
 		}
 	case a.Op == term.Zero && b.IsBlank() || b.Op == term.Zero && a.IsBlank():
@@ -70,7 +74,7 @@ func (d *differ) compare(a, b *term.Term) {
 		if a.Name != b.Name {
 			d.add(renamed, a, b)
 		}
-		d.buried = d.buried || a.Op == term.Select && a.Rank == term.Observed
+		d.buried = d.buried || a.Op == term.Select && a.Rank == term.Observed && a.Args[0].DecodedFrom() == nil
 		d.sequences(a.Args, b.Args, replaced)
 	case a.Op == term.Unknown && b.Op == term.Unknown && a.Var == b.Var: // a parameter in another place
 	case a.Op == term.Choice && b.Op == term.Choice:

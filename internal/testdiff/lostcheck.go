@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/testguard/testguard/internal/source"
+
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -41,6 +44,9 @@ func (c *comparison) loseCheck(b *item) {
 		l.message += ", which is gone from the code"
 	case c.isInHead(l.old, u):
 		c.showEdit(&l)
+	case listOf(b) != nil:
+		l.rule, l.at, l.after, l.content = finding.AssertionWeakened, listOf(b).At, listOf(b).At.Text(), fmt.Sprint(b.Claims(), listOf(b).Claims())
+		l.message = u.Name + " lets its list of complaints grow longer"
 	case l.old == b.At: // of a condition with several parts, the rest may have stayed
 		if i := slices.IndexFunc(u.items, func(other *item) bool {
 			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin && squashed(other.match.At) != squashed(b.At)
@@ -69,6 +75,32 @@ func bypassOf(h *unit, code analyzer.Source) *check.Bypass {
 			if bypass.Cause.Node != nil && bytes.Contains(squash(bypass.Code), wanted) {
 				return &h.Bypassed[i]
 			}
+		}
+	}
+	return nil
+}
+
+// looserVersion returns what a check has become, where that was matched with a lesser check of the same subject, or nil.
+func (c *comparison) looserVersion(b *item) *item {
+	if b.unit.twin == nil || b.Aspect == check.Whole {
+		return nil
+	}
+	for _, h := range b.unit.twin.items {
+		if h.match != nil && h.Subject.Core == b.Subject.Core && h.Aspect == b.Aspect && h.match.Aspect != b.Aspect && !c.judge(b, h).kept() {
+			return h
+		}
+	}
+	return nil
+}
+
+// listOf returns the head's new check of the list of complaints through which b failed its test, or nil.
+func listOf(b *item) *item {
+	if b.unit.twin == nil {
+		return nil
+	}
+	for _, h := range unmatched(b.unit.twin.items) {
+		if h.Aspect == check.Length && h.Subject.Op == term.Choice && h.Subject.Args[0].IsGrown() && source.Mentions(b.At.Bytes(), "len", "Empty", "BeEmpty") {
+			return h
 		}
 	}
 	return nil

@@ -33,9 +33,9 @@ func TestLaterFailure(t *testing.T) {
 }
 
 func TestSystem(t *testing.T) {
-	os.MkdirAll(filepath.Join("/var", "lib", "app"), 0o700) // want `the test changes a file in /var`
-	os.ReadFile("/etc/hosts")                               // want `the test uses /etc/hosts`
-	os.Create("/tmp/out.txt")                               // want `the test changes /tmp/out.txt`
+	os.MkdirAll(filepath.Join("/var", "lib", t.Name()), 0o700) // want `the test changes a file in /var`
+	os.ReadFile("/etc/hosts")                                  // want `the test uses /etc/hosts`
+	os.Create("/tmp/out.txt")                                  // want `the test changes /tmp/out.txt`
 }
 
 func TestRedirected(t *testing.T) {
