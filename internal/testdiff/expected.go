@@ -181,6 +181,10 @@ func followsInputs(edits []edit, b, h *item) bool {
 	}
 	// A value that the test took from elsewhere, such as a temporary folder, has no words to follow.
 	inSubject := editsBetween(b.Subject, h.Subject)
+	// The words of the inputs do not show an edit to a value, such as 1, that the test also uses elsewhere.
+	if was, is := b.stepsBefore(), h.stepsBefore(); len(was) == len(is) {
+		inSubject = append(inSubject, editsBetween(term.New(term.List, "", was...), term.New(term.List, "", is...))...)
+	}
 	sameSubstitution := func(e edit) bool {
 		return slices.ContainsFunc(inSubject, e.equals) || e.old != nil && e.new != nil && uses(b, e.old) && uses(h, e.new) && !uses(h, e.old) && e.kind == replaced && !e.old.IsZero() && !e.new.IsZero()
 	}
@@ -210,8 +214,20 @@ func uses(i *item, value *term.Term) bool {
 		return i.unit.feeds(value)
 	}
 	is := func(t *term.Term) bool { return t.Core == value.Core }
+	steps := slices.DeleteFunc(i.notExpected(i.unit.Steps), is)
+	return term.FindIn(is, append(steps, i.Subject)...) != nil
+}
+
+// stepsBefore returns the calls that lead up to a check, other than those that work on expected values.
+func (i *item) stepsBefore() []*term.Term {
+	return slices.DeleteFunc(i.notExpected(i.unit.Steps[:i.Step]), func(step *term.Term) bool {
+		return step.Op != term.Call || step.Find(func(t *term.Term) bool { return t.Wanted || t == i.Want }) != nil
+	})
+}
+
+// notExpected returns the steps that are no part of the check's expected value.
+func (i *item) notExpected(steps []*term.Term) []*term.Term {
 	expected := map[*term.Term]bool{}
 	term.Walk(func(t *term.Term) bool { expected[t] = true; return true }, i.Want)
-	steps := slices.DeleteFunc(slices.Clone(i.unit.Steps), func(step *term.Term) bool { return is(step) || expected[step] })
-	return term.FindIn(is, append(steps, i.Subject)...) != nil
+	return slices.DeleteFunc(slices.Clone(steps), func(step *term.Term) bool { return expected[step] })
 }
