@@ -46,7 +46,7 @@ const noRunSpecs = "no test calls RunSpecs"
 // WhyIdle returns a function that says why never-runs takes one of a folder's
 // tests for one that never runs, or "".
 func WhyIdle(folder Folder) func(*check.Case) string {
-	around := newSurroundings(folder)
+	around := newSurroundings(folder, nil)
 	noMain := slices.ContainsFunc(around.mains(), func(d *analyzer.Decl) bool {
 		return d.File.Constraint.String() == "" && around.unit(d).mainRunsNothing()
 	})

@@ -104,9 +104,10 @@ type Fix struct {
 }
 
 // Check applies the rules to declarations of one folder, and returns the findings by position.
+// A helper that is not among the declarations gives no cause to look into the tests that call it.
 func Check(folder Folder, decls []*analyzer.Decl, rules []*Rule) []Finding {
 	var found []Finding
-	around := newSurroundings(folder)
+	around := newSurroundings(folder, decls)
 	for _, d := range decls {
 		u := around.unit(d)
 		for _, u.rule = range rules {

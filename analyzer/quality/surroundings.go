@@ -14,6 +14,7 @@ import (
 // surroundings answers the questions that span a folder, and keeps the answers.
 type surroundings struct {
 	folder  Folder
+	examined map[string][]*analyzer.Decl // by name, and methods other than tests by their receiver's
 	uses    map[*analyzer.File]map[string][]*analyzer.Decl
 	runners map[string]bool
 	refers  map[*analyzer.Decl][]*analyzer.Decl
@@ -26,11 +27,22 @@ type clue struct {
 	in   *analyzer.Decl
 }
 
-func newSurroundings(folder Folder) *surroundings {
-	return &surroundings{
+func newSurroundings(folder Folder, examined []*analyzer.Decl) *surroundings {
+	s := &surroundings{
 		folder: folder, uses: map[*analyzer.File]map[string][]*analyzer.Decl{}, runners: map[string]bool{},
-		refers: map[*analyzer.Decl][]*analyzer.Decl{}, clues: map[clue]bool{},
+		refers: map[*analyzer.Decl][]*analyzer.Decl{}, clues: map[clue]bool{}, examined: map[string][]*analyzer.Decl{},
 	}
+	for _, d := range examined {
+		for _, name := range d.Names {
+			switch {
+			case d.Recv == "":
+				s.examined[name] = append(s.examined[name], d)
+			case d.Test == nil:
+				s.examined[d.Recv] = append(s.examined[d.Recv], d)
+			}
+		}
+	}
+	return s
 }
 
 func (s *surroundings) unit(d *analyzer.Decl) *unit {
@@ -140,22 +152,16 @@ func (u *unit) reaches(match func(word string) bool) bool {
 	return visit(u.Decl)
 }
 
-// referredBy returns the test code that a declaration names. A type brings its methods, but for tests.
+// referredBy returns the examined code that a declaration names. A type brings its methods, but for tests.
 func (s *surroundings) referredBy(d *analyzer.Decl) []*analyzer.Decl {
 	referred, known := s.refers[d]
 	if known {
 		return referred
 	}
-	if _, isType := d.Node.(*ast.TypeSpec); isType {
-		referred = slices.DeleteFunc(s.users(d.File, d.Key()), func(user *analyzer.Decl) bool { return user.Recv != d.Key() || user.Test != nil })
-	}
-	seen := map[string]bool{}
+	seen := map[string]bool{"_": true}
 	for id := range nodes[*ast.Ident](d.Node) {
 		if !seen[id.Name] {
-			seen[id.Name] = true
-			if other := s.folder.TestCode(d.File, id.Name); other != nil {
-				referred = append(referred, other)
-			}
+			seen[id.Name], referred = true, append(referred, s.examined[id.Name]...)
 		}
 	}
 	s.refers[d] = referred

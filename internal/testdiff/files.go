@@ -56,7 +56,7 @@ func (c *comparison) readChanged() {
 	// While the changed files are parsed, git has time for the others in their folders.
 	c.reading.Go(func() {
 		for _, v := range changed {
-			if head := v[1].file; head != nil && analyzer.IsTestFile(head.Path) {
+			if head := v[1].file; head != nil && analyzer.IsTestFile(head.Path) && !v.onlyGrows() {
 				c.head.TestFiles(path.Dir(head.Path))
 			}
 		}
@@ -69,6 +69,15 @@ func (c *comparison) readChanged() {
 
 // versions are a file in the base and in the head.
 type versions [2]version
+
+// onlyGrows reports whether the head seems to have all the base's functions, with more after them.
+func (v *versions) onlyGrows() bool {
+	if v[0].file == nil {
+		return true
+	}
+	_, functions, found := bytes.Cut(v[0].file.Data, []byte("\nfunc "))
+	return found && bytes.Contains(v[1].file.Data, functions)
+}
 
 type version struct {
 	file    *source.File // nil if it is absent
