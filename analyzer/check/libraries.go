@@ -2,6 +2,7 @@ package check
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/testguard/testguard/analyzer"
 )
@@ -57,6 +58,17 @@ func libraryOf(importPath string) library {
 	if !strings.Contains(importPath, ".") {
 		return ""
 	}
+	known, ok := libraries.Load(importPath)
+	if !ok {
+		known, _ = libraries.LoadOrStore(importPath, findLibrary(importPath))
+	}
+	return known.(library)
+}
+
+// libraries holds findLibrary's answers, since each call in a test asks again.
+var libraries sync.Map
+
+func findLibrary(importPath string) library {
 	if analyzer.IsGinkgo(importPath) {
 		return ginkgo
 	}

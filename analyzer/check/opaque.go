@@ -84,18 +84,20 @@ func isTable(t *term.Term) bool {
 // handledOperands returns what a call works on, if it is given the test's
 // handle or continues a chain from another module that was, as in is.New(t).Equal(a, b).
 func handledOperands(call *term.Term, chained bool) (operands []*term.Term, ok bool) {
-	length, checks := 0, false
-	for link := call; link.Op == term.Call; length++ {
+	var links []*term.Term
+	for link := call; link.Op == term.Call; link = link.Args[0].Args[0].Origin() {
 		fun := link.Args[0]
-		checks = checks || soundsLikeCheck(fun.Name) || soundsLikeCheck(fun.Pkg)
-		operands = slices.Concat(link.Args[1:], operands)
-		if slices.ContainsFunc(link.Args[1:], isHandle) {
-			return slices.DeleteFunc(operands, isHandle), link == call || (length == 1 || checks) && fun.Op == term.Name && fun.Pkg != "" && libraryOf(fun.Pkg) == ""
+		if links = append(links, link); slices.ContainsFunc(link.Args[1:], isHandle) {
+			checks := len(links) == 2
+			for _, link := range links {
+				operands = slices.Concat(link.Args[1:], operands)
+				checks = checks || soundsLikeCheck(link.Args[0].Name) || soundsLikeCheck(link.Args[0].Pkg)
+			}
+			return slices.DeleteFunc(operands, isHandle), link == call || checks && fun.Op == term.Name && fun.Pkg != "" && libraryOf(fun.Pkg) == ""
 		}
 		if fun.Op != term.Select || !chained {
 			break
 		}
-		link = fun.Args[0].Origin()
 	}
 	return nil, false
 }

@@ -13,12 +13,12 @@ import (
 
 // surroundings answers the questions that span a folder, and keeps the answers.
 type surroundings struct {
-	folder  Folder
+	folder   Folder
 	examined map[string][]*analyzer.Decl // by name, and methods other than tests by their receiver's
-	uses    map[*analyzer.File]map[string][]*analyzer.Decl
-	runners map[string]bool
-	refers  map[*analyzer.Decl][]*analyzer.Decl
-	clues   map[clue]bool
+	uses     map[*analyzer.File]map[string][]*analyzer.Decl
+	runners  map[string]bool
+	refers   map[*analyzer.Decl][]*analyzer.Decl
+	clues    map[clue]bool
 }
 
 // A clue says whether a declaration's own text has what a rule looks for.
