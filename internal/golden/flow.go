@@ -17,7 +17,7 @@ type role uint8
 const (
 	fed      role = 1 << iota // given to the code under test
 	compared                  // compared with a result
-	handedOn // given, with the test's handle, to a helper that is out of sight
+	handedOn                  // given, with the test's handle, to a helper that is out of sight
 	listed                    // read as a folder
 	walked                    // read as a tree of folders
 	scripted                  // given to a library that runs scripts
