@@ -34,6 +34,7 @@ func TestLaterFailure(t *testing.T) {
 
 func TestSystem(t *testing.T) {
 	os.MkdirAll(filepath.Join("/var", "lib", t.Name()), 0o700) // want `the test changes a file in /var`
+	os.MkdirAll(filepath.Join("/var", "lib", "app"), 0o700)    // want `the test changes /var/lib/app`
 	os.ReadFile("/etc/hosts")                                  // want `the test uses /etc/hosts`
 	os.Create("/tmp/out.txt")                                  // want `the test changes /tmp/out.txt`
 }
