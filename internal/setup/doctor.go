@@ -17,6 +17,7 @@ import (
 	"github.com/testguard/testguard/internal/folder"
 	"github.com/testguard/testguard/internal/gotest"
 	"github.com/testguard/testguard/internal/loop"
+	"github.com/testguard/testguard/internal/repo"
 	"github.com/testguard/testguard/internal/report"
 	"github.com/testguard/testguard/internal/settings"
 )
@@ -41,16 +42,24 @@ func Doctor(ctx context.Context, out io.Writer) error {
 	d := &doctor{Loop: loop.Loop{Out: out}}
 	l, err := loop.Locate(ctx, "", out)
 	if err != nil {
-		d.problem("git", err.Error(), "install git 2.31 or later, and run guard in a checkout")
+		fix := "install git 2.31 or later, and run guard in a checkout"
+		if strings.Contains(err.Error(), "safe.directory") {
+			fix = "run guard as the checkout's owner or, if you trust it, run that git config command"
+		}
+		d.problem("git", err.Error(), fix)
 		return loop.ErrRefused
 	}
 	defer l.Close()
 	d.Loop = *l
+	head, err := d.Repo.Lookup("HEAD")
+	if err != nil { // No other check can read such a repository either.
+		return err
+	}
 	version, _ := d.Git("version")
 	d.ok("git", "%s", version)
 	d.checkGo(ctx)
 	d.checkSettings()
-	d.checkBase()
+	d.checkBase(head)
 	tree, err := d.Repo.WorkTree()
 	if err != nil {
 		return err
@@ -109,9 +118,8 @@ func (d *doctor) checkSettings() {
 	d.ok("settings", "valid")
 }
 
-func (d *doctor) checkBase() {
-	head, err := d.Repo.Lookup("HEAD")
-	if err != nil || !head.Exists() {
+func (d *doctor) checkBase(head repo.Commit) {
+	if !head.Exists() {
 		d.problem("base", "there is no commit to compare with", "make the first commit")
 		return
 	}
