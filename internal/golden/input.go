@@ -71,28 +71,34 @@ func (c *comparison) isInput(name string, before, after content) bool {
 	if role := roleByName(name); role != 0 {
 		return role == fed
 	}
-	if isToolFile(name) && c.hasGoldenFolder(name) {
+	r := c.base.readersOf(name)
+	// Each case has its own Taskfile or the like, so a use of that name alone says nothing of this one.
+	if isToolFile(name) && !r.spells(name) && c.hasGoldenFolder(name) {
 		return true
 	}
-	r := c.base.readersOf(name)
 	direct := r.traceAll(r.namings(name))
 	switch {
 	case direct&compared != 0:
 		return false
-	case c.hasGolden(name), direct == 0 && (housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum", "Makefile"}, path.Base(name)) ||
-		slices.Contains(inputExtensions, path.Ext(name)) || path.Ext(name) == ".go" && strings.Contains(before.text, "\nfunc main() {")):
+	case c.hasGolden(name), direct == 0 && isSeldomOutput(name, before):
 		return true
 	}
 	use := direct | r.traceAll(r.coverings(name, direct == 0))
-	if use&compared == 0 && (use&fed != 0 || use&handedOn == 0 && path.Ext(name) == ".go") {
+	switch {
+	case use&compared != 0:
+		return false
+	case use&fed != 0, use&handedOn == 0 && path.Ext(name) == ".go":
 		return true
 	}
 	// The tests do not show what they do with it, so its surroundings decide.
-	if direct == 0 && c.hasGoldenFolder(name) {
-		return true
-	}
 	growsWithTests := c.changedTests[c.base.packageOf(name)] && after.isText && onlyGainsLines(before.text, after.text)
-	return use&compared == 0 && (isToolFile(name) || growsWithTests)
+	return isToolFile(name) || growsWithTests || direct == 0 && c.hasGoldenFolder(name)
+}
+
+// isSeldomOutput reports whether a file is an input even in a folder whose files are compared.
+func isSeldomOutput(name string, file content) bool {
+	return housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum", "Makefile"}, path.Base(name)) ||
+		slices.Contains(inputExtensions, path.Ext(name)) || path.Ext(name) == ".go" && strings.Contains(file.text, "\nfunc main() {")
 }
 
 // isToolFile reports whether a file has a name that some tool looks for.

@@ -28,6 +28,7 @@ func (c *comparison) loseCheck(b *item) {
 	if old := bypassOf(u, l.old); old != nil && bypass != nil && squashed(old.Cause) == squashed(bypass.Cause) {
 		bypass = nil // another check that is written alike
 	}
+	list := listOf(b)
 	switch {
 	case bypass != nil && u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) && slices.ContainsFunc(u.twin.items, (*item).isProtected):
 		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
@@ -44,8 +45,8 @@ func (c *comparison) loseCheck(b *item) {
 		l.message += ", which is gone from the code"
 	case c.isInHead(l.old, u):
 		c.showEdit(&l)
-	case listOf(b) != nil:
-		l.rule, l.at, l.after, l.content = finding.AssertionWeakened, listOf(b).At, listOf(b).At.Text(), fmt.Sprint(b.Claims(), listOf(b).Claims())
+	case list != nil:
+		l.rule, l.at, l.after, l.content = finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
 		l.message = u.Name + " lets its list of complaints grow longer"
 	case l.old == b.At: // of a condition with several parts, the rest may have stayed
 		if i := slices.IndexFunc(u.items, func(other *item) bool {
