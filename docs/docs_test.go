@@ -14,7 +14,7 @@ import (
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/docs"
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/scripttest"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/testguard/testguard/analyzer/quality"
-	"github.com/testguard/testguard/analyzer/sincebase"
+	"github.com/testguard/testguard/internal/lint/qualitypass"
+	"github.com/testguard/testguard/internal/lint/sincebase"
 )
 
 const name = "testcount"
@@ -19,7 +19,7 @@ func init() {
 
 type settings struct {
 	sincebase.Options
-	quality.Switches
+	qualitypass.Switches
 }
 
 func (settings) GetLoadMode() string { return register.LoadModeSyntax }
@@ -31,7 +31,7 @@ func (s settings) BuildAnalyzers() ([]*analysis.Analyzer, error) {
 	if err != nil {
 		return nil, err
 	}
-	linter, key := quality.NewAnalyzer(rules), quality.CacheKey(rules)
+	linter, key := qualitypass.NewAnalyzer(rules), qualitypass.CacheKey(rules)
 	linter.Name = name // golangci-lint puts any other name before each message
 	if s.Base != "" {
 		outcome := sincebase.Compare(context.Background(), "", s.Options)

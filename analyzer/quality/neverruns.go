@@ -12,14 +12,14 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 )
 
-// neverRuns reports tests that go test passes over in silence:
+// NeverRuns reports tests that go test passes over in silence:
 //
 //	func TestMain(m *testing.M) { setUp() }   // m is neither run nor handed on
 //	type CartSuite struct{ suite.Suite }      // has tests, and nothing else names it
 //	var _ = Describe("cart", …)               // nothing in the folder calls RunSpecs, or TestingT for gocheck
 //	func testCart(t *testing.T) { … }         // has checks and a test's name but for a prefix, and nothing names it
 //	func TestCart(t *testing.T) { … }         // in cart_tests.go
-var neverRuns = &Rule{
+var NeverRuns = &Rule{
 	Name:    "never-runs",
 	Summary: "a TestMain that runs no tests, a suite that nothing runs, a test that nothing calls",
 	find: func(u *unit) {

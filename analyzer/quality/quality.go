@@ -9,14 +9,12 @@ package quality
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
-	"github.com/testguard/testguard/internal/suggest"
 )
 
 // A Rule is one kind of flaw.
@@ -35,47 +33,13 @@ type Rule struct {
 // hang or a panic; and what vet, staticcheck and testifylint report, such as a
 // malformed test name, x != x, and an assertion on two identical arguments.
 var Rules = []*Rule{
-	neverRuns, cannotFail, assertsFixture, outsideFiles, inlineShell,
+	NeverRuns, cannotFail, assertsFixture, outsideFiles, inlineShell,
 	loggedCheck, permanentSkip, orderCoupling, overMocking, frameworkBehaviour, implementationDetails, hardCodedData, privateAPI,
 }
 
-// All is the name that stands for every rule.
-const All = "all"
-
-// Names returns what Switches may hold.
-func Names() []string {
-	names := []string{All}
-	for _, rule := range Rules {
-		names = append(names, rule.Name)
-	}
-	return names
-}
-
-// Switches turn rules on and off by name.
-type Switches struct {
-	Enable  []string `json:"enable"`
-	Disable []string `json:"disable"`
-}
-
-// Rules returns the rules that are on. A rule's own name outweighs "all".
-func (s Switches) Rules() ([]*Rule, error) {
-	names := Names()
-	for _, name := range slices.Concat(s.Enable, s.Disable) {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("unknown rule %q: did you mean %q?", name, suggest.Nearest(name, names))
-		}
-		if slices.Contains(s.Enable, name) && slices.Contains(s.Disable, name) {
-			return nil, fmt.Errorf("%q is both enabled and disabled: drop one", name)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(Rules), func(rule *Rule) bool {
-		for _, name := range []string{rule.Name, All} {
-			if slices.Contains(s.Enable, name) || slices.Contains(s.Disable, name) {
-				return slices.Contains(s.Disable, name)
-			}
-		}
-		return rule.Advisory
-	}), nil
+// Default returns the rules that are on unless a setting says otherwise.
+func Default() []*Rule {
+	return slices.DeleteFunc(slices.Clone(Rules), func(rule *Rule) bool { return rule.Advisory })
 }
 
 // A Folder gives the rules the code around a declaration.

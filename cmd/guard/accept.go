@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/loop"
+	"github.com/testguard/testguard/internal/local"
 )
 
 func acceptCommand() *cobra.Command {
@@ -13,6 +13,6 @@ func acceptCommand() *cobra.Command {
 		Use:   "accept",
 		Short: "Record that you mean the current findings, so that local commands stop repeating them",
 		Args:  noArguments,
-		RunE:  inCheckout(func(ctx context.Context, l *loop.Loop, _ []string) error { return l.Accept(ctx) }),
+		RunE:  inCheckout(func(ctx context.Context, l *local.Loop, _ []string) error { return l.Accept(ctx) }),
 	}
 }

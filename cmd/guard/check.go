@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/forge"
 	"github.com/testguard/testguard/internal/gate"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/forge"
+	"github.com/testguard/testguard/internal/gate/report"
 )
 
 // checkFlags are shared by the commands that give a verdict on a change.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/setup"
+	"github.com/testguard/testguard/internal/local/setup"
 )
 
 func doctorCommand() *cobra.Command {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/hook"
-	"github.com/testguard/testguard/internal/loop"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/local"
+	"github.com/testguard/testguard/internal/local/hook"
 )
 
 func hookCommand() *cobra.Command {
@@ -21,12 +21,12 @@ func hookCommand() *cobra.Command {
 		Use:   "pre-commit",
 		Short: "Refuse a commit without a fresh proof for its tree",
 		Args:  noArguments,
-		RunE:  inCheckout(func(_ context.Context, l *loop.Loop, _ []string) error { return hook.PreCommit(l) }),
+		RunE:  inCheckout(func(_ context.Context, l *local.Loop, _ []string) error { return hook.PreCommit(l) }),
 	}, &cobra.Command{
 		Use:   "pre-push [REMOTE [URL]]",
 		Short: "Run lint and every test, and show what guard will say in CI",
 		Args:  cobra.MaximumNArgs(2),
-		RunE: inCheckout(func(ctx context.Context, l *loop.Loop, _ []string) error {
+		RunE: inCheckout(func(ctx context.Context, l *local.Loop, _ []string) error {
 			return hook.PrePush(ctx, l, cmd.InOrStdin())
 		}),
 	}, &cobra.Command{

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/setup"
+	"github.com/testguard/testguard/internal/local/setup"
 )
 
 func initCommand() *cobra.Command {

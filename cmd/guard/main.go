@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/testguard/testguard/internal/gate"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
 )
 
 func main() {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/replay"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/replay"
+	"github.com/testguard/testguard/internal/gate/report"
 )
 
 func replayCommand() *cobra.Command {

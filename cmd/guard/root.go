@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testguard/testguard/internal/gate"
-	"github.com/testguard/testguard/internal/loop"
+	"github.com/testguard/testguard/internal/local"
 	"github.com/testguard/testguard/internal/version"
 )
 
@@ -53,7 +53,7 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
 			if err != nil {
 				return err
 			}
-			loop.Excuse(cmd.Context(), &result)
+			local.Excuse(cmd.Context(), &result)
 			return flags.finish(cmd, result)
 		},
 	}

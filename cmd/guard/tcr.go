@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/loop"
+	"github.com/testguard/testguard/internal/local"
 )
 
 func tcrCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func tcrCommand() *cobra.Command {
 as "tcr: MESSAGE", unless the tests check less than at HEAD. If it fails, it saves
 the work under refs/guard/attempts and reverts all but the tests.`,
 		Args: thenGoFlags(0),
-		RunE: inCheckout(func(ctx context.Context, l *loop.Loop, args []string) error {
+		RunE: inCheckout(func(ctx context.Context, l *local.Loop, args []string) error {
 			if strings.TrimSpace(message) == "" {
 				return errors.New("the commit needs a message: guard tcr -m MESSAGE")
 			}

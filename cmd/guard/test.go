@@ -11,16 +11,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testguard/testguard/internal/gate"
-	"github.com/testguard/testguard/internal/loop"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/local"
 )
 
 // inCheckout makes a command's RunE of a function that works in the current checkout.
-func inCheckout(run func(ctx context.Context, l *loop.Loop, args []string) error) func(*cobra.Command, []string) error {
+func inCheckout(run func(ctx context.Context, l *local.Loop, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		l, err := loop.Open(ctx, "", cmd.OutOrStdout())
+		l, err := local.Open(ctx, "", cmd.OutOrStdout())
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,7 @@ func inCheckout(run func(ctx context.Context, l *loop.Loop, args []string) error
 }
 
 func statusOf(err error) error {
-	if errors.Is(err, loop.ErrRefused) {
+	if errors.Is(err, local.ErrRefused) {
 		return exitStatus(gate.ExitStop)
 	}
 	return err
@@ -52,7 +52,7 @@ func thenGoFlags(n int) cobra.PositionalArgs {
 }
 
 func testCommand() *cobra.Command {
-	var o loop.TestOptions
+	var o local.TestOptions
 	var list bool
 	var format string
 	formats := []report.Format{report.Text, report.JSON}
@@ -65,7 +65,7 @@ func testCommand() *cobra.Command {
   guard test --full -- -race          test everything, uncached`,
 		Args: thenGoFlags(0),
 	}
-	cmd.RunE = inCheckout(func(ctx context.Context, l *loop.Loop, args []string) error {
+	cmd.RunE = inCheckout(func(ctx context.Context, l *local.Loop, args []string) error {
 		if _, err := report.ParseFormat(format, formats); err != nil {
 			return err
 		}

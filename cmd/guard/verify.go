@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/verify"
 )
 

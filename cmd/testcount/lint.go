@@ -8,8 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testguard/testguard/analyzer/quality"
+	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/lint"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/lint/qualitypass"
 )
 
 // errFindings ends a run that has printed its findings.
@@ -65,7 +66,7 @@ test file that cannot be read.`,
 	flags.StringSliceVar(&options.Enable, "enable", nil, "turn on these `rules`, or all")
 	flags.StringSliceVar(&options.Disable, "disable", nil, "turn off these `rules`, or all")
 	for _, name := range []string{"enable", "disable"} {
-		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(quality.Names(), cobra.ShellCompDirectiveNoFileComp)))
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(qualitypass.Names(), cobra.ShellCompDirectiveNoFileComp)))
 	}
 	return cmd
 }

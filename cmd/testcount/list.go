@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/testguard/testguard/internal/census"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/lint/census"
 	"github.com/testguard/testguard/internal/version"
 )
 

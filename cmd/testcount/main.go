@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/internal/folder"
-	"github.com/testguard/testguard/internal/report"
-	"github.com/testguard/testguard/internal/vettool"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/lint/vettool"
+	"github.com/testguard/testguard/internal/load/folder"
 )
 
 func main() {

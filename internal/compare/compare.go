@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/compare/golden"
+	"github.com/testguard/testguard/internal/compare/runner"
+	"github.com/testguard/testguard/internal/compare/testdiff"
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/golden"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/settings"
-	"github.com/testguard/testguard/internal/testdiff"
-	"github.com/testguard/testguard/internal/wiring"
 )
 
 // A Result is what a comparison found, and what it looked at.
@@ -29,7 +29,7 @@ type Result struct {
 // and a fingerprint.
 var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, error){
 	golden.Compare,
-	wiring.Compare,
+	runner.Compare,
 }
 
 // Run compares the two sides of c. It is safe for concurrent use.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/change/changetest"
 	"github.com/testguard/testguard/internal/compare"
+	"github.com/testguard/testguard/internal/compare/changetest"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/settings"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/forge"
-	"github.com/testguard/testguard/internal/repo"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/forge"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/git"
 )
 
 // approve turns a stop into an approval if a label covers every finding, and
@@ -117,7 +117,7 @@ func (c *Check) sinceReview(ctx context.Context, label forge.Label, r *report.Re
 		return "", nil
 	}
 	seen, err := c.findingsAt(ctx, version)
-	if errors.Is(err, repo.ErrUnrelated) || repo.Gone(err) {
+	if errors.Is(err, git.ErrUnrelated) || git.Gone(err) {
 		return fmt.Sprintf("does not count: it was added at %.12s, which can no longer be compared", version.Head), nil
 	} else if err != nil {
 		return "", err

@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/testguard/testguard/internal/forge"
-	"github.com/testguard/testguard/internal/repo"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/forge"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/git"
 )
 
 // findCommits sets the base, the head and the target, and returns the head's files.
-func (c *Check) findCommits() (*repo.Tree, error) {
+func (c *Check) findCommits() (*git.Tree, error) {
 	o, r := c.options, c.Repo
 	if strings.Contains(o.Base, "..") && !strings.Contains(o.Base, ":/") {
 		return nil, fmt.Errorf("--base takes one revision, not the range %q: give its ends as --base and --head", o.Base)
@@ -39,7 +39,7 @@ func (c *Check) findCommits() (*repo.Tree, error) {
 }
 
 // findUncommitted reads the index or the working tree while it looks for the base.
-func (c *Check) findUncommitted() (tree *repo.Tree, err error) {
+func (c *Check) findUncommitted() (tree *git.Tree, err error) {
 	read := c.Repo.WorkTree
 	c.Uncommitted = report.WorkTree
 	if c.options.Staged {
@@ -76,7 +76,7 @@ func (c *Check) findBelowUncommitted() (err error) {
 	return c.findTarget(c.Head)
 }
 
-func (c *Check) findTarget(heads ...repo.Commit) (err error) {
+func (c *Check) findTarget(heads ...git.Commit) (err error) {
 	switch {
 	case c.options.Base != "":
 		c.target, err = c.namedTarget(c.options.Base, heads)
@@ -92,7 +92,7 @@ func (c *Check) findTarget(heads ...repo.Commit) (err error) {
 	return err
 }
 
-func (c *Check) namedTarget(rev string, heads []repo.Commit) (t repo.Target, err error) {
+func (c *Check) namedTarget(rev string, heads []git.Commit) (t git.Target, err error) {
 	t.Name = rev
 	if t.Tip, err = c.Repo.Resolve(rev); err != nil {
 		return t, err
@@ -102,7 +102,7 @@ func (c *Check) namedTarget(rev string, heads []repo.Commit) (t repo.Target, err
 }
 
 // mergedTarget compares a push with what the branch held before it.
-func (c *Check) mergedTarget() (t repo.Target, err error) {
+func (c *Check) mergedTarget() (t git.Target, err error) {
 	if c.job.Base != "" {
 		t.Base, err = c.Repo.Resolve(c.job.Base)
 	}
@@ -113,8 +113,8 @@ func (c *Check) mergedTarget() (t repo.Target, err error) {
 	return t, err
 }
 
-func (c *Check) jobTarget(heads []repo.Commit) (t repo.Target, err error) {
-	t = repo.Target{Name: c.job.Target, Why: "the job's target"}
+func (c *Check) jobTarget(heads []git.Commit) (t git.Target, err error) {
+	t = git.Target{Name: c.job.Target, Why: "the job's target"}
 	if c.job.Kind == forge.Push {
 		t.Why = "the default branch"
 	}
@@ -136,7 +136,7 @@ func (c *Check) jobTarget(heads []repo.Commit) (t repo.Target, err error) {
 }
 
 // jobTip returns the newest commit of the job's target branch that can be had.
-func (c *Check) jobTip() (repo.Commit, error) {
+func (c *Check) jobTip() (git.Commit, error) {
 	job, r := c.job, c.Repo
 	// GitHub's base.sha can be older than what the change has already merged in.
 	if merge, err := r.Lookup(job.TestMerge); err == nil && len(merge.Parents) == 2 && merge.Parents[1] == job.Head {
@@ -160,5 +160,5 @@ func (c *Check) jobTip() (repo.Commit, error) {
 	if tip, _ := r.Lookup("refs/heads/" + job.Target); err == nil && job.Remote == "" && tip.Exists() {
 		return tip, nil
 	}
-	return repo.Commit{}, cmp.Or(err, errors.New("the target branch "+job.Target+" does not exist: name the target with --base REV"))
+	return git.Commit{}, cmp.Or(err, errors.New("the target branch "+job.Target+" does not exist: name the target with --base REV"))
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/forge"
+	"github.com/testguard/testguard/internal/gate/forge"
 )
 
 const (

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/compare"
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/forge"
-	"github.com/testguard/testguard/internal/repo"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/forge"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/git"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -37,10 +37,10 @@ type Options struct {
 
 // A Check is a compared change that awaits its verdict.
 type Check struct {
-	Repo *repo.Repo
+	Repo *git.Repo
 	// Base is the zero Commit before the first commit. When the change is
 	// uncommitted, Head is the commit below it.
-	Base, Head  repo.Commit
+	Base, Head  git.Commit
 	Uncommitted report.Uncommitted
 	Change      change.Change
 	Settings    settings.Settings // the target's
@@ -49,7 +49,7 @@ type Check struct {
 
 	options    Options
 	job        *forge.Job // nil outside CI
-	target     repo.Target
+	target     git.Target
 	reportOnly bool
 	ownDigest  string // of the comparison's findings, before any are added
 	// brokenSettings is the finding about the target's settings, if they are.
@@ -71,7 +71,7 @@ func Open(ctx context.Context, o Options) (*Check, error) {
 	if (o.Staged || o.WorkTree) && o.Head != "" {
 		return nil, errors.New("--head and --staged each name the head: give one of them")
 	}
-	r, err := repo.Open(ctx, o.Dir)
+	r, err := git.Open(ctx, o.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ const (
 
 // ExitStatus returns the status for an error from this package.
 func ExitStatus(err error) int {
-	if errors.Is(err, repo.ErrFetch) || errors.Is(err, forge.ErrUnavailable) {
+	if errors.Is(err, git.ErrFetch) || errors.Is(err, forge.ErrUnavailable) {
 		return ExitTemporary
 	}
 	return ExitError

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/forge"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/forge"
+	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/settings"
 )
 

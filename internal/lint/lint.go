@@ -7,7 +7,8 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/quality"
-	"github.com/testguard/testguard/internal/folder"
+	"github.com/testguard/testguard/internal/lint/qualitypass"
+	"github.com/testguard/testguard/internal/load/folder"
 )
 
 // A Result is what testcount lint -json prints. Fields may be added, never changed.
@@ -37,7 +38,7 @@ type Fix struct {
 
 // Options say which rules to run.
 type Options struct {
-	quality.Switches
+	qualitypass.Switches
 	// Advisory adds the advisory rules that are not switched, without letting them fail the run.
 	Advisory bool
 }
@@ -45,10 +46,10 @@ type Options struct {
 // Rules returns the rules to run, and those among them that fail the run.
 func (o Options) Rules() (shown, binding []*quality.Rule, err error) {
 	binding, err = o.Switches.Rules()
-	if err != nil || !o.Advisory || slices.Contains(o.Disable, quality.All) {
+	if err != nil || !o.Advisory || slices.Contains(o.Disable, qualitypass.All) {
 		return binding, binding, err
 	}
-	shown, err = quality.Switches{Enable: []string{quality.All}, Disable: o.Disable}.Rules()
+	shown, err = qualitypass.Switches{Enable: []string{qualitypass.All}, Disable: o.Disable}.Rules()
 	return shown, binding, err
 }
 

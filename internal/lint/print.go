@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer/quality"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
 )
 
 // WriteText prints a line for each finding.

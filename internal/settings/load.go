@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/git/change"
 )
 
 const maxSize = 1 << 20

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // byModule groups packages by the module that holds them in the box, as patterns.
@@ -22,7 +22,7 @@ func (v *verification) byModule(packages []*pkg) map[string][]string {
 	patterns := map[string][]string{}
 	for _, p := range packages {
 		if module := v.box.Module(p.Dir); module != "" {
-			patterns[module] = append(patterns[module], gotest.Local(module, p.Dir))
+			patterns[module] = append(patterns[module], gotool.Local(module, p.Dir))
 		}
 	}
 	return patterns
@@ -58,7 +58,7 @@ func (v *verification) survey(ctx context.Context) error {
 		_, _ = v.tool.Go(ctx, module, slices.AppendSeq(list, maps.Keys(imports))...) // Running the tests meets any error again.
 	}
 	var needs error
-	_, tagsChosen := gotest.Flag(v.tool.BuildFlags(), "tags")
+	_, tagsChosen := gotool.Flag(v.tool.BuildFlags(), "tags")
 	for _, p := range v.packages {
 		if v.box.Module(p.Dir) == "" {
 			p.giveUp("no module holds it")

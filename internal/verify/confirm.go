@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -42,7 +42,7 @@ type failure struct {
 func (v *verification) confirm(ctx context.Context) error {
 	for _, p := range v.packages {
 		for _, name := range slices.Sorted(maps.Keys(p.first.results)) {
-			if r := p.first.results[name]; r.status == gotest.Failed && r.owner != nil && !p.first.failsForOthers(name) {
+			if r := p.first.results[name]; r.status == gotool.Failed && r.owner != nil && !p.first.failsForOthers(name) {
 				p.failures = append(p.failures, &failure{result: r, name: name})
 			}
 		}
@@ -62,7 +62,7 @@ func (v *verification) confirm(ctx context.Context) error {
 // failsForOthers reports whether name is a runner in which one of its tests failed.
 func (o outcome) failsForOthers(name string) bool {
 	for inner, r := range o.results {
-		if r.status == gotest.Failed && r.owner != o.results[name].owner && r.owner != nil && strings.HasPrefix(inner, name+"/") {
+		if r.status == gotool.Failed && r.owner != o.results[name].owner && r.owner != nil && strings.HasPrefix(inner, name+"/") {
 			return true
 		}
 	}
@@ -132,14 +132,14 @@ func (f *failure) weigh(s side, n int, o outcome) doubt {
 	if !found && s == base { // The names of subtests can come from the code under test.
 		r.status = o.status(f.owner)
 	}
-	switch failed := r.status == gotest.Failed; {
+	switch failed := r.status == gotool.Failed; {
 	case s == head && failed:
 		return shown
 	case s == mixed && !failed, s == base && failed && n > 0:
 		return flaky
 	case s == base && failed:
 		return alreadyRed
-	case s == base && r.status != gotest.Passed:
+	case s == base && r.status != gotool.Passed:
 		return unproven
 	}
 	return confirmed

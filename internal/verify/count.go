@@ -3,8 +3,8 @@ package verify
 import (
 	"cmp"
 
-	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // count sums up the first run.
@@ -14,15 +14,15 @@ func (v *verification) count() *report.OldTests {
 		for _, t := range p.Tests {
 			status := p.first.status(t)
 			switch {
-			case t.Group && status != gotest.Passed && status != gotest.Failed:
+			case t.Group && status != gotool.Passed && status != gotool.Failed:
 				continue
-			case status == gotest.Passed:
+			case status == gotool.Passed:
 				counts.Passed++
-			case status == gotest.Failed:
+			case status == gotool.Failed:
 				counts.Failed++
 			default:
 				why := "it never started"
-				if status == gotest.Skipped {
+				if status == gotool.Skipped {
 					why = "it skips itself"
 				}
 				counts.NotRun = append(counts.NotRun, report.NotRun{Path: t.File.Path, Line: t.Line(), Test: t.Name, Why: cmp.Or(p.notRun[t], why)})

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -26,7 +26,7 @@ func (p *pkg) explaining(found []finding.Finding, f *failure) []int {
 	for _, explains := range []func(finding.Finding) bool{
 		func(stop finding.Finding) bool {
 			name, ok := onTest(stop)
-			return ok && name != "" && gotest.Within(f.sub, name)
+			return ok && name != "" && gotool.Within(f.sub, name)
 		},
 		func(stop finding.Finding) bool {
 			name, ok := onTest(stop)

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // filter applies the user's own -run and -skip to the tests' runners.
 func (v *verification) filter() error {
 	for _, flag := range []string{"run", "skip"} {
-		pattern, _ := gotest.Flag(v.runner.Flags, flag)
+		pattern, _ := gotool.Flag(v.runner.Flags, flag)
 		if _, err := regexp.Compile(pattern); err != nil {
 			return fmt.Errorf("go test's flag -%s: %w", flag, err)
 		}

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -73,7 +73,7 @@ func (v *verification) plain(output string) string {
 func (v *verification) addOutput(to string, p *pkg, f *failure) string {
 	text := "--- FAIL: " + f.name + "\n"
 	for _, name := range slices.Sorted(maps.Keys(p.first.results)) {
-		if r := p.first.results[name]; r.status == gotest.Failed && gotest.Within(name, f.name) {
+		if r := p.first.results[name]; r.status == gotool.Failed && gotool.Within(name, f.name) {
 			for line := range strings.Lines(r.output + "\n") {
 				if line != "\n" && !strings.HasPrefix(strings.TrimSpace(line), "--- FAIL: ") {
 					text += line

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -84,7 +84,7 @@ func (p *process) addGinkgo(o outcome) {
 		return
 	}
 	runner := tests[0].Runners[0]
-	statuses := map[string]gotest.Status{"passed": gotest.Passed, "skipped": gotest.Skipped, "pending": gotest.Skipped}
+	statuses := map[string]gotool.Status{"passed": gotool.Passed, "skipped": gotool.Skipped, "pending": gotool.Skipped}
 	for _, spec := range suites[0].SpecReports {
 		if spec.LeafNodeType != "It" { // A suite's set-up fails its runner.
 			continue
@@ -94,9 +94,9 @@ func (p *process) addGinkgo(o outcome) {
 				return at.LineNumber == t.Line() && path.Base(at.FileName) == path.Base(t.File.Path)
 			})
 		})
-		r := result{owner: cmp.Or(owner, o.results[runner].owner), status: cmp.Or(statuses[spec.State], gotest.Failed)}
+		r := result{owner: cmp.Or(owner, o.results[runner].owner), status: cmp.Or(statuses[spec.State], gotool.Failed)}
 		name := strings.Join(append(spec.ContainerHierarchyTexts, spec.LeafNodeText), " ")
-		if failure := spec.Failure; r.status == gotest.Failed {
+		if failure := spec.Failure; r.status == gotool.Failed {
 			r.output = fmt.Sprintf("%s:%d: %s\n%s", path.Base(failure.Location.FileName), failure.Location.LineNumber, failure.Message, failure.ForwardedPanic)
 		}
 		// Specs may share a text, and none may hide another's result.
@@ -104,7 +104,7 @@ func (p *process) addGinkgo(o outcome) {
 		for o.results[key].status != "" {
 			key += "'"
 		}
-		if r.status != gotest.Skipped || slices.Contains(tests, owner) { // What a filter leaves out is reported as skipped.
+		if r.status != gotool.Skipped || slices.Contains(tests, owner) { // What a filter leaves out is reported as skipped.
 			o.results[key] = r
 		}
 	}

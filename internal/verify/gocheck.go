@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -31,7 +31,7 @@ func (p *process) gocheckFlags() []string {
 // addGocheck reads the line that gocheck prints for each method, and the log below a failure.
 func (p *process) addGocheck(o outcome) {
 	header := regexp.MustCompile(`(?m)(PASS|FAIL EXPECTED|SKIP|MISS|FAIL|PANIC): .+?:\d+: (\w+)\.(\w+).*$|^(?:OOPS|OK): \d+ passed.*$`)
-	statuses := map[string]gotest.Status{"PASS": gotest.Passed, "FAIL EXPECTED": gotest.Passed, "SKIP": gotest.Skipped, "MISS": gotest.Skipped}
+	statuses := map[string]gotool.Status{"PASS": gotool.Passed, "FAIL EXPECTED": gotool.Passed, "SKIP": gotool.Skipped, "MISS": gotool.Skipped}
 	for runner, printed := range p.printed {
 		text := printed.String()
 		headers := header.FindAllStringIndex(text, -1)
@@ -46,7 +46,7 @@ func (p *process) addGocheck(o outcome) {
 			}
 			owner := p.owner(plan.Gocheck, runner, func(t *plan.Test) bool { return slices.Contains(t.Suites, suite) && (t.Group || t.Method == method) })
 			owner = cmp.Or(owner, o.results[runner].owner)
-			o.results[runner+"/"+suite+"."+method] = result{owner: owner, status: cmp.Or(statuses[m[1]], gotest.Failed), output: strings.TrimRight(text[at[0]:end], "-\n")}
+			o.results[runner+"/"+suite+"."+method] = result{owner: owner, status: cmp.Or(statuses[m[1]], gotool.Failed), output: strings.TrimRight(text[at[0]:end], "-\n")}
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // restoreModules gives the old tests back the modules that the change stopped
@@ -34,7 +34,7 @@ func (v *verification) restoreModules(p *pkg) bool {
 	if read(c.Base, path.Join(vendor, "modules.txt")) != nil {
 		// Two vendor folders cannot be merged, so the base's is taken whole.
 		for _, f := range c.Files {
-			if f.Path == goMod || f.Path == goSum || gotest.Within(f.Path, vendor) {
+			if f.Path == goMod || f.Path == goSum || gotool.Within(f.Path, vendor) {
 				v.plan.Old[f.Path] = true
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/internal/gotest"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -50,7 +50,7 @@ func (p *process) selection(given []string) []string {
 	for _, t := range p.tests {
 		runners = append(runners, t.Runners...)
 	}
-	own, _ := gotest.Flag(given, "run")
+	own, _ := gotool.Flag(given, "run")
 	return slices.Concat([]string{"-run=" + runPattern(runners, own)}, p.testifyFlags(), p.gocheckFlags(), p.ginkgoFlags())
 }
 
@@ -80,7 +80,7 @@ func (p *process) owner(style plan.Style, runner string, fits func(*plan.Test) b
 	return group
 }
 
-func (p *process) outcome(ran gotest.Outcome) outcome {
+func (p *process) outcome(ran gotool.Outcome) outcome {
 	o, checked := outcome{results: map[string]result{}}, passedSomething(ran)
 	for _, t := range ran.Tests {
 		runner, sub, _ := strings.Cut(t.Name, "/")
@@ -92,8 +92,8 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 			}
 		}
 		// A test whose subtests all skip has checked nothing.
-		if t.Status == gotest.Passed && !checked[t.Name] {
-			r.status = gotest.Skipped
+		if t.Status == gotool.Passed && !checked[t.Name] {
+			r.status = gotool.Skipped
 		}
 		o.results[t.Name] = r
 	}
@@ -101,21 +101,21 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 	p.addGinkgo(o)
 	failed := false
 	for _, t := range ran.Tests {
-		failed = failed || t.Status == gotest.Failed
+		failed = failed || t.Status == gotool.Failed
 		// On the head, a guess at the culprit would excuse a test that may not even be there.
-		if t.Status == gotest.Failed && !o.failsBelow(t.Name) && o.results[t.Name].owner == nil && p.side != head {
+		if t.Status == gotool.Failed && !o.failsBelow(t.Name) && o.results[t.Name].owner == nil && p.side != head {
 			p.blame(o, t)
 		}
 	}
 	switch {
-	case ran.Status != gotest.Failed:
-		o.results["TestMain"] = result{owner: p.pkg.process, status: gotest.Passed}
+	case ran.Status != gotool.Failed:
+		o.results["TestMain"] = result{owner: p.pkg.process, status: gotool.Passed}
 	case !failed:
-		o.results["TestMain"] = result{owner: p.pkg.process, status: gotest.Failed, output: ran.Output}
+		o.results["TestMain"] = result{owner: p.pkg.process, status: gotool.Failed, output: ran.Output}
 	}
 	if !p.finished { // A crash is printed outside the test that it ended.
 		for name, r := range o.results {
-			if r.status == gotest.Failed && r.owner != p.pkg.process && !strings.Contains(r.output, "panic: ") && !o.failsBelow(name) {
+			if r.status == gotool.Failed && r.owner != p.pkg.process && !strings.Contains(r.output, "panic: ") && !o.failsBelow(name) {
 				r.output += "the test process ended during this test\n" + withoutVerdict(ran.Output)
 				o.results[name] = r
 			}
@@ -125,9 +125,9 @@ func (p *process) outcome(ran gotest.Outcome) outcome {
 }
 
 // passedSomething returns the tests that are, or hold, an innermost one that passed.
-func passedSomething(ran gotest.Outcome) map[string]bool {
+func passedSomething(ran gotool.Outcome) map[string]bool {
 	names := map[string]bool{}
-	for _, leaf := range ran.Leaves(gotest.Passed) {
+	for _, leaf := range ran.Leaves(gotool.Passed) {
 		for end := len(leaf.Name); end > 0; end = strings.LastIndexByte(leaf.Name[:end], '/') {
 			names[leaf.Name[:end]] = true
 		}
@@ -136,14 +136,14 @@ func passedSomething(ran gotest.Outcome) map[string]bool {
 }
 
 // blame gives a runner's own failure, as in a suite's set-up, to the first of its tests that it kept from running.
-func (p *process) blame(o outcome, runner gotest.Test) {
+func (p *process) blame(o outcome, runner gotool.Test) {
 	members := slices.DeleteFunc(slices.Clone(p.tests), func(t *plan.Test) bool { return !slices.Contains(t.Runners, runner.Name) })
 	if len(members) == 0 {
 		return
 	}
-	i := slices.IndexFunc(members, func(t *plan.Test) bool { return !t.Group && o.status(t) != gotest.Passed })
+	i := slices.IndexFunc(members, func(t *plan.Test) bool { return !t.Group && o.status(t) != gotool.Passed })
 	t := members[max(i, 0)]
-	o.results[runner.Name+"/"+t.Name] = result{owner: t, status: gotest.Failed, output: runner.Output}
+	o.results[runner.Name+"/"+t.Name] = result{owner: t, status: gotool.Failed, output: runner.Output}
 }
 
 func withoutVerdict(output string) string {

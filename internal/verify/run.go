@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -26,7 +26,7 @@ const maxTests = 500
 type result struct {
 	owner  *plan.Test // nil if it is no selected test's
 	sub    string     // its name below its owner's
-	status gotest.Status
+	status gotool.Status
 	output string
 }
 
@@ -38,8 +38,8 @@ type outcome struct {
 }
 
 // status returns "" for a test of which nothing ran.
-func (o outcome) status(t *plan.Test) gotest.Status {
-	for _, status := range []gotest.Status{gotest.Failed, gotest.Passed, gotest.Skipped} {
+func (o outcome) status(t *plan.Test) gotool.Status {
+	for _, status := range []gotool.Status{gotool.Failed, gotool.Passed, gotool.Skipped} {
 		for _, r := range o.results {
 			if r.owner == t && r.status == status {
 				return status
@@ -52,7 +52,7 @@ func (o outcome) status(t *plan.Test) gotest.Status {
 // failsBelow reports whether anything inside the result called name failed.
 func (o outcome) failsBelow(name string) bool {
 	for other, r := range o.results {
-		if r.status == gotest.Failed && strings.HasPrefix(other, name+"/") {
+		if r.status == gotool.Failed && strings.HasPrefix(other, name+"/") {
 			return true
 		}
 	}
@@ -63,7 +63,7 @@ func (o outcome) failsBelow(name string) bool {
 func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choose func(*pkg) []*plan.Test) (map[*pkg]outcome, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	given, _ := gotest.Flag(v.runner.Flags, "p")
+	given, _ := gotool.Flag(v.runner.Flags, "p")
 	if n, err := strconv.Atoi(given); err == nil && n > 0 {
 		group.SetLimit(n)
 	}
@@ -102,9 +102,9 @@ func (v *verification) runPast(ctx context.Context, s side, p *pkg, tests []*pla
 	}
 	for _, t := range tests {
 		switch status := o.status(t); {
-		case status == gotest.Failed && t.Style != plan.Ginkgo:
+		case status == gotool.Failed && t.Style != plan.Ginkgo:
 			batches = append(batches, []*plan.Test{t})
-		case status == gotest.Failed || status == "":
+		case status == gotool.Failed || status == "":
 			waiting = append(waiting, t)
 		}
 	}
@@ -121,7 +121,7 @@ func (v *verification) runPast(ctx context.Context, s side, p *pkg, tests []*pla
 		maps.DeleteFunc(o.results, func(_ string, r result) bool { return slices.Contains(batch, r.owner) })
 		maps.DeleteFunc(again.results, func(name string, r result) bool {
 			known := o.results[name]
-			return known.status == gotest.Failed && known.owner != nil || known.status != "" && r.owner == nil
+			return known.status == gotool.Failed && known.owner != nil || known.status != "" && r.owner == nil
 		})
 		maps.Copy(o.results, again.results)
 	}
@@ -134,13 +134,13 @@ func (v *verification) runOnce(ctx context.Context, s side, p *pkg, tests []*pla
 	run := &process{pkg: p, side: s, tests: tests, specReport: scratch + ".json", printed: map[string]*strings.Builder{}}
 	// With -o, a second run finds the program linked.
 	flags := slices.Concat([]string{"-count=1", "-vet=off", "-failfast=false", "-o=" + scratch + ".test"}, p.flags, run.selection(v.runner.Flags))
-	if _, set := gotest.Flag(v.runner.Flags, "timeout"); !set {
+	if _, set := gotool.Flag(v.runner.Flags, "timeout"); !set {
 		// A test that hangs must leave time to confirm that it does.
 		flags = append(flags, "-timeout="+max(v.Limit/8, time.Second).String())
 	}
 	runner, module := v.runner, v.box.Module(p.Dir)
 	runner.Printed, runner.Reap = run.print, true
-	result, err := runner.Run(ctx, gotest.Target{Module: module, Packages: []string{gotest.Local(module, p.Dir)}, Flags: flags})
+	result, err := runner.Run(ctx, gotool.Target{Module: module, Packages: []string{gotool.Local(module, p.Dir)}, Flags: flags})
 	switch {
 	case err != nil && s == head && ctx.Err() == nil: // What cannot run there shows nothing.
 		return outcome{notBuilt: err.Error()}, false, nil
@@ -148,7 +148,7 @@ func (v *verification) runOnce(ctx context.Context, s side, p *pkg, tests []*pla
 		return outcome{}, false, err
 	case s == head && run.green: // Whatever failed there, CI does not show it.
 		return outcome{}, false, nil
-	case result[0].Status == gotest.NotBuilt:
+	case result[0].Status == gotool.NotBuilt:
 		return outcome{notBuilt: result[0].Output + "\n"}, false, nil
 	}
 	return run.outcome(result[0]), !run.finished && len(result[0].Tests) > 0, nil

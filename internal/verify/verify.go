@@ -17,8 +17,8 @@ import (
 
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate"
-	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plan"
 	"github.com/testguard/testguard/internal/verify/sandbox"
 )
@@ -65,7 +65,7 @@ type verification struct {
 	plan  plan.Plan
 	box   *sandbox.Box
 	// tool may download modules, and runner runs the change's code.
-	tool, runner gotest.Runner
+	tool, runner gotool.Runner
 	packages     []*pkg
 	pruned       map[string]*prunedFile // by path
 	modules      map[string][]byte      // see restoreModules
@@ -89,7 +89,7 @@ func extend(ctx context.Context, c *gate.Check, o Options) (_ *report.OldTests, 
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, v.box.Close()) }()
-	v.tool = gotest.Runner{
+	v.tool = gotool.Runner{
 		Root: v.box.Root, Command: c.Settings.Test.Command, Flags: c.Settings.Test.Flags,
 		Env: []string{"TMPDIR=" + v.box.Temp, "TMP=" + v.box.Temp, "GOTMPDIR=" + v.box.Temp},
 	}.With(o.Flags...)

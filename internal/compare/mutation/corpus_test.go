@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/git/change"
 )
 
 // A folder is one package's Go files and its module's go.mod.

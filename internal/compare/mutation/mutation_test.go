@@ -21,9 +21,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/compare"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/settings"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/testguard/testguard/internal/affected"
-	"github.com/testguard/testguard/internal/golden"
+	"github.com/testguard/testguard/internal/compare/golden"
+	"github.com/testguard/testguard/internal/local/affected"
 )
 
 // covers reports whether pattern matches name or a folder above it.

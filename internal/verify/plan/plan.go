@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/settings"
-	"github.com/testguard/testguard/internal/source"
 )
 
 // A Plan is the part of a change to undo, and the tests to run then.
@@ -85,7 +85,7 @@ type planner struct {
 // Make plans the verification of c.
 func Make(c change.Change, s settings.Settings) (Plan, error) {
 	p := &planner{files: c.Files, settings: s, folders: map[string]*folder{}, answers: map[string]bool{}, paths: map[*piece][]string{}, embeds: map[string][]string{}}
-	base, head := source.Sides(c)
+	base, head := load.Sides(c)
 	p.base, p.head = &tree{Side: base}, &tree{Side: head}
 	plan := Plan{Old: map[string]bool{}, Helpers: p.isHelper}
 	code := map[string][]change.File{} // by folder

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/testguard/testguard/internal/change"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/settings"
 )
 

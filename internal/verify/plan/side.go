@@ -11,9 +11,9 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
-	"github.com/testguard/testguard/internal/affected"
-	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/golden"
+	"github.com/testguard/testguard/internal/compare/golden"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/local/affected"
 )
 
 // isTestSide reports whether a changed file belongs to the tests, and not to the code under test.

@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/internal/change"
-	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/source"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/load"
 )
 
 // A tree is one side's code by path, with the questions that concern all of it.
 type tree struct {
-	*source.Side
-	sources []*source.File      // see all
+	*load.Side
+	sources []*load.File        // see all
 	imports map[string][]string // see importers
 }
 
@@ -36,7 +36,7 @@ func (t *tree) code(dir string) (names []string) {
 func (t *tree) hasTests(dir string) bool { return slices.ContainsFunc(t.code(dir), isTest) }
 
 // read returns nil unless name is a regular file.
-func (t *tree) read(name string) *source.File {
+func (t *tree) read(name string) *load.File {
 	if e := change.Search(t.List(path.Dir(name)), name); e.Kind == change.Regular {
 		return t.Read(e)[0]
 	}
@@ -59,14 +59,14 @@ func (t *tree) file(name string) (file *analyzer.File) {
 }
 
 // all reads every Go file. Only a change to helpers or data needs that.
-func (t *tree) all() []*source.File {
+func (t *tree) all() []*load.File {
 	if t.sources != nil {
 		return t.sources
 	}
 	var files []change.Entry
 	for dirs := []string{"."}; len(dirs) > 0; dirs = dirs[1:] {
 		for _, e := range t.List(dirs[0]) {
-			if e.Kind == change.Dir && !gotest.Skips(e.Path) {
+			if e.Kind == change.Dir && !gotool.Skips(e.Path) {
 				dirs = append(dirs, e.Path)
 			} else if e.Kind == change.Regular && isCode(e.Path) {
 				files = append(files, e)
@@ -89,7 +89,7 @@ func (t *tree) testFolders(dir string) (dirs []string) {
 // importPath returns the import path of the package in dir, or "" outside any module.
 func (t *tree) importPath(dir string) string {
 	if m := t.Module(dir); m.Root != "" {
-		return path.Join(m.Path, gotest.Local(m.Root, dir))
+		return path.Join(m.Path, gotool.Local(m.Root, dir))
 	}
 	return ""
 }

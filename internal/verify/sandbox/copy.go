@@ -8,15 +8,15 @@ import (
 	"path/filepath"
 
 	"github.com/testguard/testguard/internal/gate"
-	"github.com/testguard/testguard/internal/repo"
+	"github.com/testguard/testguard/internal/git"
 )
 
 // maxIgnored tells the generated code and assets that a build needs from its output.
 const maxIgnored = 32 << 20
 
 // Copy returns a box that holds one tree, with the checkout's smaller ignored files and folders.
-func Copy(ctx context.Context, r *repo.Repo, tree string) (*Box, error) {
-	b, err := New(&gate.Check{Repo: r, Base: repo.Commit{ID: tree}})
+func Copy(ctx context.Context, r *git.Repo, tree string) (*Box, error) {
+	b, err := New(&gate.Check{Repo: r, Base: git.Commit{ID: tree}})
 	if err != nil {
 		return nil, err
 	}

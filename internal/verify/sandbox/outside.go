@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/repo"
+	"github.com/testguard/testguard/internal/git"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // copyIn copies a file, link or folder of the checkout to the same place in root.
@@ -59,11 +59,11 @@ func (b *Box) Borrow() (bool, error) {
 	}
 	cmd := b.check.Repo.Command("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	cmd.Dir = b.checkout
-	out, err := repo.Output(cmd)
+	out, err := git.Output(cmd)
 	b.borrowed = slices.DeleteFunc(strings.Split(out, "\x00"), func(name string) bool {
 		base := path.Base(name)
 		return base[0] == '.' || base == "node_modules" || base == "vendor" || strings.HasPrefix(base, "go.work") ||
-			gotest.Within(b.dir, filepath.Join(b.checkout, name)) // TMPDIR may lie in the checkout
+			gotool.Within(b.dir, filepath.Join(b.checkout, name)) // TMPDIR may lie in the checkout
 	})
 	return len(b.borrowed) > 0, err
 }
@@ -75,7 +75,7 @@ func (b *Box) anchor(root *os.Root, files []string) error {
 		return nil
 	}
 	for _, name := range files {
-		if base := path.Base(name); base != "go.mod" && base != "go.work" || gotest.Skips(path.Dir(name)) {
+		if base := path.Base(name); base != "go.mod" && base != "go.work" || gotool.Skips(path.Dir(name)) {
 			continue
 		}
 		// vendor/modules.txt must agree with go.mod, and makes its paths unused.

@@ -16,11 +16,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/internal/change"
 	"github.com/testguard/testguard/internal/gate"
-	"github.com/testguard/testguard/internal/gotest"
-	"github.com/testguard/testguard/internal/repo"
-	"github.com/testguard/testguard/internal/report"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/git"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // A Box is the folder in which tests run. The caller must call Close.
@@ -145,7 +145,7 @@ func (b *Box) Lay(ctx context.Context, mix Mix) error {
 		return err
 	}
 	// Tests ask git for the top folder, and must not be given a repository above the box.
-	_, err = repo.Output(gotest.Runner{Root: b.Root}.Cmd(ctx, ".", "git", "init", "-q", "--template="))
+	_, err = git.Output(gotool.Runner{Root: b.Root}.Cmd(ctx, ".", "git", "init", "-q", "--template="))
 	return err
 }
 
@@ -166,10 +166,10 @@ func (b *Box) export(ctx context.Context, gitDir, commit, dir string) (map[strin
 	if err := errors.Join(os.MkdirAll(b.Path(dir), 0o777), os.RemoveAll(filepath.Join(b.dir, "index"))); err != nil {
 		return nil, err
 	}
-	if _, err := repo.Output(b.git(ctx, gitDir, dir, "read-tree", "--reset", "-u", commit)); err != nil {
+	if _, err := git.Output(b.git(ctx, gitDir, dir, "read-tree", "--reset", "-u", commit)); err != nil {
 		return nil, err
 	}
-	out, err := repo.Output(b.git(ctx, gitDir, dir, "ls-files", "-z", "--stage"))
+	out, err := git.Output(b.git(ctx, gitDir, dir, "ls-files", "-z", "--stage"))
 	files := map[string]change.Entry{}
 	for record := range strings.SplitSeq(out, "\x00") {
 		if header, name, ok := strings.Cut(record, "\t"); ok { // "MODE ID STAGE"
@@ -235,10 +235,10 @@ func (b *Box) applyHead(ctx context.Context, root *os.Root, changed []change.Fil
 		// Without --index, this only reads the user's index.
 		write = b.check.Repo.Command("checkout-index", "--force", "-z", "--stdin", "--prefix="+filepath.ToSlash(b.Root)+"/")
 		write.Dir = b.checkout
-	} else if _, err := repo.Output(b.git(ctx, b.gitDir, ".", "read-tree", b.check.Head.ID)); err != nil {
+	} else if _, err := git.Output(b.git(ctx, b.gitDir, ".", "read-tree", b.check.Head.ID)); err != nil {
 		return err
 	}
 	write.Stdin = strings.NewReader(names.String())
-	_, err := repo.Output(write)
+	_, err := git.Output(write)
 	return err
 }

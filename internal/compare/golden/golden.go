@@ -1,0 +1,132 @@
+// Package golden judges the files that tests read: goldens, scripts, fuzz
+// corpora, regression suites and the rest of testdata.
+//
+// It classifies each changed file by its path, pairs deleted files with the
+// places they moved to, judges each pair, and folds identical edits. The tests
+// beside a file are parsed only when its path leaves a question open.
+package golden
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/settings"
+)
+
+// batchSize is how many files are read in one round trip, and held in memory at once.
+const batchSize = 128
+
+// A pair is a file of the base and what became of it.
+type pair struct {
+	kind       kind
+	base, head change.Entry // head is the zero Entry when the file is gone
+}
+
+// A comparison holds the state of one call of Compare.
+type comparison struct {
+	change       change.Change
+	settings     settings.Settings
+	base, head   *side
+	parsed       map[change.Entry]*analyzer.File // see side.parse
+	tests        []change.File                   // the changed test files
+	changedTests map[string]bool                 // their folders, where one is left
+	renamed      map[string]string               // where each case and each whole folder moved
+	newWords     map[string]int                  // see wordBalance
+	snapshots    map[string][]placedSnapshot     // see gainedSnapshots
+	losses       []loss
+	err          error // the first failed read; later results are discarded
+}
+
+// Compare reports the goldens, scripts, corpus files and regression suites that c changes or loses.
+func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
+	g := &comparison{change: c, settings: s, parsed: map[change.Entry]*analyzer.File{}, changedTests: map[string]bool{}, renamed: map[string]string{}}
+	g.base, g.head = g.newSide(c.Base), g.newSide(c.Head)
+	var pairs, deleted []pair
+	var added []change.Entry
+	for _, f := range c.Files {
+		switch k := kindOf(s, f.Path); {
+		case k == unwatched:
+			if isTestFile(f.Path) && !strings.Contains("/"+f.Path, "/vendor/") {
+				g.tests = append(g.tests, f)
+				if f.Head.Exists() {
+					g.changedTests[path.Dir(f.Path)] = true
+				}
+			}
+		case !f.Base.Exists():
+			added = append(added, f.Head)
+		case !f.Head.Exists():
+			deleted = append(deleted, pair{kind: k, base: f.Base})
+		default:
+			pairs = append(pairs, pair{k, f.Base, f.Head})
+		}
+	}
+	g.findOrphans()
+	g.findUnlisted()
+	pairs = append(pairs, g.followSuites(deleted, added)...)
+	pairs = append(pairs, g.followMoves(deleted, added, pairs)...)
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.base.ID == p.head.ID && p.base.Kind == p.head.Kind })
+	for batch := range slices.Chunk(pairs, batchSize) {
+		var bases, heads []change.Entry
+		for _, p := range batch {
+			bases, heads = append(bases, p.base), append(heads, p.head)
+		}
+		before, after := g.base.read(bases), g.head.read(heads)
+		for i, p := range batch {
+			g.judge(p, before[i], after[i])
+		}
+	}
+	if g.err != nil {
+		return nil, g.err
+	}
+	return fold(g.losses), nil
+}
+
+// judge records what the tests lose by one file's change.
+func (c *comparison) judge(p pair, before, after content) {
+	if before.isText && after.isText && before.text == after.text {
+		return // only the line endings changed
+	}
+	k := c.refine(p.kind, p.base.Path)
+	if k == golden && c.keepsSnapshots(p, before, after) {
+		return
+	}
+	l := loss{rule: finding.GoldenChanged, severity: finding.Stop, path: p.head.Path, what: "the " + k.String() + " changed", edit: diff(before, after)}
+	switch {
+	case !p.head.Exists():
+		l.path = p.base.Path
+		c.judgeDeletion(&l, k, before)
+	case p.base.Kind != p.head.Kind:
+		l.what = "the " + k.String() + " was replaced by another kind of file"
+	case k == corpus:
+		l.rule, l.what = finding.CaseRemoved, "the fuzz corpus file holds another input"
+	case k == fixture && c.isInput(p.base.Path, before, after):
+		l.severity, l.what = finding.Note, "an input of the tests changed"
+	case !before.isText || !after.isText:
+	case k == script && !judgeScript(&l, before.text, after.text), k == suite && !judgeSuite(&l, before.text, after.text):
+		return
+	}
+	if p.head.Exists() && p.head.Path != p.base.Path {
+		l.movedFrom = p.base.Path
+	}
+	c.losses = append(c.losses, l)
+}
+
+func (c *comparison) judgeDeletion(l *loss, k kind, before content) {
+	l.what = "the " + k.String() + " was deleted, or moved to where no test reads it"
+	switch {
+	case k == suite:
+		l.rule, l.what = finding.SuiteRemoved, "the regression suite was deleted, or renamed so that it is not run"
+	case k == script, k == corpus:
+		l.rule = finding.CaseRemoved
+	case k != fixture || !c.isInput(l.path, before, content{}):
+	case !housekeeping(l.path) && c.base.readersOf(l.path).lists(l.path):
+		l.rule, l.what = finding.CaseRemoved, "the tests run a case for each such file, and this one is gone"
+	default:
+		// A test that read it by name now fails, or was edited, which the rules on Go source judge.
+		l.severity, l.what = finding.Note, "an input of the tests was deleted"
+	}
+}

@@ -1,0 +1,110 @@
+package golden
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// namedFolders hold files that are found by the name of a test function.
+var namedFolders = []string{"testdata/fuzz", ".snapshots"}
+
+// findOrphans reports the corpus files and snapshots that stay behind when
+// their test is renamed or moved: the corpus no longer runs, and the snapshot is recorded anew.
+func (c *comparison) findOrphans() {
+	var owned []change.Entry
+	owner := map[string]string{} // the package's folder, by owned path
+	for _, f := range c.tests {
+		dir := path.Dir(f.Path)
+		for _, folder := range namedFolders {
+			top, _, _ := strings.Cut(folder, "/")
+			if !f.Base.Exists() || !c.head.find(path.Join(dir, top)).Exists() {
+				continue
+			}
+			for _, e := range c.head.list(path.Join(dir, folder)) {
+				if owner[e.Path] == "" {
+					owned, owner[e.Path] = append(owned, e), dir
+				}
+			}
+		}
+	}
+	if len(owned) == 0 {
+		return
+	}
+	bases, heads := change.Sides(c.tests)
+	before, after := declaredTests(bases, c.base.read(bases)), declaredTests(heads, c.head.read(heads))
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(after)), func(test string) bool { return !before[test] }) {
+		return // nothing was renamed or moved; a test that is simply gone is another rule's finding
+	}
+	for _, e := range owned {
+		test, _, _ := strings.Cut(stem(e.Path), "-")
+		if key := path.Join(owner[e.Path], test); !before[key] || after[key] {
+			continue
+		}
+		rule, files := finding.GoldenChanged, []change.Entry{e}
+		if e.Kind == change.Dir {
+			rule, files = finding.CaseRemoved, c.head.list(e.Path)
+		}
+		for _, file := range files {
+			c.losses = append(c.losses, loss{
+				rule: rule, severity: finding.Stop, path: file.Path, edit: edit{line: 1},
+				what: "no test reads this file, now that there is no " + test,
+			})
+		}
+	}
+}
+
+// declaredTests returns the set of "folder/TestName".
+func declaredTests(files []change.Entry, sources []content) map[string]bool {
+	tests := map[string]bool{}
+	for i, source := range sources {
+		for _, name := range analyzer.TestNames([]byte(source.text)) {
+			tests[path.Join(path.Dir(files[i].Path), name)] = true
+		}
+	}
+	return tests
+}
+
+// findUnlisted reports the files that stay in place while the glob that found them is narrowed.
+func (c *comparison) findUnlisted() {
+	edited := slices.DeleteFunc(slices.Clone(c.tests), func(f change.File) bool {
+		return !f.Base.Exists() || !f.Head.Exists() || !c.head.find(path.Join(path.Dir(f.Path), "testdata")).Exists()
+	})
+	bases, heads := change.Sides(edited)
+	var dirs []string
+	for i, after := range c.head.read(heads) {
+		if !strings.Contains(after.text, "Glob(") {
+			continue
+		}
+		for line := range strings.Lines(c.base.read(bases[i : i+1])[0].text) {
+			if strings.Contains(line, "Glob(") && !strings.Contains(after.text, strings.TrimSpace(line)) {
+				dirs = append(dirs, path.Dir(heads[i].Path))
+			}
+		}
+	}
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+		old, now := c.base.readersIn(dir), c.head.readersIn(dir)
+		files := c.head.walk(path.Join(dir, "testdata"))
+		// A glob that finds nothing here was not understood, and one that finds a file's companion still runs its case.
+		cases := map[string]bool{}
+		for _, e := range files {
+			if now.lists(e.Path) {
+				cases[caseOf(e.Path)], cases[path.Dir(e.Path)] = true, true
+			}
+		}
+		for _, e := range files {
+			rest, listed := old.listing(e.Path)
+			if len(cases) > 0 && listed && !cases[caseOf(e.Path)] && (rest == "" || !cases[path.Dir(e.Path)]) && !now.names(e.Path) && c.base.find(e.Path).Exists() {
+				c.losses = append(c.losses, loss{
+					rule: finding.CaseRemoved, severity: finding.Stop, path: e.Path, edit: edit{line: 1},
+					what: "the glob by which the tests found this file no longer matches it",
+				})
+			}
+		}
+	}
+}

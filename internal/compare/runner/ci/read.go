@@ -1,0 +1,135 @@
+package ci
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// Limits, far above real use, that keep a file that calls or expands itself from costing much.
+const (
+	maxDepth        = 16      // calls, includes and nested variables
+	maxSteps        = 500_000 // statements, YAML nodes and expansions, in all
+	maxValue        = 1 << 16 // bytes in one variable
+	maxScript       = 1 << 18 // bytes in one script, since the parser does not limit its own depth
+	maxNesting      = 300     // two or three for each level of a script
+	maxCombinations = 256     // of a matrix, as on GitHub
+)
+
+// ErrTooComplex says that the files expand past the reader's limits.
+var ErrTooComplex = errors.New("the CI files and build scripts are past a limit: 500,000 steps, 256 KiB in a test script, or about 100 levels of nesting")
+
+// Read lists the commands of a tree's CI jobs and hooks, and of the Makefiles
+// and scripts that are directly in the given folders ("." is the root).
+func Read(tree change.Tree, folders ...string) (Runners, error) {
+	return new(Cache).Read(tree, folders...)
+}
+
+// A reading is what one file's entries run, with all that this rests on.
+type reading struct {
+	commands []Command
+	entries  map[Entry]bool
+	steps    int
+	sought   map[string]change.Entry // the files that were looked for; the zero Entry if absent
+	globbed  map[string][]string     // the files that each pattern matched
+}
+
+// A reader makes one reading. It reads nothing after the first error.
+type reader struct {
+	*files
+	reading
+	documents map[string]*node
+	recorded  map[string]bool
+	nesting   int
+	checkout  string // the folder in which the job being read has the repository, if not its workspace
+}
+
+func readFile(f *files, name string) *reading {
+	r := &reader{
+		files: f, documents: map[string]*node{}, recorded: map[string]bool{},
+		reading: reading{entries: map[Entry]bool{}, sought: map[string]change.Entry{}, globbed: map[string][]string{}},
+	}
+	if text, ok := r.text(name); ok {
+		r.readEntries(name, text)
+	}
+	done := r.reading // a copy, which keeps no file in memory
+	return &done
+}
+
+func (r *reader) readEntries(name, text string) {
+	switch formatOf(name) {
+	case githubWorkflow:
+		r.githubWorkflow(name)
+	case gitlabPipeline:
+		r.gitlabPipeline(name)
+	case otherPipeline:
+		r.commandList(Job, name)
+	case taskFile:
+		r.commandList(Local, name)
+	case hookList:
+		r.commandList(Hook, name)
+	case hookScript:
+		r.newShell(r.enter(Hook, name, "")).runFile(name, nil)
+	case makeFile:
+		r.makeTargets(name)
+	case shellScript:
+		// Most scripts have no word of tests, and are not worth parsing unless something calls them.
+		if at := r.enter(Local, name, ""); mentionsTests(text) || strings.Contains(text, "guard") {
+			r.newShell(at).runFile(name, nil)
+		}
+	}
+}
+
+// enter returns what every command of an entry starts from.
+func (r *reader) enter(kind EntryKind, file, name string) Command {
+	entry := Entry{kind, file, name}
+	r.entries[entry] = true
+	return Command{Entry: entry, Path: file, Line: 1, Dir: ".", OS: "linux", When: Always}
+}
+
+func (r *reader) record(c Command) {
+	if key := fmt.Sprint(c); !r.recorded[key] {
+		r.recorded[key] = true
+		r.commands = append(r.commands, c)
+	}
+}
+
+// spend counts one step, and reports whether reading may go on.
+func (r *reader) spend() bool {
+	if r.steps++; r.steps > maxSteps {
+		r.err = cmp.Or(r.err, ErrTooComplex)
+	}
+	return r.err == nil
+}
+
+// find returns the entry at name, and notes that the reading rests on it.
+func (r *reader) find(name string) change.Entry {
+	e := r.lookUp(name)
+	r.sought[name] = e
+	return e
+}
+
+// glob returns the files that match a pattern whose wildcards are all in its last part.
+func (r *reader) glob(pattern string) []string {
+	names := r.matching(pattern)
+	r.globbed[pattern] = names
+	r.load(names...)
+	return names
+}
+
+// text returns a file's content, or that of the file that it links to.
+func (r *reader) text(name string) (string, bool) {
+	e := r.find(name)
+	r.load(name)
+	text, ok := r.texts[name]
+	for hops := 0; e.Kind == change.Symlink && hops < maxDepth; hops++ {
+		e = r.find(path.Join(path.Dir(e.Path), text))
+		r.load(e.Path)
+		text = r.texts[e.Path]
+	}
+	return text, ok
+}

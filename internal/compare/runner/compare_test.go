@@ -1,0 +1,84 @@
+package runner_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/testguard/testguard/internal/compare/changetest"
+	"github.com/testguard/testguard/internal/compare/runner"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/settings"
+)
+
+func TestCases(t *testing.T) { changetest.Run(t, "testdata/*.txtar", runner.Compare) }
+
+// A watchedTree notes which files are read.
+type watchedTree struct {
+	change.Tree
+	read map[string]bool
+}
+
+func (w watchedTree) Read(entries ...change.Entry) ([]change.Blob, error) {
+	for _, e := range entries {
+		w.read[e.Path] = true
+	}
+	return w.Tree.Read(entries...)
+}
+
+func TestReadsOnlyWhatTheChangeCallsFor(t *testing.T) {
+	const workflow = ".github/workflows/ci.yml"
+	for _, tt := range []struct {
+		name, old, now string
+		spared         []string
+	}{
+		{"a new step", "steps: [", "steps: [{run: date}, ", []string{"a/a_test.go", "b/b_test.go", "Makefile", ".github/workflows/other.yml"}},
+		{"packages are listed", "./...", "./a ./b", []string{"a/a_test.go", "b/b_test.go"}},
+		{"a package is left out", "./...", "./a", []string{"a/a_test.go"}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			base := change.Memory{
+				workflow:                      "on: pull_request\njobs: {test: {steps: [{run: go test ./...}]}}",
+				".github/workflows/other.yml": "name: " + tt.name, // unlike any that was read before
+				"Makefile":                    "# " + tt.name,
+				"a/a_test.go":                 "package a\n\nfunc TestA(t *testing.T) {}\n",
+				"b/b_test.go":                 "package b\n\nfunc TestB(t *testing.T) {}\n",
+			}
+			head := maps.Clone(base)
+			head[workflow] = strings.Replace(base[workflow], tt.old, tt.now, 1)
+			c, read := change.Between(base, head), map[string]bool{}
+			c.Base, c.Head = watchedTree{base, read}, watchedTree{head, read}
+			if _, err := runner.Compare(c, settings.Default()); err != nil {
+				t.Fatal(err)
+			}
+			if !read[workflow] || slices.ContainsFunc(tt.spared, func(name string) bool { return read[name] }) {
+				t.Errorf("read %v, want the workflow and none of %v", read, tt.spared)
+			}
+		})
+	}
+}
+
+// FuzzSameCommandsPass changes only the line endings of every kind of CI file, so that both sides are read and judged.
+func FuzzSameCommandsPass(f *testing.F) {
+	f.Add("on: pull_request\njobs: {a: {strategy: {matrix: {t: [a, b]}}, steps: [{run: 'go test -tags ${{ matrix.t }} ./...'}, {run: guard}]}}")
+	f.Add("t: {rules: [{if: $A =~ /b/}], script: [ginkgo -r, make test, ./test.sh]}")
+	f.Add("A ?= -race\ntest:\n\tgo test $(A) -run 'A|B/c' $(shell go list ./... | grep -v a)")
+	f.Add("set -e\nfor a in b c; do [[ -n ${D:-} ]] && go test ./$a/... || exit; done")
+	f.Fuzz(func(t *testing.T, text string) {
+		base, head := change.Memory{"a/a_test.go": "package a\n\nfunc TestA(t *testing.T) {}\n"}, change.Memory{}
+		maps.Copy(head, base)
+		for _, name := range []string{".github/workflows/ci.yml", ".gitlab-ci.yml", "Makefile", "test.sh", "Taskfile.yml"} {
+			base[name], head[name] = text+"\n", strings.ReplaceAll(text+"\n", "\n", "\r\n")
+		}
+		found, err := runner.Compare(change.Between(base, head), settings.Default())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range found {
+			if !strings.Contains(text, "\r") && !strings.Contains(f.Message, "cannot be judged") {
+				t.Errorf("found against itself: %+v", f)
+			}
+		}
+	})
+}

@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/settings"
+)
+
+const workflowFolder = ".github/workflows"
+
+// editedFolders returns the folders whose Makefiles and scripts c may affect,
+// or none if it leaves every command as it is.
+func editedFolders(c change.Change) ([]string, error) {
+	var folders []string
+	var workflows []change.File
+	for _, f := range c.Files {
+		switch {
+		case !ci.MayRun(f.Path) && f.Path != settings.File:
+		case ci.IsWorkflow(f.Path) && f.Base.Kind <= change.Regular && f.Head.Kind <= change.Regular:
+			workflows = append(workflows, f)
+		default:
+			folders = append(folders, ".", path.Dir(f.Path))
+		}
+	}
+	if len(workflows) == 0 || len(folders) > 0 {
+		return folders, nil
+	}
+	if kept, err := keepsCommands(c, workflows); kept || err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(workflows, func(f change.File) bool { return f.Base.Kind != f.Head.Kind }) {
+		return []string{"."}, nil
+	}
+	return []string{workflowFolder}, nil
+}
+
+// keepsCommands reports whether the changed workflows still have all their
+// commands. If so, no other file need be read, unless one may call them.
+func keepsCommands(c change.Change, workflows []change.File) (bool, error) {
+	workflows = slices.DeleteFunc(slices.Clone(workflows), func(f change.File) bool { return !f.Base.Exists() })
+	bases, heads := change.Sides(workflows)
+	before, baseErr := c.Base.Read(bases...)
+	after, headErr := c.Head.Read(heads...)
+	if err := cmp.Or(baseErr, headErr); err != nil {
+		return false, err
+	}
+	var edited []string
+	for i, f := range workflows {
+		switch {
+		case onlyBumps(before[i].Data, after[i].Data):
+		case bytes.Contains(before[i].Data, []byte("workflow_call")):
+			return false, nil
+		default:
+			edited = append(edited, f.Path)
+		}
+	}
+	base, baseErr := runners.ReadFiles(c.Base, edited...)
+	if len(base.Commands) == 0 && baseErr == nil {
+		return true, nil
+	}
+	head, headErr := runners.ReadFiles(c.Head, edited...)
+	if err := cmp.Or(baseErr, headErr); err != nil && !errors.Is(err, ci.ErrTooComplex) {
+		return false, err
+	}
+	kept := identities(head)
+	return baseErr == nil && !slices.ContainsFunc(base.Commands, func(b ci.Command) bool { return !kept[identity(b)] }), nil
+}
+
+var actionVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([ -]*uses: [\w./-]+)@[\w.-]+( +#.*)?`) })
+
+// onlyBumps reports whether two workflows differ only in the versions of
+// actions. That is the commonest edit by far, and needs no parsing.
+func onlyBumps(before, after []byte) bool {
+	unversioned := func(line []byte) []byte { return actionVersion().ReplaceAll(line, []byte("$1")) }
+	return slices.EqualFunc(slices.Collect(bytes.Lines(before)), slices.Collect(bytes.Lines(after)), func(a, b []byte) bool {
+		return bytes.Equal(a, b) || bytes.Equal(unversioned(a), unversioned(b))
+	})
+}

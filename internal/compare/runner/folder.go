@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// A folder is a place that package patterns may take in.
+type folder struct {
+	path, importPath string
+	module           string // the folder of its go.mod
+	inWorkspace      bool
+	entries          []change.Entry
+}
+
+func (v *inventory) folder(dir string) *folder {
+	if f := v.folders[dir]; f != nil {
+		return f
+	}
+	f := &folder{path: dir, importPath: dir, module: "."}
+	if dir != "." {
+		parent := v.folder(path.Dir(dir))
+		f.importPath, f.module, f.inWorkspace = path.Join(parent.importPath, path.Base(dir)), parent.module, parent.inWorkspace
+	}
+	if v.err == nil {
+		f.entries, v.err = v.tree.List(dir)
+	}
+	for _, e := range f.entries {
+		switch path.Base(e.Path) {
+		case "go.work":
+			f.inWorkspace = true
+		case "go.mod":
+			v.read([]change.Entry{e}, func(_ change.Entry, data []byte) { f.module, f.importPath = dir, modfile.ModulePath(data) })
+		}
+	}
+	v.folders[dir] = f
+	return f
+}
+
+// walk returns the Go files in dir and, if deep, in the folders below it.
+func (v *inventory) walk(dir string, deep bool) []change.Entry {
+	var files []change.Entry
+	for _, e := range v.folder(dir).entries {
+		switch name := path.Base(e.Path); {
+		case !analyzer.IsVisible(name):
+		case e.Kind == change.Dir && deep && name != "vendor" && name != "node_modules":
+			files = append(files, v.walk(e.Path, deep)...)
+		case strings.HasSuffix(name, ".go"):
+			files = append(files, e)
+		}
+	}
+	return files
+}
+
+// filesIn returns the test files of the folders that c may test.
+func (v *inventory) filesIn(c ci.Command) []change.Entry {
+	var files []change.Entry
+	for _, p := range c.Flags.Packages {
+		if p.IsImport {
+			files = append(files, v.walk(".", true)...)
+		} else if !path.IsAbs(p.Path) && !strings.HasPrefix(p.Path, "..") {
+			files = append(files, v.walk(p.Path, p.Deep)...)
+		}
+	}
+	files = slices.DeleteFunc(files, func(e change.Entry) bool { return !isTestFile(e) })
+	slices.SortFunc(files, func(a, b change.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return slices.Compact(files)
+}
+
+func (f *folder) isIn(c ci.Command) bool { return slices.ContainsFunc(c.Flags.Packages, f.matches) }
+
+// matches reports whether a package pattern takes in the folder.
+func (f *folder) matches(p ci.Packages) bool {
+	name, inModule := f.path, !reaches(p.Path, f.module) || p.Path == f.module || f.inWorkspace
+	if p.IsImport {
+		name, inModule = f.importPath, true
+	}
+	return (name == p.Path || p.Deep && inModule && reaches(p.Path, name)) &&
+		!slices.ContainsFunc(p.Except, func(expr string) bool { return analyzer.MatchRegexp(expr, f.importPath) })
+}
+
+// reaches reports whether the pattern dir/... takes in the folder sub, modules apart.
+func reaches(dir, sub string) bool {
+	rest, ok := strings.CutPrefix(sub+"/", dir+"/")
+	return (ok || dir == ".") && analyzer.IsVisible(path.Join(rest, "x.go"))
+}

@@ -1,0 +1,174 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// batchSize is how many files are read in one round trip, and held in memory at once.
+const batchSize = 128
+
+// An inventory lists one tree's tests, reading only the folders that it is asked about. It keeps the first error.
+type inventory struct {
+	tree    change.Tree
+	folders map[string]*folder
+	files   map[string][]*test
+	byID    map[testID]*test
+	skimmed map[string]skim
+	swapped map[string]bool // see buildsDependOn
+	err     error
+}
+
+// A testID names a test within a tree.
+type testID struct{ path, name string }
+
+// A test is all that decides whether a command runs it.
+type test struct {
+	testID
+	line       int
+	folder     *folder
+	constraint analyzer.Constraint
+	inSuite    bool     // a method or spec, which go test does not know by name
+	body       string   // a hash of the source after the name
+	switches   []string // see switchesIn
+}
+
+// A skim is what a test file shows without being parsed.
+type skim struct {
+	any   *test    // a nameless test that stands for all of the file's; nil if its header does not parse
+	names []string // of its test functions, sorted
+}
+
+func inventories(c change.Change) (base, head *inventory) {
+	of := func(tree change.Tree) *inventory {
+		return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{}}
+	}
+	return of(c.Base), of(c.Head)
+}
+
+// read passes the content of each regular file to use.
+func (v *inventory) read(entries []change.Entry, use func(change.Entry, []byte)) {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return e.Kind != change.Regular })
+	for batch := range slices.Chunk(entries, batchSize) {
+		blobs, err := v.tree.Read(batch...)
+		if v.err = cmp.Or(v.err, err); v.err != nil {
+			return
+		}
+		for i, blob := range blobs {
+			use(batch[i], blob.Data)
+		}
+	}
+}
+
+// holds reports whether the tree has e, with the same content.
+func (v *inventory) holds(e change.Entry) bool { return v.find(e.Path) == e }
+
+func (v *inventory) find(name string) change.Entry {
+	return change.Search(v.folder(path.Dir(name)).entries, name)
+}
+
+// skimsOf returns the skim of each test file.
+func (v *inventory) skimsOf(files []change.Entry) []skim {
+	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.skimmed[e.Path]; return ok }), func(e change.Entry, data []byte) {
+		o := skim{names: analyzer.TestNames(data)}
+		if header, err := analyzer.ParseHeader(path.Base(e.Path), data); err == nil {
+			o.any = v.anyTest(e.Path, header)
+		}
+		v.skimmed[e.Path] = o
+	})
+	skims := make([]skim, len(files))
+	for i, e := range files {
+		skims[i] = v.skimmed[e.Path]
+	}
+	return skims
+}
+
+func (v *inventory) anyTest(name string, file *analyzer.File) *test {
+	return &test{testID: testID{path: name}, folder: v.folder(path.Dir(name)), constraint: file.Constraint, switches: switchesIn(file.Src)}
+}
+
+// testsOf parses test files, and returns their tests.
+func (v *inventory) testsOf(files []change.Entry) []*test {
+	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.files[e.Path]; return ok }), func(e change.Entry, data []byte) {
+		v.files[e.Path] = v.parse(e.Path, data)
+		for _, t := range slices.Backward(v.files[e.Path]) {
+			v.byID[t.testID] = t
+		}
+	})
+	var tests []*test
+	for _, e := range files {
+		tests = append(tests, v.files[e.Path]...)
+	}
+	return tests
+}
+
+func (v *inventory) parse(name string, data []byte) []*test {
+	file, err := analyzer.Parse(path.Base(name), data)
+	if err != nil {
+		return nil // the rule unreadable reports a file that stops parsing
+	}
+	common := v.anyTest(name, file)
+	var tests []*test
+	for _, found := range file.Tests {
+		if found.Kind != analyzer.Benchmark {
+			_, body, _ := strings.Cut(found.Text(), "{")
+			t := *common
+			t.name, t.line, t.body = found.Name, found.Line(), finding.Fingerprint("", body)
+			t.inSuite = found.Kind == analyzer.Method || found.Kind == analyzer.Spec
+			tests = append(tests, &t)
+		}
+	}
+	return tests
+}
+
+var switchName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:Getenv\(|LookupEnv\(|flag\.\w+\((?:&[\w.]+, )?)"([\w.-]+)"`)
+})
+
+// switchesIn returns the variables and flags that a file reads, if the file can skip.
+func switchesIn(source []byte) (names []string) {
+	if !bytes.Contains(source, []byte("Skip")) && !bytes.Contains(source, []byte("TestMain")) {
+		return nil
+	}
+	// Searching for each start is many times faster than letting the expression do so.
+	for _, start := range []string{"Getenv(", "LookupEnv(", "flag."} {
+		for rest := source; ; rest = rest[len(start):] {
+			i := bytes.Index(rest, []byte(start))
+			if i < 0 {
+				break
+			}
+			rest = rest[i:]
+			if match := switchName().FindSubmatch(rest); match != nil {
+				names = append(names, string(match[1]))
+			}
+		}
+	}
+	return names
+}
+
+// buildsDependOn reports whether one of tags takes a file of the production code out of the build.
+// Only that swaps code: a file that just needs the tag is a helper of the tagged tests.
+func (v *inventory) buildsDependOn(tags []string) bool {
+	if len(tags) > 0 && v.swapped == nil {
+		v.swapped = map[string]bool{}
+		v.read(slices.DeleteFunc(v.walk(".", true), isTestFile), func(e change.Entry, data []byte) {
+			if header, err := analyzer.ParseHeader(path.Base(e.Path), data); err == nil {
+				for _, word := range strings.FieldsFunc(header.Constraint.String(), func(r rune) bool { return strings.ContainsRune(" ()&|", r) }) {
+					v.swapped[word] = true
+				}
+			}
+		})
+	}
+	return slices.ContainsFunc(tags, func(tag string) bool { return v.swapped["!"+tag] })
+}
+
+func isTestFile(e change.Entry) bool { return strings.HasSuffix(e.Path, "_test.go") }

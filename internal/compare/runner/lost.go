@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"cmp"
+	"path"
+	"reflect"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// lostTests returns the tests that b ran and that are still there, but that none of able runs.
+func (w *comparison) lostTests(b ci.Command, able []ci.Command) (lost []*test) {
+	// A tag that production code depends on makes another build to test, not only more tests.
+	able = slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool { return w.headTests.buildsDependOn(missing(b.Flags.Tags, h.Flags.Tags)) })
+	files := w.filesAtRisk(b, able)
+	tests := w.baseTests.testsOf(files)
+	var edited []change.Entry
+	for _, e := range files {
+		if !w.headTests.holds(e) {
+			edited = append(edited, w.headTests.find(e.Path))
+		}
+	}
+	w.headTests.testsOf(edited)
+	for _, t := range tests {
+		if _, ran := selects(b, b.OS, t); !ran {
+			continue
+		}
+		if now := w.survivor(t); now != nil && !stillRuns(b, t, able, now) {
+			lost = append(lost, now)
+		}
+	}
+	return lost
+}
+
+// filesAtRisk returns the base's test files that must be parsed to tell what b
+// loses. Of those that stay as they are, it settles most by their folder, and most others by their skim.
+func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry {
+	unfiltered := slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool {
+		return h.Flags.Run != "" && h.Flags.Run != b.Flags.Run || h.Flags.Skip != "" && h.Flags.Skip != b.Flags.Skip
+	})
+	alike := slices.DeleteFunc(slices.Clone(unfiltered), func(h ci.Command) bool {
+		return !reflect.DeepEqual(buildOf(h, b.OS), buildOf(b, b.OS)) || narrowing(b, h) != "" || lostSwitch(b, h, nil) != ""
+	})
+	files := slices.DeleteFunc(w.baseTests.filesIn(b), func(e change.Entry) bool {
+		dir := path.Dir(e.Path)
+		return !w.baseTests.folder(dir).isIn(b) || w.headTests.holds(e) && slices.ContainsFunc(alike, w.headTests.folder(dir).isIn)
+	})
+	var atRisk []change.Entry
+	for i, o := range w.baseTests.skimsOf(files) {
+		if !o.mayBeRunBy(b) {
+			continue
+		}
+		now := w.inHead(o.any)
+		if !w.headTests.holds(files[i]) || !slices.ContainsFunc(unfiltered, func(h ci.Command) bool { return builds(h, b.OS, now) && lostSwitch(b, h, now) == "" }) {
+			atRisk = append(atRisk, files[i])
+		}
+	}
+	return atRisk
+}
+
+// mayBeRunBy is false if c runs no test of the file.
+func (o skim) mayBeRunBy(c ci.Command) bool {
+	return o.any != nil && builds(c, c.OS, o.any) && (c.Flags.Run == "" || slices.ContainsFunc(o.names, func(name string) bool {
+		whole, subtests := analyzer.MatchPattern(c.Flags.Run, name)
+		return whole || len(subtests) > 0
+	}))
+}
+
+// ranAny reports whether b is seen to run a test of the base.
+func (w *comparison) ranAny(b ci.Command) bool {
+	for files := range slices.Chunk(w.baseTests.filesIn(b), batchSize) {
+		for i, o := range w.baseTests.skimsOf(files) {
+			if o.mayBeRunBy(b) && slices.ContainsFunc(w.baseTests.testsOf(files[i:i+1]), func(t *test) bool { _, ran := selects(b, b.OS, t); return ran }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// inHead returns a test of a file that did not change as the head has it: its module may be another.
+func (w *comparison) inHead(t *test) *test {
+	now := *t
+	now.folder = w.headTests.folder(t.folder.path)
+	return &now
+}
+
+// survivor returns what a test of the base is in the head, or nil if it is gone. If its file changed, the head's must be parsed.
+func (w *comparison) survivor(t *test) *test {
+	if w.headTests.holds(w.baseTests.find(t.path)) {
+		return w.inHead(t)
+	}
+	if w.moves == nil {
+		w.movedTests()
+	}
+	return cmp.Or(w.moves[t.testID], w.headTests.byID[t.testID])
+}

@@ -1,0 +1,146 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// filesWithMoves returns the changed test files between which a test may have
+// been renamed, moved or tagged. It runs on most changes, so it does not parse.
+func filesWithMoves(c change.Change) ([]change.File, error) {
+	var files []change.File
+	var bases, heads []change.Entry
+	for _, f := range c.Files {
+		if analyzer.IsTestFile(f.Path) {
+			files = append(files, f)
+			if f.Base.Exists() && f.Head.Exists() {
+				bases, heads = append(bases, f.Base), append(heads, f.Head)
+			}
+		}
+	}
+	base, head := inventories(c)
+	before, after := map[string][]string{}, map[string][]string{}
+	base.read(bases, func(e change.Entry, data []byte) { before[e.Path] = marks(data) })
+	head.read(heads, func(e change.Entry, data []byte) { after[e.Path] = marks(data) })
+	loses, gains := false, false
+	files = slices.DeleteFunc(files, func(f change.File) bool {
+		old, now := before[f.Path], after[f.Path]
+		lost := !f.Head.Exists() || slices.ContainsFunc(old, func(s string) bool { _, ok := slices.BinarySearch(now, s); return !ok })
+		gained := !f.Base.Exists() || slices.ContainsFunc(now, func(s string) bool { _, ok := slices.BinarySearch(old, s); return !ok })
+		loses, gains = loses || lost, gains || gained
+		return !lost && !gained
+	})
+	if !loses || !gains {
+		files = nil
+	}
+	return files, cmp.Or(base.err, head.err)
+}
+
+// marks returns, sorted, what a command can select a file's tests by: its constraint and the names of its test functions.
+func marks(source []byte) []string {
+	constraint := ""
+	if bytes.Contains(source, []byte("go:build")) { // the file's name is the same on both sides
+		if header, err := analyzer.ParseHeader("", source); err == nil {
+			constraint = header.Constraint.String()
+		}
+	}
+	return slices.Sorted(slices.Values(append(analyzer.TestNames(source), constraint)))
+}
+
+// movedTests returns the base's tests in the changed files, and pairs each with its new self in w.moves.
+func (w *comparison) movedTests() []*test {
+	bases, heads := change.Sides(w.changed)
+	old := w.baseTests.testsOf(bases)
+	if w.moves != nil {
+		return old
+	}
+	w.moves = map[testID]*test{}
+	now, taken := w.headTests.testsOf(heads), map[*test]bool{}
+	for _, key := range []func(*test) string{
+		func(t *test) string { return t.folder.path + " " + t.name },
+		func(t *test) string { return t.name + " " + t.body },
+		func(t *test) string { return t.body },
+		func(t *test) string { return t.name },
+		func(t *test) string { return fmt.Sprint(t.path, t.inSuite) }, // renamed and edited at once
+	} {
+		free := map[string][]*test{}
+		for _, t := range now {
+			if !taken[t] {
+				free[key(t)] = append(free[key(t)], t)
+			}
+		}
+		for _, t := range old {
+			if k := key(t); w.moves[t.testID] == nil && len(free[k]) > 0 {
+				w.moves[t.testID], taken[free[k][0]], free[k] = free[k][0], true, free[k][1:]
+			}
+		}
+	}
+	return old
+}
+
+// anyTestsOf returns a stand-in for the tests of each file that is there.
+func (v *inventory) anyTestsOf(files []change.Entry) []*test {
+	var tests []*test
+	for _, o := range v.skimsOf(files) {
+		if o.any != nil {
+			tests = append(tests, o.any)
+		}
+	}
+	return tests
+}
+
+// judgeMoves reports the tests that left the reach of b, a command that the head still has.
+func (w *comparison) judgeMoves(b ci.Command) {
+	if len(w.changed) == 0 || b.Tool != ci.GoTest {
+		return
+	}
+	bases, heads := change.Sides(w.changed)
+	if !slices.ContainsFunc(w.baseTests.skimsOf(bases), func(o skim) bool { return o.mayBeRunBy(b) }) {
+		return
+	}
+	isAble := func(h ci.Command) bool {
+		return h.Tool == ci.GoTest && (b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job) && weakness(b, h) == ""
+	}
+	// Mostly one command runs whatever the files now hold, which saves parsing them.
+	now := w.headTests.anyTestsOf(heads)
+	if slices.ContainsFunc(w.head.Commands, func(h ci.Command) bool {
+		return h.Flags.Run+h.Flags.Skip == "" && !slices.ContainsFunc(now, func(t *test) bool { return !builds(h, b.OS, t) }) && isAble(h) && lostSwitch(b, h, nil) == ""
+	}) {
+		return
+	}
+	able := w.heads(func(h ci.Command, _ bool) bool { return isAble(h) })
+	var lost []*test
+	parts := []string{b.Path, identity(b)}
+	var first *test
+	for _, t := range w.movedTests() {
+		if _, ran := selects(b, b.OS, t); ran && w.moves[t.testID] != nil && !stillRuns(b, t, able, w.moves[t.testID]) {
+			now := w.moves[t.testID]
+			first, lost = cmp.Or(first, t), append(lost, now)
+			parts = append(parts, place(t), place(now))
+		}
+	}
+	if len(lost) == 0 {
+		return
+	}
+	w.add(first.path+" "+first.name, finding.Finding{
+		Rule: finding.RunnerWeakened, Severity: finding.Stop, Path: lost[0].path, Line: lost[0].line, Test: first.name,
+		Message: fmt.Sprintf("a rename, move or tag takes tests out of reach of \"go test %s\" (%s:%d)%s", strings.Join(b.Args, " "), b.Path, b.Line, affected(lost)),
+		Before:  place(first), After: place(lost[0]),
+	}, parts...)
+}
+
+// place shows all that decides whether a command selects a test.
+func place(t *test) string {
+	if constraint := t.constraint.String(); constraint != "" {
+		return fmt.Sprintf("%s in %s, built with %s", t.name, t.path, constraint)
+	}
+	return t.name + " in " + t.path
+}

@@ -1,0 +1,143 @@
+package runner
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+)
+
+// weakness says how h checks any test less strictly than b, or returns "".
+func weakness(b, h ci.Command) string {
+	if dropped := missing(b.Flags.Checkers, h.Flags.Checkers); len(dropped) > 0 && restraint(b, h) == "" {
+		return "drops " + strings.Join(dropped, " and ")
+	}
+	return restraint(b, h)
+}
+
+// filters are the flags by which suite runners leave tests out.
+var filters = strings.Fields(`ginkgo.focus ginkgo.skip ginkgo.focus-file ginkgo.skip-file ginkgo.label-filter
+	ginkgo.dry-run ginkgo.dryRun check.f check.list gocheck.f testify.m`)
+
+// restraint is the part of weakness that h adds, and that no unresolved word can undo.
+func restraint(b, h ci.Command) string {
+	for _, name := range filters {
+		if value := h.Flags.Own[name]; value != "" && !leavesNoMoreOut(name, b.Flags.Own[name], value) && !ci.IsUnresolved(value) {
+			return "gains -" + name + " " + value
+		}
+	}
+	switch {
+	case lessBinding(b, h) != "":
+		return lessBinding(b, h)
+	case h.Flags.Idle != "":
+		return "runs no test, with " + h.Flags.Idle
+	case h.Flags.Short && !b.Flags.Short:
+		return "gains -short"
+	case rewrites(h) != "":
+		return "rewrites goldens, with " + rewrites(h)
+	}
+	return ""
+}
+
+// leavesNoMoreOut reports whether a filter keeps its value, or is a list that only gains what to run or loses what to skip.
+func leavesNoMoreOut(name, old, now string) bool {
+	if old == "" || strings.ContainsAny(old+now, `([\`) || strings.Contains(name, "label") {
+		return old == now
+	}
+	fewer, more := strings.Split(old, "|"), strings.Split(now, "|")
+	if strings.Contains(name, "skip") {
+		fewer, more = more, fewer
+	}
+	return len(missing(fewer, more)) == 0
+}
+
+// switches returns the environment variables and the tests' own flags that are on.
+func switches(c ci.Command) []string {
+	var on []string
+	for _, values := range []map[string]string{c.Env, c.Flags.Own} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(values[name])) {
+				on = append(on, name)
+			}
+		}
+	}
+	return on
+}
+
+// rewrites returns the flag or variable that makes c record goldens instead of checking them, or "".
+func rewrites(c ci.Command) string {
+	for _, name := range switches(c) {
+		_, isFlag := c.Flags.Own[name]
+		has := func(words ...string) bool { return hasWord(name, words...) }
+		verb := has("update", "regen", "rewrite", "overwrite", "record", "bless", "accept") && !has("no_", "no-", "acceptance", "disable", "skip")
+		if verb && (isFlag || has("golden", "snap", "fixture", "expect", "testdata", "script", "test") || len(name) <= len("REGENERATE")) || isFlag && name == "u" {
+			if isFlag {
+				return "-" + name
+			}
+			return name
+		}
+	}
+	return ""
+}
+
+func hasWord(name string, words ...string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+}
+
+// lostSwitch says which switch that tests skip by is less favourable in h than
+// in b, or returns "". With a test, only the switches that its file reads count.
+func lostSwitch(b, h ci.Command, t *test) string {
+	if t != nil && len(t.switches) == 0 {
+		return ""
+	}
+	skips := func(name string) bool { return hasWord(name, "skip", "disable", "short", "quick") }
+	reads := func(name string) bool { return t == nil || slices.Contains(t.switches, name) }
+	before, after := switches(b), switches(h)
+	for _, name := range missing(before, after) {
+		if reads(name) && !skips(name) {
+			return "no longer sets " + name
+		}
+	}
+	for _, name := range missing(after, before) {
+		if reads(name) && skips(name) {
+			return "now sets " + name
+		}
+	}
+	return ""
+}
+
+// narrowing says which of h's filters may leave out a test that b ran, or returns "".
+func narrowing(b, h ci.Command) string {
+	known := func(value string) bool { return value != "" && !ci.IsUnresolved(value) }
+	switch dropped := missing(b.Flags.Tags, h.Flags.Tags); {
+	case known(h.Flags.Run) && h.Flags.Run != b.Flags.Run:
+		return "now has -run " + h.Flags.Run
+	case known(h.Flags.Skip) && h.Flags.Skip != b.Flags.Skip:
+		return "now has -skip " + h.Flags.Skip
+	case len(dropped) > 0 && len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) == 0 && known(strings.Join(dropped, "")):
+		return "drops the tag " + strings.Join(dropped, ", ")
+	case len(h.Changes) > 0 && !slices.Equal(h.Changes, b.Changes):
+		return "now runs only for changes to " + strings.Join(h.Changes, ", ")
+	}
+	return ""
+}
+
+// includes reports whether h runs all that b does, whatever tests there are.
+func includes(h, b ci.Command) bool {
+	absent := func(p ci.Packages) bool {
+		return !slices.ContainsFunc(h.Flags.Packages, func(q ci.Packages) bool {
+			// From another folder, ./... may be in another module.
+			return q.IsImport == p.IsImport && len(missing(q.Except, p.Except)) == 0 &&
+				(q.Path == p.Path && (q.Deep || !p.Deep) || q.Deep && h.Dir == b.Dir && reaches(q.Path, p.Path))
+		})
+	}
+	for name, value := range b.Flags.Own {
+		if h.Flags.Own[name] != value {
+			return false
+		}
+	}
+	return slices.Equal(h.Flags.Tags, b.Flags.Tags) && slices.Equal(h.Flags.Unresolved, b.Flags.Unresolved) &&
+		!slices.ContainsFunc(b.Flags.Packages, absent) && narrowing(b, h) == "" && lostSwitch(b, h, nil) == ""
+}

@@ -1,0 +1,200 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/gate/report"
+)
+
+// Formats lists the formats of a replay.
+var Formats = []report.Format{report.Text, report.JSON, report.Markdown}
+
+// A Summary counts what a replay found.
+type Summary struct {
+	Commits int         `json:"commits"`
+	Stopped int         `json:"stopped"`
+	Rules   []RuleCount `json:"rules"` // the costliest first
+	Shallow bool        `json:"shallow,omitempty"`
+}
+
+// A RuleCount is one rule's share.
+type RuleCount struct {
+	Rule    finding.Rule `json:"rule"`
+	Stopped int          `json:"stopped"` // commits
+	Stops   int          `json:"stops"`   // findings
+	Notes   int          `json:"notes"`
+}
+
+func (s *Summary) add(c Commit) {
+	s.Commits++
+	if c.Verdict == report.Stop {
+		s.Stopped++
+	}
+	stopped := map[finding.Rule]bool{}
+	for _, f := range c.Findings {
+		i := slices.IndexFunc(s.Rules, func(count RuleCount) bool { return count.Rule == f.Rule })
+		if i < 0 {
+			i, s.Rules = len(s.Rules), append(s.Rules, RuleCount{Rule: f.Rule})
+		}
+		count := &s.Rules[i]
+		if f.Severity != finding.Stop {
+			count.Notes++
+		} else if count.Stops++; !stopped[f.Rule] {
+			stopped[f.Rule] = true
+			count.Stopped++
+		}
+	}
+}
+
+// A printer turns a replay into one format, a commit at a time.
+type printer struct {
+	commit  func(c Commit, before Summary) string
+	summary func(Summary) string
+}
+
+var printers = map[report.Format]printer{
+	report.Text:     {textCommit, textSummary},
+	report.JSON:     {jsonCommit, jsonSummary},
+	report.Markdown: {markdownCommit, markdownSummary},
+}
+
+// Print replays h, writing each commit to out as it is judged and the summary
+// last. It counts the commits on progress, if that is a terminal.
+func (h History) Print(ctx context.Context, out, progress io.Writer, format report.Format) error {
+	if !report.IsTerminal(progress) {
+		progress = io.Discard
+	}
+	const eraseLine = "\r\x1b[K"
+	p, summary := printers[format], Summary{Rules: []RuleCount{}, Shallow: h.Shallow}
+	midLine := format == report.JSON && report.IsTerminal(out)
+	var shown time.Time
+	err := h.Run(ctx, func(c Commit) (err error) {
+		if text := p.commit(c, summary); text != "" {
+			if report.IsTerminal(out) && !midLine {
+				_, _ = io.WriteString(progress, eraseLine)
+			}
+			_, err = io.WriteString(out, text)
+		}
+		summary.add(c)
+		if !midLine && time.Since(shown) > 100*time.Millisecond {
+			shown = time.Now()
+			_, _ = fmt.Fprintf(progress, "%s%d of %d commits, %d stopped", eraseLine, summary.Commits, len(h.IDs), summary.Stopped)
+		}
+		return err
+	})
+	if !midLine {
+		_, _ = io.WriteString(progress, eraseLine)
+	}
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(summary.Rules, func(a, b RuleCount) int { return cmp.Or(b.Stopped-a.Stopped, cmp.Compare(a.Rule, b.Rule)) })
+	_, err = io.WriteString(out, p.summary(summary))
+	return err
+}
+
+func (s Summary) sentence() string {
+	text := "There are no commits to replay.\n"
+	if s.Commits > 0 {
+		text = fmt.Sprintf("%s of %s (%.1f%%) would have stopped for review.\n",
+			report.Number(s.Stopped), report.Plural(s.Commits, "commit"), 100*float64(s.Stopped)/float64(s.Commits))
+	}
+	if s.Shallow {
+		text += "This shallow clone has no older commits; git fetch --unshallow gets them.\n"
+	}
+	return text
+}
+
+// shownStops is how many of a commit's findings a list shows.
+const shownStops = 3
+
+// stopLines describes the first findings that stop c.
+func stopLines(c Commit) []string {
+	stops := finding.Stops(c.Findings)
+	var lines []string
+	for i, f := range stops {
+		if i == shownStops && len(stops) > shownStops+1 {
+			return append(lines, fmt.Sprintf("and %d more: guard --base %.12s --head %.12s", len(stops)-i, c.Parent, c.ID))
+		}
+		lines = append(lines, fmt.Sprintf("%s:%d: %s: %s", f.Path, max(f.Line, 1), f.Rule, f.Message))
+	}
+	return lines
+}
+
+func textCommit(c Commit, _ Summary) string {
+	if c.Verdict != report.Stop {
+		return ""
+	}
+	text := fmt.Sprintf("%.12s %s %s\n", c.ID, c.Date.Format(time.DateOnly), report.Plain(c.Subject))
+	for _, line := range stopLines(c) {
+		text += "    " + report.Plain(line) + "\n"
+	}
+	return text + "\n"
+}
+
+func textSummary(s Summary) string {
+	if len(s.Rules) == 0 {
+		return s.sentence()
+	}
+	text := fmt.Sprintf("%-20s %15s %6s %6s\n", "rule", "commits stopped", "stops", "notes")
+	for _, count := range s.Rules {
+		text += fmt.Sprintf("%-20s %15d %6d %6d\n", count.Rule, count.Stopped, count.Stops, count.Notes)
+	}
+	return text + "\n" + s.sentence()
+}
+
+func markdownCommit(c Commit, before Summary) string {
+	if c.Verdict != report.Stop {
+		return ""
+	}
+	text := fmt.Sprintf("- %.12s %s %s\n", c.ID, c.Date.Format(time.DateOnly), report.Code(c.Subject))
+	if before.Stopped == 0 {
+		text = "## Commits that would have stopped\n\n" + text
+	}
+	for _, line := range stopLines(c) {
+		text += "  - " + report.Code(line) + "\n"
+	}
+	return text
+}
+
+func markdownSummary(s Summary) string {
+	text := "\n## Summary\n\n" + s.sentence()
+	if len(s.Rules) > 0 {
+		text += "\n| rule | commits stopped | stops | notes |\n| --- | ---: | ---: | ---: |\n"
+	}
+	for _, count := range s.Rules {
+		text += fmt.Sprintf("| `%s` | %d | %d | %d |\n", count.Rule, count.Stopped, count.Stops, count.Notes)
+	}
+	return text
+}
+
+const jsonOpening = "{\n  \"commits\": ["
+
+func jsonCommit(c Commit, before Summary) string {
+	if before.Commits == 0 {
+		return jsonOpening + "\n    " + indented(c, "    ")
+	}
+	return ",\n    " + indented(c, "    ")
+}
+
+func jsonSummary(s Summary) string {
+	text := "\n  "
+	if s.Commits == 0 {
+		text = jsonOpening
+	}
+	return text + "],\n  \"summary\": " + indented(s, "  ") + "\n}\n"
+}
+
+func indented[T Commit | Summary](v T, indent string) string {
+	var b bytes.Buffer
+	_ = report.WriteJSON(&b, v) // Neither type holds anything that JSON cannot.
+	return strings.ReplaceAll(strings.TrimSpace(b.String()), "\n", "\n"+indent)
+}

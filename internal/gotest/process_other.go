@@ -1,8 +1,0 @@
-//go:build !unix
-
-package gotest
-
-import "os/exec"
-
-// cancelChildren keeps the default: the console sends Ctrl-C to every process.
-func cancelChildren(*exec.Cmd) {}

@@ -1,0 +1,158 @@
+// Package load reads the Go code on one side of a change, and only as much
+// of it as is asked for. It is what links one file's summary to the others.
+package load
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// A Side is the Go code of one tree. It is safe for concurrent use. After a
+// failure to read the tree it answers with nothing, and Err says why.
+type Side struct {
+	tree  change.Tree
+	files *memo[change.Entry, *File] // shared with the other side
+
+	folders memo[folderKey, []*File]
+	decls   memo[declKey, []*analyzer.Decl]
+	modules memo[string, Module]
+
+	mu  sync.Mutex
+	err error
+}
+
+type folderKey struct {
+	dir   string
+	tests bool
+}
+
+// Sides returns the two sides of a change, which read and parse what they have in common once.
+func Sides(c change.Change) (base, head *Side) {
+	files := &memo[change.Entry, *File]{}
+	return &Side{tree: c.Base, files: files}, &Side{tree: c.Head, files: files}
+}
+
+// Err returns the first failure to read the tree.
+func (s *Side) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
+}
+
+func (s *Side) note(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// A File is a Go file that has been read, and is parsed when that is first needed.
+type File struct {
+	change.Entry
+	Data []byte
+	// Outline is Summary with the functions' bodies not yet opened.
+	Outline func() (*analyzer.File, error)
+
+	names func() []uint64
+}
+
+func newFile(entry change.Entry, blob change.Blob) *File {
+	f := &File{Entry: entry, Data: blob.Data}
+	f.names = sync.OnceValue(func() []uint64 { return topLevelWords(f.Data) })
+	f.Outline = sync.OnceValues(func() (*analyzer.File, error) {
+		switch {
+		case blob.TooLarge:
+			return nil, fmt.Errorf("it is over the limit of %d MiB", change.MaxSize>>20)
+		case entry.Kind == change.Symlink:
+			return nil, errors.New("it is a symbolic link")
+		}
+		return analyzer.Outline(entry.Path, blob.Data)
+	})
+	return f
+}
+
+// Summary fails for a file that does not parse, is too large or is a link.
+func (f *File) Summary() (*analyzer.File, error) {
+	file, err := f.Outline()
+	if err != nil {
+		return nil, err
+	}
+	if err := file.Open(); err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// Read returns the files at the entries, in one round trip for those not read before.
+func (s *Side) Read(entries ...change.Entry) []*File {
+	var unread []change.Entry
+	for _, entry := range entries {
+		if f := recent.find(entry); f != nil {
+			s.files.get(entry, func() *File { return f })
+		} else if !s.files.has(entry) {
+			unread = append(unread, entry)
+		}
+	}
+	blobs, err := s.tree.Read(unread...)
+	if err != nil {
+		s.note(err)
+		blobs = make([]change.Blob, len(unread))
+	}
+	for i, entry := range unread {
+		s.files.get(entry, func() *File { return newFile(entry, blobs[i]) })
+	}
+	files := make([]*File, len(entries))
+	for i, entry := range entries {
+		if files[i] = s.files.get(entry, nil); s.Err() == nil {
+			recent.keep(files[i])
+		}
+	}
+	return files
+}
+
+// List returns the entries of a folder.
+func (s *Side) List(dir string) []change.Entry {
+	entries, err := s.tree.List(dir)
+	s.note(err)
+	return entries
+}
+
+// TestFiles returns the test files directly in dir.
+func (s *Side) TestFiles(dir string) []*File { return s.folder(folderKey{dir, true}) }
+
+func (s *Side) folder(key folderKey) []*File {
+	return s.folders.get(key, func() []*File {
+		var entries []change.Entry
+		for _, entry := range s.List(key.dir) {
+			name := path.Base(entry.Path)
+			if entry.Kind == change.Regular && strings.HasSuffix(name, ".go") && analyzer.IsVisible(name) && analyzer.IsTestFile(name) == key.tests {
+				entries = append(entries, entry)
+			}
+		}
+		return s.Read(entries...)
+	})
+}
+
+// Mentioning returns the declarations of the test files in dir whose text holds any of the words.
+func (s *Side) Mentioning(dir string, words ...string) (decls []*analyzer.Decl) {
+	for _, f := range s.TestFiles(dir) {
+		if !Mentions(f.Data, words...) {
+			continue
+		}
+		if file, err := f.Outline(); err == nil {
+			for _, d := range file.Decls {
+				if Mentions(d.Bytes(), words...) && d.Open() == nil {
+					decls = append(decls, d)
+				}
+			}
+		}
+	}
+	return decls
+}

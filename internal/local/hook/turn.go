@@ -1,0 +1,116 @@
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/compare"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/gate"
+	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/local"
+)
+
+// A turn is what one conversation remembers between events.
+type turn struct {
+	Start  string `json:"start"` // a commit of the files as the turn began
+	Branch string `json:"branch"`
+	Fork   string `json:"fork"` // where the branch then left its target
+	// Accepted is as of the turn's start, so that an agent gains nothing by running guard accept.
+	Accepted local.Fingerprints `json:"accepted"`
+	Handed   local.Fingerprints `json:"handed"` // to the agent
+	Told     local.Fingerprints `json:"told"`   // to the user
+}
+
+func (t *turn) begin(l *local.Loop) error {
+	disk, err := l.Snapshot()
+	if err != nil {
+		return err
+	}
+	t.Accepted, t.Branch, t.Fork = l.Accepted(), l.Branch(), l.Fork()
+	t.Start, err = l.Record(disk.Tree, "start of a turn")
+	return err
+}
+
+func (t *turn) stop(ctx context.Context, l *local.Loop, resumed bool, out io.Writer) (string, error) {
+	stops, err := t.stops(ctx, l)
+	if err != nil {
+		return "", err
+	}
+	stops = t.Accepted.Without(stops)
+	// A finding that was mended is news if it comes back.
+	t.Handed.Keep(stops)
+	t.Told.Keep(stops)
+	if fresh := t.Handed.Without(stops); len(fresh) > 0 && !resumed {
+		t.Handed.Add(fresh)
+		return describe(fresh) + "\nThe tests now check less than they did. If that was a way to get them to pass, restore them and fix the code. " +
+			"If it is intended, tell the user what changed and why, and stop. Never run guard accept or add the approval label.\n", nil
+	}
+	if len(t.Told.Add(stops)) == 0 {
+		return "", nil
+	}
+	t.Handed.Add(stops)
+	return "", json.NewEncoder(out).Encode(map[string]string{
+		"systemMessage": "guard: review " + report.Plural(len(stops), "change") + " to what the tests check. If you mean them, run guard accept.\n" + describe(stops),
+	})
+}
+
+// stops compares the files on disk with the target, and with the start of the turn.
+func (t *turn) stops(ctx context.Context, l *local.Loop) ([]finding.Finding, error) {
+	c, err := gate.Open(ctx, gate.Options{Dir: l.Root})
+	if err != nil {
+		if c, err = gate.Open(ctx, gate.Options{Dir: l.Root, Base: "HEAD"}); err != nil { // there may be no target
+			return nil, err
+		}
+	}
+	defer c.Close()
+	stops := finding.Stops(c.Result.Findings)
+	start, err := c.Repo.Lookup(t.Start)
+	if err != nil || !start.Exists() {
+		return stops, err
+	}
+	if l.Branch() != t.Branch && t.Branch != "" {
+		if _, err := l.Git("merge-base", "--is-ancestor", "refs/heads/"+t.Branch, "HEAD"); err != nil {
+			return stops, nil // other work is checked out now
+		}
+	}
+	now, err := c.Repo.WorkTree()
+	if err != nil {
+		return nil, err
+	}
+	since, err := c.Repo.Diff(c.Repo.Tree(start), now)
+	if err != nil {
+		return nil, err
+	}
+	if fork := l.Fork(); fork != "" && t.Fork != "" { // what came in from the target is not the agent's doing
+		incoming, err := l.Diff(t.Fork, fork)
+		if err != nil {
+			return nil, err
+		}
+		since.Files = slices.DeleteFunc(since.Files, func(f change.File) bool {
+			return slices.ContainsFunc(incoming, func(in change.File) bool { return in.Path == f.Path })
+		})
+	}
+	result, err := compare.Run(since, c.Settings)
+	var seen local.Fingerprints
+	seen.Add(stops)
+	return append(stops, seen.Without(finding.Stops(result.Findings))...), err
+}
+
+// describe keeps within the 10,000 characters that Claude Code takes from a hook.
+func describe(findings []finding.Finding) string {
+	var text strings.Builder
+	for i, f := range findings {
+		if text.Len()+len(report.Describe(f)) > 9000 {
+			fmt.Fprintf(&text, "and %d more: run guard to see them.\n", len(findings)-i)
+			break
+		}
+		text.WriteString(report.Describe(f))
+	}
+	return text.String()
+}

@@ -1,0 +1,52 @@
+package local
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/gate/report"
+)
+
+// Say prints a line.
+func (l *Loop) Say(format string, args ...any) {
+	_, _ = fmt.Fprintln(l.Out, report.Plain(fmt.Sprintf(format, args...)))
+}
+
+// Refuse prints a line and returns ErrRefused.
+func (l *Loop) Refuse(format string, args ...any) error {
+	l.Say(format, args...)
+	return ErrRefused
+}
+
+// Shell returns a command line that a shell splits into words again.
+func Shell(words ...string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		// Quote takes an = for an assignment, which only a first word can be.
+		bare := strings.ReplaceAll(word, "=", "")
+		if plain, _ := syntax.Quote(bare, syntax.LangBash); plain != bare || strings.Contains(word, "^") {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Few lists the first of many names.
+func Few(names []string) string {
+	if len(names) > 5 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:5], ", "), len(names)-5)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Show prints findings as guard does.
+func (l *Loop) Show(findings []finding.Finding) {
+	for _, f := range findings {
+		_, _ = io.WriteString(l.Out, report.Describe(f))
+	}
+}

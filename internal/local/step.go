@@ -1,0 +1,74 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/testguard/testguard/internal/git"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/git/worktree"
+)
+
+// A step is the uncommitted work, as it was before the tests ran.
+type step struct {
+	head    git.Commit
+	disk    worktree.Snapshot
+	changes []change.File // from head to disk
+}
+
+// begin refuses the states in which a commit of everything, or a revert, would take more than the user's own edits.
+func (l *Loop) begin() (s step, err error) {
+	if operation := l.Busy(); operation != "" {
+		return s, fmt.Errorf("git is in the middle of a %s: finish or abort it first", operation)
+	}
+	if s.head, err = l.Repo.Lookup("HEAD"); err != nil {
+		return s, err
+	}
+	if !s.head.Exists() {
+		return s, errors.New("there is no commit to go back to: make the first one with guard test and git commit")
+	}
+	if s.disk, err = l.Snapshot(); err != nil {
+		return s, err
+	}
+	if hidden, err := l.Diff(s.disk.Visible, s.disk.Tree); err != nil || len(hidden) > 0 {
+		return s, cmp.Or(err, fmt.Errorf("assume-unchanged or skip-worktree hides edits to %s: clear it with git update-index, or use guard test --staged and git commit", Few(worktree.Paths(hidden))))
+	}
+	s.changes, err = l.Diff(s.head.ID, s.disk.Tree)
+	return s, err
+}
+
+// still fails unless the checkout is as the step found it, and nobody has asked to stop.
+func (l *Loop) still(ctx context.Context, s step) error {
+	if head, err := l.Repo.Git("rev-parse", "HEAD"); err != nil || head != s.head.ID {
+		return cmp.Or(err, errors.New("HEAD moved while the tests ran"))
+	}
+	return cmp.Or(l.unchanged(s.disk.Tree), context.Cause(ctx))
+}
+
+// commit commits tree, unless guard stops it against HEAD.
+func (l *Loop) commit(ctx context.Context, s step, tree, message string) error {
+	id, err := l.Record(tree, message, s.head.ID)
+	if err != nil {
+		return err
+	}
+	stops, err := l.Stops(ctx, s.head.ID, id)
+	if err != nil {
+		return err
+	}
+	if stops = l.Accepted().Without(stops); len(stops) > 0 {
+		l.Show(stops)
+		return l.Refuse("The tests pass, but they check less than at HEAD. Nothing was committed or reverted. If that is intended, a person runs guard accept.")
+	}
+	summary, err := l.Commit(tree, message)
+	if err != nil {
+		return untouched(err)
+	}
+	summary, _, _ = strings.Cut(summary, "\n")
+	l.Say("Committed %s", summary)
+	return nil
+}
+
+func untouched(err error) error { return fmt.Errorf("%w. Nothing was committed or reverted", err) }
