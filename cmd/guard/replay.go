@@ -22,7 +22,8 @@ table by rule, and their share. It exits 0 whatever it finds.`,
 		Example: `  guard replay
   guard replay --since '6 months ago' origin/main
   guard replay --format json v1.4.0..v1.5.0`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: revisions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			format, err := report.ParseFormat(formatName, replay.Formats)
 			if err != nil {

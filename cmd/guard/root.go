@@ -75,7 +75,9 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
 		hookCommand(),
 		initCommand(),
 		doctorCommand(),
+		versionCommand(),
 	)
+	complete(root)
 	return root
 }
 
