@@ -148,7 +148,7 @@ func (c *Check) loadSettings() error {
 func (c *Check) Decide(ctx context.Context) (report.Report, error) {
 	r := report.Report{
 		Base: c.Base.ID, Head: c.Head.ID, Uncommitted: c.Uncommitted,
-		Target:  report.Target{Name: c.target.Name, Why: c.target.Why},
+		Target:  report.Target{Name: c.target.Name, Why: c.target.Why, Itself: c.target.Itself},
 		Verdict: report.Pass, ReportOnly: c.reportOnly,
 		Digest: strings.Join(c.digests(), ""), Findings: c.Result.Findings,
 		Files: c.Result.Files, Tests: c.Result.Tests, Cases: c.Result.Cases, Checks: c.Result.Checks,

@@ -14,7 +14,11 @@ type Target struct {
 	Why  string // how it was chosen
 	Tip  Commit
 	Base Commit // where the change leaves it
+	// Itself is set where the work is on the target, which has no remote, so its commits are compared with nothing.
+	Itself bool
 }
+
+var mainNames = []string{"main", "master", "develop", "trunk"}
 
 // branch is one local or remote-tracking branch.
 type branch struct {
@@ -66,7 +70,8 @@ func (r *Repo) LocalTarget(name string, heads ...Commit) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	if b, ok, err := r.ownTarget(all, name); err != nil {
+	own := all.named(name)
+	if b, ok, err := r.ownTarget(all, own); err != nil {
 		return Target{}, err
 	} else if ok {
 		return r.target(b, "this branch's git setting", heads)
@@ -74,31 +79,39 @@ func (r *Repo) LocalTarget(name string, heads ...Commit) (Target, error) {
 	// In a fork, "upstream" is where changes are merged.
 	for _, remote := range append([]string{"upstream", "origin"}, r.remotesWith("url")...) {
 		prefix := "refs/remotes/" + remote + "/"
-		if b, ok := all.first(under(prefix, "HEAD", "main", "master", "develop", "trunk")...); ok {
+		if b, ok := all.first(under(prefix, append([]string{"HEAD"}, mainNames...)...)...); ok {
 			target, err := r.target(b, "the remote's default branch", heads)
 			if err != nil {
 				return Target{}, err
 			}
-			return r.nearestRelease(target, all, prefix, heads)
+			return r.nearestRelease(target, own, all, prefix, heads)
 		}
 	}
-	if b, ok := all.first(under("refs/heads/", "main", "master", "develop", "trunk")...); ok {
-		return r.target(b, "the local main branch", heads)
+	b, ok := all.first(under("refs/heads/", mainNames...)...)
+	why := "the local main branch"
+	if only := len(all) == 1 && all[0].current && name == ""; !ok && only {
+		b, why = all[0], "the only branch"
+	} else if !ok {
+		return Target{}, errors.New("cannot tell which branch this change is for: name it with --base REV")
 	}
-	if len(all) == 1 && all[0].current && name == "" {
-		return r.target(all[0], "the only branch", heads)
+	target, err := r.target(b, why, heads)
+	target.Itself = b.ref == own.ref
+	return target, err
+}
+
+// named returns the branch that the user's name for the head means, or the zero branch.
+func (all branches) named(name string) branch {
+	if i := slices.IndexFunc(all, func(b branch) bool { return b.current }); i >= 0 && (name == "" || name == "HEAD") {
+		return all[i]
 	}
-	return Target{}, errors.New("cannot tell which branch this change is for: name it with --base REV")
+	b, _ := all.first("refs/heads/"+name, name)
+	return b
 }
 
 // ownTarget returns the target that the branch's git settings name.
-func (r *Repo) ownTarget(all branches, name string) (branch, bool, error) {
-	own, ok := all.first("refs/heads/"+name, name)
-	if i := slices.IndexFunc(all, func(b branch) bool { return b.current }); i >= 0 && (name == "" || name == "HEAD") {
-		own, ok = all[i], true
-	}
+func (r *Repo) ownTarget(all branches, own branch) (branch, bool, error) {
 	config, err := r.config()
-	if !ok || err != nil {
+	if own.ref == "" || err != nil {
 		return branch{}, false, err
 	}
 	section := "branch." + own.name + "."
@@ -114,12 +127,12 @@ func (r *Repo) ownTarget(all branches, name string) (branch, bool, error) {
 			return b, true, nil
 		}
 	}
-	// An upstream of the same name is the branch's own pushed copy, not its target.
-	if config[section+"merge"] == own.ref {
+	upstream, ok := all.first(own.upstream)
+	if !ok {
 		return branch{}, false, nil
 	}
-	b, ok := all.first(own.upstream)
-	return b, ok, nil
+	pushedCopy, err := r.pushesTo(own, upstream, all, config)
+	return upstream, !pushedCopy, err
 }
 
 func (r *Repo) target(b branch, why string, heads []Commit) (Target, error) {
@@ -132,13 +145,14 @@ func (r *Repo) target(b branch, why string, heads []Commit) (Target, error) {
 }
 
 // nearestRelease returns the release branch that holds more of head's history than best does, else best.
-func (r *Repo) nearestRelease(best Target, all branches, prefix string, heads []Commit) (Target, error) {
+func (r *Repo) nearestRelease(best Target, own branch, all branches, prefix string, heads []Commit) (Target, error) {
 	if best.Base.ID == heads[0].ID {
 		return best, nil
 	}
 	release := regexp.MustCompile(`^(releases?|stable)[-/_](branch[-./])?(go|v)?\d`)
 	for _, b := range all {
-		if name, ok := strings.CutPrefix(b.ref, prefix); !ok || !release.MatchString(name) {
+		name, ok := strings.CutPrefix(b.ref, prefix)
+		if !ok || !release.MatchString(name) {
 			continue
 		}
 		tip, err := r.Resolve(b.id)
@@ -154,10 +168,14 @@ func (r *Repo) nearestRelease(best Target, all branches, prefix string, heads []
 		} else if err != nil {
 			return Target{}, err
 		}
-		if _, err := r.Git("merge-base", "--is-ancestor", best.Base.ID, other.Base.ID); err == nil {
-			best = other
-		} else if !exited(err, 1) {
+		nearer, err := r.isAncestor(best.Base.ID, other.Base.ID)
+		if err != nil {
 			return Target{}, err
+		}
+		if pushedCopy, err := r.wasCalled(own, name); err != nil {
+			return Target{}, err
+		} else if nearer && !pushedCopy {
+			best = other
 		}
 	}
 	return best, nil

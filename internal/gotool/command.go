@@ -23,6 +23,13 @@ var gitVariables = []string{
 	"GIT_NAMESPACE", "GIT_*REPLACE_*",
 }
 
+// Secrets are the variables with which a test could act as the CI job, or write to it. They are for a Runner's Hide.
+var Secrets = []string{
+	"GIT_*", "GUARD_*", "GH_*TOKEN", "GITHUB_*TOKEN", "GITHUB_PAT", "GL_*TOKEN", "GLAB_*TOKEN", "GITLAB_*TOKEN", "INPUT_*", "ACTIONS_*",
+	"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY",
+	"CI_*TOKEN", "CI_*PASSWORD", "CI_JOB_JWT*", "CI_REPOSITORY_URL",
+}
+
 // Cmd prepares a command in dir, a folder below Root, with the tests'
 // environment. When ctx ends, so does the command with all its children.
 func (r Runner) Cmd(ctx context.Context, dir string, args ...string) *exec.Cmd {

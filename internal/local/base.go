@@ -50,7 +50,7 @@ func (l *Loop) greenBase(rev, toolchain string) (string, error) {
 // is no target, or if that is the branch itself, which cannot vouch for its own commits.
 func (l *Loop) Fork() string {
 	head, _ := l.Repo.Lookup("HEAD")
-	if target, err := l.Repo.LocalTarget("", head); err == nil && head.Exists() && target.Name != l.Branch() {
+	if target, err := l.Repo.LocalTarget("", head); err == nil && head.Exists() && !target.Itself {
 		return target.Base.ID
 	}
 	return ""

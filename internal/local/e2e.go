@@ -56,8 +56,9 @@ func (l *Loop) runDeposits(ctx context.Context, b *bench, deposits e2e.Deposits)
 	}
 	for _, g := range order {
 		tagged, module := *b, gotool.Nearest(b.modules, g.dir)
+		tagged.runner.Hide = gotool.Secrets
 		if g.tags != "" {
-			tagged.runner = b.runner.With("-tags=" + g.tags)
+			tagged.runner = tagged.runner.With("-tags=" + g.tags)
 		}
 		result, err := tagged.runner.Run(ctx, gotool.Target{
 			Module: module, Packages: []string{gotool.Local(module, g.dir)},

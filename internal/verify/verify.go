@@ -30,13 +30,6 @@ type Options struct {
 	Progress io.Writer     // may be nil
 }
 
-// secrets are the variables with which a test could act as the CI job, or write to it.
-var secrets = []string{
-	"GIT_*", "GUARD_*", "GH_*TOKEN", "GITHUB_*TOKEN", "GITHUB_PAT", "GL_*TOKEN", "GLAB_*TOKEN", "GITLAB_*TOKEN", "INPUT_*", "ACTIONS_*",
-	"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY",
-	"CI_*TOKEN", "CI_*PASSWORD", "CI_JOB_JWT*", "CI_REPOSITORY_URL",
-}
-
 // Run checks a change as guard does, and runs its old tests before the verdict.
 func Run(ctx context.Context, check gate.Options, o Options) (report.Report, error) {
 	var first *report.OldTests // A second call is about the version that a reviewer saw.
@@ -97,7 +90,7 @@ func extend(ctx context.Context, c *gate.Check, o Options) (_ *report.OldTests, 
 		v.tool.Hide = []string{"GOWORK"}
 	}
 	v.runner = v.tool
-	v.runner.Hide = slices.Concat(v.tool.Hide, secrets)
+	v.runner.Hide = slices.Concat(v.tool.Hide, gotool.Secrets)
 
 	if err = v.try(ctx); errors.Is(err, errUnbuildable) {
 		if some, _ := v.box.Borrow(); some {

@@ -63,6 +63,8 @@ const (
 type Target struct {
 	Name string `json:"name"`
 	Why  string `json:"why,omitempty"`
+	// Itself is set where the work is on the target, so that no commit was compared.
+	Itself bool `json:"itself,omitempty"`
 }
 
 // An Approval is the label that cleared the findings.

@@ -13,6 +13,9 @@ func (r Report) summary() []string {
 	if counts := r.counts(); counts != "" {
 		lines = append(lines, counts)
 	}
+	if r.Target.Itself {
+		lines = append(lines, "The commits of "+r.Target.Name+" were not checked, because it has no remote or other branch to compare with. Name an earlier commit with --base REV.")
+	}
 	lines = append(append(lines, r.OldTests.summary()...), r.Remarks...)
 	if r.Advice != "" {
 		lines = append(lines, r.Advice)
@@ -30,6 +33,8 @@ func (r Report) headline() string {
 		return many
 	}
 	switch {
+	case stops == 0 && r.IsEmpty():
+		return "Nothing to compare: this is what " + r.Target.Name + " already holds."
 	case stops == 0 && len(r.Findings) > 0:
 		return "Nothing needs a person's review; " + Plural(len(r.Findings), "note") + " above."
 	case stops == 0:
@@ -43,6 +48,9 @@ func (r Report) headline() string {
 	}
 	return changes + agree(" was", " were") + " approved by " + r.Approval.By + " with the label " + r.Approval.Label + "."
 }
+
+// IsEmpty reports whether the target that guard chose leaves no change to check.
+func (r Report) IsEmpty() bool { return r.Target.Why != "" && r.Base == r.Head && r.Files == 0 }
 
 func (r Report) counts() string {
 	show := func(noun string, count finding.Count) []string {
