@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"path"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -51,6 +52,9 @@ func (f *File) Lookup(key string) *Decl {
 	}
 	return d
 }
+
+// Peek is Lookup for a reader of signatures: it leaves a function's body as it is.
+func (f *File) Peek(key string) *Decl { return f.byKey[key] }
 
 // Comments returns all the file's comments.
 func (f *File) Comments() []*ast.CommentGroup {
@@ -115,6 +119,19 @@ func (s Source) Text() string {
 	indent := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
 	text := strings.ReplaceAll(string(s.Bytes()), "\r\n", "\n")
 	return strings.ReplaceAll(text, "\n"+string(indent), "\n")
+}
+
+// Decl returns the declaration that the source is part of, or nil.
+func (s Source) Decl() *Decl {
+	if s.Node == nil {
+		return nil
+	}
+	decls := s.File.Decls
+	i := sort.Search(len(decls), func(i int) bool { return decls[i].Node.End() > s.Node.Pos() })
+	if i < len(decls) && decls[i].Encloses(s) {
+		return decls[i]
+	}
+	return nil
 }
 
 // Encloses reports whether inner is part of s.
@@ -214,17 +231,25 @@ func (f *File) addDecls(decl ast.Decl) {
 // TypeName returns the name of a named type, without pointer, package or type
 // arguments, or "".
 func TypeName(typ ast.Expr) string {
-	switch typ := ast.Unparen(typ).(type) {
-	case *ast.Ident:
-		return typ.Name
-	case *ast.SelectorExpr:
-		return typ.Sel.Name
-	case *ast.StarExpr:
-		return TypeName(typ.X)
-	case *ast.IndexExpr:
-		return TypeName(typ.X)
-	case *ast.IndexListExpr:
-		return TypeName(typ.X)
+	if name := TypeIdent(typ); name != nil {
+		return name.Name
 	}
 	return ""
+}
+
+// TypeIdent returns the identifier that TypeName spells, or nil.
+func TypeIdent(typ ast.Expr) *ast.Ident {
+	switch typ := ast.Unparen(typ).(type) {
+	case *ast.Ident:
+		return typ
+	case *ast.SelectorExpr:
+		return typ.Sel
+	case *ast.StarExpr:
+		return TypeIdent(typ.X)
+	case *ast.IndexExpr:
+		return TypeIdent(typ.X)
+	case *ast.IndexListExpr:
+		return TypeIdent(typ.X)
+	}
+	return nil
 }

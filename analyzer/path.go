@@ -27,17 +27,29 @@ func IsVisible(path string) bool {
 
 // A Module is what a go.mod says about the packages below it.
 type Module struct {
-	Path    string
+	Path string
+	// Replaced holds, by module path, the folders that its replace lines name, as seen from its root.
+	Replaced map[string]string
+
 	ignored []*modfile.Ignore
 }
 
 // ParseModule reads a go.mod.
 func ParseModule(name string, data []byte) (Module, error) {
-	file, err := modfile.ParseLax(name, data, nil)
+	file, err := modfile.Parse(name, data, nil)
 	if err != nil {
-		return Module{}, err
+		// It may be written for a later Go. The lax parser gives no replace lines.
+		if file, err = modfile.ParseLax(name, data, nil); err != nil {
+			return Module{}, err
+		}
 	}
-	return Module{Path: modfile.ModulePath(data), ignored: file.Ignore}, nil
+	m := Module{Path: modfile.ModulePath(data), Replaced: map[string]string{}, ignored: file.Ignore}
+	for _, line := range file.Replace {
+		if line.New.Version == "" {
+			m.Replaced[line.Old.Path] = line.New.Path
+		}
+	}
+	return m, nil
 }
 
 // Ignores applies the module's ignore lines to a slash-separated folder below

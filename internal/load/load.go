@@ -19,9 +19,13 @@ type Side struct {
 	tree  change.Tree
 	files *memo[change.Entry, *File] // shared with the other side
 
-	folders memo[folderKey, []*File]
-	decls   memo[declKey, []*analyzer.Decl]
-	modules memo[string, Module]
+	folders  memo[folderKey, []*File]
+	indexes  memo[folderKey, map[uint64][]*File]
+	modules  memo[string, Module]
+	roots    memo[string, map[string]string]
+	imported memo[*analyzer.File, map[string]string]
+	objects  memo[*analyzer.Decl, []*Object]
+	checked  memo[*analyzer.Decl, *typed]
 
 	mu  sync.Mutex
 	err error
@@ -65,7 +69,7 @@ type File struct {
 
 func newFile(entry change.Entry, blob change.Blob) *File {
 	f := &File{Entry: entry, Data: blob.Data}
-	f.names = sync.OnceValue(func() []uint64 { return topLevelWords(f.Data) })
+	f.names = sync.OnceValue(func() []uint64 { return topLevelKeys(f.Data) })
 	f.Outline = sync.OnceValues(func() (*analyzer.File, error) {
 		switch {
 		case blob.TooLarge:

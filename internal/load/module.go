@@ -1,8 +1,14 @@
 package load
 
 import (
+	"bytes"
+	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/git/change"
@@ -35,24 +41,110 @@ func (s *Side) Module(dir string) Module {
 // Hides reports whether the module's ignore lines keep dir out of ./...
 func (m Module) Hides(dir string) bool { return m.Ignores(strings.TrimPrefix(dir, m.Root+"/")) }
 
-// resolve finds an import path in the module around dir, or in one around that.
-func (s *Side) resolve(dir, importPath string) (string, bool) {
-	for {
-		m := s.Module(dir)
-		if rest, ok := strings.CutPrefix(importPath+"/", m.Path+"/"); ok && m.Path != "" {
-			return path.Join(m.Root, rest), true
-		}
-		if m.Root == "" || m.Root == "." {
-			return "", false
-		}
-		dir = path.Dir(m.Root)
+// Folder returns the folder that an import path names, as seen from a file,
+// if it is in the repository. The path "" names the file's own package.
+func (s *Side) Folder(from *analyzer.File, importPath string) (dir string, ok bool) {
+	if importPath == "" {
+		return path.Dir(from.Path), true
 	}
+	roots := s.modulesSeenFrom(path.Dir(from.Path))
+	for module := importPath; module != "." && module != "/"; module = path.Dir(module) {
+		if root, ok := roots[module]; ok {
+			return s.below(root, importPath[len(module):], importPath), true
+		}
+	}
+	return "", false
+}
+
+// below returns the folder rest of the module at root, unless a module on the
+// way there has the package elsewhere, as one whose path ends in a version does.
+func (s *Side) below(root, rest, importPath string) string {
+	dir := path.Join(root, rest)
+	if !strings.Contains(rest, "/v") {
+		return dir
+	}
+	nested := s.Module(dir)
+	if rest, ok := strings.CutPrefix(importPath+"/", nested.Path+"/"); ok {
+		return path.Join(nested.Root, rest)
+	}
+	return dir
+}
+
+// modulesSeenFrom returns, by path, the roots of the modules around dir, of
+// those that their replace lines name, and of those in a workspace around it.
+func (s *Side) modulesSeenFrom(dir string) map[string]string {
+	return s.roots.get(dir, func() map[string]string {
+		roots := map[string]string{}
+		if dir != "." && dir != "/" {
+			maps.Copy(roots, s.modulesSeenFrom(path.Dir(dir)))
+		}
+		add := func(module, relative string) {
+			if root := path.Join(dir, relative); !path.IsAbs(relative) && fs.ValidPath(root) {
+				if module == "" {
+					module = s.Module(root).Path
+				}
+				roots[module] = root
+			}
+		}
+		if m := s.Module(dir); m.Root == dir {
+			for module, relative := range m.Replaced {
+				add(module, relative)
+			}
+			roots[m.Path] = dir
+		}
+		blob, err := change.ReadFile(s.tree, path.Join(dir, "go.work"))
+		s.note(err)
+		if work, err := modfile.ParseWork("go.work", blob.Data, nil); err == nil {
+			for _, line := range work.Replace {
+				if line.New.Version == "" {
+					add(line.Old.Path, line.New.Path)
+				}
+			}
+			for _, line := range work.Use {
+				add("", line.Path)
+			}
+		}
+		return roots
+	})
 }
 
 // Owns reports whether an import path, as seen from a file, is a package of the repository.
 func (s *Side) Owns(from *analyzer.File, importPath string) bool {
-	_, ok := s.resolve(path.Dir(from.Path), importPath)
-	return ok || importPath == ""
+	_, ok := s.Folder(from, importPath)
+	return ok
+}
+
+// imports returns the folders of the repository's packages that a file imports by name.
+func (s *Side) imports(file *analyzer.File) map[string]string {
+	return s.imported.get(file, func() map[string]string {
+		dirs := map[string]string{}
+		for name, importPath := range file.Imports {
+			if dir, ok := s.Folder(file, importPath); ok {
+				dirs[name] = dir
+			}
+		}
+		// File.Imports goes by convention. A package that the file never calls so has another name.
+		used := map[string]bool{}
+		for name, dir := range dirs {
+			used[dir] = used[dir] || bytes.Contains(file.Src, []byte(name+"."))
+		}
+		for _, dir := range slices.Sorted(maps.Keys(used)) {
+			if !used[dir] {
+				dirs[s.packageName(dir)] = dir
+			}
+		}
+		return dirs
+	})
+}
+
+// packageName returns the name by which the package in dir is imported.
+func (s *Side) packageName(dir string) string {
+	for _, f := range s.folder(folderKey{dir, false}) {
+		if file, err := f.Outline(); err == nil && file.Package != "main" {
+			return file.Package
+		}
+	}
+	return ""
 }
 
 // TestsBelow calls visit for each folder at or below dir that has test files, until it returns false.

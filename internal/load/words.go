@@ -2,6 +2,8 @@ package load
 
 import (
 	"bytes"
+	"math/bits"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer/term"
 )
@@ -28,9 +30,19 @@ func isWordByte(b byte) bool {
 	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
 }
 
-// topLevelWords hashes words among which are all the names that a file
+// keyHash hashes a declaration's key. That of a method with no receiver, ".Name", stands for any receiver.
+func keyHash(key string) uint64 {
+	if receiver, name, isMethod := strings.Cut(key, "."); isMethod {
+		return methodHash(term.HashString(receiver), term.HashString(name))
+	}
+	return term.HashString(key)
+}
+
+func methodHash(receiver, name uint64) uint64 { return bits.RotateLeft64(receiver, 17) ^ name + 1 }
+
+// topLevelKeys returns hashes among which is the keyHash of all that a file
 // declares. It costs a small part of parsing, which most files are spared.
-func topLevelWords(src []byte) (words []uint64) {
+func topLevelKeys(src []byte) (words []uint64) {
 	inGroup := false
 	for line := range bytes.Lines(src) {
 		if len(line) < 2 || line[0] == '\t' && (!inGroup || line[1] == '\t') {
@@ -40,11 +52,7 @@ func topLevelWords(src []byte) (words []uint64) {
 		switch keyword := string(first); {
 		case keyword == "func":
 			inGroup = false
-			// Up to the parameters, which follow the receiver if there is one.
-			if i := bytes.IndexByte(rest[min(1, len(rest)):], '('); i >= 0 {
-				rest = rest[:i+1]
-			}
-			words = appendWords(words, rest)
+			words = appendFunc(words, rest)
 		case keyword == "var" || keyword == "const" || keyword == "type":
 			inGroup = inGroup || bytes.HasPrefix(rest, []byte("("))
 			words = appendWords(words, declaredPart(rest))
@@ -52,6 +60,23 @@ func topLevelWords(src []byte) (words []uint64) {
 			inGroup = line[0] != ')'
 			words = appendWords(words, declaredPart(line))
 		}
+	}
+	return words
+}
+
+// appendFunc takes the rest of a line that starts with "func".
+func appendFunc(words []uint64, rest []byte) []uint64 {
+	rest, isMethod := bytes.CutPrefix(rest, []byte("("))
+	head, _, _ := bytes.Cut(rest, []byte("("))
+	start := len(words)
+	if words = appendWords(words, head); !isMethod || len(words) == start {
+		return words
+	}
+	last := len(words) - 1
+	name := words[last]
+	words[last] = term.HashString("")
+	for i := start; i <= last; i++ {
+		words[i] = methodHash(words[i], name)
 	}
 	return words
 }
