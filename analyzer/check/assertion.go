@@ -125,7 +125,9 @@ func (e *evaluator) assertion(s site, t template, args []ast.Expr) *term.Term {
 	if len(args) < t.arity {
 		return e.passed(s)
 	}
+	e.discardSpelling(s)
 	if !t.variadic {
+		e.discard(DiscardMessage, args[t.arity:]...)
 		args = args[:t.arity]
 	}
 	operands := e.exprs(args)

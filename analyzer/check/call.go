@@ -192,6 +192,9 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 		args[i] = e.escape(arg)
 	}
 	if holds := comparison(fun, s.receiver, args); holds != nil {
+		if IsPredicate(fun.Pkg, fun.Name) {
+			e.discardSpelling(s)
+		}
 		return holds
 	}
 	args = e.expectChained(s, fun, args)

@@ -8,6 +8,7 @@
 package check
 
 import (
+	"go/ast"
 	"iter"
 	"slices"
 
@@ -42,6 +43,8 @@ type Case struct {
 	Truncated bool
 	// Deep says that it calls helpers that nest too deeply to be followed.
 	Deep bool
+	// Discarded is the syntax that the model leaves out on purpose. Only roots have it, and those of one Expand share it.
+	Discarded map[ast.Node]Discard
 
 	calls map[uint64]uint64 // how often each has been made
 }
@@ -81,18 +84,10 @@ type Check struct {
 	// stub's arguments or a wait. It answers for other checks, but may leave.
 	Incidental bool
 	Timing     Timing
+	Watch      Watch
 	Repeated   bool // it is in a loop whose rounds are not cases
 	Callback   bool // it is in a closure that the code under test calls
 }
-
-// Timing says when a check must hold, where its library says so.
-type Timing uint8
-
-// The timings.
-const (
-	AtSomePoint Timing = iota + 1
-	Throughout
-)
 
 // Claims returns the claims of which one must hold.
 func (c *Check) Claims() []Claim { return append([]Claim{c.Claim}, c.Or...) }

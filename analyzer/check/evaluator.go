@@ -55,6 +55,8 @@ type evaluator struct {
 	inData   bool // within a composite literal, whose calls are not steps
 	suite    *container
 	expected map[*term.Term]*expectation
+
+	discarded map[ast.Node]Discard
 }
 
 func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
@@ -70,6 +72,7 @@ func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 		initialised: map[*analyzer.Decl]bool{},
 		closures:    map[*term.Term]*closure{},
 		expected:    map[*term.Term]*expectation{},
+		discarded:   map[ast.Node]Discard{},
 		frame:       &frame{},
 	}
 }

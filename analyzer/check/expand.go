@@ -85,6 +85,7 @@ func ExpandExcept(d *analyzer.Decl, linker Linker, omitted map[*ast.CallExpr]boo
 	}
 	roots := append(e.specs, root)
 	for _, root := range roots {
+		root.Discarded = e.discarded
 		root.Truncated, root.Deep = e.budget < 0, e.cutShort
 		dropEstablished(root, nil)
 	}

@@ -25,6 +25,7 @@ func (e *evaluator) callGinkgo(s site) *term.Term {
 	switch {
 	case e.omitted[s.CallExpr]:
 	case node.Role == analyzer.Entry:
+		e.discard(DiscardName, s.Args[:min(1, len(s.Args))]...)
 		inData := e.inData
 		e.inData = true
 		entry := term.New(term.Call, "", append([]*term.Term{term.NewName("", s.name)}, e.args(s)...)...)
@@ -37,6 +38,7 @@ func (e *evaluator) callGinkgo(s site) *term.Term {
 			e.runBody(bodyOf(e.args(s)))
 		}
 	case node.Role != 0 && len(s.Args) > 0:
+		e.discard(DiscardName, s.Args[0])
 		e.declareNode(s, node)
 	case s.name == "RunSpecs":
 		path := e.path
@@ -51,15 +53,18 @@ func (e *evaluator) callGinkgo(s site) *term.Term {
 	case s.name == "BeforeSuite" || s.name == "SynchronizedBeforeSuite":
 		e.runBody(bodyOf(e.args(s)))
 	case s.name == "Skip":
+		e.discard(DiscardMessage, s.Args...)
 		e.leave(e.test, Skip, s.at)
 	case s.name == "Fail":
+		e.discardReport(s)
 		e.fail(s.at)
 	case s.name == "GinkgoT" || s.name == "GinkgoTB":
 		return handle(testing)
-	case s.name == "By":
-		if len(s.Args) > 1 {
-			e.runBody(e.expr(s.Args[1]))
-		}
+	case s.name == "By" && len(s.Args) > 1:
+		e.discard(DiscardMessage, s.Args[0])
+		e.runBody(e.expr(s.Args[1]))
+	case s.name == "By" || s.name == "GinkgoHelper":
+		e.discard(DiscardMessage, s.CallExpr)
 	default:
 		return nil
 	}

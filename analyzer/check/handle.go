@@ -45,8 +45,8 @@ func handleLibrary(file *analyzer.File, typ ast.Expr) library {
 var (
 	failures = wordSet("Error Errorf Fatal Fatalf Fail FailNow")
 	skips    = wordSet("Skip Skipf SkipNow")
-	// Calls that only talk, time or schedule, whose arguments are no inputs.
-	chatter = wordSet("Log Logf Helper Parallel Attr ResetTimer StartTimer StopTimer ReportAllocs")
+	// Calls that only talk or time, whose arguments are no inputs.
+	chatter = wordSet("Log Logf Helper Attr ResetTimer StartTimer StopTimer ReportAllocs")
 )
 
 // callHandle evaluates a method of testing.T or of something that stands for it, or returns nil.
@@ -73,17 +73,23 @@ func (e *evaluator) callHandle(s site) *term.Term {
 		e.runs(PackageTests, s.at)
 		return exitStatus()
 	case l == testifySuite && (s.name == "Require" || s.name == "Assert"):
+		e.discardSpelling(s)
 		return handle(testify)
 	case l == testifySuite && s.name == "SetT" && len(s.Args) == 1 && isThrowaway(e.expr(s.Args[0])):
 		e.push(&guard{holds: term.Bool(false), kind: Swallow, at: s.at, until: e.test})
 	case l == testifySuite && s.name == "T":
 		return handle(testing)
 	case failures[s.name] && (s.statement || len(s.Args) > 0):
+		e.discardReport(s)
 		e.fail(s.at)
 	case skips[s.name] || l == gocheck && (s.name == "SucceedNow" || s.name == "ExpectFailure"):
+		e.discard(DiscardMessage, s.Args...)
 		e.leave(e.test, Skip, s.at)
 	case chatter[s.name]:
+		e.discard(DiscardMessage, s.CallExpr)
+	case s.name == "Parallel":
 	case s.name == "Run" && len(s.Args) == 2:
+		e.discard(DiscardName, s.Args[0])
 		name, fn := e.expr(s.Args[0]), e.expr(s.Args[1])
 		e.subtest(name, func() { e.runBody(fn) }, s.at)
 	case s.name == "Cleanup" && len(s.Args) == 1:

@@ -12,6 +12,7 @@ import (
 func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
 	switch fun.Pkg + "." + fun.Name {
 	case "builtin.panic", "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf":
+		e.discardReport(s)
 		e.abort(s)
 	case "builtin.recover":
 		if e.frame.caller != nil {
@@ -107,6 +108,7 @@ func Startup(inits []*analyzer.Decl, testMain *analyzer.Decl, linker Linker) *Ca
 		root.Decl, root.At = all[len(all)-1], all[len(all)-1].Source
 	}
 	e := newEvaluator(&analyzer.Decl{Source: root.At}, linker)
+	root.Discarded = e.discarded
 	e.inCase(root, func() {
 		for _, d := range all {
 			if spec, ok := d.Node.(*ast.ValueSpec); ok {
