@@ -23,6 +23,11 @@ func hookCommand() *cobra.Command {
 		Args:  noArguments,
 		RunE:  inCheckout(func(_ context.Context, l *local.Loop, _ []string) error { return hook.PreCommit(l) }),
 	}, &cobra.Command{
+		Use:   "commit-msg FILE",
+		Short: "Add the reason that guard accept was given to a commit's message",
+		Args:  cobra.ExactArgs(1),
+		RunE:  inAnyCheckout(func(_ context.Context, l *local.Loop, args []string) error { return hook.CommitMsg(l, args[0]) }),
+	}, &cobra.Command{
 		Use:   "pre-push [REMOTE [URL]]",
 		Short: "Run lint and every test, and show what guard will say in CI",
 		Args:  cobra.MaximumNArgs(2),

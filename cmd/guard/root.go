@@ -70,6 +70,7 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
 		explainCommand(),
 		testCommand(),
 		tcrCommand(),
+		attemptsCommand(),
 		acceptCommand(),
 		e2eCommand(),
 		hookCommand(),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -15,12 +16,21 @@ import (
 	"github.com/testguard/testguard/internal/local"
 )
 
+type loopFunc func(ctx context.Context, l *local.Loop, args []string) error
+
 // inCheckout makes a command's RunE of a function that works in the current checkout.
-func inCheckout(run func(ctx context.Context, l *local.Loop, args []string) error) func(*cobra.Command, []string) error {
+func inCheckout(run loopFunc) func(*cobra.Command, []string) error { return opened(local.Open, run) }
+
+// inAnyCheckout is inCheckout for what must work while the settings are broken.
+func inAnyCheckout(run loopFunc) func(*cobra.Command, []string) error {
+	return opened(local.Locate, run)
+}
+
+func opened(open func(context.Context, string, io.Writer) (*local.Loop, error), run loopFunc) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		l, err := local.Open(ctx, "", cmd.OutOrStdout())
+		l, err := open(ctx, "", cmd.OutOrStdout())
 		if err != nil {
 			return err
 		}

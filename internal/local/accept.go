@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -54,10 +55,10 @@ func (l *Loop) Stops(ctx context.Context, base, head string) ([]finding.Finding,
 }
 
 // Accept records the current findings: those against HEAD, which stop guard
-// tcr, and those against the target, which stop guard.
-func (l *Loop) Accept(ctx context.Context) error {
+// tcr, and those against the target, which stop guard. A reason waits for the next commit.
+func (l *Loop) Accept(ctx context.Context, reason Reason) error {
 	accepted := l.Accepted()
-	var added []finding.Finding
+	var added, all []finding.Finding
 	for _, base := range []string{"HEAD", ""} {
 		stops, err := l.Stops(ctx, base, "")
 		if err != nil && base == "" {
@@ -65,18 +66,23 @@ func (l *Loop) Accept(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		added = append(added, accepted.Add(stops)...)
+		added, all = append(added, accepted.Add(stops)...), append(all, stops...)
 	}
 	if len(added) == 0 {
 		l.Say("Nothing new to accept.")
+	} else {
+		if err := store.Replace(l.acceptedFile(), []byte(strings.Join(accepted, "\n")+"\n")); err != nil {
+			return err
+		}
+		l.Show(added)
+		l.Say("Accepted %s in this clone. CI does not see that, and still asks for a reviewer.", report.Plural(len(added), "finding"))
+	}
+	if reason == "" {
 		return nil
+	} else if len(all) == 0 {
+		return errors.New("there is no finding for the reason to explain, so it was not kept")
 	}
-	if err := store.Replace(l.acceptedFile(), []byte(strings.Join(accepted, "\n")+"\n")); err != nil {
-		return err
-	}
-	l.Show(added)
-	l.Say("Accepted %s in this clone. CI does not see that, and still asks for a reviewer.", report.Plural(len(added), "finding"))
-	return nil
+	return l.keepReason(reason)
 }
 
 // Excuse takes the accepted findings out of a report on uncommitted work. In CI it does nothing.

@@ -86,7 +86,7 @@ func (l *Loop) deposit(ctx context.Context, s step, deposits, tests e2e.Deposits
 	if err := l.runDeposits(ctx, b, tests); err != nil {
 		return err
 	}
-	if err := l.still(ctx, s); err != nil {
+	if err := l.still(s); err != nil {
 		return err
 	}
 	if b.tree, err = l.With(tree, settings.DepositsFile, deposits.Text()); err != nil {
@@ -99,7 +99,7 @@ func (l *Loop) deposit(ctx context.Context, s step, deposits, tests e2e.Deposits
 	if err := l.prove(b, proof.Proof{Base: s.head.ID, Mode: proof.Deposit}); err != nil {
 		return err
 	}
-	if err := l.commit(ctx, s, b.tree, "tcr: e2e deposit for "+story); err != nil {
+	if err := l.commit(ctx, s, b.tree, "tcr: e2e deposit for "+story, ""); err != nil {
 		return err
 	}
 	return os.WriteFile(l.Path(settings.DepositsFile), deposits.Text(), 0o666)

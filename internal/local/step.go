@@ -21,8 +21,8 @@ type step struct {
 
 // begin refuses the states in which a commit of everything, or a revert, would take more than the user's own edits.
 func (l *Loop) begin() (s step, err error) {
-	if operation := l.Busy(); operation != "" {
-		return s, fmt.Errorf("git is in the middle of a %s: finish or abort it first", operation)
+	if err := l.idle(); err != nil {
+		return s, err
 	}
 	if s.head, err = l.Repo.Lookup("HEAD"); err != nil {
 		return s, err
@@ -40,35 +40,65 @@ func (l *Loop) begin() (s step, err error) {
 	return s, err
 }
 
-// still fails unless the checkout is as the step found it, and nobody has asked to stop.
-func (l *Loop) still(ctx context.Context, s step) error {
+// settle calls act, if the checkout is as the step found it and nobody has asked
+// to stop. Meanwhile, no other guard changes the checkout.
+func (l *Loop) settle(ctx context.Context, s step, act func() error) error {
+	unlock, err := l.Lock(ctx)
+	if err != nil {
+		return untouched(err)
+	}
+	defer unlock()
+	if err := cmp.Or(context.Cause(ctx), l.still(s)); err != nil {
+		return untouched(err)
+	}
+	return act()
+}
+
+func (l *Loop) still(s step) error {
 	if head, err := l.Repo.Git("rev-parse", "HEAD"); err != nil || head != s.head.ID {
 		return cmp.Or(err, errors.New("HEAD moved while the tests ran"))
 	}
-	return cmp.Or(l.unchanged(s.disk.Tree), context.Cause(ctx))
+	return cmp.Or(l.idle(), l.unchanged(s.disk.Tree))
+}
+
+func (l *Loop) idle() error {
+	if operation := l.Busy(); operation != "" {
+		return fmt.Errorf("git is in the middle of a %s: finish or abort it first", operation)
+	}
+	return nil
 }
 
 // commit commits tree, unless guard stops it against HEAD.
-func (l *Loop) commit(ctx context.Context, s step, tree, message string) error {
+func (l *Loop) commit(ctx context.Context, s step, tree, message string, reason Reason) error {
 	id, err := l.Record(tree, message, s.head.ID)
 	if err != nil {
-		return err
+		return untouched(err)
 	}
 	stops, err := l.Stops(ctx, s.head.ID, id)
 	if err != nil {
-		return err
+		return untouched(err)
 	}
 	if stops = l.Accepted().Without(stops); len(stops) > 0 {
 		l.Show(stops)
 		return l.Refuse("The tests pass, but they check less than at HEAD. Nothing was committed or reverted. If that is intended, a person runs guard accept.")
 	}
-	summary, err := l.Commit(tree, message)
-	if err != nil {
+	if message, err = l.Explain(message, reason); err != nil {
 		return untouched(err)
 	}
-	summary, _, _ = strings.Cut(summary, "\n")
-	l.Say("Committed %s", summary)
-	return nil
+	return l.settle(ctx, s, func() error {
+		c, err := l.Commit(tree, message)
+		if c.Summary == "" {
+			return untouched(err)
+		}
+		if len(c.Untracked) > 0 { // Every one, since any may be a secret.
+			l.Say("Untracked until now: %s.", strings.Join(c.Untracked, ", "))
+		}
+		if c.Attempt.ID != "" {
+			l.offer("Other content was staged for "+Few(c.Replaced)+", and is saved.", c.Attempt)
+		}
+		l.Say("Committed %s", c.Summary)
+		return err
+	})
 }
 
 func untouched(err error) error { return fmt.Errorf("%w. Nothing was committed or reverted", err) }

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -10,6 +11,16 @@ import (
 )
 
 var gitHooks = []string{"pre-commit", "pre-push"}
+
+// reasonHook checks nothing, so it gives way to any other hook, and to a guard that is missing.
+const (
+	reasonHook = "commit-msg"
+	reasonStub = `#!/bin/sh
+# Written by guard init --hooks, and removed by guard init --hooks --uninstall.
+command -v guard >/dev/null 2>&1 || exit 0
+exec guard hook commit-msg "$@"
+`
+)
 
 const installAdvice = "run go install ./cmd/guard in a clone of testguard, and add Go's bin folder to PATH"
 
@@ -64,6 +75,7 @@ func (p *plan) hooks() (refused bool) {
 			return old, nil
 		})
 	}
+	p.reasonHook()
 	if elsewhere != "" && !p.Uninstall {
 		p.note("Warning: core.hooksPath is %s, so git runs only the hooks there. Add a line to each:", elsewhere)
 		for _, name := range gitHooks {
@@ -71,4 +83,14 @@ func (p *plan) hooks() (refused bool) {
 		}
 	}
 	return refused
+}
+
+func (p *plan) reasonHook() {
+	path := filepath.Join(p.CommonDir, "hooks", reasonHook)
+	old, _ := os.ReadFile(path)
+	if isFree := !isLink(path) && !exists(path); isFree && !p.Uninstall {
+		p.edit(path, "the "+reasonHook+" hook", 0o777, func(string) (string, error) { return reasonStub, nil })
+	} else if string(old) == reasonStub && p.Uninstall {
+		p.edit(path, "the "+reasonHook+" hook", 0o777, func(string) (string, error) { return "", nil })
+	}
 }
