@@ -21,7 +21,7 @@ func hookCommand() *cobra.Command {
 		Use:   "pre-commit",
 		Short: "Refuse a commit without a fresh proof for its tree",
 		Args:  noArguments,
-		RunE:  inCheckout(func(_ context.Context, l *local.Loop, _ []string) error { return hook.PreCommit(l) }),
+		RunE:  inCheckout(func(ctx context.Context, l *local.Loop, _ []string) error { return hook.PreCommit(ctx, l) }),
 	}, &cobra.Command{
 		Use:   "commit-msg FILE",
 		Short: "Add the reason that guard accept was given to a commit's message",

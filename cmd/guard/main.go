@@ -26,6 +26,7 @@ func run() int {
 	ctx, fail := context.WithCancelCause(context.Background())
 	defer fail(nil)
 	root := rootCommand()
+	root.SetArgs(goFlagsLast(root, os.Args[1:]))
 	if !report.IsTerminal(os.Stdout) { // A terminal must stay a file, for colour. Its loss is a signal.
 		root.SetOut(output{os.Stdout, fail})
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/local"
 )
 
@@ -67,13 +68,14 @@ func testCommand() *cobra.Command {
 	var format string
 	formats := []report.Format{report.Text, report.JSON}
 	cmd := &cobra.Command{
-		Use:   "test [flags] [-- GO TEST FLAGS]",
+		Use:   "test [flags] [PACKAGES] [GO TEST FLAGS]",
 		Short: "Run the tests that the change affects, and write a proof if they pass",
 		Example: `  guard test                          test what the files on disk affect
   guard test --staged                 test exactly the index, for a partial commit
   guard test --base main --list       print the packages, and why
-  guard test --full -- -race          test everything, uncached`,
-		Args: thenGoFlags(0),
+  guard test --full -race             test everything, uncached
+  guard test -v -run TestFee ./fee    as go test does; a part of the tests gives no proof`,
+		Annotations: map[string]string{takesGoFlags: "yes"},
 	}
 	cmd.RunE = inCheckout(func(ctx context.Context, l *local.Loop, args []string) error {
 		if _, err := report.ParseFormat(format, formats); err != nil {
@@ -82,7 +84,8 @@ func testCommand() *cobra.Command {
 		if o.Base == "" && cmd.Flags().Changed("base") {
 			return errors.New("--base is empty: give it a revision, or leave it out")
 		}
-		if o.Flags = args; list {
+		line := gotool.Parse(args)
+		if o.Packages, o.Flags = line.Packages, line.Flags(); list {
 			return l.List(ctx, o, format == string(report.JSON), cmd.ErrOrStderr())
 		} else if cmd.Flags().Changed("format") {
 			return errors.New("--format is for --list")

@@ -131,6 +131,13 @@ func (l Line) Value(name string) (value string, set bool) {
 	return "", false
 }
 
+// Reports reports whether l asks for benchmarks or a list, which are of use even if no test runs.
+func (l Line) Reports() bool {
+	bench, _ := l.Value("bench")
+	list, _ := l.Value("list")
+	return bench+list != ""
+}
+
 // Flags returns the words of all but the packages.
 func (l Line) Flags() []string {
 	var words []string

@@ -2,6 +2,7 @@ package gotool
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -37,6 +38,16 @@ func Local(module, dir string) string {
 		return "."
 	}
 	return "./" + strings.TrimPrefix(dir, module+"/")
+}
+
+// Matches reports whether a package pattern, in which "..." is any text, names the import path or folder.
+func Matches(pattern, name string) bool {
+	expr := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\.\.\.`, ".*")
+	if parent, ok := strings.CutSuffix(expr, "/.*"); ok {
+		expr = parent + "(/.*)?"
+	}
+	matches, _ := regexp.MatchString("^"+expr+"$", name) // It fails only for a pattern that is not UTF-8.
+	return matches
 }
 
 // Nearest returns the deepest of dirs that holds name, or "".

@@ -124,7 +124,7 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 
 func (r Runner) formatter() testjson.EventFormatter {
 	format := "pkgname"
-	if verbose, _ := Flag(r.Flags, "v"); verbose == "true" {
+	if verbose, _ := Flag(r.Flags, "v"); verbose == "true" || Parse(r.Flags).Reports() {
 		format = "standard-verbose"
 	}
 	return testjson.NewEventFormatter(cmp.Or(r.Progress, io.Discard), format, testjson.FormatOptions{HideEmptyPackages: true})

@@ -11,18 +11,10 @@ import (
 // greenBase returns the nearest commit that is known to pass: one that was
 // proved in any worktree, or one of the target branch, which CI has passed. HEAD alone will
 // not do, since a merge, a cherry-pick and --no-verify all commit without a proof.
-func (l *Loop) greenBase(rev, toolchain string) (string, error) {
+func (l *Loop) greenBase(toolchain string) (string, error) {
 	head, err := l.Repo.Lookup("HEAD")
 	if err != nil || !head.Exists() {
 		return "", err
-	}
-	if rev != "" {
-		target, err := l.Repo.Resolve(rev)
-		if err != nil {
-			return "", err
-		}
-		base, err := l.Repo.MergeBase(target, head)
-		return base.ID, err
 	}
 	fork := l.Fork()
 	out, err := l.Git("rev-list", "--first-parent", "--max-count=200", "--format=%T", head.ID, "--")
@@ -44,6 +36,20 @@ func (l *Loop) greenBase(rev, toolchain string) (string, error) {
 		return cmp.Or(fork, c.ID), err // all the work of a new repository is tested
 	}
 	return fork, err
+}
+
+// mergeBase returns the commit at which HEAD leaves rev, or "" before the first commit.
+func (l *Loop) mergeBase(rev string) (string, error) {
+	head, err := l.Repo.Lookup("HEAD")
+	if err != nil || !head.Exists() {
+		return "", err
+	}
+	target, err := l.Repo.Resolve(rev)
+	if err != nil {
+		return "", err
+	}
+	base, err := l.Repo.MergeBase(target, head)
+	return base.ID, err
 }
 
 // Fork returns the commit at which HEAD leaves its target. It returns "" if there

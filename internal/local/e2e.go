@@ -13,11 +13,7 @@ import (
 
 // E2E requires every deposited test to pass, uncached.
 func (l *Loop) E2E(ctx context.Context, flags []string) error {
-	disk, err := l.Snapshot()
-	if err != nil {
-		return err
-	}
-	b, err := l.bench(ctx, disk.Tree, disk, slices.Concat(l.Settings.E2E.Flags, flags))
+	b, err := l.benchFor(ctx, "", slices.Concat(l.Settings.E2E.Flags, flags))
 	if err != nil {
 		return err
 	}

@@ -3,11 +3,12 @@ package local
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"sync"
 
-	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/git/worktree"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/local/affected"
 )
 
@@ -15,29 +16,28 @@ import (
 type plan struct {
 	*bench
 	affected.Selection
-	base      string // the commit that is taken to be green
-	toolchain string
-	idle      string            // why there is nothing to run
-	skip      map[string]string // by folder, a pattern for the deposits that stay out of the run
+	usual
+	base    string   // the commit that is taken to be green
+	changed []string // since then
+	listing affected.Listing
+	idle    string            // why there is nothing to run
+	skip    map[string]string // by folder, a pattern for the deposits that stay out of the run
+
+	// How the run may differ from the one that the tree needs.
+	mayNarrow   bool     // a pass without a proof is of use
+	isBaseNamed bool     // so nothing shows that the base passes
+	isNamed     bool     // the packages are the user's choice
+	unnamed     []string // affected folders that this choice leaves out
+	added       []string // Go files that only this run's flags bring in
 }
 
-func (l *Loop) open(ctx context.Context, o TestOptions) (*plan, error) {
-	disk, err := l.Snapshot()
-	if err != nil {
-		return nil, err
-	}
-	tree := disk.Tree
+func (l *Loop) open(ctx context.Context, o TestOptions) (_ *plan, err error) {
 	if o.Staged {
-		tree, err = l.Staged()
-	} else if o.Tree != "" {
-		if tree, err = l.Git("rev-parse", "--verify", "--end-of-options", o.Tree+"^{tree}"); err != nil {
-			err = fmt.Errorf("--tree takes a tree or a commit, and this repository has no %q", o.Tree)
+		if o.Tree, err = l.Staged(); err != nil {
+			return nil, err
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	b, err := l.bench(ctx, tree, disk, o.Flags)
+	b, err := l.benchFor(ctx, o.Tree, o.Flags)
 	if err != nil {
 		return nil, err
 	}
@@ -51,71 +51,105 @@ func (l *Loop) open(ctx context.Context, o TestOptions) (*plan, error) {
 func (l *Loop) plan(ctx context.Context, b *bench, o TestOptions) (p *plan, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	p = &plan{bench: b}
+	p = &plan{bench: b, isBaseNamed: o.Base != "", isNamed: len(o.Packages) > 0}
 	head, err := l.Head()
 	if err != nil {
 		return nil, err
 	}
-	uncommitted, err := l.Diff(head, b.tree)
+	uncommitted, err := l.changedFrom(head, b.tree)
 	if err != nil {
 		return nil, err
 	}
 	// go list takes longer than all the rest, so it starts as soon as it is known to be needed.
 	listing := sync.OnceValues(func() (affected.Listing, error) { return b.project.List(ctx, b.runner) })
-	if o.Full || !affected.Documents(worktree.Paths(uncommitted)) {
+	if !o.Usual && (o.Full || !affected.Documents(uncommitted)) {
 		go listing() //nolint:errcheck // Its readers see the error.
 	}
-	if p.toolchain, err = toolchain(ctx, b.runner); err != nil {
+	if p.usual, err = usualBuild(ctx, b); err != nil {
 		return nil, err
 	}
-	var changed []string
-	everything := "a full run was asked for"
-	if !o.Full {
-		everything = "no commit here is known to pass"
-		if p.base, err = l.greenBase(o.Base, p.toolchain); err != nil {
+	if o.Usual {
+		b.runner, p.departures = p.plain, nil
+	}
+	if p.isBaseNamed {
+		p.base, err = l.mergeBase(o.Base)
+	} else {
+		p.base, err = l.greenBase(p.toolchain)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.changed = uncommitted; p.base != "" {
+		if err := l.findChanges(p, uncommitted); err != nil {
 			return nil, err
 		}
 	}
-	if p.base != "" {
-		if changed, err = l.changes(p, worktree.Paths(uncommitted), o.Base != ""); err != nil || p.idle != "" {
-			return p, err
-		}
+	if p.idle != "" && !o.Full && !p.isNamed && !asksForTests(b.flags) {
+		return p, nil
 	}
-	packages, err := listing()
-	if err != nil {
+	if p.listing, err = listing(); err != nil {
 		return nil, err
 	}
-	if p.base == "" {
-		p.Selection, err = b.project.All(packages, everything)
-	} else {
-		p.Selection, err = b.project.Select(packages, changed)
-	}
-	return p, err
+	return p, l.choose(p, o)
 }
 
-// changes returns the paths to select by, or makes p idle. What is about to be
-// committed decides whether tests are needed, as it does in the hook, unless the user named the base.
-func (l *Loop) changes(p *plan, uncommitted []string, baseNamed bool) ([]string, error) {
-	files, err := l.Diff(p.base, p.tree)
+// asksForTests reports whether flags name tests or benchmarks, which the user wants to see run though nothing has changed.
+func asksForTests(flags []string) bool {
+	run, _ := gotool.Flag(flags, "run")
+	return run != "" || gotool.Parse(flags).Reports()
+}
+
+func (l *Loop) changedFrom(base, tree string) ([]string, error) {
+	files, err := l.Diff(base, tree)
+	return worktree.Paths(files), err
+}
+
+// findChanges lists all that differs from p's base, committed or not, and makes p idle if no test can tell.
+func (l *Loop) findChanges(p *plan, uncommitted []string) (err error) {
+	if p.changed, err = l.changedFrom(p.base, p.tree); err != nil {
+		return err
+	}
+	dirty, err := p.dirty()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	sinceBase, deciding := worktree.Paths(files), uncommitted
-	if baseNamed || len(uncommitted) == 0 {
-		deciding = sinceBase
+	// An edit that undoes a commit is no change since the base, yet the hook asks for its proof.
+	if p.isBaseNamed {
+		uncommitted = nil
 	}
-	for _, f := range p.project.Files { // no tree shows the edits inside a submodule
-		if f.Kind == change.Submodule && l.IsDirty(f.Path) {
-			deciding = append(deciding, f.Path)
-		}
-	}
-	if len(deciding) == 0 {
+	if p.changed = slices.Concat(p.changed, without(uncommitted, p.changed), dirty); len(p.changed) == 0 {
 		p.idle = fmt.Sprintf("Nothing to test: no file has changed since %.12s. guard test --full runs everything.", p.base)
-		return nil, nil
+		return nil
 	}
-	if docs, err := p.project.DocsOnly(deciding); docs || err != nil {
+	docs, err := p.project.DocsOnly(p.changed)
+	if docs {
 		p.idle = "Nothing to test: only documents changed, which need no proof."
-		return nil, err
 	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(sinceBase, deciding)))), nil
+	return err
+}
+
+// choose selects the packages of a plan that is going to run.
+func (l *Loop) choose(p *plan, o TestOptions) (err error) {
+	if p.Selection, err = p.project.Select(p.listing, p.changed); err != nil {
+		return err
+	}
+	switch {
+	case o.Full:
+		p.Selection, p.base = p.Widen("a full run was asked for", true), ""
+	case p.base == "":
+		p.Selection = p.Widen("no commit here is known to pass", true)
+	case p.idle != "" && p.isNamed:
+		p.Selection = p.Only(func(affected.Choice) bool { return false })
+	case p.idle != "":
+		p.Selection = p.Widen("no change narrows the search for the named tests", false)
+	}
+	if p.idle = ""; !p.isNamed {
+		return nil
+	}
+	here, err := l.Repo.Git("rev-parse", "--show-prefix")
+	if err != nil {
+		return err
+	}
+	p.Selection, p.unnamed, err = p.Named(path.Clean(here), o.Packages)
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,13 +31,6 @@ func (l *Loop) TCR(ctx context.Context, o TCROptions) error {
 	s, err := l.begin()
 	if err != nil {
 		return err
-	}
-	tools, err := toolchain(ctx, gotool.Runner{Root: l.Root})
-	if err != nil {
-		return err
-	}
-	if name := l.narrowing(o.Flags, tools); name != "" {
-		return fmt.Errorf("-%s leaves tests out, so a pass would prove nothing: drop it, or make it the project's own in test.flags", name)
 	}
 	deposits, err := e2e.Read(l.Root)
 	if err != nil {
@@ -91,12 +83,12 @@ func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string,
 		own = append(own, overlayFlag+overlay)
 	}
 	overlaid := worktree.Snapshot{Tree: tree, Sparse: s.disk.Sparse}
-	b, err := l.bench(ctx, tree, overlaid, append(own, flags...))
+	b, err := l.bench(ctx, tree, overlaid, flags)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer b.close()
-	b.disk = s.disk.Tree
+	b.disk, b.runner = s.disk.Tree, b.runner.With(own...)
 	p, err := l.plan(ctx, b, TestOptions{})
 	if err != nil {
 		return nil, nil, err
@@ -106,7 +98,7 @@ func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string,
 	for _, d := range deposits {
 		p.skip[d.Dir] = strings.TrimSuffix(gotool.Pattern(d.Test)+"|"+cmp.Or(p.skip[d.Dir], usual), "|")
 	}
-	result, err := l.run(ctx, p, flags)
+	result, err := l.run(ctx, p)
 	return p.Packages, result, err
 }
 

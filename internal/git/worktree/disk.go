@@ -1,7 +1,10 @@
 package worktree
 
 import (
+	"cmp"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -17,7 +20,27 @@ type Snapshot struct {
 }
 
 // Snapshot records the files on disk. It leaves the index alone.
-func (w *Worktree) Snapshot() (s Snapshot, err error) {
+func (w *Worktree) Snapshot() (Snapshot, error) { return w.snapshot(nil) }
+
+// Survey is Snapshot, but only hashes the large files that git lacks, so that a
+// stray dump is not copied into the repository. Its tree can be compared, but not checked out.
+func (w *Worktree) Survey() (Snapshot, error) {
+	const largeSize = 1 << 20
+	out, err := w.Git("ls-files", "-z", "--others", "--modified", "--deduplicate", "--exclude-standard")
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return w.snapshot(slices.DeleteFunc(records(out), func(name string) bool {
+		info, err := os.Lstat(w.Path(name))
+		return err != nil || !info.Mode().IsRegular() || info.Size() < largeSize || path.Ext(name) == ".go" // Go files are read from the tree.
+	}))
+}
+
+func (w *Worktree) snapshot(hashOnly []string) (s Snapshot, err error) {
+	var pathspec []string // An empty one means everything.
+	for _, name := range hashOnly {
+		pathspec = append(pathspec, ":(exclude,literal)"+name)
+	}
 	var listing string
 	var listed errgroup.Group
 	listed.Go(func() (err error) {
@@ -26,10 +49,16 @@ func (w *Worktree) Snapshot() (s Snapshot, err error) {
 	})
 	err = w.withIndex(func(index string) error {
 		add := func() (string, error) {
-			if _, err := w.git(index, nil, "-c", "core.safecrlf=false", "add", "--all"); err != nil {
+			if _, err := w.git(index, pathspec, "-c", "core.safecrlf=false", "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 				return "", err
 			}
-			return w.git(index, nil, "write-tree")
+			if len(hashOnly) == 0 {
+				return w.git(index, nil, "write-tree")
+			}
+			if _, err := w.git(index, hashOnly, "-c", "core.safecrlf=false", "update-index", "--add", "--replace", "--info-only", "-z", "--stdin"); err != nil {
+				return "", err
+			}
+			return w.git(index, nil, "write-tree", "--missing-ok")
 		}
 		if s.Visible, err = add(); err != nil {
 			return err
@@ -68,9 +97,31 @@ func (w *Worktree) hidden(listing string) (names []string, absent bool) {
 	return names, absent
 }
 
-// IsDirty reports whether a submodule holds uncommitted work.
-func (w *Worktree) IsDirty(submodule string) bool {
-	out, _ := w.Git("--no-optional-locks", "--literal-pathspecs", "status", "--porcelain=v2", "--ignore-submodules=none", "--", submodule)
-	fields := strings.Fields(out) // the third is S, and then a letter each for a new commit, edits and untracked files
-	return len(fields) > 2 && strings.ContainsAny(fields[2], "MU")
+// Outside is what the disk holds that no tree does.
+type Outside struct {
+	Ignored []string // files, and with a final slash the folders that a pattern names as a whole
+	Folders []string // untracked ones, empty ones too, with a final slash
+	Dirty   []string // submodules with uncommitted work
+}
+
+// Outside lists what a Snapshot leaves out.
+func (w *Worktree) Outside() (o Outside, err error) {
+	var listed errgroup.Group
+	listed.Go(func() error {
+		out, err := w.Git("ls-files", "-z", "--others", "--directory", "--exclude-standard")
+		o.Folders = slices.DeleteFunc(records(out), func(name string) bool { return !strings.HasSuffix(name, "/") })
+		return err
+	})
+	out, err := w.Git("--no-optional-locks", "status", "-z", "--porcelain=v2", "--no-renames",
+		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none")
+	for _, record := range records(out) {
+		// For a submodule, the third field is S, and then a letter each for a new commit, edits and untracked files.
+		if name, ok := strings.CutPrefix(record, "! "); ok {
+			o.Ignored = append(o.Ignored, name)
+		} else if fields := strings.SplitN(record, " ", 9); fields[0] == "1" && strings.ContainsAny(fields[2], "MU") {
+			o.Dirty = append(o.Dirty, fields[8])
+		}
+	}
+	err = cmp.Or(err, listed.Wait())
+	return o, err
 }

@@ -16,9 +16,10 @@ import (
 type Worktree struct {
 	Repo      *git.Repo
 	Root      string
-	GitDir    string // this checkout's own
-	CommonDir string // shared by every checkout of the clone
-	index     string // in a hook, the one that is being committed
+	GitDir    string   // this checkout's own
+	CommonDir string   // shared by every checkout of the clone
+	index     string   // in a hook, the one that is being committed
+	env       []string // ties git to a copy, whatever repository a hook's variables name
 }
 
 // Open finds the checkout that r was opened in.
@@ -44,6 +45,7 @@ func (w *Worktree) Git(args ...string) (string, error) { return w.git(w.index, n
 func (w *Worktree) git(index string, paths []string, args ...string) (string, error) {
 	cmd := w.Repo.Command(args...)
 	cmd.Dir = w.Root
+	cmd.Env = append(cmd.Environ(), w.env...)
 	if index != w.index {
 		cmd.Env = append(cmd.Environ(), "GIT_INDEX_FILE="+index)
 	}

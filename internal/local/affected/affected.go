@@ -50,42 +50,33 @@ func Documents(paths []string) bool {
 // embeds or names. It does not need the go tool.
 func (p Project) DocsOnly(changed []string) (bool, error) {
 	changed = p.throughLinks(changed)
-	if !Documents(changed) || slices.ContainsFunc(changed, p.declared) {
+	if !Documents(changed) || slices.ContainsFunc(changed, p.Declares) {
 		return false, nil
 	}
-	uses, err := p.uses(changed)
-	return len(uses) == 0 && err == nil, err
-}
-
-// All selects every package, uncached.
-func (p Project) All(l Listing, why string) (Selection, error) {
-	g, err := p.link(l, nil)
-	if err != nil {
-		return Selection{}, err
-	}
-	return Selection{graph: g}.Widen(why, true), nil
+	c, err := p.code(nil)
+	return err == nil && !slices.ContainsFunc(changed, c.includes) && len(c.uses(changed)) == 0, err
 }
 
 // Select returns the packages that the changed paths can reach.
 func (p Project) Select(l Listing, changed []string) (Selection, error) {
 	changed = p.throughLinks(changed)
-	uses, err := p.uses(changed)
-	if err != nil {
-		return Selection{}, err
-	}
 	g, err := p.link(l, changed)
 	if err != nil {
 		return Selection{}, err
 	}
-
-	var direct []use
 	s, doubt := Selection{graph: g}, g.broken
+	uses := p.allUses(g, changed)
+	owned, isData := map[string]bool{}, map[string]bool{}
+	for _, u := range uses {
+		owned[u.file] = owned[u.file] || !u.guessed
+		isData[u.file] = isData[u.file] || u.data
+	}
+	exists := map[string]bool{}
+	for _, f := range p.Files {
+		exists[f.Path] = f.Kind == change.Regular
+	}
 	for _, name := range changed {
-		owned := append(g.owners(name), p.declaredUses(g, name)...)
-		direct = append(direct, owned...)
-		embedded := slices.ContainsFunc(uses, func(u use) bool { return u.file == name && u.compiled })
-		unbuilt := path.Ext(name) == ".go" && !gotool.Skips(path.Dir(name)) && !g.compiles(name) &&
-			slices.ContainsFunc(p.Files, func(f change.Entry) bool { return f.Path == name })
+		unbuilt := path.Ext(name) == ".go" && exists[name] && !IsTestData(name) && !inFolder(name, "vendor") && !isData[name] && !g.compiles(name)
 		if unbuilt {
 			s.Unbuilt = append(s.Unbuilt, name)
 		}
@@ -93,11 +84,11 @@ func (p Project) Select(l Listing, changed []string) (Selection, error) {
 		case isModuleFile(name):
 			doubt = cmp.Or(doubt, name+" changed")
 		case unbuilt && isTest(name): // its folder may have no package in this build
-		case len(owned) == 0 && !embedded && !isDocument(name):
+		case !owned[name] && !isDocument(name):
 			doubt = cmp.Or(doubt, "no package owns "+name)
 		}
 	}
-	s.Packages = g.reach(append(direct, uses...))
+	s.Packages = g.reach(uses)
 	switch {
 	case doubt != "":
 		return s.Widen(doubt, true), nil
@@ -105,6 +96,41 @@ func (p Project) Select(l Listing, changed []string) (Selection, error) {
 		return s.Widen("no test reaches the change", false), nil
 	}
 	return s, nil
+}
+
+// allUses ties the changed files to packages, with the surest ties first.
+func (p Project) allUses(g *graph, changed []string) []use {
+	var uses []use
+	for _, name := range changed {
+		uses = append(uses, slices.Concat(g.owners(name), p.declaredUses(g, name), g.includers(name))...)
+	}
+	uses = append(uses, g.uses(changed)...)
+	inAProgram := slices.ContainsFunc(uses, func(u use) bool { return u.compiled && u.spreads }) ||
+		slices.ContainsFunc(changed, func(name string) bool { return isCode(name) && !isTest(name) })
+	if inAProgram {
+		uses = append(uses, g.builders()...)
+	}
+	return uses
+}
+
+// Users returns the part of s that is seen to use one of the files, and those of the files that anything uses.
+// Unlike Select, it takes a file that cannot be traced to be unused.
+func (p Project) Users(s Selection, files []string) (users Selection, used []string) {
+	var uses []use
+	if len(files) > 0 {
+		uses = p.allUses(s.graph, files)
+	}
+	for _, u := range uses {
+		if u.file != "" {
+			used = append(used, u.file)
+		}
+	}
+	slices.Sort(used)
+	reached := map[string]bool{}
+	for _, c := range s.graph.reach(uses) {
+		reached[c.Dir] = true
+	}
+	return s.Only(func(c Choice) bool { return reached[c.Dir] }), slices.Compact(used)
 }
 
 // throughLinks adds the other paths under which symbolic links show the changed files.
@@ -129,7 +155,8 @@ func coversAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) })
 }
 
-func (p Project) declared(name string) bool {
+// Declares reports whether the settings list name as an input of some tests.
+func (p Project) Declares(name string) bool {
 	return slices.ContainsFunc(p.Inputs, func(input settings.Input) bool { return coversAny(input.Files, name) })
 }
 
@@ -138,7 +165,7 @@ func (p Project) declaredUses(g *graph, name string) []use {
 	for _, input := range p.Inputs {
 		for _, pkg := range g.own {
 			if coversAny(input.Files, name) && coversAny(input.Packages, pkg.Dir) {
-				uses = append(uses, use{dir: pkg.Dir, file: name, why: "the settings list " + name + " as its input"})
+				uses = append(uses, use{dir: pkg.Dir, file: name, why: "the settings list " + name + " as its input", data: true})
 			}
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,6 +20,7 @@ import (
 // A graph holds the packages of all modules. Folders name them, since import
 // paths differ between modules where a replace line applies.
 type graph struct {
+	code
 	modules, unloaded        []string
 	own                      []gotool.Package // the testable ones, by folder
 	byDir                    map[string]gotool.Package
@@ -44,11 +47,64 @@ func (p Project) List(ctx context.Context, r gotool.Runner) (Listing, error) {
 	group.SetLimit(4)
 	for i, module := range modules {
 		group.Go(func() error {
-			l.lists[i], l.errs[i] = r.List(ctx, module, "-deps", "./...")
+			l.lists[i], l.errs[i] = listModule(ctx, r, module)
 			return context.Cause(ctx)
 		})
 	}
 	return l, group.Wait()
+}
+
+// listModule lists a module's packages with all that they and their tests import.
+func listModule(ctx context.Context, r gotool.Runner, module string) ([]gotool.Package, error) {
+	packages, err := r.List(ctx, module, "-deps", "./...")
+	if err != nil {
+		return nil, err
+	}
+	// -deps leaves out what only tests import, and -test is much slower than a second call.
+	listed, wanted := map[string]bool{"testing": true}, map[string]bool{}
+	for _, pkg := range packages {
+		listed[pkg.ImportPath] = true
+	}
+	for _, pkg := range packages {
+		for _, imported := range slices.Concat(pkg.TestImports, pkg.XTestImports) {
+			if !pkg.DepOnly && !listed[imported] {
+				wanted[imported] = true
+			}
+		}
+	}
+	if len(wanted) == 0 {
+		return packages, nil
+	}
+	more, err := r.List(ctx, module, append([]string{"-deps", "--"}, slices.Sorted(maps.Keys(wanted))...)...)
+	for _, pkg := range more {
+		if pkg.DepOnly = true; !listed[pkg.ImportPath] {
+			packages = append(packages, pkg)
+		}
+	}
+	return packages, err
+}
+
+// GoFiles returns the Go files of the project's own folders that the listed build compiles, as sorted paths from the root.
+func (l Listing) GoFiles() []string {
+	var names []string
+	for _, pkg := range slices.Concat(l.lists...) {
+		if filepath.IsLocal(pkg.Dir) {
+			names = append(names, goFiles(pkg)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func goFiles(pkg gotool.Package) []string {
+	names := slices.Concat(pkg.GoFiles, pkg.CgoFiles)
+	if !pkg.DepOnly {
+		names = slices.Concat(names, pkg.TestGoFiles, pkg.XTestGoFiles)
+	}
+	for i, name := range names {
+		names[i] = path.Join(pkg.Dir, name)
+	}
+	return names
 }
 
 func (p Project) link(l Listing, changed []string) (*graph, error) {
@@ -70,7 +126,9 @@ func (p Project) link(l Listing, changed []string) (*graph, error) {
 	dirs := map[string][]string{} // by import path
 	all := slices.Concat(lists...)
 	for _, pkg := range all {
-		g.byDir[pkg.Dir] = pkg
+		if known, ok := g.byDir[pkg.Dir]; !ok || known.DepOnly {
+			g.byDir[pkg.Dir] = pkg
+		}
 		if !slices.Contains(dirs[pkg.ImportPath], pkg.Dir) {
 			dirs[pkg.ImportPath] = append(dirs[pkg.ImportPath], pkg.Dir)
 		}
@@ -96,24 +154,36 @@ func (p Project) link(l Listing, changed []string) (*graph, error) {
 		link(g.testImporters, pkg.Dir, slices.Concat(pkg.TestImports, pkg.XTestImports))
 	}
 	slices.SortFunc(g.own, func(a, b gotool.Package) int { return strings.Compare(a.Dir, b.Dir) })
-	g.rebuild = p.rebuildFlags(g)
+	var err error
+	if g.code, err = p.code(g.byDir); err != nil {
+		return nil, err
+	}
+	g.rebuild = g.rebuildFlags()
 	return g, nil
 }
 
-func includes(pkg gotool.Package) bool { return len(pkg.CgoFiles)+len(pkg.SFiles) > 0 }
+// native returns the project's packages that hold C or assembly, by folder.
+func (g *graph) native() []gotool.Package {
+	var packages []gotool.Package
+	for dir, pkg := range g.byDir {
+		if len(pkg.CgoFiles)+len(pkg.SFiles) > 0 && filepath.IsLocal(dir) && !inFolder(dir+"/", "vendor") {
+			packages = append(packages, pkg)
+		}
+	}
+	slices.SortFunc(packages, func(a, b gotool.Package) int { return strings.Compare(a.Dir, b.Dir) })
+	return packages
+}
 
 // rebuildFlags mends the build cache, which misses a change to a file that C or
 // assembly includes from another folder. The compiler's -D has no effect in a
 // module, but it is part of the cache key.
-func (p Project) rebuildFlags(g *graph) []string {
+func (g *graph) rebuildFlags() []string {
 	var flags []string
-	for _, pkg := range g.own {
-		if !includes(pkg) {
-			continue
-		}
+	for _, pkg := range g.native() {
 		var foreign []byte
-		for _, f := range p.Files {
-			if isIncludable(f.Path) && path.Dir(f.Path) != pkg.Dir {
+		for _, f := range g.tree {
+			watched := path.Dir(f.Path) == pkg.Dir && hasExt(f.Path, nativeSources)
+			if !watched && (g.includes(f.Path) || f.Kind == change.Submodule) {
 				foreign = append(foreign, f.ID...)
 			}
 		}
@@ -138,19 +208,24 @@ func (g *graph) owners(name string) []use {
 			uses = append(uses, use{dir: path.Dir(dir), file: name, why: name + " changed"})
 		}
 	}
-	if len(uses) > 0 && isIncludable(name) {
-		for _, pkg := range g.own {
-			if includes(pkg) {
-				uses = append(uses, use{dir: pkg.Dir, file: name, why: "may include " + name, compiled: true, spreads: true})
-			}
-		}
+	return uses
+}
+
+// includers returns the uses of C and assembly, which may include a file from anywhere.
+func (g *graph) includers(name string) []use {
+	if !g.includes(name) {
+		return nil
+	}
+	var uses []use
+	for _, pkg := range g.native() {
+		// The test cache does not see a library that is only linked in.
+		uses = append(uses, use{dir: pkg.Dir, file: name, why: "may include " + name, compiled: IsSource(name), spreads: true})
 	}
 	return uses
 }
 
 func (g *graph) compiles(name string) bool {
-	pkg := g.byDir[path.Dir(name)]
-	return slices.Contains(slices.Concat(pkg.GoFiles, pkg.CgoFiles, pkg.TestGoFiles, pkg.XTestGoFiles), path.Base(name))
+	return slices.Contains(goFiles(g.byDir[path.Dir(name)]), name)
 }
 
 // reach closes over the imports of production code, with one last step over

@@ -7,13 +7,20 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/settings"
 )
 
 var fixtureFolders = []string{"fixtures", "_fixtures", "test-fixtures"}
 
 func hasExt(name, extensions string) bool {
-	return slices.Contains(strings.Fields(extensions), strings.ToLower(path.Ext(name)))
+	ext := strings.ToLower(path.Ext(name))
+	for candidate := range strings.FieldsSeq(extensions) {
+		if candidate == ext {
+			return true
+		}
+	}
+	return false
 }
 
 func inFolder(name string, folders ...string) bool {
@@ -39,14 +46,22 @@ func isModuleFile(name string) bool {
 		(inFolder(name, "vendor") || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name)))
 }
 
+// nativeSources are the extensions of the C and assembly files that the go tool builds, or watches, in a package's folder.
+const nativeSources = ".h .hh .hpp .hxx .c .cc .cpp .cxx .m .s .sx"
+
 // IsSource reports whether the go tool builds such a file into the package of its folder.
 func IsSource(name string) bool {
-	return hasExt(name, ".go .syso .swig .swigcxx .f .for .f90 .m") || isIncludable(name)
+	return hasExt(name, ".go .syso .swig .swigcxx .f .for .f90 .inc") || hasExt(name, nativeSources)
 }
 
-// isIncludable reports whether C or assembly in another folder could include the file.
-func isIncludable(name string) bool {
-	return hasExt(name, ".h .hh .hpp .hxx .inc .c .cc .cpp .cxx .s .sx")
+// hiddenTail returns a folder or import path from its first part that ./... passes over, or "".
+func hiddenTail(name string) string {
+	parts := strings.Split(name, "/")
+	i := slices.IndexFunc(parts, func(part string) bool { return part != "" && gotool.Skips(part) })
+	if i < 0 {
+		return ""
+	}
+	return strings.Join(parts[i:], "/")
 }
 
 func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }

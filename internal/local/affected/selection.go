@@ -1,7 +1,10 @@
 package affected
 
 import (
+	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/internal/gotool"
 )
@@ -11,7 +14,7 @@ type Selection struct {
 	Packages []Choice // sorted by folder
 	// Everything says why no package could be left out, or is "".
 	Everything string
-	// Unbuilt lists the changed Go files that this build's tags or platform leave out.
+	// Unbuilt lists the changed Go files that this build leaves out, by their tags, platform or folder.
 	Unbuilt []string
 
 	graph *graph
@@ -36,6 +39,47 @@ func (s Selection) Widen(why string, uncached bool) Selection {
 		s.Packages = append(s.Packages, Choice{pkg.Module, pkg.Dir, pkg.ImportPath, why, stale})
 	}
 	return s
+}
+
+// Has reports whether s holds the package in dir.
+func (s Selection) Has(dir string) bool {
+	return slices.ContainsFunc(s.Packages, func(c Choice) bool { return c.Dir == dir })
+}
+
+// Only returns the part of s for which keep holds.
+func (s Selection) Only(keep func(Choice) bool) Selection {
+	s.Packages = slices.DeleteFunc(slices.Clone(s.Packages), func(c Choice) bool { return !keep(c) })
+	return s
+}
+
+// Named returns the packages that go test's patterns name from the folder dir, and the folders of s that they leave out.
+// A pattern reaches into another module only for the packages of s.
+func (s Selection) Named(dir string, patterns []string) (named Selection, left []string, err error) {
+	all, chosen := s.Widen("it was named", false), map[string]bool{}
+	for _, pattern := range patterns {
+		isFolder, found := strings.HasPrefix(pattern, "."), false
+		start, _, _ := strings.Cut(pattern, "...")
+		module := gotool.Nearest(s.graph.modules, path.Join(dir, start))
+		for _, c := range all.Packages {
+			byFolder := isFolder && gotool.Matches(path.Join(dir, pattern), c.Dir) && (c.Module == module || module == "" || s.Has(c.Dir))
+			if byFolder || pattern == "all" || !isFolder && gotool.Matches(pattern, c.ImportPath) {
+				chosen[c.Dir], found = true, true
+			}
+		}
+		if !found {
+			return s, nil, fmt.Errorf("%q matches no package of this project: give a folder or an import path, as in ./... or ./api", pattern)
+		}
+	}
+	for _, c := range s.Packages {
+		if !chosen[c.Dir] {
+			left = append(left, c.Dir)
+		}
+	}
+	named = all.Only(func(c Choice) bool { return chosen[c.Dir] })
+	if len(named.Packages) < s.Total() {
+		named.Everything = ""
+	}
+	return named, left, nil
 }
 
 // Unloaded returns the modules that are left out, because they have no tests and do not load.

@@ -5,6 +5,8 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,26 +14,42 @@ import (
 	"github.com/testguard/testguard/analyzer"
 )
 
-// A source is what the text of one Go file says about other files. A change to
+// A source is what the text of one Go, C or assembly file says about other files. A change to
 // how it is made needs a new memoFormat.
 type source struct {
-	Embeds  []string // go:embed patterns
-	Paths   string   // its strings as patterns, one on each line, which decodes faster than a list
-	Testing bool     // it imports package testing
-	Roams   bool     // it lists folders or runs programs, so a path like ".." reaches all below it
-	Builds  bool     // it builds or loads Go code, which the import graph does not show
+	Embeds   []string // go:embed patterns
+	Paths    string   // its strings as patterns, one on each line, which decodes faster than a list
+	Testing  bool     // it imports package testing
+	Roams    bool     // it lists folders or runs programs, so a path like ".." reaches all below it
+	Reads    bool     // it opens files or builds paths, so even a plain word may be a part of one
+	Hidden   []string // the imports that ./... passes over, as hiddenTail gives them
+	Includes []string // the last parts of the paths that C or assembly includes
+	Builds   bool     // it builds or loads Go code, which the import graph does not show
 }
+
+var include = regexp.MustCompile(`(?:#\s*(?:include|import|embed)|\.incbin|\.include)\s*\\?["<]([^">\\\n]+)`)
 
 func parse(src []byte) source {
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(src, []byte(word)) })
 	}
 	s := source{Testing: has(`"testing"`), Roams: has("os/exec", ".Walk", "ReadDir(", "Glob(", "DirFS(", "ParseDir(")}
+	s.Reads = s.Roams || has(`"path/filepath"`, "path.Join(", "ReadFile(", "os.Open", "os.Stat(", "os.CopyFS(", "ParseFiles(", "ServeFile(", "http.Dir(")
+	if has("#include", "# include", "#import", "#embed", ".incbin", ".include") {
+		for _, match := range include.FindAllSubmatch(src, -1) {
+			s.Includes = append(s.Includes, path.Base(string(match[1])))
+		}
+	}
 	// What a broken file yields is enough, as its package is going to fail.
 	file, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.ParseComments|parser.SkipObjectResolution)
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			s.Embeds = append(s.Embeds, analyzer.EmbedPatterns(comment)...)
+		}
+	}
+	for _, spec := range file.Imports {
+		if tail := hiddenTail(strings.Trim(spec.Path.Value, "\"`")); tail != "" {
+			s.Hidden = append(s.Hidden, tail)
 		}
 	}
 	paths := Paths(file, func(ast.Node) bool { return false })
@@ -88,7 +106,7 @@ func isSpelled(expr ast.Expr) bool {
 	return false
 }
 
-var verbs = strings.NewReplacer("%s", "*", "%v", "*", "%d", "*", `\`, "/")
+var verbs = regexp.MustCompile(`%[-+#0-9.\[\]]*[svdx]`)
 
 // pattern spells out expr, and adds the parts that it cannot spell to computed.
 func pattern(expr ast.Expr, computed *[]ast.Expr) string {
@@ -96,7 +114,10 @@ func pattern(expr ast.Expr, computed *[]ast.Expr) string {
 		switch e := expr.(type) {
 		case *ast.BasicLit:
 			text, _ := strconv.Unquote(e.Value) // it fails only in a broken file
-			return verbs.Replace(text)
+			if strings.Contains(text, "%") {
+				text = verbs.ReplaceAllLiteralString(text, "*")
+			}
+			return strings.ReplaceAll(text, `\`, "/")
 		case *ast.BinaryExpr:
 			return pattern(e.X, computed) + pattern(e.Y, computed)
 		case *ast.CallExpr:

@@ -32,13 +32,13 @@ func (p Project) Unseen(changes []change.File) ([]string, error) {
 	if len(candidates) == 0 {
 		return nil, nil
 	}
-	uses, err := p.uses(p.throughLinks(candidates))
+	c, err := p.code(nil)
 	used := map[string]bool{}
-	for _, u := range uses {
+	for _, u := range c.uses(p.throughLinks(candidates)) {
 		used[u.file] = true
 	}
 	return slices.DeleteFunc(candidates, func(name string) bool {
-		return slices.ContainsFunc(p.throughLinks([]string{name}), func(alias string) bool { return used[alias] || p.declared(alias) })
+		return slices.ContainsFunc(p.throughLinks([]string{name}), func(alias string) bool { return used[alias] || p.Declares(alias) || c.includes(alias) })
 	}), err
 }
 

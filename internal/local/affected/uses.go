@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/testguard/testguard/internal/gotool"
 )
 
 // A use ties a changed file to the package in dir.
@@ -14,6 +12,8 @@ type use struct {
 	dir, file, why string
 	compiled       bool // the file is part of the test binary, so the test cache sees the change
 	spreads        bool // the package's importers are affected too
+	guessed        bool // only a string suggests it, so other packages may use the file as well
+	data           bool // the file is embedded or declared, so it is no code, whatever its name
 }
 
 // A search looks for the code that uses some changed files.
@@ -27,8 +27,7 @@ type search struct {
 
 // uses finds the Go files that embed or name the changed files. It reads
 // patterns, not the files that they match now, so a deletion counts too.
-func (p Project) uses(changed []string) ([]use, error) {
-	files, err := p.goFiles()
+func (c code) uses(changed []string) []use {
 	s := search{changed: changed, words: map[string]bool{".": true, "..": true}, extensions: map[string]bool{}}
 	for _, name := range changed {
 		for word := range strings.SplitSeq(name, "/") {
@@ -39,7 +38,7 @@ func (p Project) uses(changed []string) ([]use, error) {
 	}
 	s.tree = sync.OnceValue(func() map[string]bool {
 		tree := map[string]bool{}
-		for _, f := range p.Files {
+		for _, f := range c.tree {
 			for name := f.Path; !tree[name]; name = path.Dir(name) {
 				tree[name] = true
 			}
@@ -47,27 +46,35 @@ func (p Project) uses(changed []string) ([]use, error) {
 		return tree
 	})
 	var uses []use
-	for _, f := range files {
+	for _, f := range c.files {
 		uses = append(uses, s.in(f)...)
 	}
-	return uses, err
+	return uses
+}
+
+// builders returns the uses of tests that build Go code themselves, which any part of a program can reach.
+func (c code) builders() []use {
+	var uses []use
+	for _, f := range c.files {
+		if f.Builds && f.isTestSide() {
+			uses = append(uses, use{dir: path.Dir(f.Path), why: f.Path + " builds Go code", spreads: !isTest(f.Path)})
+		}
+	}
+	return uses
 }
 
 // isTestSide reports whether f is a test, or a helper for tests.
-func (f goFile) isTestSide() bool {
+func (f codeFile) isTestSide() bool {
 	return isTest(f.Path) || f.Testing || containsAny(path.Dir(f.Path), "test", "e2e", "integration")
 }
 
-func (s search) in(f goFile) []use {
+func (s search) in(f codeFile) []use {
 	dir, testSide := path.Dir(f.Path), f.isTestSide()
-	if gotool.Skips(dir) { // its tests never run, but a package may import it
-		f.source = source{Embeds: f.Embeds}
-	}
 	var texts []string
 	if testSide || s.data {
 		texts = s.candidates(f)
 	}
-	if len(texts)+len(f.Embeds) == 0 && !f.Builds {
+	if len(texts)+len(f.Embeds) == 0 {
 		return nil
 	}
 	var uses []use
@@ -75,13 +82,11 @@ func (s search) in(f goFile) []use {
 		u, code := use{dir: dir, file: name, spreads: !isTest(f.Path)}, isCode(name)
 		switch {
 		case slices.ContainsFunc(f.Embeds, func(pattern string) bool { return covers(path.Join(dir, pattern), name) }):
-			u.why, u.compiled = "embeds "+name, true
+			u.why, u.compiled, u.data = "embeds "+name, true, true
 		case code && (!testSide || path.Dir(name) == dir):
 			continue
-		case code && f.Builds && !isTest(name):
-			u.why = f.Path + " builds Go code"
 		case slices.ContainsFunc(texts, func(text string) bool { return s.names(f, text, name) }):
-			u.why = f.Path + " names " + name
+			u.why, u.guessed = f.Path+" names "+name, true
 		default:
 			continue
 		}
@@ -90,13 +95,13 @@ func (s search) in(f goFile) []use {
 	return uses
 }
 
-// candidates returns the few strings of f that share a word or an extension with a changed path, or that climb.
-func (s search) candidates(f goFile) []string {
+// candidates returns the few strings of f that share a word, a part of one or an extension with a changed path, or that climb.
+func (s search) candidates(f codeFile) []string {
 	var texts []string
 	for text := range strings.SplitSeq(f.Paths, "\n") {
 		near := strings.HasPrefix(text, "..") || s.extensions[path.Ext(text)]
 		for word := range strings.SplitSeq(text, "/") {
-			near = near || s.words[word]
+			near = near || s.words[word] || s.matchesAWord(word)
 		}
 		if near {
 			texts = append(texts, text)
@@ -105,35 +110,55 @@ func (s search) candidates(f goFile) []string {
 	return texts
 }
 
+func (s search) matchesAWord(part string) bool {
+	if !strings.Contains(part, "*") || !isTelling(part) {
+		return false
+	}
+	for word := range s.words {
+		if matches, _ := path.Match(part, word); matches {
+			return true
+		}
+	}
+	return false
+}
+
+// isTelling reports whether enough of one part of a path is spelled to tell files apart, as in "rates_*" but not in "*s".
+func isTelling(part string) bool {
+	wild := strings.ContainsAny(part, "*?[{")
+	return !wild && part != "" || !strings.Contains(part, " ") && len(part)-strings.Count(part, "*") >= 3
+}
+
 // names reports whether the string text in f can be a path to the file name, or to a folder above it.
-func (s search) names(f goFile, text, name string) bool {
+func (s search) names(f codeFile, text, name string) bool {
 	// The tail is what remains of a path without the way to its start.
-	parts := strings.Split(text, "/")
+	parts := strings.Split(path.Clean(text), "/")
 	for len(parts) > 0 && strings.Trim(parts[0], ".*") == "" {
 		parts = parts[1:]
 	}
-	tail, fixed := strings.Join(parts, "/"), 0
-	for _, part := range parts {
-		if part != "" && !strings.ContainsAny(part, "*?[{") {
-			fixed++
-		}
-	}
-	local, code, testSide := path.Join(path.Dir(f.Path), text), isCode(name), f.isTestSide()
+	tail, local := strings.Join(parts, "/"), path.Join(path.Dir(f.Path), text)
+	climbs := strings.HasPrefix(text, "..")
 	byExtension := path.Ext(name) != "" && strings.HasSuffix(tail, path.Ext(name))
-	switch {
-	case fixed == 0 && !byExtension:
-		return testSide && f.Roams && (text == "." || strings.HasPrefix(text, "..")) && covers(local, name)
-	case code && !byExtension && !f.Roams:
-		return false
-	case covers(local, name) && (testSide || fixed > 0):
-		return true
-	case code && !byExtension:
-		return false
-	case !strings.ContainsAny(text, "/.") && text != path.Base(name) && !f.Roams:
-		return false // a plain word names a folder only for code that lists one
-	case !testSide && fixed < 2 && (fixed == 0 || !strings.Contains(text, "../")):
-		return false // in production code, a lone word is seldom a path
+
+	if !byExtension && !slices.ContainsFunc(parts, isTelling) { // such as ".." or "../*/*"
+		walks := f.isTestSide() && f.Roams && (climbs || text == ".")
+		opens := f.Reads && climbs && strings.HasSuffix(text, "*") && !isCode(name)
+		return (walks || opens) && covers(local, name)
 	}
-	// Its start is computed, or it is relative to another folder, unless it names something beside f.
-	return covers("**/"+tail, name) && (strings.HasPrefix(text, "..") || !s.tree()[local])
+	if isCode(name) && !byExtension { // Strings that name a package's folder are too common to count otherwise.
+		return f.Roams && covers(local, name)
+	}
+	if covers(local, name) {
+		return true
+	}
+	// In code that opens no file, a lone word is seldom a path.
+	plainWord := !strings.ContainsAny(text, "/.") && text != path.Base(name)
+	loneDocument := !f.isTestSide() && isDocument(name) && len(parts) < 2 && !climbs
+	if !f.Reads && (plainWord || loneDocument) {
+		return false
+	}
+	// A test runs in its own folder, so what it names there is nothing else. Other code runs in its importers' folders.
+	if isTest(f.Path) && !climbs && s.tree()[local] {
+		return false
+	}
+	return covers("**/"+tail, name)
 }

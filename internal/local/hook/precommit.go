@@ -2,7 +2,9 @@
 package hook
 
 import (
-	"fmt"
+	"context"
+	"errors"
+	"os"
 	"sync"
 	"time"
 
@@ -11,13 +13,14 @@ import (
 	"github.com/testguard/testguard/internal/local/affected"
 )
 
-// PreCommit refuses a commit without a fresh proof for exactly its tree.
-func PreCommit(l *local.Loop) error {
+// PreCommit refuses a commit without a proof for exactly its tree. One that is only too old is renewed.
+func PreCommit(ctx context.Context, l *local.Loop) error {
 	tree, err := l.Staged()
 	if err != nil {
 		return err
 	}
 	problem, now, maxAge := "no test run has passed on exactly what is being committed", time.Now(), time.Duration(l.Settings.Hooks.ProofMaxAge)
+	isStale := false
 	for _, p := range l.Proofs.All() {
 		switch {
 		case p.Tree != tree:
@@ -26,7 +29,7 @@ func PreCommit(l *local.Loop) error {
 		case p.Time.After(now):
 			problem = "the proof for this commit is dated in the future"
 		default:
-			problem = fmt.Sprintf("the proof for this commit is more than %gs old", maxAge.Seconds())
+			isStale = true
 		}
 	}
 	head, err := l.Head()
@@ -36,6 +39,10 @@ func PreCommit(l *local.Loop) error {
 	if docs, err := docsOnly(l, head, tree); docs || err != nil {
 		return err
 	}
+	if isStale {
+		l.Say("guard: the proof for this commit is more than %gs old, so the tests run again.", maxAge.Seconds())
+		return renew(ctx, l, tree)
+	}
 	// Plain guard test would often do, but there is no time to find out whether the disk holds the same.
 	mend := "guard test --staged"
 	if !l.HasOwnIndex() {
@@ -43,6 +50,17 @@ func PreCommit(l *local.Loop) error {
 	}
 	l.Say("guard: %s. Run this, and commit again:", problem)
 	return l.Refuse("    %s", mend)
+}
+
+func renew(ctx context.Context, l *local.Loop, tree string) error {
+	// git gives this hook the commit's author, which would override that of each commit that a test makes.
+	// It gives no committer, so with one the variables are the user's own.
+	if os.Getenv("GIT_COMMITTER_NAME") == "" {
+		if err := errors.Join(os.Unsetenv("GIT_AUTHOR_NAME"), os.Unsetenv("GIT_AUTHOR_EMAIL"), os.Unsetenv("GIT_AUTHOR_DATE")); err != nil {
+			return err
+		}
+	}
+	return l.Test(ctx, local.TestOptions{Tree: tree, Usual: true})
 }
 
 func docsOnly(l *local.Loop, head, tree string) (bool, error) {

@@ -32,6 +32,8 @@ type Proof struct {
 	Command   []string  `json:"command"`
 	Toolchain string    `json:"toolchain"` // Go's version, the platform and GOFLAGS
 	Time      time.Time `json:"time"`
+	// Ignored lists the generated and declared files that the tests used and the tree lacks.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 // Fresh reports whether p is at most maxAge old. Zero means no limit, but a time in the future never counts.

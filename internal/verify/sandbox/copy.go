@@ -5,23 +5,28 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/git"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // maxIgnored tells the generated code and assets that a build needs from its output.
 const maxIgnored = 32 << 20
 
-// Copy returns a box that holds one tree, with the checkout's smaller ignored files and folders.
-func Copy(ctx context.Context, r *git.Repo, tree string) (*Box, error) {
+// Copy returns a box that holds one tree, with the ignored files and folders of
+// the checkout that are lent to it, but for those named in without.
+func Copy(ctx context.Context, r *git.Repo, tree string, lent, without []string) (*Box, error) {
 	b, err := New(&gate.Check{Repo: r, Base: git.Commit{ID: tree}})
 	if err != nil {
 		return nil, err
 	}
 	if err = b.Lay(ctx, Mix{}); err == nil {
-		err = b.addIgnored()
+		err = b.lend(lent, without)
 	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())
@@ -29,21 +34,33 @@ func Copy(ctx context.Context, r *git.Repo, tree string) (*Box, error) {
 	return b, nil
 }
 
-func (b *Box) addIgnored() error {
-	if _, err := b.Borrow(); err != nil {
-		return err
-	}
+// lend copies what is small, and links to tools, caches and all that is large.
+func (b *Box) lend(names, without []string) error {
 	root, err := os.OpenRoot(b.Root)
 	if err != nil {
 		return err
 	}
 	defer root.Close() //nolint:errcheck // Only a handle.
-	for _, name := range b.borrowed {
-		if _, err := os.Lstat(b.Path(name)); errors.Is(err, fs.ErrNotExist) && isSmall(filepath.Join(b.checkout, name)) {
+	for _, entry := range names {
+		name, isFolder := strings.CutSuffix(entry, "/")
+		base, from := path.Base(name), filepath.Join(b.checkout, filepath.FromSlash(name))
+		_, err := os.Lstat(b.Path(name))
+		// Lay has seen to the workspace, and the vendored modules may be another commit's.
+		changesModules := base == "vendor" || strings.HasPrefix(base, "go.work")
+		holdsTheBox := gotool.Within(filepath.ToSlash(b.dir), filepath.ToSlash(from)) // TMPDIR may lie in the checkout
+		isCache := isFolder && (base[0] == '.' || base == "node_modules")
+		switch {
+		case !errors.Is(err, fs.ErrNotExist) || changesModules || holdsTheBox || slices.Contains(without, entry):
+		case isCache || !isSmall(from):
+			_ = root.Symlink(from, filepath.FromSlash(name)) // The tree may lack its folder, and Windows may not allow links.
+		default:
 			if err := copyIn(root, b.checkout, name); err != nil {
 				return err
 			}
 		}
+	}
+	for _, name := range without {
+		_ = root.Remove(filepath.FromSlash(name)) // It may not have been copied. A root follows no link back to the checkout.
 	}
 	return nil
 }
