@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,6 +13,25 @@ import (
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/git"
 )
+
+// findJob sets the CI job, if there is one, with the target that its request has now.
+func (c *Check) findJob(ctx context.Context) (err error) {
+	o := c.options
+	if o.Getenv == nil || o.Staged {
+		return nil
+	}
+	switch c.job, err = forge.Detect(o.Getenv); {
+	case err != nil && o.Base != "" && o.Head != "":
+		return nil // The job is needed only for its labels, and without those nothing is approved.
+	case c.job == nil:
+		return err
+	case c.job.Kind == forge.Foreign && o.Head == "" && !o.WorkTree:
+		return fmt.Errorf("the commit of a %s event is not a change to check: run guard on pull_request, merge_group or push, or pass --base and --head", c.job.Event)
+	case c.job.Kind == forge.Request && c.job.Witness != nil && o.Base == "":
+		return c.job.Witness.Retarget(ctx, c.job)
+	}
+	return nil
+}
 
 // findCommits sets the base, the head and the target, and returns the head's files.
 func (c *Check) findCommits() (*git.Tree, error) {
@@ -115,7 +135,7 @@ func (c *Check) mergedTarget() (t git.Target, err error) {
 
 func (c *Check) jobTarget(heads []git.Commit) (t git.Target, err error) {
 	t = git.Target{Name: c.job.Target, Why: "the job's target"}
-	if c.job.Kind == forge.Push {
+	if c.job.Kind == forge.Branch {
 		t.Why = "the default branch"
 	}
 	tip, tipErr := c.jobTip()

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
@@ -10,6 +11,7 @@ import (
 const (
 	longestGitHubLabel = 50
 	shortestDigest     = 16
+	commentPrefix      = "guard approve "
 )
 
 // digests names the findings. If some were added to the comparison's own, the
@@ -22,10 +24,29 @@ func (c *Check) digests() []string {
 	return []string{c.ownDigest, all}
 }
 
-// namesFindings reports whether a digest label is for the present findings.
-func (c *Check) namesFindings(label string) bool {
+// digestCovers reports whether the digest in a mark stands for all the present findings.
+func (c *Check) digestCovers(ctx context.Context, mark forge.Mark) (bool, error) {
+	if named := c.isNamedBy(mark); named || c.witness() == nil || c.job.Kind != forge.Queued {
+		return named, nil
+	}
+	// The entries ahead in the queue may have done part of what the pull request was approved for.
+	history, err := c.witness().History(ctx)
+	if err != nil {
+		return false, err
+	}
+	request, err := c.at(ctx, forge.Version{Head: history.Head})
+	return request != nil && request.isNamedBy(mark) && len(c.stopsBeyond(request)) == 0, err
+}
+
+// isNamedBy reports whether a mark holds the digest of c's findings, perhaps followed by that of added ones.
+func (c *Check) isNamedBy(mark forge.Mark) bool {
 	plain, digests := c.Settings.Approval.Label, c.digests()
-	return strings.HasPrefix(label, plain+":"+strings.Join(digests, "")) || label == gitHubLabel(plain, digests[len(digests)-1])
+	prefix := plain + ":"
+	if mark.Comment {
+		prefix = commentPrefix
+	}
+	rest, named := strings.CutPrefix(mark.Text, prefix+strings.Join(digests, ""))
+	return named && strings.Trim(rest, "0123456789abcdef") == "" || mark.Text == gitHubLabel(plain, digests[len(digests)-1])
 }
 
 // gitHubLabel shortens the digest if a long label leaves it no room.
@@ -38,10 +59,14 @@ func gitHubLabel(plain, digest string) string {
 func (c *Check) digestLabels() string {
 	plain, digests := c.Settings.Approval.Label, c.digests()
 	switch {
-	case c.job.Forge != forge.GitHub:
+	case c.job.Forge == forge.GitLab:
 		return "the label " + plain + ":" + strings.Join(digests, "")
 	case len(digests) > 1:
 		return "the labels " + gitHubLabel(plain, digests[0]) + " and " + gitHubLabel(plain, digests[1])
 	}
 	return "the label " + gitHubLabel(plain, digests[0])
+}
+
+func (c *Check) digestComment() string {
+	return `"` + commentPrefix + strings.Join(c.digests(), "") + `"`
 }

@@ -30,8 +30,8 @@ type Options struct {
 	// Getenv reads the CI job's variables. If it is nil, any job is ignored.
 	Getenv func(string) string
 	// Extend, if set, may add to the findings of a check that has been compared.
-	// It is called again for the version of the change that a reviewer approved,
-	// if that is another.
+	// It is called again for each other version of the change that an approval
+	// turns on, such as the one that the reviewer saw.
 	Extend func(context.Context, *Check) error
 }
 
@@ -54,6 +54,7 @@ type Check struct {
 	ownDigest  string // of the comparison's findings, before any are added
 	// brokenSettings is the finding about the target's settings, if they are.
 	brokenSettings []finding.Finding
+	versions       map[forge.Version]*Check // the other versions that were compared
 }
 
 // Run checks a change from start to verdict.
@@ -75,8 +76,8 @@ func Open(ctx context.Context, o Options) (*Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Check{Repo: r, options: o}
-	if err = c.open(); err == nil && o.Extend != nil {
+	c := &Check{Repo: r, options: o, versions: map[forge.Version]*Check{}}
+	if err = c.open(ctx); err == nil && o.Extend != nil {
 		err = o.Extend(ctx, c)
 	}
 	if err != nil {
@@ -89,12 +90,9 @@ func Open(ctx context.Context, o Options) (*Check, error) {
 // Close releases the repository.
 func (c *Check) Close() { c.Repo.Close() }
 
-func (c *Check) open() (err error) {
-	if c.options.Getenv != nil && !c.options.Staged {
-		// With both commits given, the job is needed only for its labels, and without those nothing is approved.
-		if c.job, err = forge.Detect(c.options.Getenv); err != nil && (c.options.Base == "" || c.options.Head == "") {
-			return err
-		}
+func (c *Check) open(ctx context.Context) error {
+	if err := c.findJob(ctx); err != nil {
+		return err
 	}
 	head, err := c.findCommits()
 	if err != nil {
@@ -106,15 +104,14 @@ func (c *Check) open() (err error) {
 	if err := c.loadSettings(); err != nil {
 		return err
 	}
-	c.Result, err = c.compare(c.Change)
-	c.ownDigest = finding.Digest(c.Result.Findings)
-	return err
+	return c.compare()
 }
 
-func (c *Check) compare(ch change.Change) (compare.Result, error) {
-	result, err := compare.Run(ch, c.Settings)
-	result.Findings = slices.Insert(result.Findings, 0, c.brokenSettings...)
-	return result, err
+func (c *Check) compare() (err error) {
+	c.Result, err = compare.Run(c.Change, c.Settings)
+	c.Result.Findings = slices.Insert(c.Result.Findings, 0, c.brokenSettings...)
+	c.ownDigest = finding.Digest(c.Result.Findings)
+	return err
 }
 
 // loadSettings takes the target's copy, so that a change cannot loosen its own

@@ -14,7 +14,7 @@ import (
 func decide(t *testing.T, job forge.Job, plain string, added ...string) report.Report {
 	t.Helper()
 	c := Check{job: &job, Settings: settings.Default()}
-	c.Settings.Approval.Label = plain
+	c.Settings.Approval.Label, c.Settings.Approval.TrustLabel = plain, new(true)
 	for _, fingerprint := range append([]string{"own"}, added...) {
 		c.Result.Findings = append(c.Result.Findings, finding.Finding{Severity: finding.Stop, Fingerprint: fingerprint})
 	}

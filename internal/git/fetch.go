@@ -18,11 +18,11 @@ var ErrFetch = errors.New("could not fetch")
 
 var errUnknown = errors.New("unknown revision")
 
-// Gone reports whether err means that neither the clone nor the remote has a
-// commit, as after a forced push. Trying again would not help.
+// Gone reports whether err means that the clone lacks a commit and the remote will not
+// give it, as after a forced push or without credentials. Trying again would not help.
 func Gone(err error) bool {
 	failure, ok := errors.AsType[*GitError](err)
-	return errors.Is(err, errUnknown) || ok && strings.Contains(failure.Stderr, "not our ref")
+	return errors.Is(err, errUnknown) || ok && regexp.MustCompile(`not our ref|terminal prompts disabled|Authentication failed`).MatchString(failure.Stderr)
 }
 
 const (

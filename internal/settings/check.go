@@ -28,6 +28,8 @@ func check(n *yaml.Node, t reflect.Type, key string) error {
 		return nil
 	}
 	switch t.Kind() {
+	case reflect.Pointer:
+		return check(n, t.Elem(), key)
 	case reflect.Struct, reflect.Map:
 		return checkMapping(n, t, key)
 	case reflect.Slice:

@@ -3,6 +3,7 @@ package settings
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -40,9 +41,20 @@ type Regression struct {
 // Approval says how a person clears findings.
 type Approval struct {
 	Label       string   `yaml:"label"`
-	TrustLabel  bool     `yaml:"trust-label"`  // accept the plain label where nothing can say who added it
+	TrustLabel  *bool    `yaml:"trust-label"`  // nil unless the file says
 	AllowAuthor bool     `yaml:"allow-author"` // let the change's author approve it
 	Approvers   []string `yaml:"approvers"`    // if any, the only accounts that may approve
+}
+
+// Trusts reports whether a job's labels count where nothing can say who added them.
+func (a Approval) Trusts() bool { return a.TrustLabel != nil && *a.TrustLabel }
+
+// RefusesTrust reports whether the file itself says no. Then --labels cannot vouch for the plain label either.
+func (a Approval) RefusesTrust() bool { return a.TrustLabel != nil && !*a.TrustLabel }
+
+// Lists reports whether an account is among the approvers.
+func (a Approval) Lists(account string) bool {
+	return slices.ContainsFunc(a.Approvers, func(name string) bool { return strings.EqualFold(strings.TrimPrefix(name, "@"), account) })
 }
 
 // Default returns the settings of a repository that has none.
@@ -52,7 +64,7 @@ func Default() Settings {
 			Suites:  "test/regression/suites",
 			Goldens: []string{"test/regression/mnt/exports", "test/regression/mnt/blocks"},
 		}},
-		Approval: Approval{Label: "goldens-reviewed", TrustLabel: true},
+		Approval: Approval{Label: "goldens-reviewed"},
 		Hooks:    Hooks{ProofMaxAge: MaxAge(time.Minute)},
 	}
 }

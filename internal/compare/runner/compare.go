@@ -57,7 +57,7 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	default:
 		w.judge()
 	}
-	loosened, err := compareSettings(c, len(w.base.Of(ci.Guard)) == 0 && len(w.head.Of(ci.Guard)) > 0)
+	loosened, err := compareSettings(c, w.base, w.head)
 	return append(w.found, loosened...), cmp.Or(err, w.baseTests.err, w.headTests.err)
 }
 

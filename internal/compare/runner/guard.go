@@ -43,6 +43,8 @@ func disarmed(b, h ci.Command) string {
 		return "compares nothing, with " + idle(h)
 	case labels(h) != "" && labels(h) != labels(b):
 		return "is always given the label " + labels(h)
+	case option(h, "labels") != "" && option(b, "labels") == "":
+		return "now takes its labels on trust, with --labels"
 	case base != option(b, "base") && (strings.HasPrefix(base, "HEAD") || strings.HasPrefix(base, "@")):
 		return "now compares with " + base + " instead of the target branch"
 	case head != option(b, "head") && head != "" && head != "HEAD":

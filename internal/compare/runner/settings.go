@@ -21,7 +21,7 @@ type loosening struct{ key, what, before, after string }
 
 // compareSettings reports what c loosens in the settings file. The change that
 // adopts guard has nothing to loosen, so there the findings are notes.
-func compareSettings(c change.Change, adopts bool) ([]finding.Finding, error) {
+func compareSettings(c change.Change, base, head ci.Runners) ([]finding.Finding, error) {
 	i := slices.IndexFunc(c.Files, func(f change.File) bool { return f.Path == settings.File })
 	if i < 0 {
 		return nil, nil
@@ -35,18 +35,31 @@ func compareSettings(c change.Change, adopts bool) ([]finding.Finding, error) {
 			return nil, err
 		}
 	}
+	adopts := len(base.Of(ci.Guard)) == 0 && len(head.Of(ci.Guard)) > 0
+	vouches := slices.ContainsFunc(head.Of(ci.Guard), func(c ci.Command) bool { return option(c, "labels") != "" })
 	severity := finding.Stop
 	if adopts && !c.Files[i].Base.Exists() {
 		severity = finding.Note
 	}
 	var found []finding.Finding
-	for _, l := range slices.Concat(loosenedScope(before, after), loosenedApproval(before.Approval, after.Approval), loosenedRuns(before, after)) {
+	add := func(severity finding.Severity, l loosening) {
 		line := 1 + bytes.Count(text.Data[:max(0, bytes.Index(text.Data, []byte(l.key+":")))], []byte("\n"))
 		found = append(found, finding.Finding{
 			Rule: finding.GuardChanged, Severity: severity, Path: settings.File, Line: line,
 			Message: "the setting " + l.key + " " + l.what, Before: l.before, After: l.after,
 			Fingerprint: finding.Fingerprint(finding.GuardChanged, l.key, l.what, l.before, l.after),
 		})
+	}
+	was, is := before.Approval, after.Approval
+	for _, l := range slices.Concat(loosenedScope(before, after), loosenedApproval(was, is), loosenedRuns(before, after)) {
+		add(severity, l)
+	}
+	// Where only those listed can approve, nobody could approve the first list.
+	if len(was.Approvers) == 0 && len(is.Approvers) > 0 {
+		add(finding.Note, loosening{"approvers", "now says who may approve", "", strings.Join(is.Approvers, ", ")})
+	}
+	if was.RefusesTrust() && is.TrustLabel == nil && vouches {
+		add(severity, loosening{"trust-label", "no longer refuses the plain label that a job gives with --labels", "false", ""})
 	}
 	return found, nil
 }
@@ -104,7 +117,7 @@ func loosenedApproval(before, after settings.Approval) []loosening {
 		}
 	}
 	add(before.Label != after.Label, "label", "lets another label approve", before.Label, after.Label)
-	add(!before.TrustLabel && after.TrustLabel, "trust-label", "now takes a label on trust", false, true)
+	add(!before.Trusts() && after.Trusts(), "trust-label", "now takes a label on trust", false, true)
 	add(!before.AllowAuthor && after.AllowAuthor, "allow-author", "now lets authors approve their own changes", false, true)
 	add(len(before.Approvers) > 0 && (len(after.Approvers) == 0 || len(missing(after.Approvers, before.Approvers)) > 0),
 		"approvers", "lets more people approve", before.Approvers, after.Approvers)

@@ -2,9 +2,12 @@ package forge
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -12,13 +15,20 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 )
 
-// ErrUnavailable marks a failed API call. Trying again may help.
-var ErrUnavailable = errors.New("could not ask")
+var (
+	// ErrUnavailable marks a failed API call. Trying again may help.
+	ErrUnavailable = errors.New("could not ask")
+	// ErrRefused means that the server does not let a job's own token read requests. Trying again would not help.
+	ErrRefused = errors.New("the job's token is refused")
+)
 
 // unavailable wraps the failure of an API call, whose answer may echo the token.
 func unavailable(forge Name, token string, err error) error {
+	if err == nil {
+		return nil
+	}
 	cause := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), token, "***")), " ")
-	return fmt.Errorf("%w %s about the approval (%.300s): run the job again, and check what its token may read", ErrUnavailable, forge, cause)
+	return fmt.Errorf("%w %s about the request (%.300s): run the job again, and check what its token may read", ErrUnavailable, forge, cause)
 }
 
 const (
@@ -28,8 +38,10 @@ const (
 )
 
 // httpClient retries what may pass, and never leaves the server that it was sent to.
-func httpClient() *http.Client {
+// With nil roots it trusts the system's.
+func httpClient(roots *x509.CertPool) *http.Client {
 	client := retryablehttp.NewClient()
+	client.HTTPClient.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: roots}
 	client.Logger = nil
 	client.RetryMax, client.RetryWaitMin = 2, 100*time.Millisecond
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
@@ -54,6 +66,25 @@ func httpClient() *http.Client {
 		return nil
 	}
 	return client.StandardClient()
+}
+
+// rootsWith returns the system's certificate authorities and those in a PEM file, or nil if none is named.
+func rootsWith(file string) (*x509.CertPool, error) {
+	if file == "" {
+		return nil, nil
+	}
+	pem, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil { // A bare image has none.
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM(pem) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", file)
+	}
+	return roots, nil
 }
 
 // retryAfter reads the pause that a refusal asks for. GitHub also asks with status 403.

@@ -15,7 +15,7 @@ func isMergeRequest(getenv func(string) string) bool {
 
 func gitLabJob(getenv func(string) string) *Job {
 	request := func(name string) string { return getenv("CI_MERGE_REQUEST_" + name) }
-	job := &Job{Forge: GitLab, Kind: Push, Head: cmp.Or(getenv("CI_COMMIT_SHA"), "HEAD"), Target: getenv("CI_DEFAULT_BRANCH")}
+	job := &Job{Forge: GitLab, Kind: Branch, Head: cmp.Or(getenv("CI_COMMIT_SHA"), "HEAD"), Target: getenv("CI_DEFAULT_BRANCH")}
 	switch {
 	case isMergeRequest(getenv):
 		job.Kind = Request
@@ -24,14 +24,15 @@ func gitLabJob(getenv func(string) string) *Job {
 		job.Base = request("DIFF_BASE_SHA")
 		job.Target, job.TargetTip = cmp.Or(request("TARGET_BRANCH_NAME"), job.Target), request("TARGET_BRANCH_SHA")
 		job.Labels = SplitLabels(request("LABELS"))
-		api := &gitLabAPI{url: getenv("CI_API_V4_URL"), token: cmp.Or(getenv("GUARD_GITLAB_TOKEN"), getenv("GITLAB_TOKEN"))}
-		api.project = cmp.Or(request("PROJECT_ID"), getenv("CI_PROJECT_ID"))
-		api.number, _ = strconv.ParseInt(request("IID"), 10, 64)
-		if api.url != "" && api.token != "" && api.token != getenv("CI_JOB_TOKEN") {
-			job.Witness = api
-		}
-		if project := getenv("CI_PROJECT_ID"); project != "" && project != request("PROJECT_ID") && request("PROJECT_URL") != "" {
+		project := getenv("CI_PROJECT_ID")
+		inFork := project != "" && project != cmp.Or(request("PROJECT_ID"), project)
+		if inFork && request("PROJECT_URL") != "" {
 			job.Remote = request("PROJECT_URL") + ".git"
+		}
+		// In a fork's pipeline the visibility is the fork's, which says nothing of the parent's.
+		job.Open = inFork || getenv("CI_PROJECT_VISIBILITY") != "private"
+		if api := newGitLabAPI(getenv, *job); api != nil {
+			job.Witness, job.SeesLabels = api, !api.isJobToken
 		}
 	case getenv("CI_COMMIT_TAG") != "":
 		job.Kind = Merged
@@ -39,4 +40,17 @@ func gitLabJob(getenv func(string) string) *Job {
 		job.Kind, job.Base = Merged, commit(getenv("CI_COMMIT_BEFORE_SHA"))
 	}
 	return job
+}
+
+// newGitLabAPI returns nil unless the job has a token, and says which server and request it is for.
+func newGitLabAPI(getenv func(string) string, job Job) *gitLabAPI {
+	api := &gitLabAPI{job: job, url: getenv("CI_API_V4_URL"), caFile: getenv("CI_SERVER_TLS_CA_FILE")}
+	api.token = cmp.Or(getenv("GUARD_GITLAB_TOKEN"), getenv("GITLAB_TOKEN"), getenv("CI_JOB_TOKEN"))
+	api.isJobToken = api.token == getenv("CI_JOB_TOKEN")
+	api.project = cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_ID"), getenv("CI_PROJECT_ID"))
+	api.number, _ = strconv.ParseInt(getenv("CI_MERGE_REQUEST_IID"), 10, 64)
+	if api.url == "" || api.token == "" || api.project == "" || api.number == 0 {
+		return nil
+	}
+	return api
 }

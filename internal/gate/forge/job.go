@@ -1,5 +1,5 @@
 // Package forge knows GitHub and GitLab: which commits a job is about, and who
-// put which label on the change.
+// did what to the change.
 package forge
 
 import "strings"
@@ -11,6 +11,8 @@ type Name string
 const (
 	GitHub Name = "GitHub"
 	GitLab Name = "GitLab"
+	// Gitea and Forgejo imitate GitHub's jobs, but not its API.
+	Gitea Name = "Gitea or Forgejo"
 )
 
 // Kind says what a job is run for.
@@ -22,17 +24,21 @@ const (
 	Request Kind = iota + 1
 	// Queued is a pull request's entry in a merge queue.
 	Queued
-	// Push is a push to a branch that is still to be merged. It has no labels.
-	Push
+	// Branch is a push to a branch that is still to be merged. It has no labels.
+	Branch
 	// Merged is a change that was let in before, such as a push to the default
 	// branch. Stopping it would turn that branch red for an approved change.
 	Merged
+	// Foreign is an event whose commit is not the change that it is about, such
+	// as a comment, which runs on the default branch.
+	Foreign
 )
 
 // A Job is what a CI job's environment says about its change. Commits are ids.
 type Job struct {
 	Forge Name
 	Kind  Kind
+	Event string // GitHub's name for what started it
 	Head  string
 	// Base is the forge's own diff base, if it gives one.
 	Base string
@@ -43,10 +49,14 @@ type Job struct {
 	TestMerge string
 	// Remote is the target's repository, when the clone is of a fork.
 	Remote string
-	// Witness is nil if nothing can say who added a label. Labels then holds the
+	// Witness is nil if the forge can be asked nothing. Labels then holds the
 	// change's labels when the job was created.
 	Witness Witness
 	Labels  []string
+	// SeesLabels means that the job can ask who added any label.
+	SeesLabels bool
+	// Open means that people outside the project may be able to comment.
+	Open bool
 }
 
 // Detect returns the job that getenv describes, or nil outside GitHub Actions and GitLab CI.

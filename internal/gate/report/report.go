@@ -67,10 +67,11 @@ type Target struct {
 	Itself bool `json:"itself,omitempty"`
 }
 
-// An Approval is the label that cleared the findings.
+// An Approval is the label, or else the comment, that cleared the findings.
 type Approval struct {
-	Label string `json:"label"`
-	By    string `json:"by,omitempty"` // empty when nothing could say
+	Label   string `json:"label"`
+	Comment string `json:"comment,omitempty"`
+	By      string `json:"by,omitempty"` // empty when nothing could say
 }
 
 // Format is a way to print a report.

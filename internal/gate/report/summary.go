@@ -43,6 +43,8 @@ func (r Report) headline() string {
 		return changes + agree(" is", " are") + " listed for the record: this job only reports."
 	case r.Approval == nil:
 		return changes + agree(" needs", " need") + " a person's review."
+	case r.Approval.Comment != "":
+		return changes + agree(" was", " were") + " approved by " + r.Approval.By + " with the comment \"" + r.Approval.Comment + "\"."
 	case r.Approval.By == "":
 		return changes + agree(" was", " were") + " approved with the label " + r.Approval.Label + "; the approver was not verified."
 	}
