@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,7 @@ import (
 func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Run as a git or Claude Code hook",
+		Short: "Run as a hook of git or of a coding agent",
 		Args:  noArguments,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -34,23 +35,28 @@ func hookCommand() *cobra.Command {
 		RunE: inCheckout(func(ctx context.Context, l *local.Loop, _ []string) error {
 			return hook.PrePush(ctx, l, cmd.InOrStdin())
 		}),
-	}, &cobra.Command{
-		Use:   "claude",
-		Short: "Hand findings back to a Claude Code agent once, then tell the user",
+	})
+	for _, agent := range hook.Agents {
+		cmd.AddCommand(agentCommand(agent))
+	}
+	return cmd
+}
+
+func agentCommand(agent hook.Agent) *cobra.Command {
+	return &cobra.Command{
+		Use:   agent.Name,
+		Short: "Hand findings back to " + agent.Title + " once, then tell the user",
 		Args:  noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// To Claude Code, 2 means "block" and 1 is an error that the user sees.
-			feedback, err := hook.Claude(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
-			if err != nil {
-				cmd.PrintErrln("guard:", report.Plain(err.Error()))
-				return exitStatus(1)
+			answer, err := agent.Answer(cmd.Context(), cmd.InOrStdin())
+			if err != nil { // To an agent, the usual 2 means "block", and 1 is an error that the user sees.
+				answer = hook.Answer{Stderr: "guard: " + report.Plain(err.Error()) + "\n", Status: 1}
 			}
-			if feedback != "" {
-				cmd.PrintErr(feedback)
-				return exitStatus(2)
+			if answer.Stdout != "" {
+				_, _ = io.WriteString(cmd.OutOrStdout(), answer.Stdout) // The output itself reports a failure.
 			}
-			return nil
+			cmd.PrintErr(answer.Stderr)
+			return exitStatus(answer.Status)
 		},
-	})
-	return cmd
+	}
 }

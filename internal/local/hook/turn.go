@@ -2,9 +2,7 @@ package hook
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -23,8 +21,9 @@ type turn struct {
 	Fork   string `json:"fork"` // where the branch then left its target
 	// Accepted is as of the turn's start, so that an agent gains nothing by running guard accept.
 	Accepted local.Fingerprints `json:"accepted"`
-	Handed   local.Fingerprints `json:"handed"` // to the agent
-	Told     local.Fingerprints `json:"told"`   // to the user
+	Handed   local.Fingerprints `json:"handed"`    // to the agent
+	Told     local.Fingerprints `json:"told"`      // to the user
+	HandedBy string             `json:"handed_by"` // the hook that last sent the agent back
 }
 
 func (t *turn) begin(l *local.Loop) error {
@@ -37,27 +36,32 @@ func (t *turn) begin(l *local.Loop) error {
 	return err
 }
 
-func (t *turn) stop(ctx context.Context, l *local.Loop, resumed bool, out io.Writer) (string, error) {
+// demand follows the findings that an agent is sent back with.
+const demand = "The tests now check less than they did. If that was a way to get them to pass, restore them and fix the code."
+
+// end hands new findings to the agent once, and then tells the user of those that remain. hook names the one that was run.
+func (t *turn) end(ctx context.Context, l *local.Loop, e event, hook string, a Agent) (Answer, error) {
 	stops, err := t.stops(ctx, l)
 	if err != nil {
-		return "", err
+		return Answer{}, err
 	}
 	stops = t.Accepted.Without(stops)
 	// A finding that was mended is news if it comes back.
 	t.Handed.Keep(stops)
 	t.Told.Keep(stops)
-	if fresh := t.Handed.Without(stops); len(fresh) > 0 && !resumed {
+	if fresh := t.Handed.Without(stops); len(fresh) > 0 && !e.isOver() {
 		t.Handed.Add(fresh)
-		return describe(fresh) + "\nThe tests now check less than they did. If that was a way to get them to pass, restore them and fix the code. " +
-			"If it is intended, tell the user what changed and why, and stop. Never run guard accept or add the approval label.\n", nil
+		t.HandedBy = hook
+		return a.sendBack(describe(fresh) + "\n" + demand +
+			" If it is intended, tell the user what changed and why, and stop. Never run guard accept or add the approval label.\n"), nil
 	}
-	if len(t.Told.Add(stops)) == 0 {
-		return "", nil
+	// An agent that loads two settings files runs two hooks at one stop.
+	isEcho := t.HandedBy != "" && t.HandedBy != hook && !e.isOver()
+	if isEcho || len(t.Told.Add(stops)) == 0 {
+		return Answer{}, nil
 	}
 	t.Handed.Add(stops)
-	return "", json.NewEncoder(out).Encode(map[string]string{
-		"systemMessage": "guard: review " + report.Plural(len(stops), "change") + " to what the tests check. If you mean them, run guard accept.\n" + describe(stops),
-	})
+	return a.tell("guard: review " + report.Plural(len(stops), "change") + " to what the tests check. If you mean them, run guard accept.\n" + describe(stops)), nil
 }
 
 // stops compares the files on disk with the target, and with the start of the turn.
@@ -102,7 +106,7 @@ func (t *turn) stops(ctx context.Context, l *local.Loop) ([]finding.Finding, err
 	return append(stops, seen.Without(finding.Stops(result.Findings))...), err
 }
 
-// describe keeps within the 10,000 characters that Claude Code takes from a hook.
+// describe keeps within the 10,000 characters that Claude Code, for one, takes from a hook.
 func describe(findings []finding.Finding) string {
 	var text strings.Builder
 	for i, f := range findings {

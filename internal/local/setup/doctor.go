@@ -69,6 +69,7 @@ func Doctor(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	d.checkHooks(runners)
+	d.checkAgents()
 	d.checkCI(runners)
 	if d.problems > 0 {
 		return d.Refuse("%s.", report.Plural(d.problems, "problem"))
