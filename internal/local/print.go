@@ -1,15 +1,20 @@
 package local
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/local/store"
 )
 
 // Say prints a line.
@@ -49,4 +54,14 @@ func (l *Loop) Show(findings []finding.Finding) {
 	for _, f := range findings {
 		_, _ = io.WriteString(l.Out, report.Describe(f))
 	}
+}
+
+// Remark prints a line about the project and not about this run, unless this checkout has shown it within a day.
+func (l *Loop) Remark(format string, args ...any) {
+	mark := filepath.Join(l.GitDir, "guard", "remarks", fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, format, args...))))
+	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()).Abs() < 24*time.Hour {
+		return
+	}
+	l.Say(format, args...)
+	_ = store.Replace(mark, nil) // At worst it is said again.
 }

@@ -132,7 +132,7 @@ func (l *Loop) announce(p *plan) {
 		l.Say("Not tested, because this build's tags or platform leave it out: %s.", Few(p.Unbuilt))
 	}
 	if unloaded := p.Unloaded(); len(unloaded) > 0 {
-		l.Say("Not built, because the module has no tests and does not load: %s.", Few(unloaded))
+		l.Remark("Not built, because the module has no tests and does not load: %s.", Few(unloaded))
 	}
 }
 

@@ -33,7 +33,7 @@ func (l *Loop) triage(b *bench, choices []affected.Choice, result gotool.Result)
 		case p.Status == gotool.Failed && len(failed) == 0:
 			l.failure(b, p.Module, dir, "", gotool.Test{Output: p.Output})
 		case p.Status == gotool.Skipped && len(p.Tests) == 0 && strings.Contains(p.Output, "ok  \t") && !strings.Contains(p.Output, "PASS\n"):
-			l.Say("Note: TestMain in %s ran no test.", dir)
+			l.Remark("Note: TestMain in %s ran no test.", dir)
 		}
 		for i, test := range failed {
 			if i == 0 && strings.Contains(p.Output, "panic: ") { // a time-out is reported for the package
