@@ -1,9 +1,8 @@
 package check
 
 import (
-	"bytes"
 	"go/ast"
-	"go/token"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,13 +19,21 @@ var otherExports = map[library]map[string]bool{
 	gocheck:      wordSet("Suite TestingT Not Commentf"),
 	ginkgo:       wordSet("RunSpecs Skip Fail By GinkgoT GinkgoTB GinkgoHelper GinkgoRecover DeferCleanup Pending Focus BeforeSuite SynchronizedBeforeSuite"),
 	gomega: wordSet(`Expect Ω ExpectWithOffset Eventually EventuallyWithOffset Consistently ConsistentlyWithOffset NewWithT NewGomegaWithT
-		Not And SatisfyAll Or SatisfyAny BeNumerically BeTemporally InterceptGomegaFailure InterceptGomegaFailures RegisterFailHandler HaveField WithTransform Receive BeClosed`),
+		InterceptGomegaFailure InterceptGomegaFailures RegisterFailHandler Not
+		SetDefaultEventuallyTimeout SetDefaultEventuallyPollingInterval SetDefaultConsistentlyDuration
+		BeASlice BeAnArray BeAssignableToError BeKeyOf BeSent ContainMap HaveCap HaveEach HaveExistingField
+		HaveHTTPBody HaveHTTPHeaderWithValue HaveHTTPStatus Satisfy`),
 	quicktest: wordSet("New Assert Check Not Commentf"),
 	goconvey:  wordSet("So Convey SkipConvey SkipSo"),
 	gomock:    wordSet("Any Eq"),
 }
 
-func (l library) exports(name string) bool {
+// exports reports whether a dot import of a test library brings in a name.
+func exports(importPath, name string) bool {
+	l := libraryOf(importPath)
+	if l == gomega && path.Base(importPath) != "gomega" { // an add-on, whose matchers need no name to stay whole
+		return false
+	}
 	_, asserts := assertionNamed(l, name)
 	_, matches := matcherTable.find(l, name)
 	return asserts || matches || otherExports[l][name] || l == ginkgo && analyzer.Ginkgo(name).Role != 0
@@ -40,30 +47,37 @@ func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
 		}
 		return e.assertion(s, a, s.Args[1:])
 	}
+	if t, ok := matcherTable.find(l, s.name); ok {
+		return e.callMatcher(s, t, fun)
+	}
 	switch {
 	case l == ginkgo:
 		return e.callGinkgo(s)
+	case l == gotestPoll:
+		return e.callPoll(s)
+	case l == gomega && path.Base(fun.Pkg) == "ghttp" && strings.HasPrefix(s.name, "Verify"): // a handler that asserts on its request
+		want := term.New(term.Call, "", append([]*term.Term{fun}, e.args(s)...)...)
+		e.emit([]Claim{{Subject: term.NewName("", "the request"), Relation: term.Satisfies, Want: e.escape(want)}}, s.at, e.path)
+		return fun
 	case s.name == "New" && (l == testify || l == quicktest), l == gomega && strings.HasSuffix(s.name, "WithT"):
 		if len(s.Args) > 0 && isThrowaway(e.expr(s.Args[0])) {
 			return term.New(term.Handle, string(l), e.expr(s.Args[0]))
 		}
 		return handle(l)
+	case l == testifyMock && s.name == "AssertExpectationsForObjects":
+		e.verified = true
+		return nil
 	case s.name == "InOrder" && (l == gomock || l == testifyMock):
 		e.inOrder(s, e.args(s))
-	case l == gomega && strings.HasPrefix(s.name, "InterceptGomegaFailure") && len(s.Args) == 1:
-		return e.swallowing(s, func() { e.runBody(e.expr(s.Args[0])) })
-	case l == gomega && s.name == "RegisterFailHandler" && len(s.Args) == 1:
-		if handler := e.closures[e.expr(s.Args[0])]; handler != nil && !bytes.Contains(analyzer.Source{File: handler.file, Node: handler.body}.Bytes(), []byte("Fail")) {
-			e.push(&guard{holds: term.Bool(false), kind: Swallow, at: s.at, until: e.test})
-		}
 	case l == gomega:
-		return e.callHandleOf(s, l)
+		return e.callGomega(s)
 	case l == quicktest && (s.name == "Assert" || s.name == "Check") && len(s.Args) > 1:
 		e.checker(s, s.Args[1:])
 	case l == goconvey && s.name == "So":
 		e.checker(s, s.Args)
 	case l == goconvey && s.name == "SkipSo":
 	case l == goconvey && strings.HasSuffix(s.name, "Convey") && len(s.Args) > 1:
+		e.discard(DiscardName, s.Args[0])
 		args := e.args(s)
 		e.subtest(args[0], func() {
 			if s.name == "SkipConvey" {
@@ -72,6 +86,7 @@ func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
 			e.runBody(args[len(args)-1])
 		}, s.at)
 	case l == gotestTools && s.name == "If" && len(s.Args) > 1:
+		e.discard(DiscardMessage, s.Args[2:]...)
 		e.either(resultIn(e.escape(e.expr(s.Args[1]))), s.at, func() { e.leave(e.test, Skip, s.at) }, func() {})
 	case l == gocheck && s.name == "TestingT":
 		e.runs(GocheckSuites, s.at)
@@ -99,179 +114,72 @@ func (e *evaluator) callHandleOf(s site, l library) *term.Term {
 	case (l == gocheck || l == quicktest) && (s.name == "Assert" || s.name == "Check"), l == goconvey && s.name == "So":
 		e.checker(s, s.Args)
 		return e.passed(s)
-	case l == gomega && (s.name == "Ω" || strings.HasPrefix(s.name, "Expect") || strings.HasPrefix(s.name, "Eventually") || strings.HasPrefix(s.name, "Consistently")):
-		args := s.Args
-		if strings.HasSuffix(s.name, "WithOffset") && len(args) > 0 {
-			args = args[1:]
-		}
-		if len(args) == 0 {
-			return nil
-		}
-		actual := e.escape(e.expr(args[0]))
-		if s.name != "Ω" && !strings.HasPrefix(s.name, "Expect") {
-			actual = resultIn(actual)
-		}
-		return term.New(term.Operator, expecting, actual, term.Bool(strings.HasPrefix(s.name, "Consistently")))
+	case l == gomega:
+		return e.callGomega(s)
 	}
 	return nil
 }
 
-// expecting names the term that stands for Gomega's Expect(x) until it meets its
-// matcher. Its second operand says whether the matcher must hold throughout.
-const expecting = "Expect"
-
-// assertion evaluates the operands that a template mentions, and requires what it says of them.
+// assertion requires what a template says of its operands. Those after them are a wait's durations, and then a message.
 func (e *evaluator) assertion(s site, t template, args []ast.Expr) *term.Term {
-	if len(args) < t.arity {
+	e.discardSpelling(s)
+	var rest []ast.Expr
+	if !t.variadic && len(args) > t.arity {
+		args, rest = args[:t.arity], args[t.arity:]
+	}
+	var watch Watch
+	if t.timing != 0 {
+		durations := rest[:min(2, len(rest))]
+		if rest = rest[len(durations):]; t.timing == Throughout && len(durations) == 2 {
+			watch = Watch{For: e.expr(durations[0]), Every: e.expr(durations[1])}
+		} else {
+			t.timing = AtSomePoint
+			e.discard(DiscardDeadline, durations...)
+		}
+	}
+	e.discard(DiscardMessage, rest...)
+	if t.arity == 0 {
+		e.fail(s.at)
 		return e.passed(s)
 	}
-	e.discardSpelling(s)
-	if !t.variadic {
-		e.discard(DiscardMessage, args[t.arity:]...)
-		args = args[:t.arity]
-	}
+	e.timed(t.timing, watch, func() {
+		operands := e.operands(s, args, t.arity)
+		if holds := t.of(operands); holds != nil {
+			e.assert(holds, s.at)
+		} else {
+			e.emitOpaque(s, s.name, operands)
+		}
+	})
+	return e.passed(s)
+}
+
+// operands evaluates the arguments of an assertion that takes at least n.
+func (e *evaluator) operands(s site, args []ast.Expr, n int) []*term.Term {
 	operands := e.exprs(args)
+	if len(args) == 1 && n > 1 { // s.Equal(f())
+		operands = slices.Clone(e.results(args[0], operands[0], n))
+	}
 	for i, operand := range operands {
 		if operands[i] = e.escape(operand); operand.Op == term.Tuple {
 			operands[i] = operand.Args[0]
 		}
 	}
-	if t.arity == 0 {
-		e.fail(s.at)
-	} else {
-		e.assert(t.of(operands), s.at)
+	if last := len(args) - 1; s.Ellipsis.IsValid() && last >= n && operands[last].Op != term.List && operands[last].Op != term.Nil {
+		operands[last] = term.New(term.Operator, spread, operands[last])
 	}
-	return e.passed(s)
+	return operands
 }
 
-// checker evaluates Assert(value, Checker, arguments...), or Assert(Checker(value, arguments...)).
-func (e *evaluator) checker(s site, args []ast.Expr) {
-	args = slices.DeleteFunc(slices.Clone(args), func(x ast.Expr) bool { // what a failure message is made of is no input
-		call, ok := x.(*ast.CallExpr)
-		return ok && analyzer.TypeName(call.Fun) == "Commentf"
-	})
-	operands := slices.DeleteFunc(e.exprs(args), func(t *term.Term) bool { _, name := t.Callee(); return name == "Commentf" })
-	for i, operand := range operands {
-		operands[i] = e.escape(operand)
+// callPoll reads what a function answers to poll.WaitOn as whether the wait is over, or returns nil.
+func (e *evaluator) callPoll(s site) *term.Term {
+	switch {
+	case s.name == "Success":
+		return term.Bool(true)
+	case s.name == "Continue" || s.name == "Error":
+		e.discard(DiscardMessage, s.Args...)
+		return term.Bool(false)
+	case s.name == "Compare" && len(s.Args) == 1:
+		return succeeds(e.escape(e.expr(s.Args[0])))
 	}
-	switch len(operands) {
-	case 0:
-	case 1:
-		e.assert(matchInside(operands[0]), s.at)
-	default:
-		e.assert(match(operands[0], operands[1], operands[2:]), s.at)
-	}
-}
-
-// isChecker reports whether x is written as a checker of gocheck or quicktest.
-func (e *evaluator) isChecker(x ast.Expr) bool {
-	if call, ok := x.(*ast.CallExpr); ok {
-		x = call.Fun
-	}
-	if !isPath(x) || e.root(x) != nil {
-		return false
-	}
-	l := libraryOf(e.expr(x).Pkg)
-	return l == gocheck || l == quicktest
-}
-
-func matchInside(call *term.Term) *term.Term {
-	switch _, name := call.Callee(); {
-	case len(call.Args) < 2 || call.Op != term.Call:
-		return call
-	case name == "Not":
-		return term.Not(matchInside(call.Args[1]))
-	}
-	return match(call.Args[1], call.Args[0], call.Args[2:])
-}
-
-// callMatcher evaluates a method of Gomega's Expect(x), or returns nil.
-func (e *evaluator) callMatcher(s site) *term.Term {
-	if s.receiver.Op != term.Operator || s.receiver.Name != expecting {
-		return nil
-	}
-	actual := s.receiver.Args[0]
-	if s.name == "Error" {
-		return term.New(term.Operator, expecting, term.New(term.Result, "last", actual), s.receiver.Args[1])
-	}
-	negated, isVerdict := map[string]bool{"To": false, "Should": false, "ToNot": true, "NotTo": true, "ShouldNot": true}[s.name]
-	if !isVerdict || len(s.Args) == 0 {
-		return s.receiver // a time-out or the like
-	}
-	holds := match(actual, e.escape(e.expr(s.Args[0])), nil)
-	if negated {
-		holds = term.Not(holds)
-	}
-	from := len(e.checks)
-	e.assert(holds, s.at)
-	for _, check := range e.checks[from:] {
-		if check.Timing = AtSomePoint; s.receiver.Args[1].Is(true) {
-			check.Timing = Throughout
-		}
-	}
-	return e.passed(s)
-}
-
-func isMatcher(t *term.Term) bool {
-	pkg, _ := t.Callee()
-	return matchers[libraryOf(pkg)] != nil
-}
-
-var numericComparisons = map[string]token.Token{"==": token.EQL, "<": token.LSS, "<=": token.LEQ, ">": token.GTR, ">=": token.GEQ}
-
-// match returns whether a matcher accepts a value. The matcher's arguments are
-// those of its call, if it is one, and then the given ones.
-func match(value, matcher *term.Term, args []*term.Term) *term.Term {
-	if value.Op == term.Tuple {
-		value = value.Args[0]
-	}
-	fun, own := matcher, []*term.Term(nil)
-	if matcher.Op == term.Call {
-		fun, own = matcher.Args[0], matcher.Args[1:]
-	}
-	l := libraryOf(fun.Pkg)
-	operands := slices.Concat([]*term.Term{value}, own, args)
-	if l == quicktest && len(args) > 0 {
-		operands = slices.Concat([]*term.Term{value}, args, own) // CmpEquals(options), want
-	}
-	if t, ok := matcherTable.find(l, fun.Name); ok && len(operands) >= t.arity {
-		return t.of(operands)
-	}
-	if l == gomega && (fun.Name == "Receive" || fun.Name == "BeClosed") {
-		ready := term.Relate(term.Ready, value)
-		if last := len(own) - 1; last >= 0 && isMatcher(own[last]) {
-			return term.And(ready, match(term.New(term.Operator, "<-", value), own[last], nil))
-		}
-		return ready
-	}
-	combine := func(join func(a, b *term.Term) *term.Term) *term.Term {
-		holds := match(value, own[0], args)
-		for _, other := range own[1:] {
-			holds = join(holds, match(value, other, args))
-		}
-		return holds
-	}
-	if l != "" && len(own) > 0 {
-		text, _ := own[0].Text()
-		switch name := fun.Name; {
-		case name == "Not":
-			return term.Not(combine(term.And))
-		case name == "And" || name == "SatisfyAll":
-			return combine(term.And)
-		case name == "Or" || name == "SatisfyAny":
-			return combine(term.Or)
-		case len(own) < 2:
-		case name == "HaveField" && isMatcher(own[1]):
-			return match(term.Member(value, text), own[1], nil)
-		case name == "HaveField":
-			return term.Relate(term.Equal, term.Member(value, text), own[1])
-		case name == "WithTransform" && own[0].Op == term.Name:
-			return match(term.New(term.Call, "", own[0], value), own[1], nil)
-		case (name == "BeNumerically" || name == "BeTemporally") && numericComparisons[text] != 0:
-			return term.Binary(numericComparisons[text], value, own[1])
-		case name == "BeNumerically" || name == "BeTemporally":
-			return term.Relate(term.Near, slices.Concat([]*term.Term{value}, own[1:])...)
-		}
-	}
-	return term.Relate(term.Satisfies, value, term.New(term.Call, "", slices.Concat([]*term.Term{fun}, own, args)...))
+	return nil
 }

@@ -106,7 +106,7 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 		e.checker(s, s.Args)
 		return e.passed(s)
 	}
-	if result := e.callMatcher(s); result != nil {
+	if result := e.callPending(s); result != nil {
 		return result
 	}
 	if result := e.callMock(s); result != nil {

@@ -14,8 +14,10 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	qt "github.com/frankban/quicktest"
 	"github.com/google/go-cmp/cmp"
@@ -23,17 +25,25 @@ import (
 	must "github.com/stretchr/testify/require"
 	"gotest.tools/v3/assert"
 	is "gotest.tools/v3/assert/cmp"
+	"gotest.tools/v3/golden"
+	"gotest.tools/v3/poll"
 )
 `
 
-// claimOf returns the one check of a test with that body.
-func claimOf(t *testing.T, body string) check.Claim {
+// expand returns a test with that body.
+func expand(t *testing.T, body string) *check.Case {
 	t.Helper()
 	file, err := analyzer.Parse("p_test.go", []byte(imports+"func TestP(t *testing.T) { got, err := F(); "+body+" }"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	checks := check.Expand(file.Lookup("TestP"), check.Link([]*analyzer.File{file}))[0].Checks
+	return check.Expand(file.Lookup("TestP"), check.Link([]*analyzer.File{file}))[0]
+}
+
+// claimOf returns the one check of a test with that body.
+func claimOf(t *testing.T, body string) check.Claim {
+	t.Helper()
+	checks := expand(t, body).Checks
 	if len(checks) != 1 {
 		t.Fatalf("%s: %d checks, want 1", body, len(checks))
 	}

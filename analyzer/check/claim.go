@@ -27,6 +27,8 @@ type Claim struct {
 	Relation term.Relation
 	Want     *term.Term   // Nil when the relation has none
 	Options  []*term.Term // a tolerance, or options that loosen the comparison
+
+	typer Typer
 }
 
 // Demand hashes what is required of the subject.
@@ -112,7 +114,9 @@ func clauses(t *term.Term, not bool) [][]Claim {
 
 var converses = map[term.Relation]term.Relation{
 	term.Equal: term.Equal, term.Same: term.Same, term.Resembles: term.Resembles, term.Near: term.Near,
-	term.Permutes: term.Permutes, term.Less: term.Greater, term.Contains: term.Within, term.Is: term.Is,
+	term.Permutes: term.Permutes, term.Less: term.Greater, term.Is: term.Is,
+	term.Equivalent: term.Equivalent, term.JSON: term.JSON, term.YAML: term.YAML, term.XML: term.XML,
+	term.Contains: term.Within, term.HasKey: term.Within, term.HasElement: term.Within,
 }
 
 // claimOf takes the more constant operand for the expected side, wherever it stands.

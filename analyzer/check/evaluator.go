@@ -56,6 +56,10 @@ type evaluator struct {
 	suite    *container
 	expected map[*term.Term]*expectation
 
+	pending      map[*term.Term]*pending
+	consistently *term.Term // the default duration, once the test has set it
+	verified     bool       // a testify mock has been told to assert its expectations
+
 	discarded map[ast.Node]Discard
 }
 
@@ -72,6 +76,7 @@ func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 		initialised: map[*analyzer.Decl]bool{},
 		closures:    map[*term.Term]*closure{},
 		expected:    map[*term.Term]*expectation{},
+		pending:     map[*term.Term]*pending{},
 		discarded:   map[ast.Node]Discard{},
 		frame:       &frame{},
 	}
@@ -201,6 +206,7 @@ func (e *evaluator) emit(anyOf []Claim, at analyzer.Source, path []*guard) *Chec
 		Callback:   e.frame.callback,
 		Step:       len(e.current.Steps),
 	}
+	check.typer, _ = e.linker.(Typer)
 	if len(check.Conditions) > 0 { // if err != nil { NoError(err) } is NoError(err)
 		opposite := check.Negated().Hash()
 		check.Conditions = slices.DeleteFunc(check.Conditions, func(c *Condition) bool { return c.Kind != Skip && len(c.AnyOf) == 1 && c.AnyOf[0].Hash() == opposite })

@@ -33,7 +33,7 @@ func (e *evaluator) evaluate(x ast.Expr) *term.Term {
 	case *ast.ParenExpr:
 		return e.expr(x.X)
 	case *ast.StarExpr:
-		return e.expr(x.X)
+		return pointee(e.expr(x.X))
 	case *ast.TypeAssertExpr:
 		return e.expr(x.X)
 	case *ast.SelectorExpr:
@@ -117,7 +117,7 @@ func (e *evaluator) ident(name string) *term.Term {
 		return e.funcTerm(declClosure(d))
 	}
 	for _, path := range e.file.DotImports {
-		if libraryOf(path).exports(name) {
+		if exports(path, name) {
 			return imported(path, name)
 		}
 	}
@@ -185,6 +185,15 @@ func (e *evaluator) address(place ast.Expr, value *term.Term) *term.Term {
 		}
 	}
 	return pointerTo(value)
+}
+
+func pointee(pointer *term.Term) *term.Term {
+	if !pointer.IsAddress() {
+		return pointer
+	}
+	value := *pointer
+	value.Pointer = false
+	return &value
 }
 
 func pointerTo(value *term.Term) *term.Term {

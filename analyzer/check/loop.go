@@ -235,12 +235,12 @@ func each(collection *term.Term) *term.Term {
 	return term.New(term.Index, "", collection, term.New(term.Key, "", collection))
 }
 
-// forSome reads a test of each element, which one element is enough to pass, as Contains where it is one.
+// forSome reads a test of each element, which one element is enough to pass, as HasElement where it is one.
 func forSome(holds *term.Term) *term.Term {
 	if holds.Op == term.Holds && holds.Name == string(term.Equal) && len(holds.Args) == 2 {
 		for i, operand := range holds.Args {
 			if operand.Op == term.Index && operand.Args[1].Op == term.Key {
-				return term.Has(operand.Args[0], holds.Args[1-i])
+				return term.Relate(term.HasElement, operand.Args[0], holds.Args[1-i])
 			}
 		}
 	}

@@ -14,7 +14,7 @@ var (
 	soundsLikeSkip      = words("skip maybeskip").startFolded
 	soundsLikeSetUp     = words(`set init new start stop close clean tear use stub mock register write create add put load config reset log
 		with enable disable parallel helper mk make chdir shutdown seed insert remove delete wait sleep`).startFolded
-	soundsLikeEqual = wordSet("Equal Equals EqualTo EqualValues DeepEqual DeepEquals IsEqual IsEqualTo ObjectsAreEqual ObjectsAreEqualValues")
+	soundsLikeEqual = wordSet("Equal Equals EqualTo DeepEqual DeepEquals IsEqual IsEqualTo ObjectsAreEqual")
 )
 
 type wordList []string
@@ -117,7 +117,7 @@ func (e *evaluator) emitOpaque(s site, name string, operands []*term.Term) {
 // comparison reads a call to a predicate, such as reflect.DeepEqual or
 // got.Equal(want), as the relation that it tests, or returns nil.
 func comparison(fun, receiver *term.Term, args []*term.Term) *term.Term {
-	if a, ok := predicateTable.find(fun.Pkg, fun.Name); ok && receiver == nil && len(args) >= a.arity {
+	if a, ok := predicateTable.find(fun.Pkg, fun.Name); ok && receiver == nil {
 		return a.of(args)
 	}
 	if receiver != nil {
@@ -126,7 +126,7 @@ func comparison(fun, receiver *term.Term, args []*term.Term) *term.Term {
 	// These are never folded, since the method may be the very code under test.
 	switch {
 	case len(args) == 1 && receiver != nil && fun.Name == "IsZero" && receiver.Rank == term.Observed:
-		return term.New(term.Holds, string(term.Empty), receiver)
+		return term.New(term.Holds, string(term.Equal), receiver, term.New(term.Zero, ""))
 	case len(args) != 2 || max(args[0].Rank, args[1].Rank) <= term.Named && receiver == nil:
 	case receiver != nil && fun.Name == "Before":
 		return term.New(term.Holds, string(term.Less), args[0], args[1])

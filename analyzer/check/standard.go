@@ -97,7 +97,7 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 			return typeNamed(first)
 		}
 	case "errors.AsType":
-		return term.New(term.Tuple, "", args[len(args)-1], term.Relate(term.HasType, args[len(args)-1], first))
+		return term.New(term.Tuple, "", args[len(args)-1], term.Relate(term.As, args[len(args)-1], first))
 	case "fmt.Sprintf", "fmt.Appendf":
 		if first.Op == term.Nil && len(args) > 1 {
 			return format(args[1], args[2:])

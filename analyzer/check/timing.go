@@ -58,7 +58,7 @@ func (e *evaluator) timed(timing Timing, watch Watch, body func()) {
 	from := len(e.checks)
 	body()
 	for _, check := range e.checks[from:] {
-		if check.Timing != Throughout {
+		if timing != 0 && check.Timing != Throughout {
 			check.Timing, check.Watch = timing, watch
 		}
 	}

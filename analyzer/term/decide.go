@@ -30,9 +30,16 @@ func decide(r Relation, operands []*Term) (holds, known bool) {
 		return holds, holds
 	}
 	switch r {
-	case Equal, Same:
-		return same || zeroes(a, b), same || zeroes(a, b) || distinct(a, b) || distinct(b, a)
-	case Resembles, Near, Permutes, Is:
+	case Equal, Equivalent:
+		if same || zeroes(a, b) || zeroes(b, a) {
+			return true, true
+		}
+		// An option or a conversion can make different values pass.
+		isStrict := len(operands) == 2 && (r == Equal || a.IsNumber() && b.IsNumber())
+		return false, isStrict && (distinct(a, b) || distinct(b, a))
+	case Same: // two literals that are written alike are two values
+		return true, a == b || same && a.Op == Name
+	case Resembles, JSON, YAML, XML, Near, NearInRatio, Permutes, Is:
 		return true, same
 	case Less:
 		if a.IsNumber() && b.IsNumber() {
@@ -48,19 +55,36 @@ func decide(r Relation, operands []*Term) (holds, known bool) {
 			matched, err := regexp.MatchString(y, x)
 			return matched, err == nil
 		}
-	case Contains:
+	case Contains, HasKey, HasElement:
 		if a.Op == List || a.Op == Map || a.Op == Nil {
-			return hasElement(a, b)
+			return hasMember(a, b, r == HasElement)
 		}
-		return same || strings.Contains(x, y), same || xText && yText
+		return a == b || strings.Contains(x, y), r == Contains && (a == b || xText && yText)
 	case Includes:
-		return true, same || b.Op == List && !slices.ContainsFunc(b.Args, func(e *Term) bool { return !Has(a, e).Is(true) })
+		return true, same || b.Op == List && !slices.ContainsFunc(b.Args, func(e *Term) bool { return !Relate(Contains, a, e).Is(true) })
 	}
 	return false, false
 }
 
+// zeroes reports whether a is the zero value of some type and b spells one out. An empty list or map is not nil.
 func zeroes(a, b *Term) bool {
-	return a.Op == Zero && b.IsBlank() && !b.Pointer || b.Op == Zero && a.IsBlank() && !a.Pointer
+	return a.Op == Zero && !b.Pointer && (b.IsZero() || b.Op == Struct && b.IsBlank())
+}
+
+// IsFilled reports whether t is sure to be neither nil, zero nor empty.
+func (t *Term) IsFilled() bool {
+	switch pkg, name := t.Callee(); {
+	case t.Op == After:
+		return !t.IsGathered() && t.Args[0].IsFilled()
+	case t.Op == Struct:
+		return slices.ContainsFunc(t.Args, func(field *Term) bool { return field.Args[0].IsFilled() })
+	case t.Op == Operator && t.Name == "+":
+		return distinct(String(""), t)
+	case t.Op == Literal || t.IsComposite():
+		return !t.IsBlank()
+	default:
+		return pkg == "errors" && name == "New"
+	}
 }
 
 // distinct reports whether a and b, which are not written alike, are sure to differ.
@@ -81,10 +105,13 @@ func distinct(a, b *Term) bool {
 	return a.Op == Literal && b.Op == Literal
 }
 
-func hasElement(collection, element *Term) (holds, known bool) {
+// hasMember looks among a list's elements, and among a map's keys or else its values.
+func hasMember(collection, element *Term, amongValues bool) (holds, known bool) {
 	known = true
 	for _, candidate := range collection.Args {
-		if candidate.Op == Pair {
+		if candidate.Op == Pair && amongValues {
+			candidate = candidate.Args[0]
+		} else if candidate.Op == Pair {
 			candidate = candidate.Args[1]
 		}
 		if candidate.Hash == element.Hash {

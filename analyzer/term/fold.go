@@ -20,9 +20,9 @@ func Binary(op token.Token, a, b *Term) *Term {
 	case token.LOR:
 		return Or(a, b)
 	case token.EQL:
-		return Relate(Equal, a, b)
+		return identical(a, b)
 	case token.NEQ:
-		return Not(Relate(Equal, a, b))
+		return Not(identical(a, b))
 	case token.LSS:
 		return Relate(Less, a, b)
 	case token.GTR:
@@ -37,6 +37,17 @@ func Binary(op token.Token, a, b *Term) *Term {
 	}
 	return New(Operator, op.String(), a, b)
 }
+
+// identical returns a == b, which for pointers asks more than that their values be equal.
+func identical(a, b *Term) *Term {
+	if a.IsAddress() && !b.IsZero() || b.IsAddress() && !a.IsZero() {
+		return Relate(Same, a, b)
+	}
+	return Relate(Equal, a, b)
+}
+
+// IsAddress reports whether t is the address of a value that the test wrote out.
+func (t *Term) IsAddress() bool { return t.Pointer && t.Origin().IsComposite() }
 
 func arithmetic(op token.Token, a, b *Term) constant.Value {
 	x, xText := a.Text()

@@ -151,7 +151,7 @@ func Element(x, index *Term) *Term {
 }
 
 // Has returns whether the map x has a key.
-func Has(x, key *Term) *Term { return Relate(Contains, x, key) }
+func Has(x, key *Term) *Term { return Relate(HasKey, x, key) }
 
 // Cut returns x[low:high], where a Nil bound is left out.
 func Cut(x, low, high *Term) *Term {

@@ -2,6 +2,7 @@ package term
 
 import (
 	"go/constant"
+	"go/token"
 	"regexp"
 	"strings"
 )
@@ -12,32 +13,47 @@ type Relation string
 // The relations, of a subject a and an expected value b. Operands after b
 // loosen the relation: a tolerance, or options of go-cmp.
 const (
-	Same      Relation = "same" // one pointer
-	Equal     Relation = "equal"
-	Differs   Relation = "differs"   // a difference or an ordering: zero when a and b are equal
-	Resembles Relation = "resembles" // equal but for case, unexported fields or the like
-	Near      Relation = "near"      // within a tolerance
-	Permutes  Relation = "permutes"  // the same elements in any order
-	Is        Relation = "is"        // errors.Is
-	HasType   Relation = "hasType"
-	Prefix    Relation = "prefix"
-	Suffix    Relation = "suffix"
-	Contains  Relation = "contains" // a substring, element or key
-	Includes  Relation = "includes" // every element of b
-	Within    Relation = "within"   // b contains a
-	Matches   Relation = "matches"  // a regular expression
-	Less      Relation = "less"
-	Greater   Relation = "greater"
-	Empty     Relation = "empty"     // zero, or of length zero; no b
-	Ready     Relation = "ready"     // the channel delivers; no b
-	Called    Relation = "called"    // a mock's method, with the arguments b
-	Runs      Relation = "runs"      // a suite is run; no b
-	Satisfies Relation = "satisfies" // an assertion that is not understood, named in b
-	Anything  Relation = "anything"  // a check that cannot fail
+	Same        Relation = "same" // one pointer
+	Equal       Relation = "equal"
+	Equivalent  Relation = "equivalent" // equal once converted to one type
+	Differs     Relation = "differs"    // a difference or an ordering: zero when a and b are equal
+	Resembles   Relation = "resembles"  // equal but for case or unexported fields
+	JSON        Relation = "json"       // texts that decode to the same
+	YAML        Relation = "yaml"
+	XML         Relation = "xml"
+	Near        Relation = "near"        // within a tolerance
+	NearInRatio Relation = "nearInRatio" // within a fraction of b
+	Permutes    Relation = "permutes"    // the same elements in any order
+	Is          Relation = "is"          // errors.Is
+	As          Relation = "as"          // errors.As
+	OfType      Relation = "ofType"      // exactly that type
+	Implements  Relation = "implements"
+	HasType     Relation = "hasType" // a type assertion
+	Prefix      Relation = "prefix"
+	Suffix      Relation = "suffix"
+	Contains    Relation = "contains" // a substring, a list's element or a map's key, as a's type has it
+	HasKey      Relation = "hasKey"
+	HasElement  Relation = "hasElement" // a list's element or a map's value
+	Includes    Relation = "includes"   // every element of b
+	Within      Relation = "within"     // b contains a
+	Matches     Relation = "matches"    // a regular expression
+	Less        Relation = "less"
+	Greater     Relation = "greater"
+	Empty       Relation = "empty"     // zero, or of length zero; no b
+	Ready       Relation = "ready"     // the channel delivers or is closed; no b
+	Delivers    Relation = "delivers"  // no b
+	Closed      Relation = "closed"    // no b
+	Called      Relation = "called"    // a mock's method, with the arguments b
+	Runs        Relation = "runs"      // a suite is run; no b
+	Satisfies   Relation = "satisfies" // an assertion that is not understood, named in b
+	Anything    Relation = "anything"  // a check that cannot fail
 )
 
 // Relate returns whether a relation holds of its operands: a constant where that can be told.
 func Relate(r Relation, operands ...*Term) *Term {
+	if r == JSON {
+		operands = []*Term{CanonicalJSON(operands[0]), CanonicalJSON(operands[1])}
+	}
 	if len(operands) == 2 {
 		if simpler := simplify(r, operands[0], operands[1]); simpler != nil {
 			return simpler
@@ -45,6 +61,13 @@ func Relate(r Relation, operands ...*Term) *Term {
 	}
 	if r == Near && len(operands) == 3 && operands[2].IsZero() {
 		return Relate(Equal, operands[:2]...)
+	}
+	if r == NearInRatio && len(operands) == 3 && operands[1].IsNumber() {
+		size := operands[1]
+		if constant.Sign(size.Value) < 0 {
+			size = Binary(token.SUB, Int(0), size)
+		}
+		return Relate(Near, operands[0], operands[1], Binary(token.MUL, operands[2], size))
 	}
 	if r == Empty && operands[0].measured() != nil {
 		return Relate(Empty, operands[0].measured())
@@ -97,8 +120,20 @@ func simplify(r Relation, a, b *Term) *Term {
 		}
 		return simplifyEqual(a, b)
 	case Is:
-		if pkg, name := b.Callee(); b.Op == Nil || pkg == "errors" && name == "New" {
+		if b.Op == Nil || b.Op == Zero {
 			return Relate(Equal, a, b)
+		}
+	case Same:
+		if !a.Pointer && a.Op == Literal || !b.Pointer && b.Op == Literal { // a constant has no identity
+			return Relate(Equal, a, b)
+		}
+	case Equivalent:
+		if a.hasOneType() || b.hasOneType() {
+			return Relate(Equal, a, b)
+		}
+	case Permutes:
+		if b.Op == Nil || b.Op == List && len(b.Args) == 0 {
+			return Relate(Empty, a)
 		}
 	case Contains:
 		if text, ok := b.Text(); ok && text == "" && a.Op == Call && a.Args[0].Name == "Error" && a.Args[0].Op == Select {
@@ -111,7 +146,7 @@ func simplify(r Relation, a, b *Term) *Term {
 		case b.distance() != nil:
 			return Not(Relate(Near, b.distance().Args[0], b.distance().Args[1], a))
 		case a.searches() && b.IsZero():
-			return Not(Relate(Contains, a.Args[1:]...))
+			return Not(a.finds())
 		case a.measured() != nil && b.IsZero(): // no length is negative
 			return NewLiteral(constant.MakeBool(false), a, b)
 		case a.measured() != nil && b.Hash == Int(1).Hash:
@@ -136,7 +171,7 @@ func simplifyEqual(a, b *Term) *Term {
 	case b.Op == Nil && a.joined() != nil:
 		return Relate(Empty, a.joined())
 	case a.searches() && b.Hash == Int(-1).Hash:
-		return Not(Relate(Contains, a.Args[1:]...))
+		return Not(a.finds())
 	case a.isDifference() && b.IsZero():
 		return Relate(Equal, a.Args...)
 	case isBool && (a.Op == Holds || a.Op == Operator && a.Name != "<-"):
@@ -167,6 +202,17 @@ func (t *Term) searches() bool {
 	_, name := t.Callee()
 	return name == "Index" && t.IsPure() && len(t.Args) == 3
 }
+
+// finds returns whether a term that searches succeeds.
+func (t *Term) finds() *Term {
+	if pkg, _ := t.Callee(); pkg == "slices" {
+		return Relate(HasElement, t.Args[1:]...)
+	}
+	return Relate(Contains, t.Args[1:]...)
+}
+
+// hasOneType reports whether t is a length or nil, so that converting it hides no wrong type.
+func (t *Term) hasOneType() bool { return t.Op == Nil || t.measured() != nil }
 
 // distance returns x-y when t is math.Abs(x-y).
 func (t *Term) distance() *Term {
