@@ -47,7 +47,7 @@ func TestManualNamesRealCommands(t *testing.T) {
 			if len(words) == 0 || words[0] != "guard" {
 				continue
 			}
-			cmd, args, err := rootCommand().Find(words[1:])
+			cmd, args, err := rootCommand().Find(goFlagsLast(rootCommand(), words[1:]))
 			if err == nil {
 				err = cmd.ParseFlags(args)
 			}

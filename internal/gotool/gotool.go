@@ -127,6 +127,9 @@ func (r Runner) formatter() testjson.EventFormatter {
 	if verbose, _ := Flag(r.Flags, "v"); verbose == "true" || Parse(r.Flags).Reports() {
 		format = "standard-verbose"
 	}
+	if asJSON, _ := Flag(r.Flags, "json"); asJSON == "true" {
+		format = "standard-json"
+	}
 	return testjson.NewEventFormatter(cmp.Or(r.Progress, io.Discard), format, testjson.FormatOptions{HideEmptyPackages: true})
 }
 

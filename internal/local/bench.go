@@ -156,5 +156,5 @@ func (l *Loop) LayOut(ctx context.Context, commit string) (Layout, error) {
 		b.close()
 		return Layout{}, err
 	}
-	return Layout{b.checkout, b.settings, b.modules, u.plain, l.hasFullProof(b.tree, u.toolchain), b.close}, nil
+	return Layout{b.checkout, b.settings, b.modules, u.plain, l.hasFullProof(b.tree, u), b.close}, nil
 }

@@ -116,7 +116,7 @@ func (l *Loop) runAgain(ctx context.Context, p *plan, doubts []doubt, strays []s
 	defer clean.close()
 	clean.runner = p.plain
 	clean.runner.Root = clean.copy.Root
-	result, err := clean.runner.Run(ctx, selection.Targets(p.skip)...)
+	result, err := clean.runner.Run(ctx, selection.Targets(clean.runner, p.skip)...)
 	if err != nil {
 		return fmt.Errorf("without %s, %w", lacking, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -150,6 +151,12 @@ func (l *Loop) choose(p *plan, o TestOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	p.Selection, p.unnamed, err = p.Named(path.Clean(here), o.Packages)
+	patterns := slices.Clone(o.Packages)
+	for i, pattern := range patterns {
+		if inside, err := filepath.Rel(l.Path(here), pattern); err == nil { // only for an absolute one
+			patterns[i] = "./" + filepath.ToSlash(inside)
+		}
+	}
+	p.Selection, p.unnamed, err = p.Named(path.Clean(here), patterns)
 	return err
 }

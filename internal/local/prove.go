@@ -22,10 +22,12 @@ func (l *Loop) prove(b *bench, p proof.Proof) error {
 	return nil
 }
 
-// hasFullProof reports whether every test has passed on tree.
-func (l *Loop) hasFullProof(tree, toolchain string) bool {
+// hasFullProof reports whether every test of the usual build has passed on tree.
+func (l *Loop) hasFullProof(tree string, u usual) bool {
+	tags := gotool.Tags(u.plain.Args(gotool.Target{}))
 	return slices.ContainsFunc(l.Proofs.All(), func(p proof.Proof) bool {
-		return p.Tree == tree && p.Mode == proof.Full && p.Toolchain == toolchain && p.Fresh(time.Now(), 0)
+		sameBuild := p.Toolchain == u.toolchain && slices.Equal(gotool.Tags(p.Command), tags) // The first version wrote proofs under any tags.
+		return p.Tree == tree && p.Mode == proof.Full && sameBuild && p.Fresh(time.Now(), 0)
 	})
 }
 

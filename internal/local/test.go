@@ -165,5 +165,5 @@ func (l *Loop) runSelection(ctx context.Context, p *plan) (gotool.Result, error)
 	default:
 		l.Say("Testing %d of %s, for the changes since %.12s.", len(p.Packages), total, p.base)
 	}
-	return p.runner.Run(ctx, p.Targets(p.skip)...)
+	return p.runner.Run(ctx, p.Targets(p.runner, p.skip)...)
 }

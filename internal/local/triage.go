@@ -32,7 +32,7 @@ func (l *Loop) triage(b *bench, choices []affected.Choice, result gotool.Result)
 			l.failure(b, p.Module, dir, "build", gotool.Test{Output: p.Output})
 		case p.Status == gotool.Failed && len(failed) == 0:
 			l.failure(b, p.Module, dir, "", gotool.Test{Output: p.Output})
-		case p.Status == gotool.Skipped && len(p.Tests) == 0 && strings.Contains(p.Output, "ok  \t") && !strings.Contains(p.Output, "PASS\n"):
+		case endedEarly(p) && !b.runner.Line().Reports():
 			l.Remark("Note: TestMain in %s ran no test.", dir)
 		}
 		for i, test := range failed {
@@ -42,6 +42,11 @@ func (l *Loop) triage(b *bench, choices []affected.Choice, result gotool.Result)
 			l.failure(b, p.Module, dir, "", test)
 		}
 	}
+}
+
+// endedEarly reports whether a package's tests exited 0 before the testing package could start them.
+func endedEarly(p gotool.Outcome) bool {
+	return p.Status == gotool.Skipped && len(p.Tests) == 0 && strings.Contains(p.Output, "ok  \t") && !strings.Contains(p.Output, "PASS\n")
 }
 
 func (l *Loop) failure(b *bench, module, dir, layer string, test gotool.Test) {

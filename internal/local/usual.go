@@ -59,6 +59,19 @@ func effectOf(arg gotool.Arg, own gotool.Line) gotool.Effect {
 	return arg.Effect
 }
 
+// checkFlag refuses what would keep go test from reporting on a run.
+func checkFlag(arg gotool.Arg) error {
+	switch word := arg.Words[0]; {
+	case arg.Name == "":
+		return fmt.Errorf("unexpected argument %q: packages go together, before any flag of the tests' own", word)
+	case gotool.Lookup(arg.Name).TakesValue && len(arg.Words) == 1 && !strings.Contains(word, "="):
+		return fmt.Errorf("%s needs a value", word)
+	case arg.Effect == gotool.Idles && arg.Value == "true":
+		return fmt.Errorf("%s runs no test: give it to go test itself", word)
+	}
+	return nil
+}
+
 // usualBuild compares b's run with the usual one.
 func usualBuild(ctx context.Context, b *bench) (u usual, err error) {
 	const orAdopt = ", or make it the project's own in test.flags"
@@ -66,6 +79,9 @@ func usualBuild(ctx context.Context, b *bench) (u usual, err error) {
 	u.plain.Flags = b.settings.Test.Flags
 	own := u.plain.Line()
 	for _, arg := range gotool.Parse(b.flags).Args {
+		if err := checkFlag(arg); err != nil {
+			return u, err
+		}
 		if effect := effectOf(arg, own); effect != gotool.Harmless {
 			name, _, _ := strings.Cut(arg.Words[0], "=")
 			u.departures = append(u.departures, departure{name, effect, "Run without it" + orAdopt})

@@ -25,6 +25,10 @@ func TestDocsOnly(t *testing.T) {
 		{"a_test.go", `var _ = filepath.WalkDir(".", visit)`, false},
 		{"a/a_test.go", `var _, _ = filepath.Glob("../do*")`, false},
 		{"a/a.go", `var _ = "../docs/use/intro.md"`, false},
+		{"a/a.go", `var _, _ = os.ReadFile(filepath.Join(root, "docs", name))`, false},
+		{"a/a.go", `var _, _ = os.ReadFile(dir + "/" + name + ".md")`, false},
+		{"a/a.go", `var _, _ = os.Open(dir + "/intro" + ext)`, false},
+		{"a/a.go", "// #include \"../docs/use/intro.md\"\nimport \"C\"", false},
 		{"docs/a.go", "//go:embed all:use\r\nvar _ embed.FS", false},
 		{"docs/a.go", "//go:embed other.md `use/*.md`\nvar _ embed.FS", false},
 

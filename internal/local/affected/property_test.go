@@ -168,7 +168,7 @@ func TestSelectionHoldsAllThatGoTestShows(t *testing.T) {
 			p := project(files)
 			listing := must(p.List(t.Context(), r))
 			// It gets the flags that key the build cache, so that the second run finds what the first has left there.
-			all := must(p.Select(listing, []string{"go.mod"})).Targets(nil)[0]
+			all := must(p.Select(listing, []string{"go.mod"})).Targets(r, nil)[0]
 			truth := tokens(t, r, gotool.Target{Module: ".", Packages: []string{"./..."}, Flags: all.Flags})
 
 			pairs, selected := 0, 0
@@ -197,7 +197,7 @@ func TestSelectionHoldsAllThatGoTestShows(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			after := tokens(t, r, must(project(files).Select(listing, edited)).Targets(nil)...)
+			after := tokens(t, r, must(project(files).Select(listing, edited)).Targets(r, nil)...)
 			for _, name := range edited {
 				if len(after["new "+name]) != len(truth[name]) {
 					t.Errorf("the edit to %s reached %v, want %v", name, after["new "+name], truth[name])

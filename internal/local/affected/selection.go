@@ -90,11 +90,12 @@ func (s Selection) Total() int { return len(s.graph.own) }
 
 // Targets groups the selection into as few runs of go test as it allows.
 // skip holds the -skip pattern of each folder that has one of its own.
-func (s Selection) Targets(skip map[string]string) []gotool.Target {
+func (s Selection) Targets(r gotool.Runner, skip map[string]string) []gotool.Target {
+	_, counted := r.Line().Value("count") // Any count turns the cache off.
 	var groups []gotool.Target
 	for _, c := range s.Packages {
 		t := gotool.Target{Module: c.Module, Flags: slices.Clone(s.graph.rebuild)}
-		if c.Uncached {
+		if c.Uncached && !counted {
 			t.Flags = append(t.Flags, "-count=1")
 		}
 		if skip[c.Dir] != "" {
