@@ -13,6 +13,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/testdiff"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -35,6 +36,7 @@ var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, err
 // Run compares the two sides of c. It is safe for concurrent use.
 func Run(c change.Change, s settings.Settings) (Result, error) {
 	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return s.Excludes(f.Path) })
+	c = load.Shared(c)
 	var group errgroup.Group
 	others := make([][]finding.Finding, len(fileRules))
 	for i, rule := range fileRules {

@@ -19,6 +19,7 @@ type Side struct {
 	tree  change.Tree
 	files *memo[change.Entry, *File] // shared with the other side
 
+	listings memo[string, []change.Entry]
 	folders  memo[folderKey, []*File]
 	indexes  memo[folderKey, map[uint64][]*File]
 	modules  memo[string, Module]
@@ -38,8 +39,25 @@ type folderKey struct {
 
 // Sides returns the two sides of a change, which read and parse what they have in common once.
 func Sides(c change.Change) (base, head *Side) {
+	if b, ok := c.Base.(sharedTree); ok {
+		if h, ok := c.Head.(sharedTree); ok {
+			return b.side, h.side
+		}
+	}
 	files := &memo[change.Entry, *File]{}
 	return &Side{tree: c.Base, files: files}, &Side{tree: c.Head, files: files}
+}
+
+// Shared returns c such that every call of Sides on it gives the same two.
+func Shared(c change.Change) change.Change {
+	base, head := Sides(c)
+	c.Base, c.Head = sharedTree{base.tree, base}, sharedTree{head.tree, head}
+	return c
+}
+
+type sharedTree struct {
+	change.Tree
+	side *Side
 }
 
 // Err returns the first failure to read the tree.
@@ -104,11 +122,7 @@ func (s *Side) Read(entries ...change.Entry) []*File {
 			unread = append(unread, entry)
 		}
 	}
-	blobs, err := s.tree.Read(unread...)
-	if err != nil {
-		s.note(err)
-		blobs = make([]change.Blob, len(unread))
-	}
+	blobs := s.Blobs(unread...)
 	for i, entry := range unread {
 		s.files.get(entry, func() *File { return newFile(entry, blobs[i]) })
 	}
@@ -119,13 +133,6 @@ func (s *Side) Read(entries ...change.Entry) []*File {
 		}
 	}
 	return files
-}
-
-// List returns the entries of a folder.
-func (s *Side) List(dir string) []change.Entry {
-	entries, err := s.tree.List(dir)
-	s.note(err)
-	return entries
 }
 
 // TestFiles returns the test files directly in dir.

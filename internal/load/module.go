@@ -24,11 +24,9 @@ type Module struct {
 func (s *Side) Module(dir string) Module {
 	return s.modules.get(dir, func() Module {
 		name := path.Join(dir, "go.mod")
-		blob, err := change.ReadFile(s.tree, name)
-		s.note(err)
-		if entry, _ := change.Find(s.tree, name); entry.Kind == change.Regular {
+		if entry := s.Entry(name); entry.Kind == change.Regular {
 			// A go.mod that does not parse still marks a module, and fails the build by itself.
-			module, _ := analyzer.ParseModule(name, blob.Data)
+			module, _ := analyzer.ParseModule(name, s.Blobs(entry)[0].Data)
 			return Module{module, dir}
 		}
 		if dir == "." {
@@ -145,22 +143,4 @@ func (s *Side) packageName(dir string) string {
 		}
 	}
 	return ""
-}
-
-// TestsBelow calls visit for each folder at or below dir that has test files, until it returns false.
-func (s *Side) TestsBelow(dir string, visit func(dir string) bool) bool {
-	visited := false
-	for _, entry := range s.List(dir) {
-		switch {
-		case entry.Kind == change.Dir && analyzer.IsVisible(entry.Path+"/x"):
-			if !s.TestsBelow(entry.Path, visit) {
-				return false
-			}
-		case !visited && analyzer.IsTestFile(entry.Path):
-			if visited = true; !visit(dir) {
-				return false
-			}
-		}
-	}
-	return true
 }

@@ -3,17 +3,20 @@
 //
 // It classifies each changed file by its path, pairs deleted files with the
 // places they moved to, judges each pair, and folds identical edits. The tests
-// beside a file are parsed only when its path leaves a question open.
+// beside a file are expanded only when its path leaves a question open: whether
+// it is an input is then asked of their terms.
 package golden
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -31,20 +34,22 @@ type comparison struct {
 	change       change.Change
 	settings     settings.Settings
 	base, head   *side
-	parsed       map[change.Entry]*analyzer.File // see side.parse
-	tests        []change.File                   // the changed test files
-	changedTests map[string]bool                 // their folders, where one is left
-	renamed      map[string]string               // where each case and each whole folder moved
-	newWords     map[string]int                  // see wordBalance
-	snapshots    map[string][]placedSnapshot     // see gainedSnapshots
+	tests        []change.File               // the changed test files
+	changedTests map[string]bool             // their folders, where one is left
+	renamed      map[string]string           // where each case and each whole folder moved
+	newWords     map[string]int              // see wordBalance
+	snapshots    map[string][]placedSnapshot // see gainedSnapshots
 	losses       []loss
-	err          error // the first failed read; later results are discarded
+
+	newTemplateLines func() map[string]bool // see followsCode
 }
 
 // Compare reports the goldens, scripts, corpus files and regression suites that c changes or loses.
 func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
-	g := &comparison{change: c, settings: s, parsed: map[change.Entry]*analyzer.File{}, changedTests: map[string]bool{}, renamed: map[string]string{}}
-	g.base, g.head = g.newSide(c.Base), g.newSide(c.Head)
+	g := &comparison{change: c, settings: s, changedTests: map[string]bool{}, renamed: map[string]string{}}
+	base, head := load.Sides(c)
+	g.base, g.head = &side{base, map[string]*readers{}}, &side{head, map[string]*readers{}}
+	g.newTemplateLines = sync.OnceValue(g.findNewTemplateLines)
 	var pairs, deleted []pair
 	var added []change.Entry
 	for _, f := range c.Files {
@@ -79,8 +84,8 @@ func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
 			g.judge(p, before[i], after[i])
 		}
 	}
-	if g.err != nil {
-		return nil, g.err
+	if err := cmp.Or(base.Err(), head.Err()); err != nil {
+		return nil, err
 	}
 	return fold(g.losses), nil
 }
@@ -122,10 +127,10 @@ func (c *comparison) judgeDeletion(l *loss, k kind, before content) {
 		l.rule, l.what = finding.SuiteRemoved, "the regression suite was deleted, or renamed so that it is not run"
 	case k == script, k == corpus:
 		l.rule = finding.CaseRemoved
-	case k != fixture || !c.isInput(l.path, before, content{}):
-	case !housekeeping(l.path) && c.base.readersOf(l.path).lists(l.path):
+	case k != fixture:
+	case !housekeeping(l.path) && c.base.readersOf(l.path).lists(l.path) && !c.base.readersOf(l.path).useOf(l.path).compared:
 		l.rule, l.what = finding.CaseRemoved, "the tests run a case for each such file, and this one is gone"
-	default:
+	case c.isInput(l.path, before, content{}):
 		// A test that read it by name now fails, or was edited, which the rules on Go source judge.
 		l.severity, l.what = finding.Note, "an input of the tests was deleted"
 	}

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/tools/go/ast/inspector"
-
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/git/change"
 )
 
@@ -23,88 +22,53 @@ var (
 	})
 )
 
-// inputExtensions are those of files that programs read but seldom reproduce byte for byte.
-var inputExtensions = strings.Fields(".pem .crt .key .csr .mp3 .m4a .ogg .flac .mp4 .zip .tgz .wasm .sqlite .sh")
-
-var toolFiles = strings.Fields(`go.mod go.sum go.work Makefile Dockerfile Dockerfile.* Containerfile Taskfile.* docker-compose.* compose.* config.*
-	package.json package-lock.json requirements.txt pom.xml Cargo.toml pyproject.toml Gemfile Chart.yaml values.yaml kustomization.yaml`)
+// inputKinds are the files that programs read and seldom write. They are inputs unless there is a sign to the contrary.
+var inputKinds = strings.Fields(`*.pem *.crt *.key *.csr *.mp3 *.m4a *.ogg *.flac *.mp4 *.zip *.tgz *.wasm *.sqlite *.sh *.lock
+	go.mod go.sum go.work Makefile Dockerfile Dockerfile.* Containerfile Taskfile.* docker-compose.* compose.*
+	package.json package-lock.json requirements.txt pom.xml Cargo.toml pyproject.toml Gemfile Chart.yaml kustomization.yaml`)
 
 // refine tells, from its name and its use, whether a file under testdata is a golden or a script.
 func (c *comparison) refine(k kind, name string) kind {
 	switch ext := path.Ext(name); {
 	case k != fixture:
 		return k
-	case roleByName(name) == compared && !strings.Contains(path.Dir(name), "script"):
+	case (ext == ".txt" || ext == "") && c.base.readersOf(name).runsAsScript(name):
+		return script
+	case namedOutput(name):
 		return golden
-	case ext == ".txt" || ext == "":
-		r := c.base.readersOf(name)
-		if r.traceAll(slices.Concat(r.namings(name), r.coverings(name, true)))&scripted != 0 {
-			return script
-		}
 	}
 	return k
 }
 
-// roleByName goes by the last part of a path that says anything: output/input.txt is an input.
-func roleByName(name string) role {
-	parts := strings.Split(inTestdata(name), "/")
-	for i, part := range slices.Backward(parts) {
-		all := words(part)
-		switch {
-		case containsAny(all, expectedWords), containsAny(all, outputWords):
-			return compared
-		case slices.ContainsFunc(parts[:i], namedExpected):
-		// "in" counts only between dots: logged-in-user.json is no input.
-		case containsAny(all, inputWords), slices.Contains(strings.Split(part, "."), "in"):
-			return fed
+// namedOutput goes by the last part of a path that says anything: output/input.txt is left to its use.
+func namedOutput(name string) bool {
+	for _, part := range slices.Backward(strings.Split(inTestdata(name), "/")) {
+		if all := words(part); containsAny(all, expectedWords) || containsAny(all, outputWords) {
+			return true
+		} else if containsAny(all, inputWords) {
+			break
 		}
 	}
-	return 0
+	return false
 }
 
-// isInput reports whether a file under testdata is clearly an input: it holds
-// no expectation that changed, and its name, its neighbours or its use say so.
+// isInput reports whether a file under testdata is shown to be an input, or is of a kind that is taken for one.
 func (c *comparison) isInput(name string, before, after content) bool {
-	if expectedKey().MatchString(before.text) && path.Ext(name) != ".go" || changesExpectedComments(before.text, after.text) {
+	isGo := path.Ext(name) == ".go"
+	if !isGo && expectedKey().MatchString(before.text) || changesExpectedComments(before.text, after.text) {
 		return false
 	}
-	if role := roleByName(name); role != 0 {
-		return role == fed
-	}
-	r := c.base.readersOf(name)
-	// Each case has its own Taskfile or the like, so a use of that name alone says nothing of this one.
-	if isToolFile(name) && !r.spells(name) && c.hasGoldenFolder(name) {
-		return true
-	}
-	direct := r.traceAll(r.namings(name))
-	switch {
-	case direct&compared != 0:
+	switch use := c.base.readersOf(name).useOf(name); {
+	case use.compared:
 		return false
-	case c.hasGolden(name), direct == 0 && isSeldomOutput(name, before):
+	case use.fed && !use.unseen:
 		return true
+	case expectedComment().MatchString(before.text):
+		// It is its own golden, and each expectation is still at its line.
+		return after.isText && onlyGainsLines(before.text, after.text)
 	}
-	use := direct | r.traceAll(r.coverings(name, direct == 0))
-	switch {
-	case use&compared != 0:
-		return false
-	case use&fed != 0, use&handedOn == 0 && path.Ext(name) == ".go":
-		return true
-	}
-	// The tests do not show what they do with it, so its surroundings decide.
-	growsWithTests := c.changedTests[c.base.packageOf(name)] && after.isText && onlyGainsLines(before.text, after.text)
-	return isToolFile(name) || growsWithTests || direct == 0 && c.hasGoldenFolder(name)
-}
-
-// isSeldomOutput reports whether a file is an input even in a folder whose files are compared.
-func isSeldomOutput(name string, file content) bool {
-	return housekeeping(name) || slices.Contains([]string{"go.mod", "go.sum", "Makefile"}, path.Base(name)) ||
-		slices.Contains(inputExtensions, path.Ext(name)) || path.Ext(name) == ".go" && strings.Contains(file.text, "\nfunc main() {")
-}
-
-// isToolFile reports whether a file has a name that some tool looks for.
-func isToolFile(name string) bool {
-	base := path.Base(name)
-	return slices.Contains(toolFiles, base) || slices.Contains(toolFiles, stem(base)+".*") || path.Ext(base) == ".lock"
+	isProgram := isGo && strings.Contains(before.text, "\nfunc main() {")
+	return (isProgram || housekeeping(name) || matchesAny(inputKinds, path.Base(name))) && !c.followsCode(before, after)
 }
 
 func onlyGainsLines(before, after string) bool {
@@ -117,55 +81,40 @@ func onlyGainsLines(before, after string) bool {
 	return len(old) == 0
 }
 
-// hasGoldenFolder reports whether a file's folder, or one around it within testdata, keeps goldens in a folder of their own.
-func (c *comparison) hasGoldenFolder(name string) bool {
-	for dir := path.Dir(name); inTestdata(dir+"/x") != "x" && dir != "."; dir = path.Dir(dir) {
-		for _, sub := range c.base.list(dir) {
-			if sub.Kind != change.Dir || strings.HasPrefix(name, sub.Path+"/") || path.Base(sub.Path) != "testdata" && !slices.Contains(snapshotFolders, path.Base(sub.Path)) {
-				continue
-			}
-			if slices.ContainsFunc(c.base.list(sub.Path), func(e change.Entry) bool { return kindOf(c.settings, e.Path) == golden }) {
-				return true
-			}
+// followsCode reports whether a file gains a line that the change also adds to
+// a string of the production code: then that code writes the file.
+func (c *comparison) followsCode(before, after content) bool {
+	old := lineSet(before.text)
+	for line := range lineSet(after.text) {
+		if !old[line] && c.newTemplateLines()[line] {
+			return true
 		}
 	}
 	return false
 }
 
-// hasGolden reports whether x.md lies beside x.golden, x.md.golden or the like.
-func (c *comparison) hasGolden(name string) bool {
-	entries := c.base.list(path.Dir(name))
-	prefix := caseOf(name)
-	i, _ := slices.BinarySearchFunc(entries, prefix, func(e change.Entry, prefix string) int { return strings.Compare(e.Path, prefix) })
-	goldens, others := 0, 0
-	for ; i < len(entries) && strings.HasPrefix(entries[i].Path, prefix); i++ {
-		if roleByName(entries[i].Path[len(prefix)-1:]) == compared {
-			goldens++
-		} else {
-			others++
-		}
-	}
-	return goldens > 0 && others == 1 // of two others, one may be a second output
-}
-
-// coverings returns the expressions that may stand for a file without naming
-// it: the globs that match it and, if all is set, computed paths and folders.
-func (r *readers) coverings(name string, all bool) []inspector.Cursor {
-	var found []inspector.Cursor
-	for rel := relative(r.dir, name); rel != "." && path.Base(rel) != ".."; rel = path.Dir(rel) {
-		for _, p := range r.patterns {
-			if (all || p.glob) && r.matches(p.text, rel) {
-				found = append(found, p.at)
+func (c *comparison) findNewTemplateLines() map[string]bool {
+	bases, heads := change.Sides(slices.DeleteFunc(slices.Clone(c.change.Files), func(f change.File) bool {
+		return path.Ext(f.Path) != ".go" || isTestFile(f.Path) || !analyzer.IsVisible(f.Path)
+	}))
+	lines := map[string]bool{}
+	for i, before := range c.base.read(bases) {
+		old := lineSet(before.text)
+		for j, piece := range strings.Split(c.head.read(heads[i : i+1])[0].text, "`") {
+			for line := range lineSet(piece) {
+				lines[line] = lines[line] || j%2 == 1 && !old[line]
 			}
 		}
-		if all {
-			found = append(found, r.strings[rel]...)
-		}
-		if len(found) > 0 || !all {
-			break // the nearest mention decides
-		}
 	}
-	return found
+	return lines
+}
+
+func lineSet(text string) map[string]bool {
+	lines := map[string]bool{}
+	for line := range strings.Lines(text) {
+		lines[strings.TrimSpace(line)] = true
+	}
+	return lines
 }
 
 // changesExpectedComments reports whether a line with an expectation in a

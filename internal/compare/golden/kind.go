@@ -124,3 +124,5 @@ func words(text string) []string {
 	}
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
+
+func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }

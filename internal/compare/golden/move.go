@@ -53,7 +53,7 @@ func (c *comparison) match(gone []pair, arrived []change.Entry) []pair {
 			if j := slices.IndexFunc(candidates[:min(len(candidates), maxCandidates)], func(e change.Entry) bool { return c.reached(p, e) }); j >= 0 {
 				gone[i].head, taken[candidates[j].Path] = candidates[j], true
 				c.renamed[caseOf(p.base.Path)] = caseOf(candidates[j].Path)
-				if from := path.Dir(p.base.Path); len(c.head.list(from)) == 0 {
+				if from := path.Dir(p.base.Path); len(c.head.List(from)) == 0 {
 					c.renamed[from] = path.Dir(candidates[j].Path)
 				}
 				index[k] = slices.Delete(candidates, j, j+1)
@@ -126,8 +126,8 @@ func (c *comparison) reached(p pair, to change.Entry) bool {
 		return false // the same link points elsewhere from another folder
 	case p.kind == corpus:
 		was, is := path.Base(path.Dir(from)), path.Base(path.Dir(to.Path))
-		return path.Dir(to.Path) == path.Join(owner.dir, "testdata/fuzz", is) && owner.declares(is) &&
-			(!stayed.declares(was) || path.Dir(from) == path.Dir(to.Path))
+		return path.Dir(to.Path) == path.Join(owner.dir, "testdata/fuzz", is) && owner.tests[is] &&
+			(!stayed.tests[was] || path.Dir(from) == path.Dir(to.Path))
 	case p.kind == suite:
 		return !wasListed || isListed(owner)
 	case stayed.spells(from):

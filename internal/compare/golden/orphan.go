@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 )
@@ -23,10 +22,10 @@ func (c *comparison) findOrphans() {
 		dir := path.Dir(f.Path)
 		for _, folder := range namedFolders {
 			top, _, _ := strings.Cut(folder, "/")
-			if !f.Base.Exists() || !c.head.find(path.Join(dir, top)).Exists() {
+			if !f.Base.Exists() || !c.head.Entry(path.Join(dir, top)).Exists() {
 				continue
 			}
-			for _, e := range c.head.list(path.Join(dir, folder)) {
+			for _, e := range c.head.List(path.Join(dir, folder)) {
 				if owner[e.Path] == "" {
 					owned, owner[e.Path] = append(owned, e), dir
 				}
@@ -37,7 +36,7 @@ func (c *comparison) findOrphans() {
 		return
 	}
 	bases, heads := change.Sides(c.tests)
-	before, after := declaredTests(bases, c.base.read(bases)), declaredTests(heads, c.head.read(heads))
+	before, after := c.base.declaredTests(bases), c.head.declaredTests(heads)
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(after)), func(test string) bool { return !before[test] }) {
 		return // nothing was renamed or moved; a test that is simply gone is another rule's finding
 	}
@@ -48,7 +47,7 @@ func (c *comparison) findOrphans() {
 		}
 		rule, files := finding.GoldenChanged, []change.Entry{e}
 		if e.Kind == change.Dir {
-			rule, files = finding.CaseRemoved, c.head.list(e.Path)
+			rule, files = finding.CaseRemoved, c.head.List(e.Path)
 		}
 		for _, file := range files {
 			c.losses = append(c.losses, loss{
@@ -60,11 +59,13 @@ func (c *comparison) findOrphans() {
 }
 
 // declaredTests returns the set of "folder/TestName".
-func declaredTests(files []change.Entry, sources []content) map[string]bool {
+func (s *side) declaredTests(files []change.Entry) map[string]bool {
 	tests := map[string]bool{}
-	for i, source := range sources {
-		for _, name := range analyzer.TestNames([]byte(source.text)) {
-			tests[path.Join(path.Dir(files[i].Path), name)] = true
+	for _, f := range s.Read(slices.DeleteFunc(files, func(e change.Entry) bool { return e.Kind != change.Regular })...) {
+		if file, err := f.Outline(); err == nil {
+			for _, test := range file.Tests {
+				tests[path.Join(path.Dir(f.Path), test.Name)] = true
+			}
 		}
 	}
 	return tests
@@ -73,7 +74,7 @@ func declaredTests(files []change.Entry, sources []content) map[string]bool {
 // findUnlisted reports the files that stay in place while the glob that found them is narrowed.
 func (c *comparison) findUnlisted() {
 	edited := slices.DeleteFunc(slices.Clone(c.tests), func(f change.File) bool {
-		return !f.Base.Exists() || !f.Head.Exists() || !c.head.find(path.Join(path.Dir(f.Path), "testdata")).Exists()
+		return !f.Base.Exists() || !f.Head.Exists() || !c.head.Entry(path.Join(path.Dir(f.Path), "testdata")).Exists()
 	})
 	bases, heads := change.Sides(edited)
 	var dirs []string
@@ -89,7 +90,7 @@ func (c *comparison) findUnlisted() {
 	}
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
 		old, now := c.base.readersIn(dir), c.head.readersIn(dir)
-		files := c.head.walk(path.Join(dir, "testdata"))
+		files := c.head.Below(path.Join(dir, "testdata"), nil)
 		// A glob that finds nothing here was not understood, and one that finds a file's companion still runs its case.
 		cases := map[string]bool{}
 		for _, e := range files {
@@ -99,7 +100,7 @@ func (c *comparison) findUnlisted() {
 		}
 		for _, e := range files {
 			rest, listed := old.listing(e.Path)
-			if len(cases) > 0 && listed && !cases[caseOf(e.Path)] && (rest == "" || !cases[path.Dir(e.Path)]) && !now.names(e.Path) && c.base.find(e.Path).Exists() {
+			if len(cases) > 0 && listed && !cases[caseOf(e.Path)] && (rest == "" || !cases[path.Dir(e.Path)]) && !now.names(e.Path) && c.base.Entry(e.Path).Exists() {
 				c.losses = append(c.losses, loss{
 					rule: finding.CaseRemoved, severity: finding.Stop, path: e.Path, edit: edit{line: 1},
 					what: "the glob by which the tests found this file no longer matches it",

@@ -2,147 +2,176 @@ package golden
 
 import (
 	"go/ast"
-	"go/token"
-	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/load"
 )
 
-// readers are one package's test files, indexed by the paths that they mention.
+// readers are the cases of one package's tests, by the paths that they mention.
 type readers struct {
-	dir     string
-	root    inspector.Cursor
-	funcs   map[string]inspector.Cursor // functions, methods and named closures
-	imports map[string]string           // path by name
-	strings map[string][]inspector.Cursor
-	roles   map[inspector.Cursor]role // what trace found
-	// patterns are the paths with a part that is computed, written "*", or matched by a glob.
-	patterns []pattern
+	side     *load.Side
+	dir      string
+	tests    map[string]bool           // by name
+	embedded map[string]*analyzer.Decl // the variables that go:embed fills
+	mentions map[string][]mention      // by pattern.anchor
+	listings []listing
 }
 
-type pattern struct {
-	text string
-	at   inspector.Cursor
-	glob bool // given to Glob, so that each matching file is a case
+type mention struct {
+	pattern
+	in *check.Case
 }
 
-func newReaders(dir string, files []*analyzer.File) *readers {
-	r := &readers{dir: dir, funcs: map[string]inspector.Cursor{}, imports: map[string]string{}, strings: map[string][]inspector.Cursor{}, roles: map[inspector.Cursor]role{}}
-	var syntax []*ast.File
-	for _, file := range files {
-		maps.Copy(r.imports, file.Imports)
-		syntax = append(syntax, file.Syntax)
+// A listing is a glob, a folder that is read or walked, or what a library runs as scripts.
+type listing struct {
+	pattern
+	deep, scripts bool
+}
+
+func newReaders(side *load.Side, dir string) *readers {
+	r := &readers{side: side, dir: dir, tests: map[string]bool{}, embedded: map[string]*analyzer.Decl{}, mentions: map[string][]mention{}}
+	var roots, others []*analyzer.Decl
+	for _, f := range side.TestFiles(dir) {
+		file, err := f.Summary()
+		if err != nil {
+			continue // another rule's finding
+		}
+		for _, d := range file.Decls {
+			if len(d.Embeds()) > 0 {
+				r.embedded[d.Key()] = d
+			} else if check.IsRoot(d) {
+				roots, r.tests[d.Key()] = append(roots, d), true
+			} else {
+				others = append(others, d)
+			}
+		}
 	}
-	r.root = inspector.New(syntax).Root()
-	r.root.Inspect(nil, r.index)
+	// What no test is seen to call, such as TestMain or a fake's method, is read by itself.
+	reached := map[*analyzer.Decl]bool{}
+	for _, d := range append(roots, others...) {
+		if reached[d] && !check.IsRoot(d) {
+			continue
+		}
+		for _, root := range check.Expand(d, side) {
+			for c := range root.All() {
+				r.index(c, reached)
+			}
+		}
+	}
 	return r
 }
 
-func (r *readers) index(c inspector.Cursor) bool {
-	switch n := c.Node().(type) {
-	case *ast.ImportSpec:
-		return false
-	case *ast.FuncDecl:
-		r.funcs[n.Name.Name] = c
-	case *ast.FuncLit:
-		if assign, ok := c.Parent().Node().(*ast.AssignStmt); ok && len(assign.Lhs) == 1 {
-			r.funcs[lastName(assign.Lhs[0])] = c
+func (r *readers) index(c *check.Case, reached map[*analyzer.Decl]bool) {
+	terms := slices.Clone(c.Steps)
+	if c.Row != nil {
+		terms = append(terms, c.Row)
+	}
+	for _, step := range c.Steps {
+		reached[step.At.Decl()] = true
+		r.noteListing(step)
+	}
+	for _, k := range c.Checks {
+		reached[k.At.Decl()] = true
+		for _, claim := range k.Escapes() {
+			terms = append(terms, claim.Subject, claim.Want)
 		}
-	case *ast.Comment:
-		for _, pattern := range analyzer.EmbedPatterns(n) {
-			for variable := range c.Parent().Parent().Preorder((*ast.Ident)(nil)) {
-				r.mention(pattern, variable)
-				break
-			}
-		}
-	case *ast.BasicLit, *ast.BinaryExpr, *ast.CallExpr:
-		if text := pathText(n.(ast.Expr)); strings.Trim(text, "*/") != "" {
-			r.mention(text, c)
-			return false
+		if c.Row != nil && runsScripts(k.At) {
+			r.noteScripts(c.Row)
 		}
 	}
-	return true
-}
-
-// mention records a string, and each path inside it, as in a command line.
-func (r *readers) mention(text string, at inspector.Cursor) {
-	parts := []string{text}
-	if strings.ContainsAny(text, " =") {
-		parts = append(parts, slices.DeleteFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ='\"\n", r) }),
-			func(part string) bool { return !strings.Contains(part, "/") })...)
-	}
-	for _, part := range parts {
-		if part = path.Clean(part); !strings.Contains(part, "*") {
-			r.strings[part] = append(r.strings[part], at)
-			continue
-		}
-		call, isCall := at.Parent().Node().(*ast.CallExpr)
-		_, isLiteral := at.Node().(*ast.BasicLit)
-		glob := isCall && lastName(call.Fun) == "Glob" || isLiteral && strings.Contains(part, "/") && doublestar.ValidatePattern(part)
-		r.patterns = append(r.patterns, pattern{part, at, glob})
+	for _, p := range r.patternsIn(terms...) {
+		r.mentions[p.anchor()] = append(r.mentions[p.anchor()], mention{p, c})
 	}
 }
 
-var formatVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[-+#\d.]*[a-z]`) })
+// patternsIn returns each path that the terms spell, and not its parts.
+func (r *readers) patternsIn(terms ...*term.Term) (all []pattern) {
+	for len(terms) > 0 {
+		var inner []*term.Term
+		term.Walk(func(t *term.Term) bool {
+			patterns, computed, spelled := r.spelling(t)
+			all, inner = append(all, patterns...), append(inner, computed...)
+			return !spelled
+		}, terms...)
+		terms = inner
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
 
-// pathText evaluates an expression that builds a path, with "*" for what is not constant.
-func pathText(e ast.Expr) string {
-	switch e := e.(type) {
-	case *ast.BasicLit:
-		if text, err := strconv.Unquote(e.Value); err == nil && e.Kind == token.STRING {
-			return text
+// spelling returns the paths that t stands for if it builds a string or is an embedded file, and its other parts.
+func (r *readers) spelling(t *term.Term) (patterns []pattern, computed []*term.Term, spelled bool) {
+	if t.Op == term.Name && t.Pkg == "" && r.embedded[t.Name] != nil {
+		return patternsOf(r.embedded[t.Name].Embeds()), nil, true
+	}
+	texts, computed := t.Paths()
+	return patternsOf(texts), computed, texts != nil
+}
+
+func (r *readers) noteListing(step *term.Term) {
+	_, name := step.Callee()
+	if runsScripts(step.At) {
+		r.noteScripts(step)
+	}
+	if name != "Glob" && name != "ReadDir" && !strings.HasPrefix(name, "Walk") {
+		return
+	}
+	for _, p := range r.patternsIn(step.Args[1:]...) {
+		if name != "Glob" {
+			p += "/*"
 		}
-	case *ast.BinaryExpr:
-		if e.Op == token.ADD {
-			return strings.ReplaceAll(pathText(e.X)+pathText(e.Y), "**", "*")
-		}
-	case *ast.CallExpr:
-		switch name := lastName(e.Fun); {
-		case name == "Sprintf" && len(e.Args) > 0 && !slices.ContainsFunc(e.Args[1:], func(arg ast.Expr) bool { return pathText(arg) != "*" }):
-			return formatVerb().ReplaceAllString(pathText(e.Args[0]), "*")
-		case name == "Join" && strings.HasSuffix(qualifier(e.Fun), "path"):
-			var parts []string
-			for _, arg := range e.Args {
-				parts = append(parts, pathText(arg))
-			}
-			return path.Join(parts...)
+		r.listings = append(r.listings, listing{pattern: p, deep: strings.HasPrefix(name, "Walk")})
+	}
+}
+
+func (r *readers) noteScripts(operands *term.Term) {
+	for _, p := range r.patternsIn(operands) {
+		r.listings = append(r.listings, listing{pattern: p, scripts: true}, listing{pattern: p + "/*", scripts: true})
+	}
+}
+
+// runsScripts reports whether the source is a call to a library that runs scripts.
+func runsScripts(at analyzer.Source) bool {
+	if call, ok := at.Node.(*ast.CallExpr); ok {
+		if fun, ok := call.Fun.(*ast.SelectorExpr); ok {
+			library := path.Base(at.File.Imports[analyzer.TypeName(fun.X)])
+			return library == "testscript" || library == "scripttest" || library == "datadriven"
 		}
 	}
-	return "*"
+	return false
 }
 
-func (r *readers) declares(function string) bool { _, ok := r.funcs[function]; return ok }
-
-// spells reports whether a test holds the whole path of a file.
-func (r *readers) spells(name string) bool { return len(r.strings[relative(r.dir, name)]) > 0 }
-
-// names reports whether a test holds the end of a file's path, with or without its extension.
-func (r *readers) names(name string) bool {
-	return len(r.namings(name)) > 0 || len(r.strings[stem(name)]) > 0
-}
-
-// namings returns the strings that end like a file's path.
-func (r *readers) namings(name string) []inspector.Cursor {
-	var found []inspector.Cursor
-	for rest, more := relative(r.dir, name), true; more; _, rest, more = strings.Cut(rest, "/") {
-		found = append(found, r.strings[rest]...)
-		for _, p := range r.patterns {
-			if strings.TrimLeft(p.text, "*/") == rest {
-				found = append(found, p.at)
+// mentioning returns the mentions that may be about a file, and that match.
+func (r *readers) mentioning(name string, match func(p pattern, rel string) bool) (found []mention) {
+	rel := relative(r.dir, name)
+	anchors := append(strings.Split(rel, "/"), stem(rel), path.Base(withoutExt(rel)))
+	slices.Sort(anchors)
+	for _, anchor := range slices.Compact(anchors) {
+		for _, m := range r.mentions[anchor] {
+			if match(m.pattern, rel) {
+				found = append(found, m)
 			}
 		}
 	}
 	return found
+}
+
+// spells reports whether a test holds the whole path of a file.
+func (r *readers) spells(name string) bool {
+	return len(r.mentioning(name, func(p pattern, rel string) bool { return string(p) == rel })) > 0
+}
+
+// names reports whether a test holds the end of a file's path, or its name without extensions.
+func (r *readers) names(name string) bool {
+	return len(r.mentioning(name, func(p pattern, rel string) bool {
+		return strings.HasSuffix("/"+rel, "/"+strings.TrimLeft(string(p), "*/")) || string(p) == stem(rel)
+	})) > 0
 }
 
 // lists reports whether the tests find a file by listing a folder.
@@ -151,55 +180,24 @@ func (r *readers) lists(name string) bool { _, ok := r.listing(name); return ok 
 // listing also returns the rest of the file's path, when what the tests list is a folder for each case.
 func (r *readers) listing(name string) (rest string, ok bool) {
 	rel := relative(r.dir, name)
-	for entry := rel; entry != "." && path.Base(entry) != ".."; entry = path.Dir(entry) {
-		if slices.ContainsFunc(r.patterns, func(p pattern) bool { return p.glob && r.matches(p.text, entry) }) {
-			return rel[len(entry):], true
-		}
-		switch role := r.traceAll(r.strings[path.Dir(entry)]); {
-		case role&walked != 0:
-			return "", true
-		case role&listed != 0:
-			return rel[len(entry):], true
+	for entry := range upwards(rel) {
+		for _, l := range r.listings {
+			if l.matches(entry) && l.deep {
+				return "", true
+			} else if l.matches(entry) && strings.Contains(string(l.pattern), "*") {
+				return rel[len(entry):], true
+			}
 		}
 	}
 	return "", false
 }
 
-// matches lets a computed start of a pattern stand for any folder that the tests name.
-func (r *readers) matches(pattern, rel string) bool {
-	if rest, computed := strings.CutPrefix(pattern, "*/"); computed {
-		for dir := path.Dir(rel); dir != "."; dir = path.Dir(dir) {
-			if len(r.strings[dir]) > 0 && doublestar.MatchUnvalidated(rest, rel[len(dir)+1:]) {
-				return true
-			}
-		}
-	}
-	return doublestar.MatchUnvalidated(pattern, rel)
+func (r *readers) runsAsScript(name string) bool {
+	return slices.ContainsFunc(r.listings, func(l listing) bool { return l.scripts && l.covers(relative(r.dir, name)) })
 }
 
 // relative returns name as a test in dir would write it.
 func relative(dir, name string) string {
 	rel, _ := filepath.Rel(filepath.FromSlash(dir), filepath.FromSlash(name)) // both start at the root
 	return filepath.ToSlash(rel)
-}
-
-// lastName returns x for both x and pkg.x.
-func lastName(e ast.Expr) string {
-	switch e := e.(type) {
-	case *ast.Ident:
-		return e.Name
-	case *ast.SelectorExpr:
-		return e.Sel.Name
-	case *ast.IndexExpr:
-		return lastName(e.X)
-	}
-	return ""
-}
-
-// qualifier returns pkg for pkg.x.
-func qualifier(e ast.Expr) string {
-	if selector, ok := e.(*ast.SelectorExpr); ok {
-		return lastName(selector.X)
-	}
-	return ""
 }

@@ -37,7 +37,7 @@ func regressionKind(s settings.Settings, name string) (slot, kind) {
 
 func (at slot) hasSuite(s *side) bool {
 	name := path.Join(at.layout.Suites, at.name)
-	return s.find(name+".yaml").Exists() || s.find(name+".yml").Exists()
+	return s.Entry(name+".yaml").Exists() || s.Entry(name+".yml").Exists()
 }
 
 // followSuites pairs the regression suites that are gone from their place, and
@@ -61,10 +61,10 @@ func (c *comparison) followSuites(deleted []pair, added []change.Entry) []pair {
 		to := slotOf(p.head.Path)
 		moved[to], origin[from] = true, from != to
 		for _, folder := range from.layout.Goldens {
-			old := c.base.find(path.Join(folder, from.name) + ".json")
+			old := c.base.Entry(path.Join(folder, from.name) + ".json")
 			if name := path.Join(folder, to.name) + ".json"; old.Exists() && from != to {
 				expected[name] = true
-				goldens = append(goldens, pair{suiteGolden, old, c.head.find(name)})
+				goldens = append(goldens, pair{suiteGolden, old, c.head.Entry(name)})
 			}
 		}
 	}

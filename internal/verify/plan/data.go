@@ -89,7 +89,7 @@ func (p *planner) match(piece *piece, name string, atHome bool) match {
 		return exact
 	}
 	if p.paths[piece] == nil {
-		p.paths[piece] = slices.Concat([]string{""}, embeds(piece.decl), affected.Paths(piece.Node, piece.isChild))
+		p.paths[piece] = slices.Concat([]string{""}, piece.decl.Embeds(), affected.Paths(piece.Node, piece.isChild))
 	}
 	for _, text := range p.paths[piece] {
 		// The tail is what remains of a path without the way to its start.

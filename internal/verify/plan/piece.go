@@ -116,34 +116,13 @@ func spells(root ast.Node, name string) bool {
 	return false
 }
 
-// embeds returns the go:embed patterns of a declaration.
-func embeds(d *analyzer.Decl) (patterns []string) {
-	spec, ok := d.Node.(*ast.ValueSpec)
-	if !ok || spec.Values != nil {
-		return nil
-	}
-	from := d.File.Syntax.Package
-	if i := slices.Index(d.File.Decls, d); i > 0 {
-		from = d.File.Decls[i-1].Node.End()
-	}
-	for _, group := range d.File.Syntax.Comments {
-		if group.Pos() < from || group.Pos() > spec.Pos() {
-			continue
-		}
-		for _, comment := range group.List {
-			patterns = append(patterns, analyzer.EmbedPatterns(comment)...)
-		}
-	}
-	return patterns
-}
-
 // signature is equal for two pieces that do the same, wherever in a package they lie.
 func (p *piece) signature() string {
 	if p.hash != "" {
 		return p.hash
 	}
 	parts := []string{p.File.Package, p.File.Constraint.String(), p.tokens()}
-	parts = slices.Concat(parts, slices.Sorted(maps.Keys(p.mentions)), embeds(p.decl))
+	parts = slices.Concat(parts, slices.Sorted(maps.Keys(p.mentions)), p.decl.Embeds())
 	if p.parent != nil {
 		parts = append(parts, p.parent.signature())
 	} else if p.decl.Test != nil {

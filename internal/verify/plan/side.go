@@ -64,7 +64,7 @@ func (p *planner) embedded(dir string) []string {
 	for _, name := range p.head.code(dir) {
 		if !isTest(name) && strings.Contains(p.head.text(name), "//go:embed") && p.head.file(name) != nil && !p.isHelper(name) {
 			for _, d := range p.head.file(name).Decls {
-				patterns = append(patterns, embeds(d)...)
+				patterns = append(patterns, d.Embeds()...)
 			}
 		}
 	}
