@@ -20,8 +20,8 @@ import (
 	"github.com/testguard/testguard/internal/settings"
 )
 
-// doubt returns a reason to think that a failure is not the change's, or nil.
-func (l *Loop) doubt(ctx context.Context, s step, choices []affected.Choice, result gotool.Result, flags []string) error {
+// otherCause returns a reason to think that a failure is not the change's, or nil.
+func (l *Loop) otherCause(ctx context.Context, s step, choices []affected.Choice, result gotool.Result, flags []string) error {
 	for _, p := range result {
 		if refusal := regexp.MustCompile(`(?m)^(flag provided but not defined|flag needs an argument|bad flag syntax|invalid (boolean )?value .* for (flag )?-|testing: (invalid|-\w+ )).*`).
 			FindString(p.Output); refusal != "" && len(p.Tests) == 0 {

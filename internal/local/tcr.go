@@ -59,7 +59,7 @@ func (l *Loop) TCR(ctx context.Context, o TCROptions) error {
 	case !result.Failed():
 		return l.Refuse("Nothing was committed or reverted.")
 	}
-	if err := l.doubt(ctx, s, choices, result, o.Flags); err != nil {
+	if err := l.otherCause(ctx, s, choices, result, o.Flags); err != nil {
 		return untouched(err)
 	}
 	return l.settle(ctx, s, func() error { return l.revert(ctx, s, changes, o) })
