@@ -23,7 +23,10 @@ const (
 )
 
 // entryFolders are searched for entries.
-var entryFolders = []string{".", ".github/workflows", ".circleci", ".buildkite", ".githooks", ".husky", ".claude"}
+var entryFolders = []string{".", ".github/workflows", ".circleci", ".buildkite", ".githooks", ".husky", ".claude", ".codex", ".gemini", ".cursor", ".github/hooks"}
+
+// agentSettings list the hooks of coding agents.
+var agentSettings = []string{".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json", ".cursor/hooks.json", ".github/hooks/guard.json"}
 
 // ScriptFolders are where projects usually keep the Makefiles and scripts that people run.
 var ScriptFolders = []string{".", "scripts", "script", "hack", "ci", ".ci", "bin", "build", "tools", "test"}
@@ -42,7 +45,7 @@ func formatOf(name string) format {
 		return otherPipeline
 	case isYAML && strings.EqualFold(stem, "Taskfile"):
 		return taskFile
-	case isYAML && slices.Contains([]string{".pre-commit-config", "lefthook", ".lefthook"}, stem), name == ".claude/settings.json":
+	case isYAML && slices.Contains([]string{".pre-commit-config", "lefthook", ".lefthook"}, stem), slices.Contains(agentSettings, name):
 		return hookList
 	case base == "pre-commit" || base == "pre-push":
 		return hookScript
