@@ -17,7 +17,7 @@ var otherExports = map[library]map[string]bool{
 	testifySuite: wordSet("Run"),
 	testifyMock:  wordSet("Anything AssertExpectationsForObjects"),
 	gocheck:      wordSet("Suite TestingT Not Commentf"),
-	ginkgo:       wordSet("RunSpecs Skip Fail By GinkgoT GinkgoTB GinkgoHelper GinkgoRecover DeferCleanup Pending Focus BeforeSuite SynchronizedBeforeSuite"),
+	ginkgo:       wordSet("RunSpecs Skip Fail By GinkgoT GinkgoTB GinkgoHelper GinkgoRecover DeferCleanup Pending Focus Label BeforeSuite SynchronizedBeforeSuite"),
 	gomega: wordSet(`Expect Ω ExpectWithOffset Eventually EventuallyWithOffset Consistently ConsistentlyWithOffset NewWithT NewGomegaWithT
 		InterceptGomegaFailure InterceptGomegaFailures RegisterFailHandler Not
 		SetDefaultEventuallyTimeout SetDefaultEventuallyPollingInterval SetDefaultConsistentlyDuration

@@ -92,6 +92,9 @@ func (e *evaluator) callKnown(s site, fun *term.Term) *term.Term {
 	if library := libraryOf(fun.Pkg); library != "" {
 		return e.callLibrary(s, library, fun)
 	}
+	if result := e.callCopy(s, fun); result != nil {
+		return result
+	}
 	return e.callProcess(s, fun)
 }
 

@@ -82,6 +82,20 @@ func swallow(checks []*Check, at analyzer.Source) *Condition {
 	return swallowed
 }
 
+// fixArguments binds anew the variables that hold constants and are a deferred call's arguments, since Go reads those at once.
+func (e *evaluator) fixArguments(call *ast.CallExpr) {
+	if _, isLiteral := call.Fun.(*ast.FuncLit); isLiteral { // its body may name the variables themselves
+		return
+	}
+	for _, arg := range call.Args {
+		if name, ok := arg.(*ast.Ident); ok && e.variable(name.Name) != nil {
+			if value := e.ident(name.Name); value.Op == term.Literal && !value.Pointer {
+				e.bind(name.Name, value)
+			}
+		}
+	}
+}
+
 // postpone runs call at the end of f, under the conditions that hold now.
 func (e *evaluator) postpone(f *frame, at analyzer.Source, call func()) {
 	file, env, path, current, failed, from := e.file, e.env, e.path, e.current, e.failed, len(e.checks)

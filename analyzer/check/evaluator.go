@@ -33,6 +33,7 @@ type evaluator struct {
 	env          *binding
 	linked       map[link]*analyzer.Decl
 	helpers      map[*analyzer.Decl]bool
+	copies       map[*analyzer.Decl]bool
 	globals      map[global]*variable
 	journal      []write
 	initialised  map[*analyzer.Decl]bool // the init functions that have run
@@ -60,6 +61,9 @@ type evaluator struct {
 	consistently *term.Term // the default duration, once the test has set it
 	verified     bool       // a testify mock has been told to assert its expectations
 
+	selected   *selection
+	unreported []*Check // the runs of the package's tests whose status the process has not yet exited with
+
 	discarded map[ast.Node]Discard
 }
 
@@ -72,6 +76,7 @@ func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 		file:        d.File,
 		linked:      map[link]*analyzer.Decl{},
 		helpers:     map[*analyzer.Decl]bool{},
+		copies:      map[*analyzer.Decl]bool{},
 		globals:     map[global]*variable{},
 		initialised: map[*analyzer.Decl]bool{},
 		closures:    map[*term.Term]*closure{},

@@ -12,7 +12,9 @@ type container struct {
 	outer   *container
 	name    string
 	focused bool
+	isTable bool // its entries are the specs, and have labels of their own
 	pending *guard
+	labels  []*term.Term
 	hooks   map[analyzer.Role][]*term.Term
 	specs   []func() // of the outermost container: run once every hook is known
 }
@@ -41,13 +43,17 @@ func (e *evaluator) callGinkgo(s site) *term.Term {
 		e.discard(DiscardName, s.Args[0])
 		e.declareNode(s, node)
 	case s.name == "RunSpecs":
-		path := e.path
+		path, options := e.path, e.args(s)
+		e.discard(DiscardName, s.Args[min(1, len(s.Args)):min(2, len(s.Args))]...)
+		if len(options) > 2 {
+			e.step(term.New(term.Tuple, suiteOptions, options[2:]...))
+		}
 		term.Walk(func(t *term.Term) bool {
 			if t.Op == term.Field && specFilters[t.Name] {
 				e.push(&guard{holds: term.Relate(term.Satisfies, term.NewName("", t.Name), t.Args[0]), kind: Skip, at: t.At})
 			}
 			return true
-		}, e.args(s)...)
+		}, options...)
 		e.runs(GinkgoSpecs, s.at)
 		e.path = path
 	case s.name == "BeforeSuite" || s.name == "SynchronizedBeforeSuite":
@@ -87,6 +93,7 @@ func (e *evaluator) newContainer(outer *container, node analyzer.GinkgoNode, arg
 		return slices.ContainsFunc(args, func(t *term.Term) bool { return t.Op == term.Name && t.Name == with && analyzer.IsGinkgo(t.Pkg) })
 	}
 	c := &container{outer: outer, name: name, focused: node.Focused || decorated("Focus"), hooks: map[analyzer.Role][]*term.Term{}}
+	c.labels = labelsAmong(args[1:])
 	if node.Pending || decorated("Pending") {
 		c.pending = &guard{holds: term.Bool(false), kind: Skip, at: at}
 	}
@@ -119,6 +126,13 @@ func (e *evaluator) declareNode(s site, node analyzer.GinkgoNode) {
 	}
 }
 
+func (c *container) allLabels() []*term.Term {
+	if c == nil {
+		return nil
+	}
+	return slices.Concat(c.outer.allLabels(), c.labels)
+}
+
 func (c *container) later(spec func()) {
 	for c.outer != nil {
 		c = c.outer
@@ -148,6 +162,7 @@ func (e *evaluator) declareTable(table *container, node analyzer.GinkgoNode, bod
 		}
 		return
 	}
+	table.isTable = true
 	table.later(func() {
 		e.spec(table, path, at, func() {
 			for _, entry := range entries {
@@ -158,6 +173,7 @@ func (e *evaluator) declareTable(table *container, node analyzer.GinkgoNode, bod
 					if own.pending != nil {
 						e.leave(e.test, Skip, entry.At)
 					}
+					e.applyLabels(slices.Concat(table.allLabels(), own.labels), entry.At)
 					e.invoke(body, c.Row.Args)
 				})
 			}
@@ -194,6 +210,9 @@ func (e *evaluator) spec(leaf *container, path []*guard, at analyzer.Source, bod
 	}
 	e.specs = append(e.specs, spec)
 	e.inCase(spec, func() {
+		if !leaf.isTable {
+			e.applyLabels(leaf.allLabels(), at)
+		}
 		hooks(analyzer.Before)
 		hooks(analyzer.JustBefore)
 		body()

@@ -64,13 +64,8 @@ func (e *evaluator) callGomega(s site) *term.Term {
 
 // fails reports whether a handler of failures, whatever else it does, always fails the test.
 func (e *evaluator) fails(handler *closure) bool {
-	aside := *e
-	aside.current, aside.checks, aside.path, aside.frame = &Case{}, nil, nil, &frame{}
-	aside.test = aside.newTarget()
-	aside.invoke(handler, nil)
-	aside.undo(len(e.journal))
 	isFailure := func(c *Check) bool { return c.Subject.Op == term.Unknown && len(c.Conditions) == 0 }
-	return slices.ContainsFunc(aside.checks, isFailure)
+	return slices.ContainsFunc(e.aside(handler), isFailure)
 }
 
 func (e *evaluator) startPending(timing Timing, written []ast.Expr) *term.Term {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -20,12 +21,8 @@ func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
 		}
 		return recovered()
 	case "os.Exit", "syscall.Exit":
-		if args := e.args(s); len(args) == 1 && args[0].IsZero() {
-			e.succeed(s)
-		} else if len(args) == 1 && args[0].Hash != exitStatus().Hash {
-			e.abort(s)
-		} else {
-			e.stopped, e.stopAt = e.frame.end, s.at
+		if args := e.args(s); len(args) == 1 {
+			e.exit(s, args[0])
 		}
 	case "time.AfterFunc":
 		var timer *term.Term
@@ -77,16 +74,44 @@ func (e *evaluator) abort(s site) {
 // exitStatus is what m.Run returns. It is taken to report failure, to see what TestMain does with that.
 func exitStatus() *term.Term { return term.Int(1) }
 
-// succeed ends the process with status 0, whatever has failed before.
-func (e *evaluator) succeed(s site) {
-	if taken, _ := e.since(e.test); taken.Is(true) {
-		for _, check := range e.checks {
-			if check.Relation == term.Runs {
-				check.Conditions = append(check.Conditions, &Condition{Kind: Swallow, At: s.at})
-			}
+// exit ends the process with a status.
+func (e *evaluator) exit(s site, status *term.Term) {
+	switch {
+	case status.IsZero():
+		e.hideFailures(s)
+		e.leave(e.test, Skip, s.at)
+	case status.Hash == exitStatus().Hash:
+		// Where the runs of this branch end, no later exit can hide their status.
+		depth := len(conditionsOf(e.path))
+		e.unreported = slices.DeleteFunc(slices.Clone(e.unreported), func(run *Check) bool { return len(run.Conditions) >= depth })
+		e.stopped, e.stopAt = e.frame.end, s.at
+	default:
+		if !reportsFailure(status) {
+			e.hideFailures(s)
 		}
+		e.abort(s)
 	}
-	e.leave(e.test, Skip, s.at)
+}
+
+// reportsFailure reports whether an exit status is not zero once the tests have failed, or is worked out from their result by other code.
+func reportsFailure(status *term.Term) bool {
+	switch status = status.Origin(); status.Op {
+	case term.Literal:
+		return !status.IsZero()
+	case term.Choice:
+		return reportsFailure(status.Args[0]) && reportsFailure(status.Args[1])
+	case term.Call, term.Operator:
+		isResult := func(t *term.Term) bool { return isHandle(t) || resultIn(t.Origin()).Hash == exitStatus().Hash }
+		return status.Name != "*" && status.Name != "&" && slices.ContainsFunc(status.Args, isResult)
+	}
+	return false
+}
+
+// hideFailures records that the process may end well here, whatever has failed before.
+func (e *evaluator) hideFailures(s site) {
+	if len(e.unreported) > 0 && !e.failed {
+		swallow(e.unreported, s.at)
+	}
 }
 
 // The subjects of Runs checks, beside the name of one suite's type.
@@ -122,11 +147,18 @@ func Startup(inits []*analyzer.Decl, testMain *analyzer.Decl, linker Linker) *Ca
 			e.runs(PackageTests, root.At)
 		}
 	})
+	for _, finish := range e.atEnd {
+		finish()
+	}
 	return root
 }
 
 func (e *evaluator) runs(suite string, at analyzer.Source) {
-	e.require(term.Relate(term.Runs, term.NewName("", suite)), at, e.path)
+	run := e.emit([]Claim{claimOf(term.Relate(term.Runs, term.NewName("", suite)), false)}, at, e.path)
+	e.unreported = append(e.unreported, run)
+	if root := e.current.Root(); suite == PackageTests {
+		e.atEnd = append(e.atEnd, func() { e.dropChildConditions(root, at.File) })
+	}
 }
 
 // noteWrite records a file that is written when no flag or variable asks for it.

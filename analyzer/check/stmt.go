@@ -66,7 +66,10 @@ func (e *evaluator) execute(s ast.Stmt, label string) {
 	case *ast.GoStmt:
 		e.inBackground(e.at(s), func() { e.call(s.Call, true) })
 	case *ast.DeferStmt:
+		env := e.env
+		e.fixArguments(s.Call)
 		e.postpone(e.frame, e.at(s), func() { e.call(s.Call, true) })
+		e.env = env
 	case *ast.ReturnStmt:
 		e.returns(s)
 	case *ast.BranchStmt:

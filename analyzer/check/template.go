@@ -16,6 +16,7 @@ type template struct {
 	holds     ast.Expr
 	arity     int
 	variadic  bool
+	called    []int // the operands that are functions for it to call
 	timing    Timing
 	explained bool // a matcher's further operands are a message
 }
@@ -43,6 +44,9 @@ func index(rows []row) func() map[string]template {
 				if id, ok := n.(*ast.Ident); ok {
 					t.arity = max(t.arity, 1+operandIndex(id.Name))
 					t.variadic = t.variadic || id.Name == "more"
+				}
+				if call, ok := n.(*ast.CallExpr); ok && slices.Contains([]string{"recovered", "returns", "completes"}, rootName(call.Fun)) {
+					t.called = append(t.called, operandIndex(rootName(call.Args[0])))
 				}
 				return true
 			})
