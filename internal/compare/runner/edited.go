@@ -5,9 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/git/change"
@@ -19,7 +18,10 @@ const workflowFolder = ".github/workflows"
 // editedFolders returns the folders whose Makefiles and scripts c may affect,
 // or none if it leaves every command as it is.
 func editedFolders(c change.Change) ([]string, error) {
-	var folders []string
+	folders, err := shadowedFolders(c)
+	if err != nil {
+		return nil, err
+	}
 	var workflows []change.File
 	for _, f := range c.Files {
 		switch {
@@ -40,6 +42,43 @@ func editedFolders(c change.Change) ([]string, error) {
 		return []string{"."}, nil
 	}
 	return []string{workflowFolder}, nil
+}
+
+// shadowedFolders returns the folders whose Makefile may have a target that c adds as a file or a folder.
+func shadowedFolders(c change.Change) (folders []string, err error) {
+	base, head := inventories(c)
+	seen := map[string]bool{}
+	for _, f := range c.Files {
+		for name := f.Path; !f.Base.Exists() && name != "." && !seen[name]; name = path.Dir(name) {
+			if seen[name] = true; path.Ext(name) == ".go" {
+				continue
+			}
+			if base.find(name).Exists() {
+				break
+			}
+			for _, dir := range slices.Compact([]string{path.Dir(name), "."}) {
+				if head.mayHaveTarget(dir, strings.TrimPrefix(name, dir+"/")) {
+					folders = append(folders, ".", dir)
+				}
+			}
+		}
+	}
+	return folders, cmp.Or(base.err, head.err)
+}
+
+// mayHaveTarget reports whether the Makefile in dir names a target, or may have it from another file or a pattern.
+func (v *inventory) mayHaveTarget(dir, target string) bool {
+	text, ok := v.makefiles[dir]
+	if !ok {
+		v.read(slices.DeleteFunc(slices.Clone(v.folder(dir).entries), func(e change.Entry) bool { return !ci.IsMakefile(e.Path) }), func(_ change.Entry, data []byte) {
+			text += "\n" + string(data)
+		})
+		v.makefiles[dir] = text
+	}
+	// A target that runs tests is called by a plain name.
+	isPlain := !strings.ContainsAny(target, "./")
+	return strings.Contains(text, target+":") || strings.Contains(text, "\n"+target+" ") ||
+		isPlain && (strings.Contains(text, target) || strings.Contains(text, "include ") || strings.Contains(text, "%"))
 }
 
 // keepsCommands reports whether the changed workflows still have all their
@@ -70,11 +109,13 @@ func keepsCommands(c change.Change, workflows []change.File) (bool, error) {
 	if err := cmp.Or(baseErr, headErr); err != nil && !errors.Is(err, ci.ErrTooComplex) {
 		return false, err
 	}
-	kept := identities(head)
-	return baseErr == nil && !slices.ContainsFunc(base.Commands, func(b ci.Command) bool { return !kept[identity(b)] }), nil
+	kept := byID(head)
+	return baseErr == nil && !slices.ContainsFunc(base.Commands, func(b *ci.Command) bool {
+		return !slices.ContainsFunc(kept[b.ID], func(h *ci.Command) bool { return ci.SameSteps(b, h) })
+	}), nil
 }
 
-var actionVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([ -]*uses: [\w./-]+)@[\w.-]+( +#.*)?`) })
+var actionVersion = ci.LazyRegexp(`^([ -]*uses: [\w./-]+)@[\w.-]+( +#.*)?`)
 
 // onlyBumps reports whether two workflows differ only in the versions of
 // actions. That is the commonest edit by far, and needs no parsing.

@@ -25,7 +25,7 @@ func (v *inventory) folder(dir string) *folder {
 		return f
 	}
 	f := &folder{path: dir, importPath: dir, module: "."}
-	if dir != "." {
+	if dir != "." && dir != "/" {
 		parent := v.folder(path.Dir(dir))
 		f.importPath, f.module, f.inWorkspace = path.Join(parent.importPath, path.Base(dir)), parent.module, parent.inWorkspace
 	}
@@ -60,21 +60,24 @@ func (v *inventory) walk(dir string, deep bool) []change.Entry {
 }
 
 // filesIn returns the test files of the folders that c may test.
-func (v *inventory) filesIn(c ci.Command) []change.Entry {
+func (v *inventory) filesIn(c *ci.Command) []change.Entry {
+	return slices.DeleteFunc(v.goFilesIn(c), func(e change.Entry) bool { return !isTestFile(e) })
+}
+
+func (v *inventory) goFilesIn(c *ci.Command) []change.Entry {
 	var files []change.Entry
 	for _, p := range c.Flags.Packages {
 		if p.IsImport {
 			files = append(files, v.walk(".", true)...)
-		} else if !path.IsAbs(p.Path) && !strings.HasPrefix(p.Path, "..") {
+		} else if isInside(p.Path) {
 			files = append(files, v.walk(p.Path, p.Deep)...)
 		}
 	}
-	files = slices.DeleteFunc(files, func(e change.Entry) bool { return !isTestFile(e) })
 	slices.SortFunc(files, func(a, b change.Entry) int { return strings.Compare(a.Path, b.Path) })
 	return slices.Compact(files)
 }
 
-func (f *folder) isIn(c ci.Command) bool { return slices.ContainsFunc(c.Flags.Packages, f.matches) }
+func (f *folder) isIn(c *ci.Command) bool { return slices.ContainsFunc(c.Flags.Packages, f.matches) }
 
 // matches reports whether a package pattern takes in the folder.
 func (f *folder) matches(p ci.Packages) bool {

@@ -9,25 +9,25 @@ import (
 )
 
 // judgeGuard checks that the head still has guard where b was, and still lets it fail a change.
-func (w *comparison) judgeGuard(b ci.Command) {
+func (w *comparison) judgeGuard(b *ci.Command) {
 	if !slices.Contains([]string{"", "verify", "e2e", "hook"}, subcommand(b)) || idle(b) != "" {
 		return // it guarded nothing
 	}
-	if slices.ContainsFunc(w.standIns(b), func(h ci.Command) bool { return disarmed(b, h) == "" }) {
+	if slices.ContainsFunc(w.standIns(b), func(h *ci.Command) bool { return disarmed(b, h) == "" }) {
 		return
 	}
 	what, h := "no longer runs", w.successor(b)
 	if h != nil {
-		what = disarmed(b, *h)
+		what = disarmed(b, h)
 	}
 	w.report(finding.GuardChanged, finding.Stop, b, h, strings.TrimSpace("guard "+subcommand(b))+" "+what)
 }
 
 // disarmed says how h stops less than b, or returns "".
-func disarmed(b, h ci.Command) string {
+func disarmed(b, h *ci.Command) string {
 	was, is := subcommand(b), subcommand(h)
 	// A constant label is one that no reviewer added.
-	labels := func(c ci.Command) string {
+	labels := func(c *ci.Command) string {
 		return constant(option(c, "labels")) + constant(c.Env["CI_MERGE_REQUEST_LABELS"])
 	}
 	switch base, head := option(h, "base"), constant(option(h, "head")); {
@@ -35,8 +35,8 @@ func disarmed(b, h ci.Command) string {
 		return lessBinding(b, h)
 	case len(missing(h.Exceptions, b.Exceptions)) > 0: // a job that is skipped satisfies a required check
 		return "now runs only on a condition (" + strings.Join(missing(h.Exceptions, b.Exceptions), "; ") + ")"
-	case action(b) != "" && action(h) != "" && !strings.EqualFold(action(b), action(h)):
-		return "now comes from " + action(h)
+	case b.Action() != "" && h.Action() != "" && !strings.EqualFold(b.Action(), h.Action()):
+		return "now comes from " + h.Action()
 	case is != was && (was != "" || is != "verify"):
 		return "gave way to " + strings.TrimSpace("guard "+is)
 	case idle(h) != "":
@@ -49,22 +49,14 @@ func disarmed(b, h ci.Command) string {
 		return "now compares with " + base + " instead of the target branch"
 	case head != option(b, "head") && head != "" && head != "HEAD":
 		return "now checks " + head + " instead of the change"
-	case len(h.Changes) > 0 && !slices.Equal(h.Changes, b.Changes):
-		return "now runs only for changes to " + strings.Join(h.Changes, ", ")
-	}
-	return ""
-}
-
-// action returns the GitHub action that c is, without its version, or "".
-func action(c ci.Command) string {
-	if name, ok := strings.CutPrefix(c.Text, "uses: "); ok {
-		return name
+	case h.Changes.MayNarrow(b.Changes):
+		return "now runs only for changes to " + h.Changes.String()
 	}
 	return ""
 }
 
 // idle returns the arguments with which guard has nothing to compare, or "".
-func idle(c ci.Command) string {
+func idle(c *ci.Command) string {
 	if i := slices.IndexFunc(c.Args, func(arg string) bool { return slices.Contains([]string{"-h", "--help", "--version"}, arg) }); i >= 0 {
 		return c.Args[i]
 	}
@@ -75,7 +67,7 @@ func idle(c ci.Command) string {
 }
 
 // subcommand returns the first argument that is neither a flag nor a flag's value.
-func subcommand(c ci.Command) string {
+func subcommand(c *ci.Command) string {
 	for i, arg := range c.Args {
 		isValue := i > 0 && strings.HasPrefix(c.Args[i-1], "-") && !strings.Contains(c.Args[i-1], "=") && c.Args[i-1] != "--staged"
 		if !isValue && !strings.HasPrefix(arg, "-") && !ci.IsUnresolved(arg) {
@@ -85,7 +77,7 @@ func subcommand(c ci.Command) string {
 	return ""
 }
 
-func option(c ci.Command, name string) (value string) {
+func option(c *ci.Command, name string) (value string) {
 	for i, arg := range c.Args {
 		if joined, ok := strings.CutPrefix(arg, "--"+name+"="); ok {
 			value = joined

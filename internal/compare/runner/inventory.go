@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 )
@@ -19,13 +18,16 @@ const batchSize = 128
 
 // An inventory lists one tree's tests, reading only the folders that it is asked about. It keeps the first error.
 type inventory struct {
-	tree    change.Tree
-	folders map[string]*folder
-	files   map[string][]*test
-	byID    map[testID]*test
-	skimmed map[string]skim
-	swapped map[string]bool // see buildsDependOn
-	err     error
+	tree      change.Tree
+	folders   map[string]*folder
+	files     map[string][]*test
+	byID      map[testID]*test
+	skimmed   map[string]skim
+	swapped   map[string]bool     // see buildsDependOn
+	skipping  []skipper           // see skippers
+	makefiles map[string]string   // by folder; see mayHaveTarget
+	rewritten map[*ci.Step]string // see goldensWritten
+	err       error
 }
 
 // A testID names a test within a tree.
@@ -35,6 +37,8 @@ type testID struct{ path, name string }
 type test struct {
 	testID
 	line       int
+	heading    string // the source line that declares it
+	buildLine  string // its file's go:build line
 	folder     *folder
 	constraint analyzer.Constraint
 	inSuite    bool     // a method or spec, which go test does not know by name
@@ -50,7 +54,10 @@ type skim struct {
 
 func inventories(c change.Change) (base, head *inventory) {
 	of := func(tree change.Tree) *inventory {
-		return &inventory{tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{}}
+		return &inventory{
+			tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{},
+			rewritten: map[*ci.Step]string{}, makefiles: map[string]string{},
+		}
 	}
 	return of(c.Base), of(c.Head)
 }
@@ -117,12 +124,17 @@ func (v *inventory) parse(name string, data []byte) []*test {
 		return nil // the rule unreadable reports a file that stops parsing
 	}
 	common := v.anyTest(name, file)
+	if _, rest, ok := bytes.Cut(data, []byte("//go:build")); ok {
+		line, _, _ := bytes.Cut(rest, []byte("\n"))
+		common.buildLine = strings.TrimSpace("//go:build" + string(line))
+	}
 	var tests []*test
 	for _, found := range file.Tests {
 		if found.Kind != analyzer.Benchmark {
 			_, body, _ := strings.Cut(found.Text(), "{")
 			t := *common
 			t.name, t.line, t.body = found.Name, found.Line(), finding.Fingerprint("", body)
+			t.heading, _, _ = strings.Cut(strings.ReplaceAll(found.Text(), "\r", ""), "\n")
 			t.inSuite = found.Kind == analyzer.Method || found.Kind == analyzer.Spec
 			tests = append(tests, &t)
 		}
@@ -130,9 +142,7 @@ func (v *inventory) parse(name string, data []byte) []*test {
 	return tests
 }
 
-var switchName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:Getenv\(|LookupEnv\(|flag\.\w+\((?:&[\w.]+, )?)"([\w.-]+)"`)
-})
+var switchName = ci.LazyRegexp(`^(?:Getenv\(|LookupEnv\(|flag\.\w+\((?:&[\w.]+, )?)"([\w.-]+)"`)
 
 // switchesIn returns the variables and flags that a file reads, if the file can skip.
 func switchesIn(source []byte) (names []string) {

@@ -12,9 +12,9 @@ import (
 )
 
 // lostTests returns the tests that b ran and that are still there, but that none of able runs.
-func (w *comparison) lostTests(b ci.Command, able []ci.Command) (lost []*test) {
+func (w *comparison) lostTests(b *ci.Command, able []*ci.Command) (lost []*test) {
 	// A tag that production code depends on makes another build to test, not only more tests.
-	able = slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool { return w.headTests.buildsDependOn(missing(b.Flags.Tags, h.Flags.Tags)) })
+	able = slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool { return w.headTests.buildsDependOn(missing(b.Flags.Tags, h.Flags.Tags)) })
 	files := w.filesAtRisk(b, able)
 	tests := w.baseTests.testsOf(files)
 	var edited []change.Entry
@@ -37,11 +37,11 @@ func (w *comparison) lostTests(b ci.Command, able []ci.Command) (lost []*test) {
 
 // filesAtRisk returns the base's test files that must be parsed to tell what b
 // loses. Of those that stay as they are, it settles most by their folder, and most others by their skim.
-func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry {
-	unfiltered := slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool {
+func (w *comparison) filesAtRisk(b *ci.Command, able []*ci.Command) []change.Entry {
+	unfiltered := slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool {
 		return h.Flags.Run != "" && h.Flags.Run != b.Flags.Run || h.Flags.Skip != "" && h.Flags.Skip != b.Flags.Skip
 	})
-	alike := slices.DeleteFunc(slices.Clone(unfiltered), func(h ci.Command) bool {
+	alike := slices.DeleteFunc(slices.Clone(unfiltered), func(h *ci.Command) bool {
 		return !reflect.DeepEqual(buildOf(h, b.OS), buildOf(b, b.OS)) || narrowing(b, h) != "" || lostSwitch(b, h, nil) != ""
 	})
 	files := slices.DeleteFunc(w.baseTests.filesIn(b), func(e change.Entry) bool {
@@ -54,7 +54,7 @@ func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry
 			continue
 		}
 		now := w.inHead(o.any)
-		if !w.headTests.holds(files[i]) || !slices.ContainsFunc(unfiltered, func(h ci.Command) bool { return builds(h, b.OS, now) && lostSwitch(b, h, now) == "" }) {
+		if !w.headTests.holds(files[i]) || !slices.ContainsFunc(unfiltered, func(h *ci.Command) bool { return builds(h, b.OS, now) && lostSwitch(b, h, now) == "" }) {
 			atRisk = append(atRisk, files[i])
 		}
 	}
@@ -62,7 +62,7 @@ func (w *comparison) filesAtRisk(b ci.Command, able []ci.Command) []change.Entry
 }
 
 // mayBeRunBy is false if c runs no test of the file.
-func (o skim) mayBeRunBy(c ci.Command) bool {
+func (o skim) mayBeRunBy(c *ci.Command) bool {
 	return o.any != nil && builds(c, c.OS, o.any) && (c.Flags.Run == "" || slices.ContainsFunc(o.names, func(name string) bool {
 		whole, subtests := analyzer.MatchPattern(c.Flags.Run, name)
 		return whole || len(subtests) > 0
@@ -70,7 +70,7 @@ func (o skim) mayBeRunBy(c ci.Command) bool {
 }
 
 // ranAny reports whether b is seen to run a test of the base.
-func (w *comparison) ranAny(b ci.Command) bool {
+func (w *comparison) ranAny(b *ci.Command) bool {
 	for files := range slices.Chunk(w.baseTests.filesIn(b), batchSize) {
 		for i, o := range w.baseTests.skimsOf(files) {
 			if o.mayBeRunBy(b) && slices.ContainsFunc(w.baseTests.testsOf(files[i:i+1]), func(t *test) bool { _, ran := selects(b, b.OS, t); return ran }) {

@@ -98,7 +98,7 @@ func (v *inventory) anyTestsOf(files []change.Entry) []*test {
 }
 
 // judgeMoves reports the tests that left the reach of b, a command that the head still has.
-func (w *comparison) judgeMoves(b ci.Command) {
+func (w *comparison) judgeMoves(b *ci.Command) {
 	if len(w.changed) == 0 || b.Tool != ci.GoTest {
 		return
 	}
@@ -106,19 +106,19 @@ func (w *comparison) judgeMoves(b ci.Command) {
 	if !slices.ContainsFunc(w.baseTests.skimsOf(bases), func(o skim) bool { return o.mayBeRunBy(b) }) {
 		return
 	}
-	isAble := func(h ci.Command) bool {
+	isAble := func(h *ci.Command) bool {
 		return h.Tool == ci.GoTest && (b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job) && weakness(b, h) == ""
 	}
 	// Mostly one command runs whatever the files now hold, which saves parsing them.
 	now := w.headTests.anyTestsOf(heads)
-	if slices.ContainsFunc(w.head.Commands, func(h ci.Command) bool {
+	if slices.ContainsFunc(w.head.Commands, func(h *ci.Command) bool {
 		return h.Flags.Run+h.Flags.Skip == "" && !slices.ContainsFunc(now, func(t *test) bool { return !builds(h, b.OS, t) }) && isAble(h) && lostSwitch(b, h, nil) == ""
 	}) {
 		return
 	}
-	able := w.heads(func(h ci.Command, _ bool) bool { return isAble(h) })
+	able := only(w.head.Commands, isAble)
 	var lost []*test
-	parts := []string{b.Path, identity(b)}
+	parts := []string{b.Path, b.ID}
 	var first *test
 	for _, t := range w.movedTests() {
 		if _, ran := selects(b, b.OS, t); ran && w.moves[t.testID] != nil && !stillRuns(b, t, able, w.moves[t.testID]) {
@@ -130,11 +130,15 @@ func (w *comparison) judgeMoves(b ci.Command) {
 	if len(lost) == 0 {
 		return
 	}
+	before, after := first.heading, lost[0].heading
+	if first.buildLine != lost[0].buildLine {
+		before, after = first.buildLine, lost[0].buildLine
+	}
 	w.add(first.path+" "+first.name, finding.Finding{
 		Rule: finding.RunnerWeakened, Severity: finding.Stop, Path: lost[0].path, Line: lost[0].line, Test: first.name,
 		Message: fmt.Sprintf("a rename, move or tag takes tests out of reach of \"go test %s\" (%s:%d)%s", strings.Join(b.Args, " "), b.Path, b.Line, affected(lost)),
-		Before:  place(first), After: place(lost[0]),
-	}, parts...)
+		Before:  before, After: after,
+	}, nil, parts...)
 }
 
 // place shows all that decides whether a command selects a test.

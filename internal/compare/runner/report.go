@@ -1,7 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
@@ -9,22 +12,68 @@ import (
 	"github.com/testguard/testguard/internal/git/change"
 )
 
-// report adds a finding about b, at its successor h if it has one. The ways in
+// report adds a finding about b, and its successor h if it has one. The ways in
 // which one written command is reached, by a matrix or from several entries, share a finding.
-func (w *comparison) report(rule finding.Rule, severity finding.Severity, b ci.Command, h *ci.Command, message string) {
-	f := finding.Finding{Rule: rule, Severity: severity, Path: b.Path, Line: b.Line, Message: message + within(b.Entry), Before: display(b)}
-	parts := []string{b.Path, identity(b), message}
+func (w *comparison) report(rule finding.Rule, severity finding.Severity, b, h *ci.Command, message string) {
+	f := finding.Finding{Rule: rule, Severity: severity, Path: b.Path, Line: b.Line, Message: message + within(b.Entry)}
+	parts := []string{b.Path, b.ID, message}
+	w.reported[b.Entry] = true
 	if h != nil {
-		f.Path, f.Line, f.After = h.Path, h.Line, display(*h)
-		parts = append(parts, identity(*h))
+		f.Path, f.Line, parts = h.Path, h.Line, append(parts, h.ID)
 	}
-	w.add(fmt.Sprint(b.Path, b.Line, severity), f, parts...)
+	w.add(fmt.Sprint(b.Path, b.Line, severity), f, func() clue { return clueTo(b, h, message) }, parts...)
 }
 
-func (w *comparison) add(place string, f finding.Finding, parts ...string) {
+func clueTo(b, h *ci.Command, message string) clue {
+	c := clue{was: spotOf(b), is: spotOf(h), near: []spot{spotOf(b), {path: b.Entry.Path, line: b.Start}}, words: b.Text}
+	if h == nil {
+		return c
+	}
+	c.near = append(c.near, spotOf(h), spot{path: h.Entry.Path, line: h.Start})
+	differences := slices.Concat(missing(b.Args, h.Args), missing(h.Args, b.Args), otherSettings(b, h), h.Exceptions)
+	c.words = strings.Join(append(differences, h.Ignored, h.Condition, h.Retried, h.Changes.String(), b.Changes.String()), " ")
+	switch {
+	case lostSummary(b, h) != "":
+		c.words += " always cancelled failure needs result exit allowed " + b.Entry.Name
+	case b.Tool == ci.Floor:
+		c.words += fmt.Sprint(" ", math.Abs(b.Percent), " ", math.Abs(h.Percent))
+	}
+	if b.Path == h.Path && b.Text == h.Text && len(differences) == 0 && !strings.Contains(message, "ignored") { // it may have moved, but the cause is elsewhere
+		c.was, c.is = spot{}, spot{}
+	}
+	return c
+}
+
+// reportStep adds a finding about a step that is gone from the way to b, or new on that to h, or both.
+func (w *comparison) reportStep(severity finding.Severity, b, h *ci.Command, gone, added *ci.Step, message string) {
+	shown := cmp.Or(added, gone)
+	w.reported[b.Entry] = true
+	f := finding.Finding{Rule: finding.RunnerWeakened, Severity: severity, Path: shown.Path, Line: shown.Line}
+	f.Message = fmt.Sprintf("%s (%.80s)%s", message, ci.Readable(strings.Join(strings.Fields(strings.Join(shown.Words, " ")), " ")), within(b.Entry))
+	w.add(fmt.Sprint("step ", shown.Path, shown.Line, severity), f, func() clue {
+		c := clue{near: []spot{{path: shown.Path, line: shown.Line}, spotOf(h), {path: h.Entry.Path, line: h.Start}}}
+		for _, word := range shown.Words {
+			c.near = append(c.near, spot{path: shown.Locate(word)})
+		}
+		var was, is []string
+		if gone != nil {
+			c.was, was = spot{gone.Path, gone.Line, 1}, strings.Fields(gone.Key)
+		}
+		if added != nil {
+			c.is, is = spot{added.Path, added.Line, 1}, strings.Fields(added.Key)
+		}
+		c.words = strings.Join(slices.Concat(missing(was, is), missing(is, was)), " ")
+		return c
+	}, b.Path, b.ID, h.ID, fmt.Sprint(gone), fmt.Sprint(added), message)
+}
+
+// add keeps the first finding for a place, and lets its fingerprint cover the later ones.
+func (w *comparison) add(place string, f finding.Finding, cause func() clue, parts ...string) {
 	i, ok := w.places[place]
 	if !ok {
-		f.Message, f.Before, f.After = ci.Readable(f.Message), ci.Readable(f.Before), ci.Readable(f.After)
+		if f.Message = ci.Readable(f.Message); cause != nil {
+			w.quote(&f, cause())
+		}
 		i, w.found = len(w.found), append(w.found, f)
 		w.places[place] = i
 	}
@@ -39,15 +88,6 @@ func within(e ci.Entry) string {
 		return ", in job " + e.Name + " of " + e.Path
 	}
 	return ", in target " + e.Name + " of " + e.Path
-}
-
-// display shows a command as written and, if variables hide its arguments, as expanded.
-func display(c ci.Command) string {
-	text := strings.Join(strings.Fields(strings.ReplaceAll(c.Text, "\\\n", " ")), " ")
-	if c.Tool == ci.GoTest && strings.Contains(text, "$") {
-		text += "\n= go test " + strings.Join(c.Args, " ")
-	}
-	return text
 }
 
 // tooComplex stops on each changed file that may be one that the reader gave up on.

@@ -12,12 +12,19 @@ import (
 )
 
 // judgeTests checks that the head runs each test that b ran, as strictly and as often.
-func (w *comparison) judgeTests(b ci.Command) {
-	able := slices.DeleteFunc(w.standIns(b), func(h ci.Command) bool { return weakness(b, h) != "" })
-	same := slices.DeleteFunc(slices.Clone(able), func(h ci.Command) bool { return !includes(h, b) })
+func (w *comparison) judgeTests(b *ci.Command) {
+	isSame := func(h *ci.Command) bool { return h.Tool == b.Tool && includes(h, b) && weakness(b, h) == "" }
+	// Mostly its own entry still does, which saves a search of all others.
+	same := only(w.inEntry[b.Entry], func(h *ci.Command) bool { return h.OS == b.OS && isSame(h) })
+	var able []*ci.Command
+	if len(same) == 0 {
+		able = w.ableStandIns(b)
+		same = only(able, isSame)
+	}
 	if len(same) > 0 {
 		w.judgeMoves(b)
 		w.noteCircumstances(b, same)
+		w.judgeWay(b, same)
 		return
 	}
 	h := w.successor(b)
@@ -25,30 +32,43 @@ func (w *comparison) judgeTests(b ci.Command) {
 	if len(lost) == 0 && b.AtRoot().Dir != b.Dir {
 		lost = w.lostAtRoot(b, able)
 	}
+	if name := w.unwatched(b, able); name != "" && len(lost) == 0 {
+		w.report(finding.RunnerWeakened, finding.Stop, b, h, "a test command no longer runs for a change to "+name+", which its tests depend on")
+		return
+	}
 	unresolved := len(b.Flags.Unresolved) > 0 && len(lost) == 0 && !w.ranAny(b)
 	switch other := w.handedOver(b); {
 	case !unresolved && len(lost) == 0:
+		w.judgeWay(b, only(able, func(h *ci.Command) bool { return w.fresh[h] || h.Entry == b.Entry }))
 		// Its tests still run, or are gone, which other rules judge. A new filter may yet leave out future ones.
-		if h != nil && b.Flags.Run == "" && narrowing(b, *h) != "" {
-			w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command "+narrowing(b, *h)+", but each test that it ran still runs")
+		if h != nil && b.Flags.Run == "" && narrowing(b, h) != "" {
+			w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command "+narrowing(b, h)+", but each test that it ran still runs")
 		} else if h != nil && len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 {
 			w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command gains a part that cannot be resolved")
+		} else if h != nil && slices.Contains(able, h) {
+			w.noteCircumstances(b, []*ci.Command{h})
 		}
 	case h == nil && other != nil:
 		w.report(finding.RunnerWeakened, finding.Note, b, other, "a test command gave way to one that cannot be resolved")
-	case h != nil && mayBeEqual(b, *h, lost), unresolved && slices.ContainsFunc(able, func(h ci.Command) bool { return w.keepsReach(b, h) }):
+	case h != nil && mayBeEqual(b, h, lost), unresolved && slices.ContainsFunc(able, func(h *ci.Command) bool { return w.keepsReach(b, h) }):
+		w.judgeWay(b, only(able, func(other *ci.Command) bool { return other == h }))
 		w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command changed, and part of it cannot be resolved")
 	case h == nil:
-		w.report(finding.RunnerWeakened, finding.Stop, b, nil, "a test command is gone"+affected(lost))
+		what := "is gone"
+		moved := only(w.standIns(b), func(h *ci.Command) bool { return w.fresh[h] && slices.Equal(h.Args, b.Args) && weakness(b, h) != "" })
+		if len(moved) > 0 {
+			h, what = moved[0], "moved, and "+weakness(b, moved[0])
+		}
+		w.report(finding.RunnerWeakened, finding.Stop, b, h, "a test command "+what+affected(lost))
 	default:
-		why := cmp.Or(weakness(b, *h), narrowing(b, *h), lostSwitch(b, *h, nil), "covers fewer packages")
+		why := cmp.Or(weakness(b, h), narrowing(b, h), lostSwitch(b, h, nil), "covers fewer packages")
 		w.report(finding.RunnerWeakened, finding.Stop, b, h, "a test command "+why+affected(lost))
 	}
 }
 
 // lostAtRoot returns the tests that b loses if its folder, which is not known, is the root.
-func (w *comparison) lostAtRoot(b ci.Command, able []ci.Command) []*test {
-	var rooted []ci.Command
+func (w *comparison) lostAtRoot(b *ci.Command, able []*ci.Command) []*test {
+	var rooted []*ci.Command
 	for _, h := range able {
 		rooted = append(rooted, h.AtRoot())
 	}
@@ -56,12 +76,12 @@ func (w *comparison) lostAtRoot(b ci.Command, able []ci.Command) []*test {
 }
 
 // keepsReach reports whether no filter of h is seen to leave out a test that b, which cannot be resolved, may have run.
-func (w *comparison) keepsReach(b, h ci.Command) bool {
-	changes := h.Changes
-	if h.Changes = b.Changes; narrowing(b, h) != "" {
+func (w *comparison) keepsReach(b, h *ci.Command) bool {
+	changes, unfiltered := h.Changes, *h
+	if unfiltered.Changes = nil; narrowing(b, &unfiltered) != "" {
 		return false
 	}
-	if len(changes) == 0 || slices.Equal(changes, b.Changes) {
+	if !changes.MayNarrow(b.Changes) {
 		return true
 	}
 	files := w.baseTests.filesIn(b)
@@ -74,19 +94,31 @@ func (w *comparison) keepsReach(b, h ci.Command) bool {
 }
 
 // noteCircumstances notes what may make commands that run the same tests do so less often.
-func (w *comparison) noteCircumstances(b ci.Command, same []ci.Command) {
+func (w *comparison) noteCircumstances(b *ci.Command, same []*ci.Command) {
 	switch {
-	case b.Entry.Kind == ci.Job && !slices.ContainsFunc(same, func(h ci.Command) bool { return h.OS == b.OS }):
+	case b.Entry.Kind == ci.Job && !slices.ContainsFunc(same, func(h *ci.Command) bool { return h.OS == b.OS }):
 		w.report(finding.RunnerWeakened, finding.Note, b, nil, "a test command no longer runs on "+b.OS)
-	case !slices.ContainsFunc(same, func(h ci.Command) bool { return len(missing(h.Exceptions, b.Exceptions)) == 0 }):
-		w.report(finding.RunnerWeakened, finding.Note, b, &same[0], "a test command is now skipped unless "+strings.Join(same[0].Exceptions, " and "))
-	case b.When == ci.Sometimes && !slices.ContainsFunc(same, func(h ci.Command) bool { return h.When > b.When || h.Condition == b.Condition }):
-		w.report(finding.RunnerWeakened, finding.Note, b, &same[0], "a test command has another condition ("+same[0].Condition+")")
+	case !slices.ContainsFunc(same, func(h *ci.Command) bool { return len(missing(h.Exceptions, b.Exceptions)) == 0 }):
+		w.report(finding.RunnerWeakened, finding.Note, b, same[0], "a test command is now skipped unless "+strings.Join(same[0].Exceptions, " and "))
+	case b.When == ci.Sometimes && !slices.ContainsFunc(same, func(h *ci.Command) bool { return h.When > b.When || h.Condition == b.Condition }):
+		w.report(finding.RunnerWeakened, finding.Note, b, same[0], "a test command has another condition ("+same[0].Condition+")")
+	case !slices.ContainsFunc(same, func(h *ci.Command) bool { return surety(h) >= surety(b) }):
+		w.report(finding.RunnerWeakened, finding.Note, b, same[0], "only a run can tell whether a summary job still fails with a test command")
+	case !slices.ContainsFunc(same, func(h *ci.Command) bool { return h.Entry.Kind != b.Entry.Kind || len(otherSettings(b, h)) == 0 }):
+		w.report(finding.RunnerWeakened, finding.Note, b, same[0], "a test command has other settings ("+strings.Join(otherSettings(b, same[0]), ", ")+")")
 	}
 }
 
+// surety returns how surely a summary job fails with c.
+func surety(c *ci.Command) (most ci.When) {
+	for _, when := range c.Summaries {
+		most = max(most, when)
+	}
+	return most
+}
+
 // mayBeEqual reports whether what h seems to lack may be in a word that b did not have and that cannot be resolved.
-func mayBeEqual(b, h ci.Command, lost []*test) bool {
+func mayBeEqual(b, h *ci.Command, lost []*test) bool {
 	filtered := func(t *test) bool {
 		runs, _ := analyzer.MatchPattern(h.Flags.Run, t.name)
 		skips, subtests := analyzer.MatchPattern(h.Flags.Skip, t.name)
@@ -96,5 +128,5 @@ func mayBeEqual(b, h ci.Command, lost []*test) bool {
 		b, h = b.AtRoot(), h.AtRoot()
 	}
 	return len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 && restraint(b, h) == "" &&
-		(narrowing(b, h) == "" || len(lost) > 0 && slices.Equal(h.Changes, b.Changes) && !slices.ContainsFunc(lost, filtered))
+		(narrowing(b, h) == "" || len(lost) > 0 && !h.Changes.MayNarrow(b.Changes) && !slices.ContainsFunc(lost, filtered))
 }

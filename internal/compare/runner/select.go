@@ -16,7 +16,7 @@ func (s share) covers(other share) bool {
 }
 
 // buildOf returns the build that c makes on the given system.
-func buildOf(c ci.Command, system string) analyzer.Build {
+func buildOf(c *ci.Command, system string) analyzer.Build {
 	build := analyzer.Build{OS: cmp.Or(c.Env["GOOS"], system), Arch: cmp.Or(c.Env["GOARCH"], "amd64"), Tags: slices.Clone(c.Flags.Tags)}
 	if c.Env["CGO_ENABLED"] != "0" {
 		build.Tags = append(build.Tags, "cgo")
@@ -28,12 +28,12 @@ func buildOf(c ci.Command, system string) analyzer.Build {
 }
 
 // builds reports whether c, on the given system, takes in the file of t.
-func builds(c ci.Command, system string, t *test) bool {
+func builds(c *ci.Command, system string, t *test) bool {
 	return t.folder.isIn(c) && t.constraint.Allows(buildOf(c, system)) && c.Changes.Allows(t.path)
 }
 
 // selects reports whether c, on the given system, runs t, and how much of it.
-func selects(c ci.Command, system string, t *test) (share, bool) {
+func selects(c *ci.Command, system string, t *test) (share, bool) {
 	if !builds(c, system, t) {
 		return share{}, false
 	}
@@ -49,14 +49,14 @@ func selects(c ci.Command, system string, t *test) (share, bool) {
 }
 
 // stillRuns reports whether one of able runs now, which was t, as b ran t.
-func stillRuns(b ci.Command, t *test, able []ci.Command, now *test) bool {
+func stillRuns(b *ci.Command, t *test, able []*ci.Command, now *test) bool {
 	was, _ := selects(b, b.OS, t)
 	if slices.Equal(t.constraint.Tags(), now.constraint.Tags()) {
 		// Which platforms and Go versions a test runs on is for the rule test-disabled.
 		same := *now
 		same.constraint, now = t.constraint, &same
 	}
-	return slices.ContainsFunc(able, func(h ci.Command) bool {
+	return slices.ContainsFunc(able, func(h *ci.Command) bool {
 		is, ok := selects(h, b.OS, now)
 		return ok && is.covers(was) && lostSwitch(b, h, now) == ""
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -127,12 +128,12 @@ func loosenedApproval(before, after settings.Approval) []loosening {
 // loosenedRuns judges the flags with which guard itself runs tests, as it would those of a CI job.
 func loosenedRuns(before, after settings.Settings) []loosening {
 	for _, key := range []string{"test", "e2e"} {
-		command := func(s settings.Settings) ci.Command {
-			args := slices.Concat(s.Test.Command, s.Test.Flags)
+		command := func(s settings.Settings) *ci.Command {
+			run := gotool.Runner{Command: s.Test.Command, Flags: s.Test.Flags}
 			if key == "e2e" {
-				args = append(args, s.E2E.Flags...)
+				run.Flags = slices.Concat(run.Flags, s.E2E.Flags)
 			}
-			return ci.Command{When: ci.Always, Args: args, Flags: ci.ParseFlags(args, nil)}
+			return &ci.Command{When: ci.Always, Args: slices.Concat(run.Command, run.Flags), Flags: ci.ParseFlags(run.Line().Flags(), nil)}
 		}
 		b, h := command(before), command(after)
 		if what := cmp.Or(weakness(b, h), narrowing(b, h)); what != "" {

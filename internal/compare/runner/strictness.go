@@ -9,7 +9,7 @@ import (
 )
 
 // weakness says how h checks any test less strictly than b, or returns "".
-func weakness(b, h ci.Command) string {
+func weakness(b, h *ci.Command) string {
 	if dropped := missing(b.Flags.Checkers, h.Flags.Checkers); len(dropped) > 0 && restraint(b, h) == "" {
 		return "drops " + strings.Join(dropped, " and ")
 	}
@@ -21,7 +21,7 @@ var filters = strings.Fields(`ginkgo.focus ginkgo.skip ginkgo.focus-file ginkgo.
 	ginkgo.dry-run ginkgo.dryRun check.f check.list gocheck.f testify.m`)
 
 // restraint is the part of weakness that h adds, and that no unresolved word can undo.
-func restraint(b, h ci.Command) string {
+func restraint(b, h *ci.Command) string {
 	for _, name := range filters {
 		if value := h.Flags.Own[name]; value != "" && !leavesNoMoreOut(name, b.Flags.Own[name], value) && !ci.IsUnresolved(value) {
 			return "gains -" + name + " " + value
@@ -53,7 +53,7 @@ func leavesNoMoreOut(name, old, now string) bool {
 }
 
 // switches returns the environment variables and the tests' own flags that are on.
-func switches(c ci.Command) []string {
+func switches(c *ci.Command) []string {
 	var on []string
 	for _, values := range []map[string]string{c.Env, c.Flags.Own} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -66,7 +66,7 @@ func switches(c ci.Command) []string {
 }
 
 // rewrites returns the flag or variable that makes c record goldens instead of checking them, or "".
-func rewrites(c ci.Command) string {
+func rewrites(c *ci.Command) string {
 	for _, name := range switches(c) {
 		_, isFlag := c.Flags.Own[name]
 		has := func(words ...string) bool { return hasWord(name, words...) }
@@ -88,7 +88,7 @@ func hasWord(name string, words ...string) bool {
 
 // lostSwitch says which switch that tests skip by is less favourable in h than
 // in b, or returns "". With a test, only the switches that its file reads count.
-func lostSwitch(b, h ci.Command, t *test) string {
+func lostSwitch(b, h *ci.Command, t *test) string {
 	if t != nil && len(t.switches) == 0 {
 		return ""
 	}
@@ -109,7 +109,7 @@ func lostSwitch(b, h ci.Command, t *test) string {
 }
 
 // narrowing says which of h's filters may leave out a test that b ran, or returns "".
-func narrowing(b, h ci.Command) string {
+func narrowing(b, h *ci.Command) string {
 	known := func(value string) bool { return value != "" && !ci.IsUnresolved(value) }
 	switch dropped := missing(b.Flags.Tags, h.Flags.Tags); {
 	case known(h.Flags.Run) && h.Flags.Run != b.Flags.Run:
@@ -118,14 +118,14 @@ func narrowing(b, h ci.Command) string {
 		return "now has -skip " + h.Flags.Skip
 	case len(dropped) > 0 && len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) == 0 && known(strings.Join(dropped, "")):
 		return "drops the tag " + strings.Join(dropped, ", ")
-	case len(h.Changes) > 0 && !slices.Equal(h.Changes, b.Changes):
-		return "now runs only for changes to " + strings.Join(h.Changes, ", ")
+	case h.Changes.MayNarrow(b.Changes):
+		return "now runs only for changes to " + h.Changes.String()
 	}
 	return ""
 }
 
 // includes reports whether h runs all that b does, whatever tests there are.
-func includes(h, b ci.Command) bool {
+func includes(h, b *ci.Command) bool {
 	absent := func(p ci.Packages) bool {
 		return !slices.ContainsFunc(h.Flags.Packages, func(q ci.Packages) bool {
 			// From another folder, ./... may be in another module.

@@ -13,13 +13,11 @@ func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
 	}
 	test := c.Cond[len(c.Cond)-1]
 	condition := sh.textOf(test)
+	first := len(sh.commands)
 	for _, s := range c.Cond {
-		if sh.isInert(s.Cmd, s.Redirs) { // Most are, and searching the branches for an exit is costly.
-			continue
-		}
-		plain := *s
-		plain.Negated = false
-		sh.under(Always, "", unless(sh.fails(c, 0), "it is only the condition of an if"), func() { sh.statement(&plain, true) })
+		// Most conditions record nothing, and searching the branches for an exit is costly.
+		counts := sh.isInert(s.Cmd) && len(sh.floorsIn(s)) == 0 || sh.fails(&syntax.IfClause{Then: c.Then, Else: c.Else}, 0)
+		sh.under(Always, "", unless(counts, onlyCondition), func() { sh.statement(plain(s), true) })
 	}
 	then, otherwise := sh.truth(test, true), sh.truth(test, false)
 	start := len(sh.commands)
@@ -28,6 +26,11 @@ func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
 	if c.Else != nil {
 		sh.branch(otherwise, "unless "+condition, func() { sh.ifClause(c.Else, decides) })
 	}
+	if test.Negated {
+		sh.retriedAfter(first, start, c.Then)
+	} else if c.Else != nil && start == middle {
+		sh.retriedAfter(first, start, c.Else.Then)
+	}
 	if then == Sometimes && start < middle && middle < len(sh.commands) { // either way, tests run
 		for i := start; i < len(sh.commands); i++ {
 			if c := &sh.commands[i]; c.When == Sometimes {
@@ -35,6 +38,13 @@ func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
 			}
 		}
 	}
+}
+
+// plain returns a condition without its "!".
+func plain(s *syntax.Stmt) *syntax.Stmt {
+	positive := *s
+	positive.Negated = false
+	return &positive
 }
 
 // branch runs f. A branch that is not taken still shows its own commands, but calls nothing and sets no variable.
@@ -73,8 +83,10 @@ func (sh *shell) forClause(c *syntax.ForClause, decides bool) {
 	}
 	const trial = 12 // a loop that runs no test in its first rounds is about something else
 	before := len(sh.commands)
+	defer sh.retriedInLoop(c, before, !slices.ContainsFunc(values, IsUnresolved))
 	for i, value := range values[:min(len(values), maxCombinations)] {
 		if i == trial && len(sh.commands) == before && !slices.Equal(values, sh.args[1:]) {
+			sh.step(int(c.Pos().Line()), append([]string{"for"}, values[i:]...), nil)
 			break
 		}
 		sh.vars[name] = variable{value: value}

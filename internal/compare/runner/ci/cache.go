@@ -29,7 +29,7 @@ func (c *Cache) Read(tree change.Tree, folders ...string) (Runners, error) {
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(entryFolders, folders)))) {
 		for _, e := range f.list(dir) {
 			format := formatOf(e.Path)
-			if e.Kind != change.Dir && format != notRunner && format != included && (format < taskFile || slices.Contains(folders, dir)) {
+			if e.Kind != change.Dir && format != notRunner && format < included && (format < taskFile || slices.Contains(folders, dir)) {
 				names = append(names, e.Path)
 			}
 		}
@@ -59,10 +59,10 @@ func (c *Cache) read(f *files, names []string) (Runners, error) {
 			}
 			c.remember(names[i], r)
 		}
-		if steps += r.steps; steps > maxSteps {
+		if steps += r.steps; steps > maxTotalSteps {
 			return Runners{}, ErrTooComplex
 		}
-		found.Commands = append(found.Commands, r.commands...)
+		found.Commands = append(found.Commands, r.found...)
 		maps.Copy(found.Entries, r.entries)
 	}
 	if f.err != nil {

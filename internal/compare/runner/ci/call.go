@@ -16,24 +16,29 @@ var (
 	// inert commands do not run their arguments.
 	inert = strings.Fields(": true false echo printf cat grep sed awk git gh cp mv rm mkdir chmod ls test [ which type curl tar apt-get apk brew npm yarn pnpm")
 	// wrappers run the rest of their arguments.
-	wrappers = strings.Fields("env time timeout sudo nice exec command xargs xvfb-run retry stdbuf docker podman docker-compose nix nix-shell mise devbox")
+	wrappers = strings.Fields("env time timeout sudo nice exec command xargs xvfb-run retry travis_retry stdbuf docker podman docker-compose nix nix-shell mise devbox")
 	// taskRunners run what a file says that is not read from here.
 	taskRunners = strings.Fields("mage task just bazel bazelisk earthly dagger docker docker-compose podman python python3 pwsh")
 )
 
-// mayMatter is false if no command of a script can start one that is recorded, or set a variable for the job. Such a script need not be walked.
+// mayMatter is false if a script has loops or functions, which are costly to follow, and no
+// command of it can start one that is recorded or set a variable for the job. It is only skimmed.
 func (sh *shell) mayMatter(program *syntax.File, source string) bool {
 	matters, known := sh.matters[program]
-	if known {
-		return matters
+	if known || sh.trial != nil {
+		return matters || sh.trial != nil
 	}
-	matters = strings.Contains(source, "GITHUB_ENV")
+	matters, costly := strings.Contains(source, "GITHUB_ENV") || isAboutCoverage(source), false
 	syntax.Walk(program, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			matters = matters || mayStart(call.Args[0].Lit())
+		switch n := n.(type) {
+		case *syntax.CallExpr:
+			matters = matters || len(n.Args) > 0 && mayStart(n.Args[0].Lit())
+		case *syntax.FuncDecl, *syntax.ForClause:
+			costly = true
 		}
 		return !matters
 	})
+	matters = matters || !costly
 	sh.matters[program] = matters
 	return matters
 }
@@ -72,8 +77,13 @@ type invocation struct {
 	env  map[string]string
 }
 
-func (sh *shell) call(c *syntax.CallExpr, redirects []*syntax.Redirect, decides bool) {
-	ignored := unless(decides || sh.errexit, "the script goes on after it fails, without set -e")
+// goesOn says why the failure of a statement does not count, or returns "".
+func (sh *shell) goesOn(decides bool) string {
+	return unless(decides || sh.errexit, "the script goes on after it fails, without set -e")
+}
+
+func (sh *shell) call(s *syntax.Stmt, c *syntax.CallExpr, decides bool) {
+	ignored := sh.goesOn(decides)
 	if len(c.Args) == 0 {
 		sh.under(Always, "", ignored, func() {
 			for _, a := range c.Assigns {
@@ -82,11 +92,20 @@ func (sh *shell) call(c *syntax.CallExpr, redirects []*syntax.Redirect, decides 
 		})
 		return
 	}
-	if sh.isInert(c, redirects) {
+	if c.Args[0].Lit() == "echo" && slices.Contains(sh.filesWritten(s), "GITHUB_ENV") {
+		if name, value, ok := strings.Cut(strings.Join(sh.fields(c.Args[1:]), " "), "="); ok {
+			sh.setForJob(name, value)
+			return
+		}
+	}
+	if sh.isInert(c) {
+		if !sh.isEvaluated(c) {
+			sh.plainStep(s)
+		}
 		return
 	}
 	args := sh.fields(c.Args)
-	if len(args) == 0 || sh.builtin(args, redirects) {
+	if len(args) == 0 || sh.builtin(args) {
 		return
 	}
 	scope := sh
@@ -103,18 +122,18 @@ func (sh *shell) call(c *syntax.CallExpr, redirects []*syntax.Redirect, decides 
 	}
 }
 
-// isInert reports whether a command starts nothing and sets nothing.
-func (sh *shell) isInert(command syntax.Command, redirects []*syntax.Redirect) bool {
+// isInert reports whether a command starts nothing.
+func (sh *shell) isInert(command syntax.Command) bool {
 	if c, ok := command.(*syntax.CallExpr); ok && len(c.Args) > 0 {
 		name := c.Args[0].Lit()
-		return slices.Contains(inert, name) && sh.functions[name].body == nil && (name != "echo" || len(redirects) == 0)
+		return slices.Contains(inert, name) && sh.functions[name].body == nil
 	}
 	_, isTest := command.(*syntax.TestClause)
 	return isTest
 }
 
 // builtin runs a command that changes the shell itself, and reports whether args is one.
-func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
+func (sh *shell) builtin(args []string) bool {
 	last := args[len(args)-1]
 	switch args[0] {
 	case "set":
@@ -129,6 +148,9 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 	case "unset":
 		delete(sh.vars, last)
 	case "exit", "return":
+		if args[0] == "exit" && len(args) > 1 {
+			sh.trial.mayFail(sh.at, holds(last))
+		}
 		if last == "0" && sh.at.When > Never && sh.at.Condition != "" {
 			sh.afterExit = min(sh.afterExit, Sometimes)
 		} else if last == "0" && sh.at.When > Never {
@@ -143,11 +165,8 @@ func (sh *shell) builtin(args []string, redirects []*syntax.Redirect) bool {
 			sh.at.Path, sh.at.Line, sh.source, sh.depth, sh.afterExit = old.at.Path, old.at.Line, old.source, old.depth, old.afterExit
 		}(*sh)
 		sh.depth, sh.isSourced = sh.depth+1, true
-		sh.runFile(sh.script(args[min(1, len(args)-1)]), nil)
-	case "echo":
-		name, value, ok := strings.Cut(strings.Join(args[1:], " "), "=")
-		if ok && len(redirects) > 0 && sh.word(redirects[0].Word) == "GITHUB_ENV" {
-			sh.setForJob(name, value)
+		if !sh.runFile(sh.script(args[min(1, len(args)-1)]), nil) {
+			sh.step(1, args, nil)
 		}
 	default:
 		return false
@@ -180,15 +199,18 @@ func (sh *shell) invoke(in invocation) {
 			sh.invoke(in)
 		}
 	}
+	defer func(retries int, how string) { sh.at.Retries, sh.at.Retried = retries, how }(sh.at.Retries, sh.at.Retried)
 	switch {
 	case name == "go" || name == "richgo" || name == "gotip" || strings.HasPrefix(name, "go1."):
 		sh.goTool(in)
 	case name == "gotestsum":
+		sh.at.retryFlags(slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return strings.HasPrefix(arg, "-ginkgo.") }))
 		sh.emit(GoTest, in.text, in.line, gotestsumArgs(rest), in.env)
 	case name == "gotest":
 		sh.emit(GoTest, in.text, in.line, rest, in.env)
 	case name == "ginkgo":
 		if args, runs := ginkgoArgs(rest); runs {
+			sh.at.retryFlags(rest)
 			sh.emit(GoTest, in.text, in.line, args, in.env)
 		}
 	case name == "guard":
@@ -207,6 +229,12 @@ func (sh *shell) invoke(in invocation) {
 				in.env[key] = value
 			}
 		}
+		if strings.HasSuffix(name, "retry") {
+			sh.at.retry(1, name)
+		}
+		if !slices.Contains([]string{"env", "time", "timeout", "nice", "exec", "command", "xargs"}, name) { // it may be another machine, or another user
+			sh.step(in.line, in.args[:start+1], nil)
+		}
 		if name == "xargs" && sh.piped == nil {
 			sh.piped = []string{unresolved("xargs")}
 		}
@@ -215,7 +243,17 @@ func (sh *shell) invoke(in invocation) {
 		again(append([]string{"go"}, rest...)...)
 	case (IsUnresolved(in.args[0]) || slices.Contains(taskRunners, name) || strings.Contains(in.args[0], "/")) && mentionsTests(strings.Join(in.args, " ")):
 		sh.emit(Unknown, in.text, in.line, in.args, nil)
+		sh.other(in)
+	default:
+		sh.other(in)
 	}
+}
+
+// other records a program that is not followed.
+func (sh *shell) other(in invocation) {
+	sh.trial.mayFail(sh.at, Sometimes)
+	sh.floorsFromSettings(in.args[1:])
+	sh.step(in.line, in.args, in.env)
 }
 
 // wrapped returns where, in a wrapper's arguments, a command that matters starts, or -1.
@@ -237,13 +275,17 @@ func (sh *shell) startShell(in invocation) {
 	child, args := sh.nested(in), in.args[1:]
 	start := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") && arg != "pipefail" })
 	if start < 0 {
+		sh.other(in)
 		return
 	}
 	child.set(args[:start])
 	if start > 0 && strings.HasSuffix(args[start-1], "c") && !strings.HasPrefix(args[start-1], "--") {
 		child.run(args[start])
-	} else if !slices.Contains(args[:start], "-n") && !child.runFile(sh.script(args[start]), args[start+1:]) && mentionsTests(args[start]) {
-		sh.emit(Unknown, in.text, in.line, in.args, nil)
+	} else if !slices.Contains(args[:start], "-n") && !child.runFile(sh.script(args[start]), args[start+1:]) {
+		if mentionsTests(args[start]) {
+			sh.emit(Unknown, in.text, in.line, in.args, nil)
+		}
+		sh.other(in)
 	}
 }
 
@@ -258,11 +300,13 @@ func (sh *shell) goTool(in invocation) {
 	switch args[0] {
 	case "test":
 		sh.emit(GoTest, in.text, in.line, args[1:], in.env)
+		return
 	case "env":
 		if name, value, ok := strings.Cut(args[len(args)-1], "="); ok && slices.Contains(args, "-w") {
 			sh.export(map[string]string{name: value})
 			sh.setForJob(name, value)
 		}
+		return
 	case "vet":
 		if line := strings.Join(args, " "); strings.Contains(line, "testcount") && strings.Contains(line, "-base") {
 			sh.emit(Guard, in.text, in.line, nil, in.env)
@@ -280,6 +324,8 @@ func (sh *shell) goTool(in invocation) {
 			sh.emit(Unknown, in.text, in.line, in.args, nil)
 		}
 	}
+	in.args = append([]string{"go"}, args...)
+	sh.other(in)
 }
 
 func (sh *shell) emit(tool Tool, text string, line int, args []string, env map[string]string) {
@@ -289,6 +335,10 @@ func (sh *shell) emit(tool Tool, text string, line int, args []string, env map[s
 		c.Flags = ParseFlags(args, env)
 		c.Dir = sh.locate(c.Dir, c.Flags.dir)
 		c.Flags.resolvePackages(c.Dir)
+		c.retryFlags(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.Contains(arg, "-ginkgo.") && strings.HasPrefix(arg, "-") }))
 	}
 	sh.record(c)
+	if tool == GoTest { // it may write goldens for a later one
+		sh.step(line, append([]string{"go", "test"}, args...), c.Env)
+	}
 }

@@ -7,6 +7,7 @@ package ci
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,7 @@ const (
 	GoTest  Tool = iota + 1 // go test, gotestsum or ginkgo
 	Guard                   // guard, its action or its hook
 	Unknown                 // something that may run tests, but cannot be read
+	Floor                   // a check that coverage is at least so much
 )
 
 // When says on which occasions a command runs. A greater value runs more often.
@@ -63,6 +65,8 @@ type Command struct {
 	Path string
 	Line int
 	Text string
+	// Start is the line of the entry's own file that leads to it.
+	Start int
 
 	Args []string // what follows "go test" or "guard", expanded
 	Env  map[string]string
@@ -74,9 +78,44 @@ type Command struct {
 	// Exceptions are the conditions that an ordinary change meets, such as not being a draft.
 	Exceptions []string
 	Ignored    string // why a failure does not fail the entry, or ""
-	Changes    PathFilter
+	Changes    Changes
+	// Retries is how often a failure is tried again before it counts, and Retried says how.
+	Retries int
+	Retried string
+	// Summaries are the jobs that fail when it does, so that one of them can be
+	// the required check. Each is there with Always, or Sometimes if only a run could tell.
+	Summaries map[string]When
 
-	Flags Flags // of a GoTest
+	// Before and After are the entry's other steps.
+	Before, After []*Step
+	trail         *trail
+	position      int
+
+	Flags   Flags   // of a GoTest
+	Percent float64 // of a Floor, whose Args are what it covers and how it is written
+
+	// ID is all that is known of it, but for its steps, and where and how it is written.
+	ID string
+}
+
+// String shows all of a command.
+func (c *Command) String() string { return fmt.Sprint(*c) }
+
+// finish fills in what is known only once the whole entry is read.
+func (c *Command) finish() {
+	if c.trail != nil {
+		c.Before, c.After, c.trail = c.trail.steps[:c.position:c.position], c.trail.steps[c.position:], nil
+	}
+	c.ID = fmt.Sprintf("%q", []any{c.Tool, c.Action(), c.Entry, c.Args, c.Env, c.Dir, c.OS, c.When, c.Condition, c.Exceptions, c.Ignored, c.Changes.patterns()})
+	if c.Retries > 0 || len(c.Summaries) > 0 || c.Tool == Floor {
+		c.ID += fmt.Sprint(c.Retries, c.Summaries, c.Percent)
+	}
+}
+
+// Action returns the GitHub action that c is, without its version, or "".
+func (c *Command) Action() string {
+	name, ok := strings.CutPrefix(c.Text, "uses: ")
+	return unless(!ok, name)
 }
 
 // limit lowers how often c runs, for the given reason.
@@ -95,11 +134,11 @@ func (c *Command) ignore(reason string) { c.Ignored = cmp.Or(c.Ignored, reason) 
 
 // Runners is what Read found.
 type Runners struct {
-	Commands []Command
+	Commands []*Command     // shared, so never modified
 	Entries  map[Entry]bool // with or without commands
 }
 
 // Of returns the commands that run tool.
-func (r Runners) Of(tool Tool) []Command {
-	return slices.DeleteFunc(slices.Clone(r.Commands), func(c Command) bool { return c.Tool != tool })
+func (r Runners) Of(tool Tool) []*Command {
+	return slices.DeleteFunc(slices.Clone(r.Commands), func(c *Command) bool { return c.Tool != tool })
 }

@@ -40,7 +40,7 @@ func (sh *shell) condition(s *syntax.Stmt) string {
 			value = name
 		case "[", "test":
 			value = test(slices.DeleteFunc(sh.fields(c.Args[1:]), func(arg string) bool { return arg == "]" }))
-		case "grep", "git", "diff":
+		case "grep", "git", "diff", "jq":
 			value = unresolvedMark
 		}
 	}

@@ -1,11 +1,6 @@
 package ci
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
-)
+import "slices"
 
 // An event is a typical reason for a pipeline. Conditions are evaluated for each.
 type event struct {
@@ -45,22 +40,6 @@ func (o occasions) and(allows func(event) When) occasions {
 }
 
 func (o occasions) best() When { return slices.Max(o[:]) }
-
-// A PathFilter lists the globs of the files whose change starts a job. As on
-// GitHub, the last that matches decides, and "!" excludes. An empty filter always starts it.
-type PathFilter []string
-
-// Allows reports whether a change to the file at name starts the job.
-func (f PathFilter) Allows(name string) bool {
-	for _, pattern := range slices.Backward(f) {
-		pattern, excludes := strings.CutPrefix(pattern, "!")
-		// GitHub's ** crosses folders even within a part, as in **.go.
-		if doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(strings.ReplaceAll(pattern, "**", "**/*"), name) {
-			return !excludes
-		}
-	}
-	return len(f) == 0
-}
 
 func onlyIf(ok bool, when When) When {
 	if ok {

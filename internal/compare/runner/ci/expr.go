@@ -19,9 +19,7 @@ const routine = unresolvedMark + "routine›"
 type context func(name string) string
 
 // notGo matches what the expressions of GitHub and GitLab write differently from Go's.
-var notGo = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`'(?:[^']|'')*'|"[^"]*"|[=!]~\s*(?:/(?:\\.|[^/])*/i?)?|\$\{\w+\}|\$?[A-Za-z_][\w.*-]*`)
-})
+var notGo = LazyRegexp(`'(?:[^']|'')*'|"[^"]*"|[=!]~\s*(?:/(?:\\.|[^/])*/i?)?|\$\{\w+\}|\$?[A-Za-z_][\w.*-]*`)
 
 // evaluate returns the value of a GitHub or GitLab expression, with false as "false".
 func evaluate(source string, lookup context) string {
@@ -95,14 +93,21 @@ func (lookup context) eval(e ast.Expr) string {
 		return binary(e.Op, lookup.eval(e.X), lookup.eval(e.Y))
 	case *ast.CallExpr:
 		name := strings.ToLower(nameOf(e.Fun))
-		if result, ok := map[string]string{"always": "true", "success": "true", "failure": "false", "cancelled": "false", "hashfiles": routine}[name]; ok {
+		if result, ok := map[string]string{"always": "true", "cancelled": "false", "hashfiles": routine}[name]; ok {
 			return result
+		}
+		if name == "success" || name == "failure" {
+			return lookup(name + "()")
 		}
 		if test := map[string]func(string, string) bool{"contains": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix}[name]; test != nil && len(e.Args) == 2 {
 			return apply(test, lookup.eval(e.Args[0]), lookup.eval(e.Args[1]))
 		}
-		if name == "fromjson" && len(e.Args) == 1 {
+		// A list is its items with commas between them.
+		if len(e.Args) == 1 && (name == "fromjson" || name == "join" || name == "tojson" && strings.HasPrefix(nameOf(e.Args[0]), "needs")) {
 			return lookup.eval(e.Args[0])
+		}
+		if name == "join" && len(e.Args) == 2 {
+			return strings.ReplaceAll(lookup.eval(e.Args[0]), ",", lookup.eval(e.Args[1]))
 		}
 	}
 	return unresolvedMark

@@ -16,13 +16,14 @@ type files struct {
 	texts    map[string]string       // by path; a link's is its target
 	programs map[string]*syntax.File // by source; nil if it does not parse
 	matters  map[*syntax.File]bool   // see mayMatter
+	covers   map[string]bool         // by source; see isAboutCoverage
 	lines    map[string][]makeLine   // of Makefiles, by path
 	err      error
 }
 
 func newFiles(tree change.Tree) *files {
 	return &files{
-		tree: tree, folders: map[string][]change.Entry{}, texts: map[string]string{},
+		tree: tree, folders: map[string][]change.Entry{}, texts: map[string]string{}, covers: map[string]bool{},
 		programs: map[string]*syntax.File{}, matters: map[*syntax.File]bool{}, lines: map[string][]makeLine{},
 	}
 }

@@ -1,10 +1,14 @@
 package ci
 
 import (
+	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // Flags are the parts of a go test command that decide what it checks.
@@ -19,6 +23,8 @@ type Flags struct {
 	Idle string
 	// Own holds the flags that the tests define, as -update and -ginkgo.focus are.
 	Own map[string]string
+	// Rest holds go test's other flags that may bear on a result, as -count and -ldflags do.
+	Rest map[string]string
 	// Unresolved lists the words that may be any flag or package.
 	Unresolved []string
 
@@ -35,48 +41,50 @@ type Packages struct {
 	Except   []string // regular expressions for import paths
 }
 
-var (
-	valueFlags = strings.Fields(`C asmflags bench benchtime blockprofile blockprofilerate buildmode compiler count covermode coverpkg
-		coverprofile cpu cpuprofile exec fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix ldflags list memprofile
-		memprofilerate mod modfile mutexprofile mutexprofilefraction o outputdir overlay p parallel pgo pkgdir run shuffle skip tags
-		timeout toolexec trace vet`)
-	switchFlags = strings.Fields("a args artifacts asan benchmem buildvcs c cover failfast fullpath json linkshared modcacherw msan n race short trimpath v work x")
-)
+// settledFlags have a field of their own, or change only what is reported and how long a test may take.
+var settledFlags = strings.Fields(`C a args asan artifacts benchmem buildvcs c cover covermode coverpkg failfast fullpath fuzz json list
+	modcacherw msan n outputdir race run short skip tags timeout trace v work x`)
 
 // ParseFlags reads the arguments of go test, after those in GOFLAGS.
 func ParseFlags(args []string, env map[string]string) Flags {
 	f := Flags{Own: map[string]string{}}
 	known := map[string]string{}
-	args = append(strings.Fields(env["GOFLAGS"]), args...)
-	packagesOver := false // go test takes none after a flag that it does not know
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		name, value, joined := strings.Cut(strings.TrimPrefix(strings.TrimLeft(arg, "-"), "test."), "=")
-		switch isKnown := slices.Contains(valueFlags, name) || slices.Contains(switchFlags, name); {
-		case arg == "" || arg == "--":
-		case IsUnresolved(arg) && (arg[0] != '-' || IsUnresolved(name)):
-			f.Unresolved = append(f.Unresolved, arg)
-		case arg[0] != '-':
-			if !packagesOver || len(f.patterns) == 0 && strings.HasPrefix(arg, ".") {
-				f.patterns = append(f.patterns, strings.Fields(arg)...)
-			}
-		default:
-			takesValue := slices.Contains(valueFlags, name) || !isKnown && i+1 < len(args) && strings.IndexAny(args[i+1], "-.") != 0
-			if !joined && takesValue && i+1 < len(args) {
-				i++
-				value = args[i]
-			} else if !joined {
-				value = "true"
-			}
-			if packagesOver = packagesOver || !isKnown || name == "args"; isKnown {
-				known[name] = value
-			} else {
-				f.Own[name] = value
+	for _, words := range [][]string{strings.Fields(env["GOFLAGS"]), args} {
+		line := gotool.Parse(f.withoutUnresolved(words))
+		f.patterns = strings.Fields(strings.Join(line.Packages, " "))
+		for _, arg := range line.Args {
+			switch {
+			case arg.Effect != gotool.Unknown:
+				known[arg.Name] = arg.Value
+			case arg.Name != "":
+				f.Own[arg.Name] = arg.Value
+			default: // plain words, and all after them, go to the tests
+				known["-"] = strings.Join(arg.Words, " ")
 			}
 		}
 	}
 	f.setKnown(known)
+	maps.DeleteFunc(known, func(name, _ string) bool {
+		return slices.Contains(settledFlags, name) || strings.Contains(name, "profile")
+	})
+	f.Rest = known
 	return f
+}
+
+// withoutUnresolved sets aside the words that may be any flag or package. One that is a flag's value stays.
+func (f *Flags) withoutUnresolved(words []string) (kept []string) {
+	isValue := false
+	for _, word := range words {
+		name, _, joined := gotool.SplitFlag(word)
+		if IsUnresolved(cmp.Or(name, word)) && !isValue {
+			f.Unresolved = append(f.Unresolved, word)
+		} else if word != "" || isValue {
+			kept = append(kept, word)
+		}
+		spec := gotool.Lookup(name)
+		isValue = name != "" && !joined && !IsUnresolved(name) && (spec.TakesValue || spec.Effect == gotool.Unknown && name != "args")
+	}
+	return kept
 }
 
 func (f *Flags) setKnown(known map[string]string) {

@@ -69,10 +69,12 @@ func likely(dir string) string {
 }
 
 // AtRoot returns a test command as it is if its folder, where that is not known, is the repository's root.
-func (c Command) AtRoot() Command {
+func (c *Command) AtRoot() *Command {
 	if dir := likely(c.Dir); dir != c.Dir {
-		c.Dir, c.Flags = dir, ParseFlags(c.Args, c.Env)
-		c.Flags.resolvePackages(dir)
+		rooted := *c
+		rooted.Dir, rooted.Flags = dir, ParseFlags(c.Args, c.Env)
+		rooted.Flags.resolvePackages(dir)
+		return &rooted
 	}
 	return c
 }

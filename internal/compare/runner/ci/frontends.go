@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // gotestsumArgs returns the arguments that gotestsum gives to go test.
@@ -44,7 +46,7 @@ func ginkgoArgs(args []string) ([]string, bool) {
 		isFilter := slices.Contains(strings.Fields("focus skip focus-file skip-file label-filter"), name)
 		isPackageFilter := name == "skip-package" || name == "skipPackage"
 		isFlag := strings.HasPrefix(args[i], "-")
-		if isFlag && !joined && i+1 < len(args) && (isFilter || isPackageFilter || slices.Contains(valueFlags, name) || slices.Contains(ginkgoValueFlags, name)) && name != "p" && name != "trace" {
+		if isFlag && !joined && i+1 < len(args) && (isFilter || isPackageFilter || gotool.Lookup(name).TakesValue || slices.Contains(ginkgoValueFlags, name)) && name != "p" && name != "trace" {
 			i++
 			value = args[i]
 		}

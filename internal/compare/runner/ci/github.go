@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A workflowScope is what a workflow, a job or an action passes on to its steps.
@@ -20,6 +18,8 @@ type workflowScope struct {
 	matrix    *node
 	defaults  *node
 	depth     int
+	siblings  *node // the workflow's jobs
+	steps     *node // of the job or action
 }
 
 func (r *reader) githubWorkflow(name string) {
@@ -29,7 +29,7 @@ func (r *reader) githubWorkflow(name string) {
 	s.at = Command{Entry: Entry{Job, name, ""}, Dir: ".", When: Always}
 	s.at.limit(s.occasions.best(), "on: "+strings.Join(triggerNames(on), ", "))
 	filtered := cmp.Or(on.get("pull_request"), on.get("pull_request_target"), on.get("push"))
-	s.at.Changes = filterOf(filtered, "paths")
+	s.at.Changes = s.at.Changes.and(filterOf(filtered, "paths"))
 	s.inputs = s.withInputs(on.get("workflow_dispatch", "inputs"), nil)
 	s.jobs(workflow)
 }
@@ -38,34 +38,42 @@ func (s workflowScope) jobs(workflow *node) {
 	s.env = map[string]string{"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": root, "GITHUB_ENV": "GITHUB_ENV"}
 	s.setEnv(workflow)
 	jobs := workflow.get("jobs")
+	s.siblings = jobs
 	for _, name := range jobs.keys() {
-		job, s := jobs.get(name), s
-		if s.depth == 0 {
-			s.at.Entry = s.enter(Job, s.at.Entry.Path, name).Entry
+		job, s, first := jobs.get(name), s, len(s.commands)
+		if s.depth == 0 && job != nil {
+			s.at.Entry, s.at.Start = s.enter(Job, s.at.Entry.Path, name).Entry, job.line
 		}
+		outer := s
 		s.defaults = overlay(workflow.get("defaults", "run"), job.get("defaults", "run"))
-		s.needs(jobs, job, 0)
+		s.needs(job, map[string]bool{})
 		for _, s.matrix = range matrixOf(job.get("strategy", "matrix")) {
 			s.job(job)
+		}
+		if first < len(s.commands) && s.trial == nil {
+			outer.addSummaries(name, first)
 		}
 	}
 }
 
 // needs applies the conditions of the jobs that a job waits for: it is skipped with them.
-func (s *workflowScope) needs(jobs, job *node, depth int) {
-	if condition := job.get("if").text(); strings.Contains(condition, "always()") || strings.Contains(condition, "cancelled()") || depth > maxDepth || !s.spend() {
+func (s *workflowScope) needs(job *node, seen map[string]bool) {
+	if outlivesFailure(job) {
 		return
 	}
 	for _, name := range job.get("needs").texts() {
-		s.condition(jobs.get(name))
-		s.needs(jobs, jobs.get(name), depth+1)
+		if !seen[name] && s.spend() {
+			seen[name] = true
+			s.condition(s.siblings.get(name))
+			s.needs(s.siblings.get(name), seen)
+		}
 	}
 }
 
 func (s workflowScope) job(job *node) {
 	s.env = maps.Clone(s.env)
 	s.setEnv(job)
-	s.at.OS, s.checkout = "linux", ""
+	s.at.OS, s.checkout, s.trail, s.steps = "linux", "", new(trail), job.get("steps")
 	machine := strings.Join(job.get("runs-on").texts(), " ")
 	if machine = s.expand(machine); IsUnresolved(machine) {
 		machine = s.matrix.get("os").text()
@@ -76,6 +84,12 @@ func (s workflowScope) job(job *node) {
 		}
 	}
 	s.condition(job)
+	s.trial.startJob()
+	s.addSettings(s.at, "runs-on:", job.get("runs-on"), s.expand)
+	s.addSettings(s.at, "image:", job.get("container"), s.expand)
+	for _, name := range job.get("services").keys() {
+		s.addSettings(s.at, "service:", job.get("services", name), s.expand)
+	}
 	s.uses(job)
 	for _, step := range job.get("steps").items() {
 		s.step(step)
@@ -86,6 +100,7 @@ func (s workflowScope) job(job *node) {
 func (s *workflowScope) condition(n *node) {
 	if source := strings.TrimSpace(n.get("if").text()); source != "" {
 		bare := strings.TrimSuffix(strings.TrimPrefix(source, "${{"), "}}")
+		s.at.Changes = s.at.Changes.and(s.changesThatSatisfy(bare)...)
 		isRoutine := false
 		s.occasions = s.occasions.and(func(e event) When {
 			value := evaluate(bare, s.context(e))
@@ -105,7 +120,11 @@ func (s workflowScope) step(step *node) {
 	shared := s.env
 	s.env = maps.Clone(shared)
 	s.setEnv(step)
+	if s.depth == 0 && step != nil {
+		s.at.Start = step.line
+	}
 	s.condition(step)
+	s.retryAction(step)
 	s.uses(step)
 	// Actions that retry or wrap a command take it as an input.
 	script := cmp.Or(step.get("run"), step.get("with", "run"), step.get("with", "command"))
@@ -123,6 +142,9 @@ func (s workflowScope) step(step *node) {
 		sh.set(strings.Fields(program)[1:])
 	} else {
 		sh.pipefail = program != "" && program != "sh" || program == "" && s.at.OS == "windows"
+	}
+	if program := setting("shell"); program != "" && !isShell(strings.Fields(program + " sh")[0]) {
+		s.addStep(s.at, []string{"shell:", program}, nil)
 	}
 	sh.run(s.expand(script.text()))
 }
@@ -143,6 +165,7 @@ func (s *workflowScope) uses(n *node) {
 	at.Path, at.Line, at.Text = target.path, target.line, "uses: "+name
 	switch local, _ := below(s.checkout, path.Clean(name)); {
 	case name == "actions/checkout":
+		s.actionStep(at, name, n.get("with"))
 		// Of several checkouts of this repository, the one without a ref holds the change.
 		repository, dir := s.expand(n.get("with", "repository").text()), s.expand(n.get("with", "path").text())
 		if (repository == "" || strings.Contains(repository, "github.")) && (s.checkout == "" || n.get("with", "ref") == nil) {
@@ -154,7 +177,10 @@ func (s *workflowScope) uses(n *node) {
 	case strings.HasPrefix(name, "./"):
 		action := cmp.Or(s.document(path.Join(local, "action.yml")), s.document(path.Join(local, "action.yaml")))
 		called.inputs, called.defaults = s.withInputs(action.get("inputs"), n.get("with")), nil
-		called.env["GITHUB_ACTION_PATH"] = path.Join(root, local)
+		called.env["GITHUB_ACTION_PATH"], called.steps = path.Join(root, local), action.get("runs", "steps")
+		if called.steps == nil {
+			s.actionStep(at, name, n.get("with"))
+		}
 		for _, step := range action.get("runs", "steps").items() {
 			called.step(step)
 		}
@@ -170,7 +196,24 @@ func (s *workflowScope) uses(n *node) {
 		s.record(at)
 	case mentionsTests(name) && !strings.Contains(name, "report") && !strings.Contains(name, "result"):
 		s.testAction(at, name, n.get("with"))
+	default:
+		s.actionStep(at, name, n.get("with"))
 	}
+}
+
+// actionStep records an action that is not followed, with its inputs but for versions and caches.
+func (s workflowScope) actionStep(at Command, name string, inputs *node) {
+	words := []string{"uses:", name}
+	for _, key := range inputs.keys() {
+		isChore := strings.Contains(key, "version") || strings.Contains(key, "cache") || key == "check-latest" || key == "persist-credentials"
+		isFollowed := key == "run" || key == "command" || name == "actions/checkout" && key == "path"
+		if !isChore && !isFollowed {
+			words = append(words, key+"="+s.expand(inputs.get(key).String()))
+		}
+	}
+	s.tryAction(at, name, inputs)
+	s.floorsOfAction(at, name, inputs)
+	s.addStep(at, words, nil)
 }
 
 // testAction records another repository's action. It is read only if it is named after go test, and is given that command's arguments.
@@ -184,12 +227,14 @@ func (s workflowScope) testAction(at Command, name string, inputs *node) {
 	if len(words) == 0 || !strings.Contains(strings.ReplaceAll(name, "-", ""), "gotest") {
 		at.Tool, at.Args = Unknown, []string{name}
 		s.record(at)
+		s.actionStep(at, name, inputs)
 		return
 	}
 	for i, word := range words {
 		words[i] = strings.NewReplacer(`"`, "", "'", "").Replace(word)
 	}
 	if slices.Contains(words, "--") {
+		at.retryFlags(words[:slices.Index(words, "--")])
 		words = gotestsumArgs(words)
 	}
 	s.newShell(at).emit(GoTest, at.Text+" "+strings.Join(words, " "), 1, words, s.env)
@@ -209,7 +254,7 @@ func (s workflowScope) setEnv(n *node) {
 	}
 }
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\$\{\{.*?\}\}`) })
+var placeholder = LazyRegexp(`(?s)\$\{\{.*?\}\}`)
 
 // expand fills in each ${{ }}, for the event on which the step runs most often.
 func (s workflowScope) expand(text string) string {
@@ -241,6 +286,9 @@ func (s workflowScope) context(e event) context {
 	}
 	return func(name string) string {
 		scope, key, _ := strings.Cut(strings.Replace(name, "github.event.inputs.", "inputs.", 1), ".")
+		if value, ok := s.trial.value(name); ok {
+			return value
+		}
 		switch value, isSet := s.env[key]; {
 		case scope == "matrix" && s.matrix.text() == "":
 			return fillTemplates(s.matrix.get(strings.Split(key, ".")...).text())
@@ -252,6 +300,7 @@ func (s workflowScope) context(e event) context {
 			return routine
 		}
 		return cmp.Or(map[string]string{
+			"success()": "true", "failure()": "false",
 			"github.event_name": e.github, "github.ref": ref, "github.ref_name": path.Base(ref),
 			"github.workspace": root, "github.action_path": s.env["GITHUB_ACTION_PATH"],
 			"runner.os": map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}[s.at.OS],

@@ -60,6 +60,9 @@ func (p pipeline) jobs(parent *Command, depth int) {
 		}
 		job := p.extend(p.config.get(name), 0)
 		at := p.enter(Job, p.file, name)
+		if own := p.config.get(name); own != nil && own.path == p.file {
+			at.Start = own.line
+		}
 		if parent != nil {
 			at = *parent
 		}
@@ -123,6 +126,13 @@ func (p pipeline) job(at Command, job, variables *node, depth int) {
 		p.jobs(&at, depth+1)
 		return
 	}
+	setting := func(key string) *node { return cmp.Or(job.get(key), p.config.get("default", key), p.config.get(key)) }
+	expand := func(text string) string { return os.Expand(text, func(name string) string { return valueOf(name, 0) }) }
+	p.trail = new(trail)
+	p.addSettings(at, "image:", setting("image"), expand)
+	for _, service := range p.items(setting("services"), 0) {
+		p.addSettings(at, "service:", service, expand)
+	}
 	sh := p.newShell(at)
 	sh.export(env)
 	sh.errexit, sh.pipefail = true, true
@@ -130,7 +140,7 @@ func (p pipeline) job(at Command, job, variables *node, depth int) {
 		if key == "after_script" {
 			sh.at.ignore("after_script")
 		}
-		for _, line := range p.items(cmp.Or(job.get(key), p.config.get("default", key), p.config.get(key)), 0) {
+		for _, line := range p.items(setting(key), 0) {
 			sh.at.Path, sh.at.Line = line.path, line.line
 			sh.run(line.text())
 		}

@@ -32,7 +32,8 @@ func (p pipeline) schedule(at *Command, job *node, env map[string]string) {
 	}
 	at.limit(best, strings.Join(conditions, "; "))
 	changes := cmp.Or(deciding.get("changes", "paths"), deciding.get("changes"), job.get("only", "changes"))
-	at.Changes = changes.texts()
+	at.Changes = at.Changes.and(changes.texts())
+	at.retryJob(cmp.Or(job.get("retry"), p.config.get("default", "retry")))
 	allowed := cmp.Or(deciding.get("allow_failure"), job.get("allow_failure"))
 	if codes := allowed.get("exit_codes").texts(); slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(allowed.text())) || slices.Contains(codes, "1") || slices.Contains(codes, "2") {
 		at.ignore("allow_failure")

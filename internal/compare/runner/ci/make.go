@@ -1,6 +1,8 @@
 package ci
 
 import (
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -8,15 +10,32 @@ import (
 
 // makeTargets reads each target of a Makefile as an entry.
 func (r *reader) makeTargets(name string) {
-	m := r.newMakefile(path.Dir(name), nil)
-	m.read(name, 0)
+	m := r.makefile(path.Dir(name), name, nil, nil, nil)
 	for _, target := range m.targets {
 		if isGoal(target) {
 			at := r.enter(Local, name, target)
-			at.Dir = m.dir
-			m.build(r.newShell(at), target, map[string]bool{})
+			at.Dir, at.Start = m.dir, m.rules[target].at.line
+			m.start(r.newShell(at), []string{target}, false)
 		}
 	}
+}
+
+// makefile reads the file at name as make does when it is given these variables and goals.
+func (r *reader) makefile(dir, name string, env map[string]string, assignments, goals []string) *makefile {
+	key := fmt.Sprintf("%q", []any{dir, name, env, assignments})
+	if m := r.makefiles[key]; m != nil && !m.readsGoals {
+		return m
+	}
+	m := r.newMakefile(dir, env)
+	for _, assignment := range assignments {
+		name, value, _ := strings.Cut(assignment, "=")
+		m.vars[name] = makeVariable{value: value, fixed: true, exported: true}
+	}
+	m.vars["MAKECMDGOALS"] = makeVariable{value: strings.Join(goals, " ")}
+	m.read(name, 0)
+	m.index()
+	r.makefiles[key] = m
+	return m
 }
 
 func isGoal(target string) bool { return target[0] != '.' && !strings.Contains(target, "%") }
@@ -25,6 +44,7 @@ func isGoal(target string) bool { return target[0] != '.' && !strings.Contains(t
 func (sh *shell) make(in invocation) {
 	parent, names := sh.nested(in), makefileNames
 	var goals, assignments []string
+	always := false
 	for args := in.args[1:]; len(args) > 0; args = args[1:] {
 		option, value, joined := strings.Cut(args[0], "=")
 		if !joined && len(args) > 1 && slices.Contains([]string{"-C", "-f", "--directory", "--file"}, option) {
@@ -37,8 +57,10 @@ func (sh *shell) make(in invocation) {
 			names = []string{value}
 		case option == "-i" || option == "--ignore-errors":
 			parent.at.ignore("make " + option)
-		case option == "-n" || option == "--dry-run" || option == "--just-print":
+		case slices.Contains([]string{"-n", "--dry-run", "--just-print", "-t", "--touch"}, option):
 			parent.at.limit(Never, "make "+option)
+		case option == "-B" || option == "--always-make":
+			always = true
 		case strings.HasPrefix(option, "-") || strings.Trim(option, "0123456789") == "":
 		case joined:
 			assignments = append(assignments, args[0])
@@ -46,46 +68,109 @@ func (sh *shell) make(in invocation) {
 			goals = append(goals, option)
 		}
 	}
-	m := sh.newMakefile(sh.home(parent.at.Dir), in.env)
-	for _, assignment := range assignments {
-		name, value, _ := strings.Cut(assignment, "=")
-		m.vars[name] = makeVariable{value: value, fixed: true, exported: true}
+	dir := sh.home(parent.at.Dir)
+	i := slices.IndexFunc(names, func(name string) bool { return sh.find(resolve(dir, name)).Exists() })
+	unfollowed := goals
+	if i >= 0 && parent.depth <= maxDepth {
+		unfollowed = sh.makefile(dir, resolve(dir, names[i]), in.env, assignments, goals).start(parent, goals, always)
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return sh.find(resolve(m.dir, name)).Exists() }); i >= 0 && parent.depth <= maxDepth {
-		m.read(resolve(m.dir, names[i]), 0)
+	if slices.ContainsFunc(unfollowed, mentionsTests) || parent.depth > maxDepth {
+		sh.emit(Unknown, in.text, in.line, in.args, nil)
 	}
+	if i < 0 || len(unfollowed) > 0 {
+		sh.other(in)
+	}
+}
+
+// A makeRun is one call of make.
+type makeRun struct {
+	parent *shell
+	done   map[string]bool
+	always bool // -B
+}
+
+// start builds the goals, or the default one, and returns those that have no rule.
+func (m *makefile) start(parent *shell, goals []string, always bool) (unknown []string) {
 	if len(goals) == 0 {
 		goals = strings.Fields(m.reference(".DEFAULT_GOAL", 0))
 	}
 	if i := slices.IndexFunc(m.targets, isGoal); len(goals) == 0 && i >= 0 {
 		goals = m.targets[i : i+1]
 	}
-	done := map[string]bool{}
+	for _, line := range m.unread {
+		at := parent.at
+		at.Path, at.Line = line.path, line.line
+		m.addStep(at, strings.Fields(line.text), nil)
+	}
+	run := makeRun{parent, map[string]bool{}, always}
 	for _, goal := range goals {
-		if !m.build(parent, goal, done) && mentionsTests(goal) {
-			sh.emit(Unknown, in.text, in.line, in.args, nil)
+		if !m.build(run, goal, 0) {
+			unknown = append(unknown, goal)
 		}
 	}
+	return unknown
 }
 
 // build runs a target's prerequisites and recipe, and reports whether it has a rule.
-func (m *makefile) build(parent *shell, target string, done map[string]bool) bool {
+func (m *makefile) build(run makeRun, target string, level int) bool {
 	rule, stem := m.ruleFor(target)
-	if rule == nil || done[target] || !m.spend() {
+	if rule == nil || run.done[target] || !m.spend() {
 		return rule != nil
 	}
-	done[target] = true
-	m = m.with(map[string]string{"@": target, "*": stem})
-	for _, assignment := range rule.assignments {
-		m.assign(assignment)
+	run.done[target] = true
+	parent := *run.parent
+	if entry := parent.at.Entry; level > maxLevels && entry.Kind == Local && entry.Name != "" && isGoal(target) {
+		// Its own entry shows what it runs. To go on would cost the square of a chain's length.
+		parent.at.Path, parent.at.Line = rule.at.path, rule.at.line
+		parent.emit(Unknown, "make "+target, 1, []string{"make", target}, nil)
+		return true
 	}
+	if len(rule.assignments) > 0 {
+		m = m.with(nil)
+		m.vars = maps.Clone(m.vars)
+		for _, assignment := range rule.assignments {
+			m.assign(assignment)
+		}
+		m.exported = m.exportedNames()
+	}
+	var prerequisites []string
 	for _, prerequisite := range rule.prerequisites {
-		m.build(parent, strings.Replace(prerequisite, "%", stem, 1), done)
+		prerequisites = append(prerequisites, strings.Replace(prerequisite, "%", stem, 1))
+		m.build(run, prerequisites[len(prerequisites)-1], level+1)
 	}
 	if len(rule.recipe) > 0 {
-		m.runRecipe(parent, target, rule.recipe)
+		if !run.always {
+			m.skipIfUpToDate(&parent.at, target, rule, prerequisites)
+		}
+		m.with(map[string]string{"@": target, "*": stem}).runRecipe(&parent, target, rule.recipe)
 	}
 	return true
+}
+
+// skipIfUpToDate limits a recipe whose target is in the repository. Make runs
+// that only if a prerequisite is remade, or is newer, which in a fresh checkout is luck.
+func (m *makefile) skipIfUpToDate(at *Command, target string, rule *makeRule, prerequisites []string) {
+	isMade := func(name string) bool {
+		isPhony := m.phony[name] || m.phony["*"] && !strings.Contains(name, "/")
+		return isPhony || !m.find(resolve(m.dir, name)).Exists()
+	}
+	if i := slices.Index(prerequisites, "|"); i >= 0 { // the rest only give an order
+		prerequisites = prerequisites[:i]
+	}
+	isForced := slices.ContainsFunc(prerequisites, func(name string) bool {
+		rule, _ := m.ruleFor(name)
+		return (rule != nil || m.phony[name]) && isMade(name)
+	})
+	why := resolve(m.dir, target) + " exists and is not .PHONY, so make "
+	switch {
+	case isForced, isMade(target), rule.doubleColon && len(prerequisites) == 0:
+	case m.mayBePhony:
+		at.except(target + " is .PHONY")
+	case len(prerequisites) > 0:
+		at.limit(Sometimes, why+"may find it up to date")
+	default:
+		at.limit(Never, why+"finds it up to date")
+	}
 }
 
 // ruleFor returns a target's own rule or, if that has no recipe, a pattern rule and the stem that it matched.
@@ -94,9 +179,9 @@ func (m *makefile) ruleFor(target string) (*makeRule, string) {
 	if own != nil && len(own.recipe)+len(own.prerequisites) > 0 {
 		return own, ""
 	}
-	for _, pattern := range m.targets {
-		prefix, suffix, isPattern := strings.Cut(pattern, "%")
-		if !isPattern || len(target) <= len(prefix)+len(suffix) || !strings.HasPrefix(target, prefix) || !strings.HasSuffix(target, suffix) {
+	for _, pattern := range m.patterns {
+		prefix, suffix, _ := strings.Cut(pattern, "%")
+		if len(target) <= len(prefix)+len(suffix) || !strings.HasPrefix(target, prefix) || !strings.HasSuffix(target, suffix) {
 			continue
 		}
 		stem := target[len(prefix) : len(target)-len(suffix)]
@@ -111,10 +196,8 @@ func (m *makefile) ruleFor(target string) (*makeRule, string) {
 
 func (m *makefile) runRecipe(parent *shell, target string, recipe []makeLine) {
 	env := map[string]string{}
-	for name, v := range m.vars {
-		if v.exported || m.rules[".EXPORT_ALL_VARIABLES"] != nil {
-			env[name] = m.reference(name, 0)
-		}
+	for _, name := range m.exported {
+		env[name] = m.reference(name, 0)
 	}
 	var lines []makeLine
 	for _, line := range recipe {

@@ -14,7 +14,35 @@ type makefile struct {
 	dir     string
 	vars    map[string]makeVariable
 	rules   map[string]*makeRule
-	targets []string // in the order written
+	targets []string          // in the order written
+	local   map[string]string // automatic variables, and the arguments of call and foreach
+	unread  []makeLine        // those whose effect only make could tell
+
+	readsGoals bool // so what it says depends on them
+
+	// What index gathers, so that a target costs no search of all others.
+	patterns, exported []string
+	phony              map[string]bool
+	mayBePhony         bool // part of the list is computed
+}
+
+func (m *makefile) index() {
+	m.patterns = slices.DeleteFunc(slices.Clone(m.targets), func(target string) bool { return !strings.Contains(target, "%") })
+	m.exported, m.phony = m.exportedNames(), map[string]bool{}
+	if rule := m.rules[".PHONY"]; rule != nil {
+		for _, name := range rule.prerequisites {
+			m.phony[name], m.mayBePhony = true, m.mayBePhony || IsUnresolved(name) || strings.Contains(name, "$(")
+		}
+	}
+}
+
+func (m *makefile) exportedNames() (names []string) {
+	for name, v := range m.vars {
+		if name != "MAKECMDGOALS" && (v.exported || m.rules[".EXPORT_ALL_VARIABLES"] != nil) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 type makeVariable struct {
@@ -25,6 +53,8 @@ type makeVariable struct {
 }
 
 type makeRule struct {
+	at            makeLine // its first
+	doubleColon   bool
 	prerequisites []string
 	assignments   []string // specific to the target
 	recipe        []makeLine
@@ -70,9 +100,11 @@ func logicalLines(name, text string) []makeLine {
 type conditional struct{ active, taken bool }
 
 func (m *makefile) read(name string, depth int) {
-	if text, _ := m.text(name); m.lines[name] == nil {
+	text, _ := m.text(name)
+	if m.lines[name] == nil {
 		m.lines[name] = logicalLines(name, text)
 	}
+	m.readsGoals = m.readsGoals || strings.Contains(text, "MAKECMDGOALS")
 	var open []conditional
 	var current []*makeRule // those that a recipe line belongs to
 	fresh := false          // no recipe line has followed them yet
@@ -101,6 +133,9 @@ func (m *makefile) read(name string, depth int) {
 		case strings.HasPrefix(word, "if") && slices.Contains([]string{"eq", "neq", "def", "ndef"}, word[2:]):
 			holds := m.holds(word, rest)
 			open = append(open, conditional{holds, holds})
+			if operands := m.expand(rest, 0); IsUnresolved(operands) || strings.Contains(operands, "$(") {
+				m.unread = append(m.unread, makeLine{name, line.line, word + " " + operands})
+			}
 		case word == "else" && len(open) > 0:
 			top := &open[len(open)-1]
 			word, rest, _ = strings.Cut(strings.TrimSpace(rest), " ")
@@ -116,7 +151,7 @@ func (m *makefile) read(name string, depth int) {
 			if active {
 				m.vars[strings.Trim(rest, " :=")] = makeVariable{value: strings.Join(body, "\n")}
 			}
-		case !active || code == "":
+		case !active || code == "" || code == "endef":
 		case word == "include" || word == "-include" || word == "sinclude":
 			for _, pattern := range strings.Fields(m.expand(rest, 0)) {
 				for _, included := range m.glob(resolve(m.dir, pattern)) {
@@ -129,7 +164,11 @@ func (m *makefile) read(name string, depth int) {
 			current = nil
 		default:
 			var recipe string
-			current, recipe = m.addRule(code)
+			if current, recipe = m.addRule(makeLine{name, line.line, code}); current == nil { // $(eval ...), for one
+				if text := strings.TrimSpace(m.expand(code, 0)); text != "" {
+					m.unread = append(m.unread, makeLine{name, line.line, text})
+				}
+			}
 			if fresh = !strings.Contains(code, "::"); recipe != "" {
 				addRecipe(makeLine{name, line.line, recipe})
 			}
@@ -183,15 +222,15 @@ func (m *makefile) assign(code string) bool {
 }
 
 // addRule reads "targets: prerequisites; recipe" or "targets: VAR = value".
-func (m *makefile) addRule(code string) (rules []*makeRule, recipe string) {
-	parts := splitOutside(code, ':')
+func (m *makefile) addRule(line makeLine) (rules []*makeRule, recipe string) {
+	parts := splitOutside(line.text, ':')
 	if len(parts) < 2 {
 		return nil, ""
 	}
 	rest, recipe, _ := strings.Cut(strings.TrimLeft(strings.Join(parts[1:], ":"), ": \t"), ";")
 	for _, target := range strings.Fields(m.expand(parts[0], 0)) {
 		if m.rules[target] == nil {
-			m.rules[target], m.targets = &makeRule{}, append(m.targets, target)
+			m.rules[target], m.targets = &makeRule{at: line, doubleColon: len(parts) > 2 && parts[1] == ""}, append(m.targets, target)
 		}
 		rule := m.rules[target]
 		if rules = append(rules, rule); len(splitOutside(rest, '=')) > 1 {

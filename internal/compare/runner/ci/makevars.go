@@ -45,6 +45,8 @@ func (m *makefile) reference(text string, depth int) string {
 		name = m.expand(name, depth)
 		if variable, change, ok := strings.Cut(name, ":"); ok {
 			return unresolved(m.reference(variable, depth+1) + change)
+		} else if value, ok := m.local[name]; ok {
+			return value
 		} else if v := m.vars[name]; v.expanded {
 			return v.value
 		}
@@ -94,9 +96,8 @@ func (m *makefile) reference(text string, depth int) string {
 // with returns a copy of m that has further variables.
 func (m *makefile) with(values map[string]string) *makefile {
 	scoped := *m
-	scoped.vars = maps.Clone(m.vars)
-	for name, value := range values {
-		scoped.vars[name] = makeVariable{value: value, expanded: true}
-	}
+	scoped.local = map[string]string{}
+	maps.Copy(scoped.local, m.local)
+	maps.Copy(scoped.local, values)
 	return &scoped
 }

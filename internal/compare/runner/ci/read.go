@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/git/change"
@@ -13,10 +14,13 @@ import (
 // Limits, far above real use, that keep a file that calls or expands itself from costing much.
 const (
 	maxDepth        = 16      // calls, includes and nested variables
-	maxSteps        = 500_000 // statements, YAML nodes and expansions, in all
+	maxSteps        = 500_000 // statements, YAML nodes and expansions, from one file's entries
+	maxTotalSteps   = 10 * maxSteps
 	maxValue        = 1 << 16 // bytes in one variable
 	maxScript       = 1 << 18 // bytes in one script, since the parser does not limit its own depth
 	maxNesting      = 300     // two or three for each level of a script
+	maxLevels       = 8       // of prerequisites below a target that a person starts; each is an entry too
+	commandSteps    = 10      // what a command that is recorded counts for, since it is kept
 	maxCombinations = 256     // of a matrix, as on GitHub
 )
 
@@ -31,33 +35,56 @@ func Read(tree change.Tree, folders ...string) (Runners, error) {
 
 // A reading is what one file's entries run, with all that this rests on.
 type reading struct {
-	commands []Command
-	entries  map[Entry]bool
-	steps    int
-	sought   map[string]change.Entry // the files that were looked for; the zero Entry if absent
-	globbed  map[string][]string     // the files that each pattern matched
+	found   []*Command
+	entries map[Entry]bool
+	steps   int
+	sought  map[string]change.Entry // the files that were looked for; the zero Entry if absent
+	globbed map[string][]string     // the files that each pattern matched
 }
 
 // A reader makes one reading. It reads nothing after the first error.
 type reader struct {
 	*files
 	reading
+	commands  []Command // as recorded
 	documents map[string]*node
-	recorded  map[string]bool
+	makefiles map[string]*makefile // as read, by all that make was given
+	trail     *trail
+	trial     *trial // set while asking whether a job fails
 	nesting   int
 	checkout  string // the folder in which the job being read has the repository, if not its workspace
 }
 
 func readFile(f *files, name string) *reading {
 	r := &reader{
-		files: f, documents: map[string]*node{}, recorded: map[string]bool{},
+		files: f, documents: map[string]*node{}, makefiles: map[string]*makefile{}, trail: new(trail),
 		reading: reading{entries: map[Entry]bool{}, sought: map[string]change.Entry{}, globbed: map[string][]string{}},
 	}
 	if text, ok := r.text(name); ok {
 		r.readEntries(name, text)
 	}
 	done := r.reading // a copy, which keeps no file in memory
+	done.found = distinct(r.commands)
 	return &done
+}
+
+// distinct finishes the commands, and drops those that a matrix or a loop only repeats.
+func distinct(commands []Command) (kept []*Command) {
+	alike := map[string][]int{}
+	for _, c := range commands {
+		c.finish()
+		key := fmt.Sprint(c.ID, c.Path, c.Line)
+		if !slices.ContainsFunc(alike[key], func(i int) bool { return SameSteps(kept[i], &c) }) {
+			alike[key], kept = append(alike[key], len(kept)), append(kept, &c)
+		}
+	}
+	return kept
+}
+
+// SameSteps reports whether two commands have the same steps around them.
+func SameSteps(a, b *Command) bool {
+	same := func(x, y *Step) bool { return x.Key == y.Key }
+	return slices.EqualFunc(a.Before, b.Before, same) && slices.EqualFunc(a.After, b.After, same)
 }
 
 func (r *reader) readEntries(name, text string) {
@@ -74,11 +101,13 @@ func (r *reader) readEntries(name, text string) {
 		r.commandList(Hook, name)
 	case hookScript:
 		r.newShell(r.enter(Hook, name, "")).runFile(name, nil)
+	case coverageSettings:
+		r.coverageSettings(r.enter(Job, name, ""), name)
 	case makeFile:
 		r.makeTargets(name)
 	case shellScript:
 		// Most scripts have no word of tests, and are not worth parsing unless something calls them.
-		if at := r.enter(Local, name, ""); mentionsTests(text) || strings.Contains(text, "guard") {
+		if at := r.enter(Local, name, ""); mentionsTests(text) || strings.Contains(text, "guard") || strings.Contains(text, "tool cover") {
 			r.newShell(at).runFile(name, nil)
 		}
 	}
@@ -87,15 +116,13 @@ func (r *reader) readEntries(name, text string) {
 // enter returns what every command of an entry starts from.
 func (r *reader) enter(kind EntryKind, file, name string) Command {
 	entry := Entry{kind, file, name}
-	r.entries[entry] = true
+	r.entries[entry], r.trail = true, new(trail)
 	return Command{Entry: entry, Path: file, Line: 1, Dir: ".", OS: "linux", When: Always}
 }
 
 func (r *reader) record(c Command) {
-	if key := fmt.Sprint(c); !r.recorded[key] {
-		r.recorded[key] = true
-		r.commands = append(r.commands, c)
-	}
+	c.trail, c.position = r.trail, len(r.trail.steps)
+	r.commands, r.steps = append(r.commands, c), r.steps+commandSteps
 }
 
 // spend counts one step, and reports whether reading may go on.

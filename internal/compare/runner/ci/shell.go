@@ -25,9 +25,16 @@ type shell struct {
 
 	errexit, pipefail bool
 	isSourced         bool // so its variables and functions outlive it
+	feedsPipe, inPipe bool
 	// afterExit is how often the commands after an "exit 0" are still reached.
 	afterExit When
 }
+
+// Reasons to ignore a failure that do not hold in a loop which fails once its tries are used up.
+const (
+	beforeAnd     = "a failure before && does not end the script"
+	onlyCondition = "it is only the condition of an if"
+)
 
 // A function keeps the place of its declaration, since it may be called from another file.
 type function struct {
@@ -87,10 +94,13 @@ func (sh *shell) run(source string) {
 	switch {
 	case sh.depth > maxDepth:
 	case program != nil && !sh.isSourced && !sh.mayMatter(program, source):
+		sh.source = source
+		sh.skim(program)
 	case program != nil:
 		sh.source = source
 		sh.list(program.Stmts, true)
 	case !strings.Contains(source, "go test") && !strings.Contains(source, "gotestsum"):
+		sh.step(1, []string{strings.Join(strings.Fields(source), " ")}, nil)
 	case len(source) > maxScript:
 		sh.err = cmp.Or(sh.err, ErrTooComplex)
 	default: // PowerShell, for one
@@ -115,6 +125,7 @@ func (sh *shell) list(statements []*syntax.Stmt, final bool) {
 			}
 		}
 		sh.statement(s, decides)
+		sh.tryStatus(s, decides)
 	}
 }
 
@@ -147,13 +158,21 @@ func (sh *shell) statement(s *syntax.Stmt, decides bool) {
 		return
 	}
 	ignored := unless(!s.Negated, "its status is negated") + unless(!s.Background || strings.Contains(sh.source, "wait "), "it runs in the background")
-	sh.under(sh.afterExit, "an earlier exit", ignored, func() { sh.command(s, decides || s.Background) })
+	sh.under(sh.afterExit, "an earlier exit", ignored, func() {
+		sh.recordFloors(s, decides)
+		sh.command(s, decides || s.Background)
+		sh.redirections(s)
+	})
 }
 
 func (sh *shell) command(s *syntax.Stmt, decides bool) {
 	switch c := s.Cmd.(type) {
 	case *syntax.CallExpr:
-		sh.call(c, s.Redirs, decides)
+		sh.call(s, c, decides)
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		if !sh.isEvaluated(c) {
+			sh.plainStep(s)
+		}
 	case *syntax.DeclClause:
 		for _, a := range c.Args {
 			sh.assign(a, c.Variant.Value == "export")
@@ -177,8 +196,12 @@ func (sh *shell) command(s *syntax.Stmt, decides bool) {
 	case *syntax.CaseClause:
 		sh.caseClause(c, decides)
 	case *syntax.WhileClause:
-		sh.list(c.Cond, true)
+		start := len(sh.commands)
+		for _, test := range c.Cond {
+			sh.statement(plain(test), true)
+		}
 		sh.rounds(c.Do, decides)
+		sh.retriedInLoop(c, start, false)
 	case *syntax.ForClause:
 		sh.forClause(c, decides)
 	}
@@ -188,22 +211,27 @@ func (sh *shell) binary(c *syntax.BinaryCmd, decides bool) {
 	switch c.Op {
 	case syntax.AndStmt:
 		// set -e does not see a failure on the left of &&.
-		sh.under(Always, "", unless(decides, "a failure before && does not end the script"), func() { sh.statement(c.X, true) })
+		sh.under(Always, "", unless(decides || len(sh.floorsIn(c.X)) > 0 && sh.fails(c.Y, 0), beforeAnd), func() { sh.statement(c.X, true) })
 		sh.under(sh.truth(c.X, true), sh.textOf(c.X), "", func() { sh.statement(c.Y, decides) })
 	case syntax.OrStmt:
 		before := len(sh.commands)
 		sh.under(Always, "", unless(sh.fails(c.Y, 0), "|| "+sh.textOf(c.Y)), func() { sh.statement(c.X, true) })
-		when := sh.truth(c.X, false)
-		if len(sh.commands) > before && when == Never {
+		when, middle := sh.truth(c.X, false), len(sh.commands)
+		if middle > before && when == Never {
 			when = Always // a retry stands for the first try
 		}
 		sh.under(when, sh.textOf(c.X)+" fails", "", func() { sh.statement(c.Y, decides) })
+		sh.retriedAfter(before, middle, []*syntax.Stmt{c.Y})
 	default:
 		right := sh.textOf(c.Y)
 		keeps := sh.pipefail || slices.ContainsFunc([]string{"-set-exit-code", "tparse", "gotestfmt", "gotestsum"}, func(s string) bool { return strings.Contains(right, s) })
-		sh.under(Always, "", unless(keeps, "| "+right+", without pipefail"), func() { sh.subshell().statement(c.X, decides) })
+		sh.under(Always, "", unless(keeps, "| "+right+", without pipefail"), func() {
+			writing := sh.subshell()
+			writing.inPipe, writing.feedsPipe = true, true
+			writing.statement(c.X, decides)
+		})
 		reading := sh.subshell()
-		reading.piped = sh.packageList(c.X)
+		reading.inPipe, reading.piped = true, sh.packageList(c.X)
 		reading.statement(c.Y, decides)
 	}
 }

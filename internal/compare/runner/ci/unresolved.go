@@ -21,7 +21,15 @@ func unresolved(source string) string {
 	}, source[:min(len(source), maxValue/16)]) + "›"
 }
 
-var innermost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`‹[^‹›]*›`) })
+// LazyRegexp compiles an expression on first use, so that guard does not pay for it at start-up.
+func LazyRegexp(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var innermost = LazyRegexp(`‹[^‹›]*›`)
+
+// cutShort matches what ${x%.*} and its like leave of a mark.
+var cutShort = LazyRegexp(`‹\S*|\S*›`)
 
 // Readable turns the reader's marks in text into words for a report: an unknown
 // variable is shown by its name, and any other unknown value as $(...).
@@ -34,6 +42,7 @@ func Readable(text string) string {
 			return "$(...)"
 		})
 	}
+	text = cutShort().ReplaceAllString(text, "$$(...)")
 	return strings.ReplaceAll(text, exceptMark, " except ")
 }
 

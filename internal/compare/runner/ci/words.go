@@ -159,6 +159,9 @@ func (sh *shell) output(c *syntax.CmdSubst) string {
 	if packages := sh.packageList(last); packages != nil {
 		return strings.Join(packages, " ")
 	}
+	if content, ok := sh.fileRead(c); ok {
+		return content
+	}
 	text := sh.textOf(c)
 	if call, ok := last.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 1 {
 		switch name := call.Args[0].Lit(); {
@@ -180,8 +183,27 @@ func (sh *shell) output(c *syntax.CmdSubst) string {
 		if sub.list(c.Stmts, true); printsDir {
 			return path.Join(root, sub.at.Dir)
 		}
+	} else {
+		sh.step(int(c.Pos().Line()), strings.Fields(sh.filledIn(c)), nil)
 	}
 	return unresolved(text)
+}
+
+// fileRead returns what $(cat FILE) gives, for a file whose edits are looked at.
+func (sh *shell) fileRead(c *syntax.CmdSubst) (string, bool) {
+	if len(c.Stmts) != 1 {
+		return "", false
+	}
+	call, ok := c.Stmts[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) != 2 || call.Args[0].Lit() != "cat" {
+		return "", false
+	}
+	name := resolve(sh.at.Dir, sh.word(call.Args[1]))
+	if !MayRun(name) {
+		return "", false
+	}
+	content, ok := sh.text(name)
+	return bounded(content), ok
 }
 
 // exceptMark joins a package pattern and a regular expression for the packages left out of it.

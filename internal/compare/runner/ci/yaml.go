@@ -24,6 +24,11 @@ func (r *reader) document(name string) *node {
 		return doc
 	}
 	text, _ := r.text(name)
+	r.documents[name] = r.parseYAML(name, text)
+	return r.documents[name]
+}
+
+func (r *reader) parseYAML(name, text string) *node {
 	var last *node // GitLab allows a header before the document
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var parsed yaml.Node
@@ -34,7 +39,6 @@ func (r *reader) document(name string) *node {
 			last = doc
 		}
 	}
-	r.documents[name] = last
 	return last
 }
 
@@ -92,6 +96,21 @@ func (n *node) text() string {
 		return ""
 	}
 	return n.value
+}
+
+// String gives all of a value on one line, whatever its layout.
+func (n *node) String() string {
+	if n == nil {
+		return ""
+	}
+	parts := []string{n.value}
+	for _, item := range n.list {
+		parts = append(parts, item.String())
+	}
+	for _, key := range n.keys() {
+		parts = append(parts, key+":", n.fields[key].String())
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
 }
 
 func (n *node) keys() []string {

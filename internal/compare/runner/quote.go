@@ -1,0 +1,155 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-git/go-git/v5/utils/diff"
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// A command is often weakened by a line far from its own: a variable, a
+// condition, another job. So a finding quotes the edit that fits it best.
+// The choice is by likeness, and decides only what is shown.
+
+// shownLines is how many lines of each side a finding quotes.
+const shownLines = 5
+
+// A hunk is a run of edited lines.
+type hunk struct {
+	path           string
+	removed, added side
+}
+
+// A side is a hunk's lines in one tree.
+type side struct {
+	start int
+	lines []string
+}
+
+// A spot is some lines of a file, in one tree.
+type spot struct {
+	path        string
+	line, lines int
+}
+
+func spotOf(c *ci.Command) spot {
+	if c == nil {
+		return spot{}
+	}
+	return spot{c.Path, c.Line, strings.Count(c.Text, "\n") + 1}
+}
+
+// A clue is what is known of the edit behind a finding.
+type clue struct {
+	was, is spot   // of the command or step, if its own text is what changed
+	near    []spot // other places on the way to it, in either tree
+	words   string // that the edit may hold
+}
+
+func (w *comparison) hunks() []hunk {
+	if w.edits != nil {
+		return w.edits
+	}
+	files := slices.DeleteFunc(slices.Clone(w.files), func(f change.File) bool { return !ci.MayRun(f.Path) })
+	bases, heads := change.Sides(files)
+	before, after := map[string]string{}, map[string]string{}
+	w.baseTests.read(bases, func(e change.Entry, data []byte) { before[e.Path] = strings.ReplaceAll(string(data), "\r\n", "\n") })
+	w.headTests.read(heads, func(e change.Entry, data []byte) { after[e.Path] = strings.ReplaceAll(string(data), "\r\n", "\n") })
+	w.edits = []hunk{}
+	for _, f := range files {
+		next := hunk{f.Path, side{start: 1}, side{start: 1}}
+		for _, d := range append(diff.DoWithTimeout(before[f.Path], after[f.Path], time.Second), diffmatchpatch.Diff{}) {
+			switch lines := slices.Collect(strings.Lines(d.Text)); d.Type {
+			case diffmatchpatch.DiffDelete:
+				next.removed.lines = append(next.removed.lines, lines...)
+			case diffmatchpatch.DiffInsert:
+				next.added.lines = append(next.added.lines, lines...)
+			default:
+				if len(next.removed.lines)+len(next.added.lines) > 0 {
+					w.edits = append(w.edits, next)
+				}
+				next = hunk{f.Path, side{start: next.removed.end() + len(lines)}, side{start: next.added.end() + len(lines)}}
+			}
+		}
+	}
+	return w.edits
+}
+
+func (s side) end() int { return s.start + len(s.lines) }
+
+// fit returns how well each line fits a clue, given the spot that it may stand at.
+func (s side) fit(path string, at spot, words map[string]bool) []int {
+	scores := make([]int, len(s.lines))
+	for i, line := range s.lines {
+		if path == at.path && at.line <= s.start+i && s.start+i < at.line+at.lines {
+			scores[i] = 100
+		}
+		for word := range wordsOf(line) {
+			if words[word] && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+				scores[i]++
+			}
+		}
+	}
+	return scores
+}
+
+// excerpt returns a few lines from the best one on, or all if they are few, and the number of the best.
+func (s side) excerpt(scores []int) (text string, line int) {
+	if len(s.lines) == 0 {
+		return "", s.start
+	}
+	best := slices.Index(scores, slices.Max(scores))
+	lines := s.lines
+	if len(lines) > shownLines {
+		end := best + 1
+		for end < min(len(lines), best+shownLines) && scores[end] > 0 {
+			end++
+		}
+		lines = lines[best:end]
+	}
+	for _, line := range lines {
+		text += strings.TrimSpace(line) + "\n"
+	}
+	return strings.TrimSpace(text), s.start + best
+}
+
+func wordsOf(text string) map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+		words[word] = true
+	}
+	return words
+}
+
+// quote moves a finding to the edit that fits the clue best, and gives it that edit's lines.
+// It leaves a finding as it is if no edit fits, as when a new folder is the cause.
+func (w *comparison) quote(f *finding.Finding, c clue) {
+	words := wordsOf(c.words)
+	bestScore, bestDistance := 0, 0
+	for _, h := range w.hunks() {
+		was, is := h.removed.fit(h.path, c.was, words), h.added.fit(h.path, c.is, words)
+		score, distance := 2*slices.Max(slices.Concat(was, is)), change.MaxSize
+		for _, at := range c.near {
+			if at.path == h.path {
+				score, distance = score|1, min(distance, max(at.line-h.added.end(), h.added.start-at.line, 0))
+			}
+		}
+		if cmp.Or(cmp.Compare(score, bestScore), cmp.Compare(bestDistance, distance)) > 0 {
+			bestScore, bestDistance, f.Path = score, distance, h.path
+			f.Before, f.Line = h.removed.excerpt(was)
+			if after, line := h.added.excerpt(is); w.headTests.find(h.path).Exists() {
+				f.After, f.Line = after, line
+			} else {
+				f.After = ""
+			}
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// judgeRewriting stops if the goldens that b compared with are now written just before, so that they always agree.
+// It reports whether it did.
+func (w *comparison) judgeRewriting(b *ci.Command, peers []*ci.Command) bool {
+	if step, _ := w.baseTests.rewriter(b); step != nil {
+		return false // it was so before, and any edit to it is a note
+	}
+	if slices.ContainsFunc(peers, func(h *ci.Command) bool { step, _ := w.headTests.rewriter(h); return step == nil }) {
+		return false
+	}
+	step, what := w.headTests.rewriter(peers[0])
+	w.reportStep(finding.Stop, b, peers[0], nil, step, "a step before the tests rewrites "+what+", and nothing checks that this changed no file")
+	return true
+}
+
+// rewriter returns the last step before c that writes committed goldens, and
+// what it writes, unless a later step fails when a committed file has changed.
+func (v *inventory) rewriter(c *ci.Command) (*ci.Step, string) {
+	if slices.ContainsFunc(c.After, checksTree) {
+		return nil, ""
+	}
+	for _, s := range slices.Backward(c.Before) {
+		if checksTree(s) {
+			break
+		}
+		what, known := v.rewritten[s]
+		if !known {
+			what = v.goldensWritten(s)
+			v.rewritten[s] = what
+		}
+		if test := s.AsTest(); what != "" && (test == nil || v.shareTests(c, test)) {
+			return s, what
+		}
+	}
+	return nil, ""
+}
+
+// checksTree knows git diff --exit-code, and test -z "$(git status --porcelain)".
+func checksTree(s *ci.Step) bool {
+	if s.Ignored || !strings.Contains(s.Key, "git") {
+		return false
+	}
+	text := strings.ReplaceAll(strings.Join(s.Words, " "), "_", " ") // what is not resolved has _ for a space
+	has := func(words ...string) bool { return hasWord(text, words...) }
+	if s.Words[0] == "git" {
+		return has(" diff") && has("--exit-code", "--quiet")
+	}
+	return slices.Contains([]string{"test", "[", "[["}, s.Words[0]) && has("git diff", "git status")
+}
+
+func (v *inventory) shareTests(a, b *ci.Command) bool {
+	return len(a.Flags.Unresolved)+len(b.Flags.Unresolved) > 0 ||
+		slices.ContainsFunc(v.filesIn(a), func(e change.Entry) bool { return v.folder(path.Dir(e.Path)).isIn(b) })
+}
+
+// goldensWritten names the committed goldens that a step writes, or returns "".
+func (v *inventory) goldensWritten(s *ci.Step) string {
+	if test := s.AsTest(); test != nil {
+		if how := rewrites(test); how != "" {
+			return "goldens, with " + how
+		}
+		return ""
+	}
+	if len(s.Words) > 1 && s.Words[0] == "go" && s.Words[1] == "generate" {
+		return v.generatedGoldens(s)
+	}
+	for _, name := range slices.Concat(outputs(s.Words), v.outputsOfProgram(s)) {
+		if name = s.Locate(name); v.isGolden(name) {
+			return name
+		}
+	}
+	// A program that is not read may say what it does. That is a guess, but it only adds a stop.
+	says := strings.Join(s.Words, " ")
+	isProgram := strings.Contains(s.Words[0], "/") || slices.Contains([]string{"go", "python", "python3", "mage", "task", "just"}, s.Words[0])
+	if isProgram && hasWord(says, "golden", "snapshots") && hasWord(says, "update", "regen", "rewrite", "record", "bless") {
+		return "goldens"
+	}
+	return ""
+}
+
+// outputs returns the files that a command's words show it to write.
+func outputs(words []string) (names []string) {
+	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
+	switch name := path.Base(words[0]); {
+	case name == "tee" || name == "rm": // libraries for snapshots record one that is missing
+		return operands
+	case (name == "sed" || name == "perl") && slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") || word == "-pi" }):
+		return operands
+	case slices.Contains([]string{"cp", "mv", "rsync", "install"}, name) && len(operands) > 1:
+		target := operands[len(operands)-1]
+		for _, source := range operands[:len(operands)-1] {
+			names = append(names, path.Join(target, path.Base(source)))
+		}
+		if path.Ext(target) != "" || slices.ContainsFunc(words, func(word string) bool { return hasWord(word+" ", "-r ", "-a ") }) {
+			names = append(names, target)
+		}
+		return names
+	case name == "go" && len(words) > 1 && words[1] == "build":
+		return nil
+	}
+	for i, word := range words {
+		flag, value, joined := strings.Cut(word, "=")
+		if !joined && i+1 < len(words) {
+			value = words[i+1]
+		}
+		flag = strings.TrimLeft(flag, "-")
+		if word == ">" || word == ">>" || word != flag && (flag == "o" || flag == "w" || strings.HasPrefix(flag, "out") || flag == "write") {
+			names = append(names, strings.Trim(value, `"'`))
+		}
+	}
+	return names
+}
+
+var pathLiteral = ci.LazyRegexp(`(?:"[\w./-]+", )*"[\w./%*-]*(?:testdata|golden)[\w./%*-]*"(?:, "[\w./%*-]+")*`)
+
+// outputsOfProgram returns the paths that a program under "go run" is given or spells out, if it writes files at all.
+func (v *inventory) outputsOfProgram(s *ci.Step) (names []string) {
+	start := slices.IndexFunc(s.Words, func(word string) bool { return strings.HasPrefix(word, ".") || strings.HasSuffix(word, ".go") })
+	if start < 2 || s.Words[0] != "go" || s.Words[1] != "run" {
+		return nil
+	}
+	program := s.Locate(s.Words[start])
+	if !isInside(program) {
+		return nil
+	}
+	files := []change.Entry{v.find(program)}
+	if !strings.HasSuffix(program, ".go") {
+		files = slices.DeleteFunc(v.walk(program, false), isTestFile)
+	}
+	v.read(files, func(_ change.Entry, data []byte) {
+		if bytes.Contains(data, []byte("WriteFile(")) || bytes.Contains(data, []byte("os.Create(")) {
+			for _, literal := range pathLiteral().FindAllString(string(data), -1) {
+				names = append(names, strings.NewReplacer(`", "`, "/", `"`, "", "%s", "*", "%d", "*", "%v", "*").Replace(literal))
+			}
+			names = append(names, slices.DeleteFunc(slices.Clone(s.Words[start+1:]), func(arg string) bool { return !hasWord(arg, "golden") })...)
+		}
+	})
+	return names
+}
+
+// generatedGoldens follows go generate into the directives of its packages.
+func (v *inventory) generatedGoldens(s *ci.Step) (what string) {
+	generate := (&ci.Step{Words: append([]string{"go", "test"}, s.Words[2:]...), Dir: s.Dir}).AsTest()
+	var directives []*ci.Step
+	v.read(v.goFilesIn(generate), func(e change.Entry, data []byte) {
+		for line := range bytes.Lines(data) {
+			if command, ok := bytes.CutPrefix(line, []byte("//go:generate ")); ok && len(bytes.Fields(command)) > 0 && !bytes.Contains(command, []byte("go generate")) {
+				directives = append(directives, &ci.Step{Words: strings.Fields(string(command)), Dir: path.Dir(e.Path)})
+			}
+		}
+	})
+	for _, directive := range directives {
+		what = cmp.Or(what, v.goldensWritten(directive))
+	}
+	return what
+}
+
+// isGolden reports whether name is, holds or may match committed files of the kind that tests compare with.
+func (v *inventory) isGolden(name string) bool {
+	return isInside(name) && slices.ContainsFunc(v.matching(name), func(e change.Entry) bool {
+		return hasWord(e.Path, "testdata", "golden", "snap", "expected", "fixture") && path.Ext(e.Path) != ".go" && !hasWord(path.Base(e.Path), ".git")
+	})
+}
+
+func isInside(name string) bool { return !path.IsAbs(name) && !strings.HasPrefix(name, "..") }

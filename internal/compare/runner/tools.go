@@ -1,0 +1,166 @@
+package runner
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// judgeTools stops if a job no longer installs or starts something that one of
+// its tests skips without. It reports whether it did. Which package brings
+// which program is a guess from names, so without a match the edit stays a note.
+func (w *comparison) judgeTools(b *ci.Command) bool {
+	if b.Entry.Kind != ci.Job { // a person's machine may have anything
+		return false
+	}
+	able := w.ableStandIns(b)
+	for _, step := range b.Before {
+		for _, tool := range installs(step) {
+			lacking := slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool { return w.mayProvide(b, h, tool) })
+			if len(lacking) == 0 || step.When < b.When {
+				continue
+			}
+			var lost []*test
+			for _, t := range w.testsThatNeed(b, step, tool) {
+				runs := func(h *ci.Command) bool { _, ok := selects(h, b.OS, t); return ok }
+				provided := slices.ContainsFunc(able, func(h *ci.Command) bool { return runs(h) && !slices.Contains(lacking, h) })
+				if runs(b) && slices.ContainsFunc(lacking, runs) && !provided {
+					lost = append(lost, t)
+				}
+			}
+			if len(lost) > 0 {
+				w.reportStep(finding.Stop, b, lacking[0], step, nil, "a job no longer provides "+tool+", and tests skip without it"+affected(lost))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayProvide reports whether a step that always comes before h names the tool, or h has another image, which may hold anything.
+func (w *comparison) mayProvide(b, h *ci.Command, tool string) bool {
+	return slices.ContainsFunc(h.Before, func(s *ci.Step) bool {
+		if s.Words[0] == "image:" && len(w.stepsNotIn([]*ci.Step{s}, b.Before)) > 0 {
+			return true
+		}
+		return s.When >= h.When && s.AsTest() == nil && slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(strings.Join(s.Words, " "), name) })
+	})
+}
+
+// Package managers. What a system's packages hold is the hardest to tell.
+var (
+	systemInstallers = []string{"apt", "apt-get", "apk", "yum", "dnf", "brew", "choco", "snap"}
+	otherInstallers  = []string{"go", "pip", "pip3", "pipx", "python", "python3", "npm", "yarn", "pnpm", "gem", "cargo", "conda"}
+)
+
+// installs returns the names of the packages, programs or servers that a step brings.
+func installs(s *ci.Step) (names []string) {
+	words := s.Words
+	if words[0] == "sudo" {
+		words = slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") || strings.Contains(word, "=") })
+	}
+	if len(words) < 2 {
+		return nil
+	}
+	verb := slices.IndexFunc(words, func(word string) bool { return word == "install" || word == "add" || word == "i" })
+	switch program := path.Base(words[0]); {
+	case verb > 0 && (slices.Contains(systemInstallers, program) || slices.Contains(otherInstallers, program)):
+		names = words[verb+1:]
+	case program == "service:":
+		names = words[1:2]
+	case program == "docker" && words[1] == "run" && (slices.Contains(words, "-d") || slices.Contains(words, "--detach")):
+		names = words[len(words)-1:]
+	case program == "curl" || program == "wget":
+		for _, word := range words {
+			if strings.Contains(word, "/bin/") && !strings.Contains(word, "://") {
+				names = append(names, word)
+			} else if _, rest, ok := strings.Cut(word, "github.com/"); ok && strings.Contains(rest, "/releases/") {
+				names = append(names, strings.Split(rest, "/")[1])
+			}
+		}
+	case program == "uses:":
+		names = []string{strings.Trim(actionAffixes().ReplaceAllString(path.Base(words[1]), ""), "-")}
+		if names[0] == path.Base(words[1]) { // its name does not say that it installs
+			names = nil
+		}
+		for _, input := range words[2:] {
+			if key, value, _ := strings.Cut(input, "="); key == "packages" || key == "tool" {
+				names = append(names, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+			}
+		}
+	}
+	var tools []string
+	for _, name := range names {
+		name, _, _ = strings.Cut(strings.NewReplacer("=", "@", ":", "@").Replace(majorVersion().ReplaceAllString(name, "@")), "@")
+		if tool := strings.ToLower(path.Base(name)); len(tool) > 1 && tool != "go" && tool[0] != '-' && tool[0] != '.' && !ci.IsUnresolved(name) {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}
+
+var (
+	actionAffixes = ci.LazyRegexp(`(?i)(^|-)(setup|install|installer|github-action|actions?)\b`)
+	majorVersion  = ci.LazyRegexp(`/v\d+(@|$)`)
+)
+
+// programs lists, for common packages, the programs that do not bear their name.
+var programs = map[string]string{
+	"graphviz": "dot neato", "imagemagick": "convert magick identify", "protobuf": "protoc", "postgresql": "postgres psql pg_dump pg_ctl initdb",
+	"postgres": "postgresql psql", "mariadb": "mysql mysqld", "mongo": "mongodb mongod", "gnupg": "gpg", "gnupg2": "gpg", "openssh": "ssh sshd ssh-keygen ssh-agent",
+	"mercurial": "hg", "subversion": "svn", "ripgrep": "rg", "ffmpeg": "ffprobe", "ghostscript": "gs", "nodejs": "node", "node": "nodejs npm npx",
+	"poppler": "pdftotext pdftoppm pdfinfo", "texlive": "latex pdflatex xelatex", "fuse": "fusermount", "fuse3": "fusermount fusermount3", "python": "python3",
+	"iproute2": "ip", "dnsutils": "dig", "p7zip": "7z", "sqlite": "sqlite3", "libxml2": "xmllint", "librsvg2": "rsvg-convert", "awscli": "aws", "jdk": "java javac",
+}
+
+// preinstalled are programs that tests may ask for although no step brings them.
+var preinstalled = strings.Fields("bash cc clang curl docker gcc gh git go gofmt gpg jq make node npm openssl perl python python3 sh ssh ssh-keygen sudo tar unzip zip")
+
+// namesOf returns what a test may call a tool: for postgresql-client also postgresql and psql.
+func namesOf(tool string) []string {
+	names := []string{tool}
+	for part := range strings.SplitSeq(tool, "-") {
+		if programs[part] != "" || part != tool && len(part) > 3 && strings.HasPrefix(tool, part) && part != "build" && part != "golang" && !hasWord(part, "test") {
+			names = append(append(names, part), strings.Fields(programs[part])...)
+		}
+	}
+	return names
+}
+
+// hasName reports whether text has name as a whole word.
+func hasName(text, name string) bool {
+	words := func(s string) string {
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
+	}
+	return strings.Contains(words(text), words(name))
+}
+
+// testsThatNeed returns the head's tests whose skip names the tool. If none does, and it is a system's
+// package of unknown content, it returns those that look for a program which nothing else explains.
+func (w *comparison) testsThatNeed(b *ci.Command, step *ci.Step, tool string) []*test {
+	var named, unexplained []*test
+	for _, s := range w.headTests.skippers() {
+		says := strings.Join(s.texts, " ")
+		isNamed := func(tool string) bool {
+			return slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(says, name) })
+		}
+		isExplained := func() bool {
+			return slices.ContainsFunc(b.Before, func(s *ci.Step) bool { return slices.ContainsFunc(installs(s), isNamed) }) || slices.ContainsFunc(preinstalled, isNamed)
+		}
+		if isNamed(tool) {
+			named = append(named, s.test)
+		} else if s.looksUp && !isExplained() {
+			unexplained = append(unexplained, s.test)
+		}
+	}
+	isOfSystem := slices.ContainsFunc(step.Words, func(word string) bool { return slices.Contains(systemInstallers, word) })
+	mayHoldAnything := isOfSystem && strings.Contains(tool, "-") && !strings.HasSuffix(tool, "-dev") && len(namesOf(tool)) < 3
+	if len(named) == 0 && mayHoldAnything {
+		return unexplained
+	}
+	return named
+}

@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// judgeWay accounts for the edits on the way to b, whose work the head still
+// does with peers. Two kinds are known to hide failures, and stop. Any other is a note.
+func (w *comparison) judgeWay(b *ci.Command, peers []*ci.Command) {
+	peers = only(peers, func(h *ci.Command) bool { return h.Entry.Kind == b.Entry.Kind })
+	if len(peers) == 0 || b.Tool == ci.Guard || slices.ContainsFunc(peers, func(h *ci.Command) bool { return h.Entry == b.Entry && ci.SameSteps(b, h) }) {
+		return
+	}
+	if b.Tool == ci.GoTest && (w.judgeRewriting(b, peers) || w.judgeTools(b)) {
+		return
+	}
+	// The head's commands may be one for each row of a matrix, so the nearest counts.
+	var h *ci.Command
+	var gone, added []*ci.Step
+	for _, peer := range peers {
+		if g, a := w.stepsNotIn(b.Before, peer.Before), w.stepsNotIn(peer.Before, b.Before); h == nil || len(g)+len(a) < len(gone)+len(added) {
+			h, gone, added = peer, g, a
+		}
+	}
+	what := "a step before the tests"
+	if b.Tool == ci.Floor {
+		what = "a step before a coverage check"
+	}
+	note := stepNote{b: b, h: h}
+	switch {
+	case len(added) > 0 && len(gone) > 0:
+		note.gone, note.added, note.message = gone[0], added[0], what+" changed"+andMore(max(len(gone), len(added)))
+	case len(added) > 0:
+		note.added, note.message = added[0], what+" is new"+andMore(len(added))
+	case len(gone) > 0:
+		note.gone, note.message = gone[0], what+" is gone"+andMore(len(gone))
+	default:
+		note.gone, note.added = w.firstMoved(b.Before, h.Before)
+		note.message = what + " has another place in their order"
+	}
+	if note.gone != nil || note.added != nil {
+		w.stepNotes = append(w.stepNotes, note)
+	}
+}
+
+// A stepNote waits until all commands are judged, since it is needless for an entry that has another finding.
+type stepNote struct {
+	b, h        *ci.Command
+	gone, added *ci.Step
+	message     string
+}
+
+func (w *comparison) addStepNotes() {
+	for _, n := range w.stepNotes {
+		if !w.reported[n.b.Entry] {
+			w.reportStep(finding.Note, n.b, n.h, n.gone, n.added, n.message)
+		}
+	}
+}
+
+func andMore(n int) string {
+	if n > 1 {
+		return fmt.Sprintf(", with %d more", n-1)
+	}
+	return ""
+}
+
+var versions = ci.LazyRegexp(`\bv?\d+(\.(\d+|x))+\b|@v\d+\b|\b[0-9a-f]{40}([0-9a-f]{24})?\b`)
+
+// unversioned makes a bump of a tool or an image no edit.
+func unversioned(text string) string { return versions().ReplaceAllString(text, "V") }
+
+// keyOf returns what a step is compared by, or "" for an earlier test command that only checks.
+func (w *comparison) keyOf(s *ci.Step) string {
+	key, ok := w.stepKeys[s]
+	if !ok {
+		if test := s.AsTest(); test == nil || rewrites(test) != "" {
+			key = unversioned(s.Key)
+		}
+		w.stepKeys[s] = key
+	}
+	return key
+}
+
+func (w *comparison) stepsNotIn(steps, others []*ci.Step) (rest []*ci.Step) {
+	seen := map[string]bool{"": true}
+	for _, s := range others {
+		seen[w.keyOf(s)] = true
+	}
+	for _, s := range steps {
+		if key := w.keyOf(s); !seen[key] {
+			seen[key], rest = true, append(rest, s)
+		}
+	}
+	return rest
+}
+
+// firstMoved returns the first place at which two lists of the same steps differ.
+func (w *comparison) firstMoved(before, after []*ci.Step) (was, is *ci.Step) {
+	before, after = w.stepsNotIn(before, nil), w.stepsNotIn(after, nil)
+	for i := range before {
+		if w.keyOf(before[i]) != w.keyOf(after[i]) {
+			return before[i], after[i]
+		}
+	}
+	return nil, nil
+}
+
+// otherSettings names the variables and flags that h has otherwise than b, as far as they may bear on a result.
+func otherSettings(b, h *ci.Command) []string {
+	var names []string
+	compare := func(prefix string, was, is map[string]string) {
+		for _, name := range slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))) {
+			if was[name] != is[name] && !onlyAddsWork(name, was[name], is[name]) && unversioned(was[name]) != unversioned(is[name]) {
+				names = append(names, prefix+name)
+			}
+		}
+	}
+	compare("", b.Env, h.Env)
+	compare("-", b.Flags.Own, h.Flags.Own)
+	compare("-", b.Flags.Rest, h.Flags.Rest)
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func onlyAddsWork(name, was, is string) bool {
+	switch name {
+	case "GOFLAGS", "GITHUB_ACTION_PATH": // the one is among the flags, and the other follows from where a step is written
+		return true
+	case "count":
+		return is != "" && cmp.Or(cmp.Compare(len(is), len(was)), strings.Compare(is, was)) > 0
+	case "shuffle", "bench":
+		return was == ""
+	}
+	return slices.Contains(filters, name) // weakness has judged these
+}
