@@ -29,7 +29,7 @@ type comparison struct {
 	fresh                map[*ci.Command]bool       // the head's commands of which the base has none alike
 	novel                []*ci.Command              // the same, in order
 	inEntry              map[ci.Entry][]*ci.Command // the head's
-	stepKeys             map[*ci.Step]string        // see keyOf
+	stepKeys             map[string]string          // see keyOf
 	stepNotes            []stepNote
 	reported             map[ci.Entry]bool // of the base
 	edits                []hunk            // see hunks
@@ -56,7 +56,7 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	if len(folders) == 0 || err != nil {
 		return nil, err
 	}
-	w := &comparison{files: c.Files, changed: changed, reported: map[ci.Entry]bool{}, stepKeys: map[*ci.Step]string{}, places: map[string]int{}}
+	w := &comparison{files: c.Files, changed: changed, reported: map[ci.Entry]bool{}, stepKeys: map[string]string{}, places: map[string]int{}}
 	w.baseTests, w.headTests = inventories(c)
 	switch err := w.readRunners(c, folders); {
 	case errors.Is(err, ci.ErrTooComplex):

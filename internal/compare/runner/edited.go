@@ -28,6 +28,7 @@ func editedFolders(c change.Change) ([]string, error) {
 		case !ci.MayRun(f.Path) && f.Path != settings.File:
 		case ci.IsWorkflow(f.Path) && f.Base.Kind <= change.Regular && f.Head.Kind <= change.Regular:
 			workflows = append(workflows, f)
+		case hasWord(path.Base(f.Path), "compose") && bumpsImages(c, f):
 		default:
 			folders = append(folders, ".", path.Dir(f.Path))
 		}
@@ -115,10 +116,17 @@ func keepsCommands(c change.Change, workflows []change.File) (bool, error) {
 	}), nil
 }
 
-var actionVersion = ci.LazyRegexp(`^([ -]*uses: [\w./-]+)@[\w.-]+( +#.*)?`)
+var actionVersion = ci.LazyRegexp(`^([ -]*(?:uses|image): [\w./-]+)[:@][\w.:@-]+( +#.*)?`)
 
-// onlyBumps reports whether two workflows differ only in the versions of
-// actions. That is the commonest edit by far, and needs no parsing.
+// bumpsImages is false if a file cannot be read, and the reader then reports that.
+func bumpsImages(c change.Change, f change.File) bool {
+	before, baseErr := change.ReadFile(c.Base, f.Path)
+	after, headErr := change.ReadFile(c.Head, f.Path)
+	return baseErr == nil && headErr == nil && len(before.Data) > 0 && onlyBumps(before.Data, after.Data)
+}
+
+// onlyBumps reports whether two files differ only in the versions of
+// actions and images. That is the commonest edit by far, and needs no parsing.
 func onlyBumps(before, after []byte) bool {
 	unversioned := func(line []byte) []byte { return actionVersion().ReplaceAll(line, []byte("$1")) }
 	return slices.EqualFunc(slices.Collect(bytes.Lines(before)), slices.Collect(bytes.Lines(after)), func(a, b []byte) bool {

@@ -61,7 +61,11 @@ func (w *comparison) judgeTests(b *ci.Command) {
 		}
 		w.report(finding.RunnerWeakened, finding.Stop, b, h, "a test command "+what+affected(lost))
 	default:
-		why := cmp.Or(weakness(b, h), narrowing(b, h), lostSwitch(b, h, nil), "covers fewer packages")
+		why := cmp.Or(weakness(b, h), narrowing(b, h))
+		if !slices.ContainsFunc(lost, func(t *test) bool { return !t.folder.isIn(h) }) {
+			why = cmp.Or(why, lostSwitch(b, h, nil))
+		}
+		why = cmp.Or(why, "covers fewer packages")
 		w.report(finding.RunnerWeakened, finding.Stop, b, h, "a test command "+why+affected(lost))
 	}
 }

@@ -29,7 +29,8 @@ func buildOf(c *ci.Command, system string) analyzer.Build {
 
 // builds reports whether c, on the given system, takes in the file of t.
 func builds(c *ci.Command, system string, t *test) bool {
-	return t.folder.isIn(c) && t.constraint.Allows(buildOf(c, system)) && c.Changes.Allows(t.path)
+	return t.folder.isIn(c) && t.constraint.Allows(buildOf(c, system)) && c.Changes.Allows(t.path) &&
+		(len(c.Flags.Files) == 0 || ci.PathFilter(c.Flags.Files).Allows(t.path))
 }
 
 // selects reports whether c, on the given system, runs t, and how much of it.

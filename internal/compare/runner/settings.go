@@ -37,7 +37,7 @@ func compareSettings(c change.Change, base, head ci.Runners) ([]finding.Finding,
 		}
 	}
 	adopts := len(base.Of(ci.Guard)) == 0 && len(head.Of(ci.Guard)) > 0
-	vouches := slices.ContainsFunc(head.Of(ci.Guard), func(c ci.Command) bool { return option(c, "labels") != "" })
+	vouches := slices.ContainsFunc(head.Of(ci.Guard), func(c *ci.Command) bool { return option(c, "labels") != "" })
 	severity := finding.Stop
 	if adopts && !c.Files[i].Base.Exists() {
 		severity = finding.Note

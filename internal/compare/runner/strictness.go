@@ -118,6 +118,8 @@ func narrowing(b, h *ci.Command) string {
 		return "now has -skip " + h.Flags.Skip
 	case len(dropped) > 0 && len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) == 0 && known(strings.Join(dropped, "")):
 		return "drops the tag " + strings.Join(dropped, ", ")
+	case len(h.Flags.Files) > 0 && (len(b.Flags.Files) == 0 || len(missing(b.Flags.Files, h.Flags.Files)) > 0):
+		return "now tests only " + strings.Join(h.Flags.Files, ", ")
 	case h.Changes.MayNarrow(b.Changes):
 		return "now runs only for changes to " + h.Changes.String()
 	}

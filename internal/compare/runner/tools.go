@@ -13,21 +13,25 @@ import (
 // judgeTools stops if a job no longer installs or starts something that one of
 // its tests skips without. It reports whether it did. Which package brings
 // which program is a guess from names, so without a match the edit stays a note.
-func (w *comparison) judgeTools(b *ci.Command) bool {
+func (w *comparison) judgeTools(b *ci.Command, peers []*ci.Command) bool {
 	if b.Entry.Kind != ci.Job { // a person's machine may have anything
 		return false
 	}
-	able := w.ableStandIns(b)
-	for _, step := range b.Before {
+	var gone []*ci.Step
+	for _, h := range peers {
+		gone = append(gone, w.stepsNotIn(b.Before, h.Before)...)
+	}
+	for _, step := range w.stepsNotIn(gone, nil) {
 		for _, tool := range installs(step) {
-			lacking := slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool { return w.mayProvide(b, h, tool) })
-			if len(lacking) == 0 || step.When < b.When {
+			lacks := func(h *ci.Command) bool { return !w.mayProvide(b, h, tool) }
+			if step.When < b.When || !slices.ContainsFunc(peers, lacks) {
 				continue
 			}
+			able, lacking := w.ableStandIns(b), only(peers, lacks)
 			var lost []*test
 			for _, t := range w.testsThatNeed(b, step, tool) {
 				runs := func(h *ci.Command) bool { _, ok := selects(h, b.OS, t); return ok }
-				provided := slices.ContainsFunc(able, func(h *ci.Command) bool { return runs(h) && !slices.Contains(lacking, h) })
+				provided := slices.ContainsFunc(able, func(h *ci.Command) bool { return runs(h) && !lacks(h) })
 				if runs(b) && slices.ContainsFunc(lacking, runs) && !provided {
 					lost = append(lost, t)
 				}

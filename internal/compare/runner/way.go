@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
@@ -18,7 +19,7 @@ func (w *comparison) judgeWay(b *ci.Command, peers []*ci.Command) {
 	if len(peers) == 0 || b.Tool == ci.Guard || slices.ContainsFunc(peers, func(h *ci.Command) bool { return h.Entry == b.Entry && ci.SameSteps(b, h) }) {
 		return
 	}
-	if b.Tool == ci.GoTest && (w.judgeRewriting(b, peers) || w.judgeTools(b)) {
+	if b.Tool == ci.GoTest && (w.judgeRewriting(b, peers) || w.judgeTools(b, peers)) {
 		return
 	}
 	// The head's commands may be one for each row of a matrix, so the nearest counts.
@@ -72,19 +73,19 @@ func andMore(n int) string {
 	return ""
 }
 
-var versions = ci.LazyRegexp(`\bv?\d+(\.(\d+|x))+\b|@v\d+\b|\b[0-9a-f]{40}([0-9a-f]{24})?\b`)
+var versions = ci.LazyRegexp(`(\bv|\bgo|[a-z][:@-]|==)\d+(\.(\d+|x))+\b|\b\d+\.\d+\.\d+\b|\bv\d+\b|\b[0-9a-f]{40}([0-9a-f]{24})?\b`)
 
 // unversioned makes a bump of a tool or an image no edit.
 func unversioned(text string) string { return versions().ReplaceAllString(text, "V") }
 
 // keyOf returns what a step is compared by, or "" for an earlier test command that only checks.
 func (w *comparison) keyOf(s *ci.Step) string {
-	key, ok := w.stepKeys[s]
+	key, ok := w.stepKeys[s.Key]
 	if !ok {
 		if test := s.AsTest(); test == nil || rewrites(test) != "" {
 			key = unversioned(s.Key)
 		}
-		w.stepKeys[s] = key
+		w.stepKeys[s.Key] = key
 	}
 	return key
 }
@@ -118,7 +119,7 @@ func otherSettings(b, h *ci.Command) []string {
 	var names []string
 	compare := func(prefix string, was, is map[string]string) {
 		for _, name := range slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))) {
-			if was[name] != is[name] && !onlyAddsWork(name, was[name], is[name]) && unversioned(was[name]) != unversioned(is[name]) {
+			if was[name] != is[name] && !isHarmless(name, was[name], is[name]) && unversioned(was[name]) != unversioned(is[name]) {
 				names = append(names, prefix+name)
 			}
 		}
@@ -129,10 +130,16 @@ func otherSettings(b, h *ci.Command) []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-func onlyAddsWork(name, was, is string) bool {
-	switch name {
-	case "GOFLAGS", "GITHUB_ACTION_PATH": // the one is among the flags, and the other follows from where a step is written
+// isHarmless reports whether a setting only gets another version, adds work, or is judged elsewhere.
+func isHarmless(name, was, is string) bool {
+	if hasWord(name, "version") && was != "" && is != "" && !strings.ContainsFunc(was+is, unicode.IsLetter) {
 		return true
+	}
+	switch name {
+	case "GOFLAGS": // it is among the flags
+		return true
+	case "GITHUB_ACTION_PATH", "GITHUB_ACTIONS", "GITHUB_ENV", "GITHUB_WORKSPACE", "GITLAB_CI", "CI_PROJECT_DIR": // the forge sets them
+		return was == "" || is == "" || name == "GITHUB_ACTION_PATH"
 	case "count":
 		return is != "" && cmp.Or(cmp.Compare(len(is), len(was)), strings.Compare(is, was)) > 0
 	case "shuffle", "bench":

@@ -81,7 +81,11 @@ func (sh *shell) forClause(c *syntax.ForClause, decides bool) {
 			values = sh.fields(loop.Items)
 		}
 	}
-	const trial = 12 // a loop that runs no test in its first rounds is about something else
+	// A loop that runs no test in its first rounds is about something else. Two show that if they only differ in a count.
+	trial := 12
+	if !slices.ContainsFunc(values, func(value string) bool { return count(value, -1) < 0 }) {
+		trial = 2
+	}
 	before := len(sh.commands)
 	defer sh.retriedInLoop(c, before, !slices.ContainsFunc(values, IsUnresolved))
 	for i, value := range values[:min(len(values), maxCombinations)] {

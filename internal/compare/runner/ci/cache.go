@@ -19,7 +19,13 @@ const (
 // commit to the next. The zero Cache is empty. It is safe for concurrent use.
 type Cache struct {
 	mu       sync.Mutex
-	readings map[string][]*reading // by path, newest first
+	readings map[cacheKey][]*reading // newest first
+}
+
+// A cacheKey is what readFile is given.
+type cacheKey struct {
+	name  string
+	alone bool
 }
 
 // Read is like the function Read.
@@ -43,25 +49,17 @@ func (c *Cache) ReadFiles(tree change.Tree, names ...string) (Runners, error) {
 }
 
 func (c *Cache) read(f *files, names []string) (Runners, error) {
-	readings := make([]*reading, len(names))
-	var unread []string
-	for i, name := range names {
-		if readings[i] = c.recall(f, name); readings[i] == nil {
-			unread = append(unread, name)
+	readings := c.readAll(f, names, false)
+	// A workflow that another calls was read as part of that one.
+	var uncalled []string
+	for i, r := range readings {
+		isSought := func(other *reading) bool { return !other.isCalled && other.sought[names[i]].Exists() }
+		if r.isCalled && !slices.ContainsFunc(readings, isSought) {
+			uncalled = append(uncalled, names[i])
 		}
 	}
-	f.load(unread...)
-	found, steps := Runners{Entries: map[Entry]bool{}}, 0
-	for i, r := range readings {
-		if r == nil {
-			if r = readFile(f, names[i]); f.err != nil {
-				break
-			}
-			c.remember(names[i], r)
-		}
-		if steps += r.steps; steps > maxTotalSteps {
-			return Runners{}, ErrTooComplex
-		}
+	found := Runners{Entries: map[Entry]bool{}}
+	for _, r := range append(readings, c.readAll(f, uncalled, true)...) {
 		found.Commands = append(found.Commands, r.found...)
 		maps.Copy(found.Entries, r.entries)
 	}
@@ -71,9 +69,35 @@ func (c *Cache) read(f *files, names []string) (Runners, error) {
 	return found, nil
 }
 
-func (c *Cache) recall(f *files, name string) *reading {
+// readAll returns a reading for each name, or none after an error.
+func (c *Cache) readAll(f *files, names []string, alone bool) []*reading {
+	readings := make([]*reading, len(names))
+	var unread []string
+	for i, name := range names {
+		if readings[i] = c.recall(f, cacheKey{name, alone}); readings[i] == nil {
+			unread = append(unread, name)
+		}
+	}
+	f.load(unread...)
+	steps := 0
+	for i, name := range names {
+		if readings[i] == nil {
+			if readings[i] = readFile(f, name, alone); f.err != nil {
+				return nil
+			}
+			c.remember(cacheKey{name, alone}, readings[i])
+		}
+		if steps += readings[i].steps; steps > maxTotalSteps {
+			f.err = ErrTooComplex
+			return nil
+		}
+	}
+	return readings
+}
+
+func (c *Cache) recall(f *files, key cacheKey) *reading {
 	c.mu.Lock()
-	versions := c.readings[name]
+	versions := c.readings[key]
 	c.mu.Unlock()
 	if i := slices.IndexFunc(versions, f.agreeWith); i >= 0 {
 		return versions[i]
@@ -81,14 +105,14 @@ func (c *Cache) recall(f *files, name string) *reading {
 	return nil
 }
 
-func (c *Cache) remember(name string, r *reading) {
+func (c *Cache) remember(key cacheKey, r *reading) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.readings == nil || len(c.readings) > maxCachedFiles {
-		c.readings = map[string][]*reading{}
+		c.readings = map[cacheKey][]*reading{}
 	}
-	older := c.readings[name]
-	c.readings[name] = append([]*reading{r}, older[:min(len(older), maxCachedVersions-1)]...)
+	older := c.readings[key]
+	c.readings[key] = append([]*reading{r}, older[:min(len(older), maxCachedVersions-1)]...)
 }
 
 // agreeWith reports whether reading the files would give r again.

@@ -145,6 +145,12 @@ func (sh *shell) builtin(args []string) bool {
 		sh.vars["OLDPWD"], sh.at.Dir = variable{value: path.Join(root, sh.at.Dir)}, sh.locate(sh.at.Dir, last)
 	case "shift":
 		sh.args = slices.Delete(slices.Clone(sh.args), 1, min(2, len(sh.args)))
+	case "read", "mapfile", "readarray":
+		for _, name := range args[1:] {
+			if syntax.ValidName(name) {
+				sh.forget(name)
+			}
+		}
 	case "unset":
 		delete(sh.vars, last)
 	case "exit", "return":

@@ -14,6 +14,7 @@ import (
 // Flags are the parts of a go test command that decide what it checks.
 type Flags struct {
 	Packages  []Packages
+	Files     []string // globs from the repository's root, if it names files in place of a package
 	Tags      []string // sorted
 	Run, Skip string
 	Short     bool
@@ -136,7 +137,8 @@ func (f *Flags) resolvePackages(dir string) {
 		}
 		name, _, p.Deep = strings.Cut(name, "...")
 		if strings.HasSuffix(name, ".go") {
-			name = "./" + path.Dir(name)
+			f.Files, name = append(f.Files, resolve(dir, name)), path.Dir(name)
+			name = unless(strings.HasPrefix(name, root), "./") + name
 		}
 		if p.IsImport = !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, root); p.IsImport {
 			p.Path = path.Clean(name)

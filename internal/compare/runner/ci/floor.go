@@ -68,7 +68,7 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	default:
 		return nil
 	}
-	if sh.inPipe || !sh.isAboutCoverage() || sh.onlyPrints(s) {
+	if sh.inPipe || sh.at.When == Never && sh.depth > maxDepth || !sh.isAboutCoverage() || sh.onlyPrints(s) {
 		return nil
 	}
 	text := sh.filledIn(s.Cmd)
@@ -94,14 +94,14 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	return floors
 }
 
-// isAboutCoverage reports whether the script, or a value that it is given, names coverage.
+// isAboutCoverage reports whether the script or its path names coverage.
 func (sh *shell) isAboutCoverage() bool {
 	about, known := sh.covers[sh.source]
 	if !known {
 		about = isAboutCoverage(sh.source)
 		sh.covers[sh.source] = about
 	}
-	return about || slices.ContainsFunc(sh.args, isAboutCoverage)
+	return about || isAboutCoverage(sh.at.Path)
 }
 
 func (sh *shell) recordFloors(s *syntax.Stmt, decides bool) {

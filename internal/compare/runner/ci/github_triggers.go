@@ -6,6 +6,12 @@ func triggerNames(on *node) []string {
 	return slices.DeleteFunc(append(on.keys(), on.texts()...), func(name string) bool { return name == "" })
 }
 
+// onlyCalled reports whether no event starts a workflow, but another workflow may.
+func onlyCalled(on *node) bool {
+	names := triggerNames(on)
+	return slices.Contains(names, "workflow_call") && !slices.ContainsFunc(names, func(name string) bool { return name != "workflow_call" && name != "workflow_dispatch" })
+}
+
 // filterOf reads a pair of settings such as paths and paths-ignore.
 func filterOf(trigger *node, key string) PathFilter {
 	filter := PathFilter(trigger.get(key).texts())

@@ -35,11 +35,12 @@ func Read(tree change.Tree, folders ...string) (Runners, error) {
 
 // A reading is what one file's entries run, with all that this rests on.
 type reading struct {
-	found   []*Command
-	entries map[Entry]bool
-	steps   int
-	sought  map[string]change.Entry // the files that were looked for; the zero Entry if absent
-	globbed map[string][]string     // the files that each pattern matched
+	found    []*Command
+	entries  map[Entry]bool
+	steps    int
+	isCalled bool                    // it is a workflow for others to call, and was left unread
+	sought   map[string]change.Entry // the files that were looked for; the zero Entry if absent
+	globbed  map[string][]string     // the files that each pattern matched
 }
 
 // A reader makes one reading. It reads nothing after the first error.
@@ -55,12 +56,14 @@ type reader struct {
 	checkout  string // the folder in which the job being read has the repository, if not its workspace
 }
 
-func readFile(f *files, name string) *reading {
+// readFile leaves a workflow that is there to be called unread, unless alone is set.
+func readFile(f *files, name string, alone bool) *reading {
 	r := &reader{
 		files: f, documents: map[string]*node{}, makefiles: map[string]*makefile{}, trail: new(trail),
 		reading: reading{entries: map[Entry]bool{}, sought: map[string]change.Entry{}, globbed: map[string][]string{}},
 	}
-	if text, ok := r.text(name); ok {
+	r.isCalled = !alone && IsWorkflow(name) && onlyCalled(r.document(name).get("on"))
+	if text, ok := r.text(name); ok && !r.isCalled {
 		r.readEntries(name, text)
 	}
 	done := r.reading // a copy, which keeps no file in memory

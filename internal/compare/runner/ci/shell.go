@@ -176,6 +176,9 @@ func (sh *shell) command(s *syntax.Stmt, decides bool) {
 	case *syntax.DeclClause:
 		for _, a := range c.Args {
 			sh.assign(a, c.Variant.Value == "export")
+			if a.Value != nil && strings.Contains(sh.textOf(c), " -n ") { // another name for a variable, through which it may be set
+				sh.forget(sh.word(a.Value))
+			}
 		}
 	case *syntax.BinaryCmd:
 		sh.binary(c, decides)

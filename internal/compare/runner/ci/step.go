@@ -62,15 +62,23 @@ var printers = []string{"echo", "printf", "ls", "cat"}
 
 // addStep puts a step on the trail, at the place and under the conditions of at.
 func (r *reader) addStep(at Command, words []string, env map[string]string) {
-	line := strings.Join(words, " ")
-	isHarmless := slices.ContainsFunc(harmless, func(start string) bool { return strings.HasPrefix(line+" ", start+" ") })
-	if isHarmless || at.When == Never || !r.spend() {
+	if at.When == Never || !r.spend() {
 		return
 	}
-	key := fmt.Sprint(line, " in ", at.Dir, at.Ignored != "", at.Condition, at.Exceptions)
-	for _, name := range slices.Concat(words, recipeFiles[path.Base(words[0])]) {
+	line := strings.Join(words, " ") + " "
+	if slices.ContainsFunc(harmless, func(start string) bool { return strings.HasPrefix(line, start) && line[len(start)] == ' ' }) {
+		return
+	}
+	key := line + "in " + at.Dir + " " + unless(at.Ignored == "", "ignored ") + at.Condition + strings.Join(at.Exceptions, " ")
+	if strings.HasPrefix(line, "go test ") { // a variable may make it write goldens
+		key += fmt.Sprint(env)
+	}
+	for _, name := range append(slices.Clip(words), recipeFiles[path.Base(words[0])]...) {
 		// A program or a setting that is not read here is known by its content.
-		if name = resolve(at.Dir, name[strings.LastIndex(name, "=")+1:]); formatOf(name) == opaque && r.find(name).Kind == change.Regular {
+		if name = name[strings.LastIndex(name, "=")+1:]; !strings.Contains(name, ".") && !strings.EqualFold(name, "justfile") || IsUnresolved(name) {
+			continue
+		}
+		if name = resolve(at.Dir, name); formatOf(name) == opaque && r.find(name).Kind == change.Regular {
 			key += " with_" + r.find(name).ID
 		}
 	}
@@ -97,6 +105,9 @@ func (sh *shell) step(line int, words []string, env map[string]string) {
 
 // plainStep records a command or a test that starts nothing.
 func (sh *shell) plainStep(s *syntax.Stmt) {
+	if sh.at.When == Never || sh.onlyPrints(s) && !sh.feedsPipe {
+		return
+	}
 	call, isCall := s.Cmd.(*syntax.CallExpr)
 	if !isCall {
 		sh.step(int(s.Pos().Line()), strings.Fields(sh.filledIn(s.Cmd)), nil)
@@ -104,7 +115,7 @@ func (sh *shell) plainStep(s *syntax.Stmt) {
 	}
 	var words []string
 	sh.under(Always, "", "it is only an argument", func() { words = sh.fields(call.Args) })
-	if len(words) > 0 && (!sh.onlyPrints(s) || sh.feedsPipe) {
+	if len(words) > 0 {
 		sh.step(int(s.Pos().Line()), words, nil)
 	}
 }

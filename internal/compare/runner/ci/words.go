@@ -32,6 +32,11 @@ func (sh *shell) export(env map[string]string) {
 	}
 }
 
+// forget makes a variable's value one that only a run could tell.
+func (sh *shell) forget(name string) {
+	sh.vars[name] = variable{value: unresolved(name), exported: sh.vars[name].exported}
+}
+
 func (sh *shell) env() map[string]string {
 	env := map[string]string{}
 	for name, v := range sh.vars {
