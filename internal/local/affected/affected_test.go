@@ -26,7 +26,7 @@ func TestDocsOnly(t *testing.T) {
 		{"a/a_test.go", `var _, _ = filepath.Glob("../do*")`, false},
 		{"a/a.go", `var _ = "../docs/use/intro.md"`, false},
 		{"a/a.go", `var _, _ = os.ReadFile(filepath.Join(root, "docs", name))`, false},
-		{"a/a.go", `var _, _ = os.ReadFile(dir + "/" + name + ".md")`, false},
+		{"a/a.go", `const dir = "use"; var _, _ = os.ReadFile(root + dir + "/" + name + ".md")`, false},
 		{"a/a.go", `var _, _ = os.Open(dir + "/intro" + ext)`, false},
 		{"a/a.go", "// #include \"../docs/use/intro.md\"\nimport \"C\"", false},
 		{"docs/a.go", "//go:embed all:use\r\nvar _ embed.FS", false},
@@ -40,6 +40,7 @@ func TestDocsOnly(t *testing.T) {
 		{"a/a_test.go", `import _ "m/docs"`, true},
 		{"a/a_test.go", `var label = "docs"`, true},
 		{"a/a.go", `var label = "docs"`, true},
+		{"a/a.go", `var _, _ = os.Create(filepath.Join(out, name+".md"))`, true},
 		{"a/a.go", "//go:embed *.md\nvar _ embed.FS", true},
 	} {
 		project := affected.Project{

@@ -160,5 +160,18 @@ func (s search) names(f codeFile, text, name string) bool {
 	if isTest(f.Path) && !climbs && s.tree()[local] {
 		return false
 	}
-	return covers("**/"+tail, name)
+	return covers("**/"+tail, name) && (f.isTestSide() || !isVague(tail, name))
+}
+
+// isVague reports whether tail matches name without showing the way to it. Code
+// that does go there has to spell more of the path, and is found by that string.
+func isVague(tail, name string) bool {
+	if tail == "*"+path.Ext(tail) {
+		return path.Dir(name) != "."
+	}
+	owner := name
+	for IsTestData(owner) {
+		owner = path.Dir(owner)
+	}
+	return owner != name && covers("**/"+tail, path.Dir(owner)) // such as "git" for git/fixtures/HEAD
 }
