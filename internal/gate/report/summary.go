@@ -13,7 +13,7 @@ func (r Report) summary() []string {
 	if counts := r.counts(); counts != "" {
 		lines = append(lines, counts)
 	}
-	if r.Target.Itself {
+	if r.Target.Itself && len(finding.Stops(r.Findings)) == 0 { // A pass would seem to cover them.
 		lines = append(lines, "The commits of "+r.Target.Name+" were not checked, because it has no remote or other branch to compare with. Name an earlier commit with --base REV.")
 	}
 	lines = append(append(lines, r.OldTests.summary()...), r.Remarks...)
