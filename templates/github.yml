@@ -7,6 +7,7 @@ on:
   merge_group:
 
 permissions:
+  checks: read
   contents: read
   issues: read
   pull-requests: read
@@ -16,6 +17,10 @@ jobs:
   guard:
     runs-on: ubuntu-latest
     timeout-minutes: 15
+    # Only a push cancels a run. One cancelled on the same commit could leave the check red.
+    concurrency:
+      group: guard-${{ github.event.pull_request.number || github.ref }}
+      cancel-in-progress: ${{ github.event.action == 'synchronize' }}
     steps:
       - uses: actions/checkout@v7
       - uses: testguard/testguard@main

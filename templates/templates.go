@@ -1,109 +1,95 @@
 // Package templates holds the CI files that run guard. Each can be copied as it
-// is; guard init writes them with the repository's own choices.
+// is; guard init writes them with the repository's own choices. The folder
+// install holds the pieces of the script that gets guard, which the action shares.
 package templates
 
 import (
-	_ "embed"
-	"fmt"
-	"regexp"
+	"cmp"
+	"embed"
+	"go/version"
+	"slices"
+	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
-var (
-	//go:embed github.yml
-	gitHub string
-	//go:embed github-verify.yml
-	gitHubVerify string
-	//go:embed github-e2e.yml
-	gitHubE2E string
-	//go:embed gitlab.yml
-	gitLab string
-	//go:embed gitlab-verify.yml
-	gitLabVerify string
-	//go:embed gitlab-e2e.yml
-	gitLabE2E string
-)
+//go:embed *.yml install
+var files embed.FS
 
-// A Source is where CI installs guard from.
-type Source struct {
-	URL string // of a git repository
-	Rev string // a branch, a tag or a full commit id
+// Jobs are the choices that the files leave open. The zero value gives the files as they are.
+type Jobs struct {
+	Source Source
+	// Go is the version that Module, the project's go.mod or go.work, asks for.
+	Go, Module string
+	Branch     string // the default one
+	Stage      string // on GitLab
 }
 
-// DefaultSource is the one that the files name.
-var DefaultSource = Source{URL: "https://github.com/testguard/testguard", Rev: "main"}
+// GitHub returns the workflow with the jobs guard and guard-verify.
+func (j Jobs) GitHub() string {
+	return j.workflow(file("github.yml") + "\n" + file("github-verify.yml"))
+}
 
-// GitHub returns the workflow. Its jobs come last, so that more can be appended.
-func (s Source) GitHub() string { return s.gitHubJobs(gitHub) }
+// GitHubE2E returns the workflow for guard e2e.
+func (j Jobs) GitHubE2E() string { return j.workflow(file("github-e2e.yml")) }
 
-// GitHubVerify returns the job for guard verify, to append to the workflow.
-func (s Source) GitHubVerify() string { return "\n" + s.gitHubJobs(gitHubVerify) }
+// GitHubTarget returns the workflow that a pull request cannot edit.
+func (j Jobs) GitHubTarget() string { return j.workflow(file("github-target.yml")) }
 
-// GitHubE2E returns the job for guard e2e, to append to the workflow.
-func (s Source) GitHubE2E() string { return "\n" + s.gitHubJobs(gitHubE2E) }
+// GitHubCache returns the workflow that builds guard on the default branch.
+func (j Jobs) GitHubCache() string {
+	text := j.workflow(file("github-cache.yml"))
+	if slices.Contains([]string{"", "main", "master"}, j.Branch) {
+		return text
+	}
+	return strings.Replace(text, "[main, master]", "["+strconv.Quote(j.Branch)+"]", 1)
+}
 
-// GitLab returns the job in the given stage. Other jobs get guard on their PATH with "extends: .guard".
-func (s Source) GitLab(stage string) string {
+func (j Jobs) workflow(text string) string {
+	source := cmp.Or(j.Source, DefaultSource)
+	const setUpGo = "      - uses: actions/setup-go@v6\n        with:\n          go-version-file: go.mod\n          cache: false\n"
+	swaps := []string{"\njobs:\n", source.gitHubEnv() + "\njobs:\n"}
+	switch {
+	case j == Jobs{}:
+	case j.language() == "": // The runner's Go will do.
+		swaps = append(swaps, setUpGo, "")
+	default:
+		swaps = append(swaps, "go-version-file: go.mod", "go-version-file: "+scalar(j.Module))
+	}
+	for _, args := range []string{"verify", "e2e", "--version", ""} { // The last is a prefix of the others.
+		swaps = append(swaps, DefaultSource.gitHubSteps(args), source.gitHubSteps(args))
+	}
+	return strings.NewReplacer(swaps...).Replace(text)
+}
+
+// language returns the project's Go as in "1.26", or "" for one too old to fetch the Go that guard needs.
+func (j Jobs) language() string {
+	if version.Compare("go"+j.Go, "go1.21") < 0 {
+		return ""
+	}
+	return strings.TrimPrefix(version.Lang("go"+j.Go), "go")
+}
+
+// GitLab returns the jobs guard and guard-verify. Other jobs get guard on their PATH with "extends: .guard".
+func (j Jobs) GitLab() string {
 	return strings.NewReplacer(
-		"stage: .post", "stage: "+stage,
-		indent(DefaultSource.install(), 6), indent(s.install(), 6),
-	).Replace(withLF(gitLab))
+		"stage: .post", "stage: "+scalar(cmp.Or(j.Stage, ".post")),
+		"golang:1.26", "golang:"+cmp.Or(j.language(), "1.26"),
+		indent(DefaultSource.gitLabScript(), 6), indent(cmp.Or(j.Source, DefaultSource).gitLabScript(), 6),
+	).Replace(file("gitlab.yml")) + "\n" + file("gitlab-verify.yml")
 }
-
-// GitLabVerify returns the job for guard verify, to append to GitLab's.
-func (Source) GitLabVerify() string { return "\n" + withLF(gitLabVerify) }
 
 // GitLabE2E returns the job for guard e2e, to append to GitLab's.
-func (Source) GitLabE2E() string { return "\n" + withLF(gitLabE2E) }
+func (Jobs) GitLabE2E() string { return "\n" + file("gitlab-e2e.yml") }
 
-// gitHubSteps returns a job's steps that install and run guard, with arguments separated by spaces.
-func (s Source) gitHubSteps(args string) string {
-	if m := regexp.MustCompile(`^(?:https://|ssh://git@|git@)?github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?$`).FindStringSubmatch(s.URL); m != nil {
-		steps := fmt.Sprintf("- uses: %s@%s\n", m[1], s.Rev)
-		if args != "" {
-			steps += "  with:\n    args: " + args + "\n"
-		}
-		return indent(steps, 6)
+// GitLabProtected returns the job that runs the project's own pipeline, to append
+// to GitLab's in a file that is kept in another project.
+func (Jobs) GitLabProtected() string { return "\n" + file("gitlab-protected.yml") }
+
+// file returns an embedded file, and undoes a Windows checkout of it.
+func file(name string) string {
+	text, err := files.ReadFile(name)
+	if err != nil {
+		panic(err)
 	}
-	// Only a repository on GitHub can serve as an action.
-	script := s.install() + strings.TrimSpace("guard "+args) + "\n"
-	return indent("- uses: actions/setup-go@v6\n  with:\n    go-version: stable\n"+
-		"- run: |\n"+indent(script, 4)+"  env:\n    GITHUB_TOKEN: ${{ github.token }}\n", 6)
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
-
-func (s Source) gitHubJobs(text string) string {
-	return strings.NewReplacer(
-		DefaultSource.gitHubSteps("verify"), s.gitHubSteps("verify"),
-		DefaultSource.gitHubSteps("e2e"), s.gitHubSteps("e2e"),
-		DefaultSource.gitHubSteps(""), s.gitHubSteps(""),
-	).Replace(withLF(text))
-}
-
-// install returns the shell commands that put guard on the PATH.
-func (s Source) install() string {
-	return `source=$(mktemp -d)
-git -C "$source" init -q
-git -C "$source" fetch -q --depth=1 ` + quote(s.URL) + " " + quote(s.Rev) + ` || exit 75
-git -C "$source" checkout -q FETCH_HEAD
-GOFLAGS='' GOWORK=off GOBIN="$source/bin" go install -C "$source" ./cmd/guard
-export PATH="$source/bin:$PATH"
-`
-}
-
-func quote(word string) string {
-	quoted, _ := syntax.Quote(word, syntax.LangBash) // It fails only on a NUL, which no argument can hold.
-	return quoted
-}
-
-func indent(lines string, spaces int) string {
-	var b strings.Builder
-	for line := range strings.Lines(lines) {
-		b.WriteString(strings.Repeat(" ", spaces) + line)
-	}
-	return b.String()
-}
-
-// withLF undoes a Windows checkout of the embedded files.
-func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

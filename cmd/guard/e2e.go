@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testguard/testguard/internal/local"
+	"github.com/testguard/testguard/internal/local/setup"
 )
 
 func e2eCommand() *cobra.Command {
@@ -20,7 +21,7 @@ func e2eCommand() *cobra.Command {
 		Short: "Write a failing test for a story, or commit the one that passes",
 		Args:  thenGoFlags(1),
 		RunE: inCheckout(func(ctx context.Context, l *local.Loop, args []string) error {
-			return l.Deposit(ctx, args[0], args[1:])
+			return setup.Deposit(ctx, l, args[0], args[1:])
 		}),
 	})
 	return cmd

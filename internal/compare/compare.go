@@ -5,6 +5,7 @@ package compare
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -52,6 +53,11 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 	result := Result{Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
 	found := slices.Concat(append(others, tests.Findings)...)
 	result.Findings = applySeverities(found, s)
+	for i, f := range result.Findings {
+		if f.Rule == finding.Unreadable {
+			result.Findings[i].Message = strings.TrimSuffix(f.Message+"; "+load.OutdatedFor(c.Head, f.Path), "; ")
+		}
+	}
 	finding.Sort(result.Findings)
 	return result, nil
 }

@@ -51,6 +51,7 @@ type Check struct {
 	job        *forge.Job // nil outside CI
 	target     git.Target
 	reportOnly bool
+	spared     bool   // Options.Extend was left out
 	ownDigest  string // of the comparison's findings, before any are added
 	// brokenSettings is the finding about the target's settings, if they are.
 	brokenSettings []finding.Finding
@@ -78,13 +79,24 @@ func Open(ctx context.Context, o Options) (*Check, error) {
 	}
 	c := &Check{Repo: r, options: o, versions: map[forge.Version]*Check{}}
 	if err = c.open(ctx); err == nil && o.Extend != nil {
-		err = o.Extend(ctx, c)
+		err = c.extend(ctx)
 	}
 	if err != nil {
 		r.Close()
 		return nil, err
 	}
 	return c, nil
+}
+
+// extend leaves out the slow work where it can only repeat a pass. A job cannot
+// be skipped for that, since a skipped job would turn a red check green too.
+func (c *Check) extend(ctx context.Context) error {
+	isJobsOwn := c.witness() != nil && c.options.Base == "" && c.options.Head == ""
+	if isJobsOwn && c.job.StillPasses != nil && c.job.StillPasses(ctx, c.Settings.Approval.Label) {
+		c.options.Extend, c.spared = nil, true
+		return nil
+	}
+	return c.options.Extend(ctx, c)
 }
 
 // Close releases the repository.
@@ -150,11 +162,15 @@ func (c *Check) Decide(ctx context.Context) (report.Report, error) {
 		Digest: strings.Join(c.digests(), ""), Findings: c.Result.Findings,
 		Files: c.Result.Files, Tests: c.Result.Tests, Cases: c.Result.Cases, Checks: c.Result.Checks,
 	}
-	if c.reportOnly || len(finding.Stops(r.Findings)) == 0 {
-		return r, nil
+	var err error
+	if !c.reportOnly && len(finding.Stops(r.Findings)) > 0 {
+		r.Verdict = report.Stop
+		err = c.approve(ctx, &r)
 	}
-	r.Verdict = report.Stop
-	return r, c.approve(ctx, &r)
+	if c.spared {
+		r.Remarks = append(r.Remarks, "No test was run again: this job has passed on this commit, and the edit that started it cannot change that.")
+	}
+	return r, err
 }
 
 // The exit statuses.

@@ -1,10 +1,14 @@
 package gate_test
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/testguard/testguard/internal/gate"
 )
 
 const (
@@ -223,5 +227,40 @@ func TestApprovedCommitThatCannotBeFetched(t *testing.T) {
 		{"the server gives only its tips", func(w *world) { itself(w); w.git("config", "protocol.version", "0") }, 1, "approve again"},
 		{"the job has no credentials", from(func(w *world) string { return w.server.URL + "/repo.git" }), 1, "approve again"},
 		{"the server is down", from(func(w *world) string { return filepath.Join(w.dir, "nowhere") }), 75, "could not fetch"},
+	})
+}
+
+func TestEditsThatCannotChangeAPassRunNoTests(t *testing.T) {
+	runs := func(conclusions ...string) func(w *world) {
+		return func(w *world) {
+			all := list{{"id": 9, "status": "in_progress"}}
+			for i, conclusion := range conclusions {
+				all = append(all, object{"id": i, "status": "completed", "conclusion": conclusion, "started_at": at(11)})
+			}
+			w.answers["/repos/team/repo/commits/"+w.lostB+"/check-runs"] = object{"total_count": len(all), "check_runs": all}
+		}
+	}
+	since := func(event object) func(w *world) {
+		return func(w *world) { w.answers[events] = append(w.answers[events].(list), event) }
+	}
+	const spared, ran = "No test was run again", "the tests ran"
+	play(t, func(w *world) {
+		onGitHub(w)
+		w.event["action"], w.env["GITHUB_JOB"] = "edited", "guard-verify"
+		w.options.Extend = func(context.Context, *gate.Check) error { return errors.New(ran) }
+		runs("failure", "success")(w)
+	}, []story{
+		{"a title", func(*world) {}, 0, spared},
+		{"another label", func(w *world) { w.event["action"], w.event["label"] = "labeled", object{"name": "bug"} }, 0, spared},
+		{"the approval label", func(w *world) { w.startedBy("unlabeled", "reviewer") }, 2, ran},
+		{"a new target", func(w *world) { w.event["changes"] = object{"base": object{"ref": object{"from": "retired"}}} }, 2, ran},
+		{"a push", func(w *world) { w.event["action"] = "synchronize" }, 2, ran},
+		{"run again by hand", func(w *world) { w.env["GITHUB_RUN_ATTEMPT"] = "2" }, 2, ran},
+		{"after a failure", runs("success", "failure"), 2, ran},
+		{"after a cancelled run", runs("success", "cancelled"), 2, ran},
+		{"with no earlier run", runs(), 2, ran},
+		{"after a removal that no run saw", since(labelEvent("unlabeled", plain, "reviewer", 12)), 2, ran},
+		{"after a retarget that no run saw", since(object{"event": "base_ref_changed", "created_at": at(12)}), 2, ran},
+		{"checks cannot be read", func(w *world) { delete(w.answers, "/repos/team/repo/commits/"+w.lostB+"/check-runs") }, 2, ran},
 	})
 }

@@ -107,7 +107,7 @@ func TestGitLabComment(t *testing.T) {
 		{"the server refuses the request", func(w *world) { w.answers[request] = http.StatusUnauthorized }, 1, waysOut},
 		{"the server refuses the notes", func(w *world) { w.answers[notes] = http.StatusForbidden }, 1, waysOut},
 		{"the server hides the notes", func(w *world) { delete(w.answers, notes) }, 1, waysOut},
-		{"the server refuses, and nothing is found", func(w *world) { delete(w.answers, request); w.env["CI_COMMIT_SHA"] = w.base }, 0, "Nothing needs"},
+		{"the server refuses, and nothing is found", func(w *world) { delete(w.answers, request); w.env["CI_COMMIT_SHA"] = w.base }, 0, "0 files changed"},
 		{"the server fails", func(w *world) { w.answers[notes] = http.StatusNotImplemented }, 75, "could not ask GitLab"},
 		{"no token is passed on", func(w *world) { w.env["CI_JOB_TOKEN"] = "" }, 1, waysOut},
 		{"retried after a retarget", func(w *world) {

@@ -36,6 +36,7 @@ func Params(dir string) testscript.Params {
 				"ROOT="+root,
 				"GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE"), // or else each run of a tool takes a second under -race
 				"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
+				"GIT_ALLOW_PROTOCOL=file:http", // The addresses that scripts name in other schemes are never asked.
 				"GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=author", "GIT_AUTHOR_EMAIL=author@example.com",
 				"GIT_COMMITTER_NAME=author", "GIT_COMMITTER_EMAIL=author@example.com",

@@ -25,7 +25,7 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 		_ = os.WriteFile(leaked, nil, 0o644)
 	}))
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer secret" && r.Header.Get("Private-Token") != "secret" {
+		if r.Header.Get("Authorization") != "Bearer secret" && cmp.Or(r.Header.Get("Private-Token"), r.Header.Get("Job-Token")) != "secret" {
 			http.Error(w, `{"message": "Bad credentials"}`, http.StatusUnauthorized)
 			return
 		}

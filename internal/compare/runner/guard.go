@@ -37,6 +37,8 @@ func disarmed(b, h *ci.Command) string {
 		return "now runs only on a condition (" + strings.Join(missing(h.Exceptions, b.Exceptions), "; ") + ")"
 	case b.Action() != "" && h.Action() != "" && !strings.EqualFold(b.Action(), h.Action()):
 		return "now comes from " + h.Action()
+	case source(b) != "" && source(h) != "" && source(b) != source(h):
+		return "is now built from " + source(h)
 	case is != was && (was != "" || is != "verify"):
 		return "gave way to " + strings.TrimSpace("guard "+is)
 	case idle(h) != "":
@@ -54,6 +56,9 @@ func disarmed(b, h *ci.Command) string {
 	}
 	return ""
 }
+
+// source returns the repository or folder that the jobs of guard init build c from, or "".
+func source(c *ci.Command) string { return strings.TrimSuffix(c.Env["GUARD_SOURCE"], ".git") }
 
 // idle returns the arguments with which guard has nothing to compare, or "".
 func idle(c *ci.Command) string {

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -18,6 +19,7 @@ type gitHubEvent struct {
 	Number      int
 	Before      string
 	Label       *github.Label
+	Changes     *github.EditChange
 	Sender      *github.User
 	PullRequest *github.PullRequest `json:"pull_request"`
 	MergeGroup  *github.MergeGroup  `json:"merge_group"`
@@ -76,9 +78,13 @@ func (job *Job) readRequest(getenv func(string) string, event gitHubEvent) {
 	if job.Forge == Gitea {
 		return
 	}
-	job.Witness = gitHubPayload{event: event, repeated: cmp.Or(getenv("GITHUB_RUN_ATTEMPT"), "1") != "1"}
+	repeated := cmp.Or(getenv("GITHUB_RUN_ATTEMPT"), "1") != "1"
+	job.Witness = gitHubPayload{event, repeated}
 	if api := newGitHubAPI(getenv, event, cmp.Or(request.GetNumber(), event.Number)); api != nil {
 		job.Witness, job.SeesLabels = api, true
+		job.StillPasses = func(ctx context.Context, label string) bool {
+			return !repeated && api.stillPasses(ctx, getenv("GITHUB_JOB"), label)
+		}
 	}
 }
 

@@ -71,14 +71,14 @@ func (g *gitHubAPI) Labels(ctx context.Context, prefix string) ([]Mark, error) {
 	}
 	added := map[string]Mark{}
 	for _, event := range events {
-		switch name := event.GetLabel().GetName(); event.GetEvent() {
-		case "labeled":
+		switch name := event.GetLabel().GetName(); {
+		case event.GetEvent() == "labeled":
 			by := gitHubAccount(event.Actor, g.request)
 			by.Bot = by.Bot || event.PerformedViaGithubApp != nil
 			added[name] = Mark{Text: name, By: by, at: event.GetCreatedAt().Time}
-		case "unlabeled":
+		case event.GetEvent() == "unlabeled":
 			delete(added, name)
-		case "base_ref_changed", "automatic_base_change_succeeded":
+		case isRetarget(event):
 			g.retargeted = event.GetCreatedAt().Time
 		}
 	}

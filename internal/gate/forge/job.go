@@ -2,7 +2,10 @@
 // did what to the change.
 package forge
 
-import "strings"
+import (
+	"context"
+	"strings"
+)
 
 // Name is a forge's name.
 type Name string
@@ -57,6 +60,8 @@ type Job struct {
 	SeesLabels bool
 	// Open means that people outside the project may be able to comment.
 	Open bool
+	// StillPasses, if set, reports whether an earlier pass of this job holds for this run, given the approval label.
+	StillPasses func(ctx context.Context, label string) bool
 }
 
 // Detect returns the job that getenv describes, or nil outside GitHub Actions and GitLab CI.

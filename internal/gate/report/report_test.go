@@ -170,5 +170,9 @@ func TestSARIFFollowsItsSchema(t *testing.T) {
 		if got := strings.Count(out, `"ruleId"`); got != findings {
 			t.Errorf("%d findings gave %d results", findings, got)
 		}
+		// GitHub requires one for each rule, of at most 1,024 characters.
+		if got := regexp.MustCompile(`"fullDescription": \{\s+"text": ".{20,1000}\."`).FindAllString(out, -1); len(got) != len(finding.Rules) {
+			t.Errorf("%d of %d rules are described in full", len(got), len(finding.Rules))
+		}
 	}
 }

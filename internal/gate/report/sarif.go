@@ -31,6 +31,7 @@ type (
 	sarifRule struct {
 		ID               finding.Rule `json:"id"`
 		ShortDescription sarifText    `json:"shortDescription"`
+		FullDescription  sarifText    `json:"fullDescription"`
 		Help             sarifText    `json:"help"`
 	}
 	sarifResult struct {
@@ -61,7 +62,12 @@ func (r Report) sarif() sarifLog {
 	driver := &run.Tool.Driver
 	driver.Name = "guard"
 	for _, rule := range finding.Rules {
-		driver.Rules = append(driver.Rules, sarifRule{rule, sarifText{docs.Summary(rule)}, sarifText{docs.Section(rule)}})
+		paragraph, _, _ := strings.Cut(docs.Section(rule), "\n\n")
+		full := strings.Join(strings.Fields(paragraph), " ")
+		if end := strings.LastIndex(full, ". "); end >= 0 && strings.HasSuffix(full, ":") { // That sentence leads into an example.
+			full = full[:end+1]
+		}
+		driver.Rules = append(driver.Rules, sarifRule{rule, sarifText{docs.Summary(rule)}, sarifText{full}, sarifText{docs.Section(rule)}})
 	}
 	// In a SARIF message, brackets make a link and braces a placeholder.
 	literal := strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")

@@ -70,11 +70,16 @@ func Doctor(ctx context.Context, out io.Writer) error {
 	}
 	d.checkHooks(runners)
 	d.checkAgents()
-	d.checkCI(runners)
+	d.checkCI(ctx, runners)
 	if d.problems > 0 {
 		return d.Refuse("%s.", report.Plural(d.problems, "problem"))
 	}
 	return nil
+}
+
+func modulesOf(l *local.Loop) []string {
+	out, _ := l.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*go.mod")
+	return gotool.Modules(strings.Split(out, "\x00"))
 }
 
 func (d *doctor) checkGo(ctx context.Context) {
@@ -82,8 +87,7 @@ func (d *doctor) checkGo(ctx context.Context) {
 		d.problem("Go", "go is not on PATH", "install Go from https://go.dev/dl")
 		return
 	}
-	out, _ := d.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*go.mod")
-	modules := gotool.Modules(strings.Split(out, "\x00"))
+	modules := modulesOf(&d.Loop)
 	if len(modules) == 0 {
 		what, fix, _ := strings.Cut(affected.ErrNoModule.Error(), ": ")
 		d.problem("Go", what, fix)

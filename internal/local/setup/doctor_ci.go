@@ -1,20 +1,22 @@
 package setup
 
 import (
-	"cmp"
+	"bytes"
+	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/local"
 	"github.com/testguard/testguard/internal/local/e2e"
 	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/templates"
 )
 
-func (d *doctor) checkCI(runners ci.Runners) {
+func (d *doctor) checkCI(ctx context.Context, runners ci.Runners) {
 	jobs := gateJobs(runners)
 	if len(jobs) == 0 {
 		d.problem("CI", "no job runs guard", "guard init")
@@ -27,13 +29,15 @@ func (d *doctor) checkCI(runners ci.Runners) {
 	} else {
 		d.ok("CI", "%s runs on every change", job)
 	}
+	d.checkSource(ctx, jobs[i])
+	if jobs[i].Entry.Path == pipelineFile && lacksApprovers(d.Settings.Approval) {
+		d.Say("note     approval: %s", proposeApprovers(&d.Loop))
+	}
 	deposits, err := e2e.Read(d.Root)
 	if err != nil {
 		d.problem("E2E", err.Error(), "correct "+settings.DepositsFile)
-	} else if len(deposits) > 0 && !slices.ContainsFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
-		return c.Entry.Kind == ci.Job && c.When >= ci.AfterMerge && slices.Contains(c.Args, "e2e")
-	}) {
-		d.problem("CI", "no job runs the deposited E2E tests", "add a job that runs guard e2e")
+	} else if len(deposits) > 0 && !runsE2E(runners) {
+		d.problem("CI", "no job runs the deposited E2E tests", "guard init, or add a job that runs guard e2e")
 	}
 }
 
@@ -50,7 +54,7 @@ func (d *doctor) flaw(c ci.Command) (what, fix string) {
 	case c.Ignored != "":
 		return "cannot fail (" + c.Ignored + ")", "let guard's exit status fail the job"
 	case c.Entry.Path == pipelineFile:
-		return stageFlaw(text, c.Entry.Name)
+		return d.stageFlaw(string(text), c.Entry.Name)
 	case strings.HasPrefix(c.Entry.Path, ".github/") && !strings.Contains(string(text), "labeled"):
 		return "does not run again when the approval label is added", "add labeled and unlabeled to on.pull_request.types"
 	}
@@ -58,34 +62,59 @@ func (d *doctor) flaw(c ci.Command) (what, fix string) {
 }
 
 // stageFlaw finds the stages in which GitLab never starts a job.
-func stageFlaw(text []byte, name string) (what, fix string) {
-	var jobs map[string]yaml.Node
-	declared, err := stages(string(text))
-	if err != nil || yaml.Unmarshal(text, &jobs) != nil {
-		return "", ""
+func (d *doctor) stageFlaw(text, name string) (what, fix string) {
+	p, err := readPipeline(os.DirFS(d.Root), text)
+	if err != nil {
+		return "is in a file that GitLab refuses (" + err.Error() + ")", "correct " + pipelineFile
 	}
-	var job struct{ Stage, Extends string }
-	for range 10 {
-		node, ok := jobs[name]
-		if job.Extends = ""; !ok || node.Decode(&job) != nil {
-			return "", "" // it comes from an included file
-		}
-		if name = job.Extends; job.Stage != "" || name == "" {
-			break
-		}
-	}
-	stage := cmp.Or(job.Stage, "test")
-	_, includes := jobs["include"]
-	alone := !includes && strings.Count(string(text), "merge_request") < 2 // no other job is in a merge request's pipeline
-	switch {
+	declared, certain := p.stages()
+	switch stage := p.stageOf(name); {
 	case stage == ".pre" || stage == ".post":
-		if alone {
+		if !p.partial && !p.namesMergeRequests() {
 			return "can never run: GitLab makes no pipeline whose only jobs are in " + stage, "give it an ordinary stage, such as test"
 		}
-	case len(declared) > 0 && !slices.Contains(declared, stage):
+	case stage != "" && certain && !slices.Contains(declared, stage) && !strings.Contains(stage+strings.Join(declared, ""), "$[["):
 		return "can never run: its stage, " + stage + ", is not in stages", "give it one of these: " + strings.Join(declared, ", ")
 	}
 	return "", ""
+}
+
+// checkSource fetches what a job builds guard from, if that can be told.
+func (d *doctor) checkSource(ctx context.Context, job ci.Command) {
+	forge := GitHub
+	if job.Entry.Path == pipelineFile {
+		forge = GitLab
+	}
+	text, _ := os.ReadFile(d.Path(job.Path)) // It was read a moment ago.
+	source := templates.Source{URL: job.Env["GUARD_SOURCE"], Rev: job.Env["GUARD_REV"], Secret: forge == GitLab || bytes.Contains(text, []byte("secrets."))}
+	if action, ok := strings.CutPrefix(job.Text, "uses: "); ok {
+		if m := regexp.MustCompile(`uses: *['"]?` + regexp.QuoteMeta(action) + `@([^\s'"]+)`).FindSubmatch(text); m != nil {
+			source = templates.Source{URL: "https://github.com/" + action, Rev: string(m[1])}
+		}
+	} else if source.URL == "" {
+		source, _ = unstamp(writtenJobs(&d.Loop, forge))
+	}
+	if source.IsFolder() {
+		source.Rev = ""
+	}
+	if source.URL == "" || ci.IsUnresolved(source.String()) {
+		d.ok("source", "not checked, since the job gets guard in a way of its own")
+		return
+	}
+	switch found := tryFetch(ctx, &d.Loop, source); {
+	case found.err != nil:
+		d.problem("source", fmt.Sprintf("the jobs build guard from %s, which cannot be reached (%v)", source, found.err), otherSources)
+	case found.private && !source.Secret && !(source.IsAction() && sharesOwner(&d.Loop, source)):
+		d.problem("source", fmt.Sprintf("%s is private, and the jobs have no credentials for it", source), local.Shell("guard", "init", "--from", source.String()))
+	default:
+		d.ok("source", "%s", strings.TrimSpace(source.String()+" can be reached. "+found.access(source, forge)))
+	}
+}
+
+func runsE2E(runners ci.Runners) bool {
+	return slices.ContainsFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
+		return c.Entry.Kind == ci.Job && c.When >= ci.AfterMerge && slices.Contains(c.Args, "e2e")
+	})
 }
 
 // gateJobs returns the CI commands that give guard's verdict: plain guard, or else guard verify, which includes it.
@@ -95,7 +124,7 @@ func gateJobs(runners ci.Runners) []ci.Command {
 			return c.Entry.Kind != ci.Job || slices.ContainsFunc(c.Args, func(arg string) bool { return slices.Contains(not, arg) })
 		})
 	}
-	others := []string{"e2e", "test", "replay", "doctor", "explain", "hook", "init"}
+	others := []string{"e2e", "test", "replay", "doctor", "explain", "hook", "init", "version", "--version"}
 	if plain := jobs(append(others, "verify")...); len(plain) > 0 {
 		return plain
 	}

@@ -7,16 +7,18 @@ import (
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/local"
+	"github.com/testguard/testguard/internal/local/e2e"
 	"github.com/testguard/testguard/internal/settings"
-	"github.com/testguard/testguard/templates"
 )
 
 // Options are the choices of guard init.
 type Options struct {
 	Files     bool // the settings, the CI jobs and the agent policy
 	Hooks     bool
-	Source    templates.Source // zero to keep the recorded one
-	Forge     string           // "github", "gitlab", or "" to find out
+	From      string   // where CI gets guard; "" to keep the recorded source
+	Forge     Forge    // "" to find out
+	Approvers []string // nil to keep the list
+	Protected bool     // also the jobs that a change cannot edit
 	Solo      bool
 	DryRun    bool
 	Uninstall bool
@@ -36,12 +38,20 @@ func Init(ctx context.Context, o Options, out io.Writer) error {
 	} else if err != nil {
 		l.Settings = settings.Default()
 	}
-	if o.Files {
-		if err := p.files(); err != nil {
+	if o.From != "" {
+		if p.source, err = givenSource(l, o.From); err != nil {
 			return err
 		}
 	}
-	refused := (o.Hooks || o.Uninstall) && p.hooks()
+	refused := false
+	if o.Files {
+		if refused, err = p.files(ctx); err != nil {
+			return err
+		}
+	}
+	if left := p.left; o.Hooks || o.Uninstall {
+		refused = p.hooks() || p.left > left || refused
+	}
 	if err := p.apply(); err != nil {
 		return err
 	}
@@ -54,20 +64,50 @@ func Init(ctx context.Context, o Options, out io.Writer) error {
 	return nil
 }
 
-func (p *plan) files() error {
+// files reports whether one that the gate cannot do without was left alone.
+func (p *plan) files(ctx context.Context) (refused bool, err error) {
 	tree, err := p.Repo.WorkTree()
 	if err != nil {
-		return err
+		return false, err
 	}
 	runners, err := ci.Read(tree, ci.ScriptFolders...)
 	if err != nil {
-		return err
+		return false, err
 	}
 	p.settings(tree, runners)
-	p.jobs(runners)
+	p.jobs(ctx, runners)
+	refused = p.left > 0
 	p.policy()
 	if len(p.edits) > 0 && !p.DryRun && !p.Uninstall {
 		p.note("Commit these files. Each clone then runs guard init --hooks, and guard doctor checks the result.")
 	}
-	return nil
+	return refused, nil
+}
+
+// Deposit deposits a story's E2E test. With the first, the jobs that guard init wrote gain the one that runs it.
+func Deposit(ctx context.Context, l *local.Loop, story string, flags []string) error {
+	earlier, _ := e2e.Read(l.Root) // The deposit reports a broken list.
+	if err := l.Deposit(ctx, story, flags); err != nil || len(earlier) > 0 {
+		return err
+	}
+	p := &plan{Loop: l}
+	tree, err := p.Repo.WorkTree()
+	if err != nil {
+		return err
+	}
+	runners, err := ci.Read(tree)
+	if err != nil || runsE2E(runners) || len(gateJobs(runners)) == 0 {
+		return err
+	}
+	switch source, untouched := unstamp(writtenJobs(l, p.forge())); {
+	case p.forge() == GitHub && source.URL != "":
+		p.gitHubE2E(p.choices(source), true)
+	case untouched:
+		p.gitLab(p.choices(source), true)
+	default:
+		l.Say("No CI job runs this test yet: add one that runs guard e2e.")
+		return nil
+	}
+	p.note("Commit that too, and let the job guard-e2e decide whether a change may merge.")
+	return p.apply()
 }

@@ -3,6 +3,7 @@ package setup
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -17,7 +18,11 @@ import (
 	"github.com/testguard/testguard/internal/settings"
 )
 
-const soloSetting = "  allow-author: true # a sole maintainer has nobody else to ask\n"
+const (
+	soloSetting = "allow-author: true # a sole maintainer has nobody else to ask"
+	// firstApproval is what the first version wrote, and is now the default.
+	firstApproval = "trust-label: false # where nothing shows who added the plain label, ask for the digest label"
+)
 
 func (p *plan) settings(tree change.Tree, runners ci.Runners) {
 	text := "# Every setting is optional. See docs/settings.md in guard's repository.\n"
@@ -33,37 +38,40 @@ func (p *plan) settings(tree change.Tree, runners ci.Runners) {
 	if hasTarget(runners, "generate") {
 		text += "  generate: make generate\n"
 	}
-	text += "approval:\n  trust-label: false # where nothing shows who added the plain label, ask for the digest label\n"
-	p.edit(p.Path(settings.File), "the settings", 0o666, func(old string) (string, error) {
-		switch {
-		case p.Uninstall && strings.TrimSuffix(old, soloSetting) == text:
-			return "", nil
-		case p.Uninstall && old != "":
+	p.edit(p.Path(settings.File), "the settings", 0o666, func(old string) (_ string, err error) {
+		if p.Uninstall {
+			chosen := strings.NewReplacer("  "+soloSetting+"\n", "", "  "+firstApproval+"\n", "").Replace(old)
+			if old == "" || strings.TrimSuffix(chosen, "approval:\n") == text {
+				return "", nil
+			}
 			p.note("Kept %s, which holds choices of your own.", settings.File)
-		case p.Uninstall:
-		case p.Solo && !p.Settings.Approval.AllowAuthor:
-			return allowAuthor(cmp.Or(old, text))
-		case old == "":
-			return text, nil
+			return old, nil
 		}
-		return old, nil
+		text = cmp.Or(old, text)
+		if p.Solo && !p.Settings.Approval.AllowAuthor {
+			text, err = setApproval(text, soloSetting)
+		}
+		if err == nil && p.Approvers != nil && !slices.Equal(p.Approvers, p.Settings.Approval.Approvers) {
+			text, err = setApproval(text, `approvers: ["`+strings.Join(p.Approvers, `", "`)+`"]`)
+		}
+		return text, err
 	})
 }
 
-// allowAuthor appends the setting where it can, since encoding the file again loses its layout.
-func allowAuthor(text string) (string, error) {
-	for _, more := range []string{soloSetting, "approval:\n" + soloSetting} {
-		appended := strings.TrimSuffix(text, "\n") + "\n" + more
-		if s, err := settings.Parse([]byte(appended)); err == nil && s.Approval.AllowAuthor {
+// setApproval appends a line "key: value" to the section approval where it can, since encoding the file again loses its layout.
+func setApproval(text, line string) (string, error) {
+	for _, more := range []string{"  " + line, "approval:\n  " + line} {
+		appended := strings.TrimSuffix(text, "\n") + "\n" + more + "\n"
+		if _, err := settings.Parse([]byte(appended)); err == nil {
 			return appended, nil
 		}
 	}
-	var doc yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
+	var doc, setting yaml.Node
+	if err := errors.Join(yaml.Unmarshal([]byte(text), &doc), yaml.Unmarshal([]byte(line), &setting)); err != nil {
 		return "", err
 	}
-	node := doc.Content[0]
-	for _, key := range []string{"approval", "allow-author"} {
+	node, pair := doc.Content[0], setting.Content[0].Content
+	for _, key := range []string{"approval", pair[0].Value} {
 		node.Kind, node.Tag = yaml.MappingNode, ""
 		i := 0
 		for i < len(node.Content) && node.Content[i].Value != key {
@@ -74,7 +82,8 @@ func allowAuthor(text string) (string, error) {
 		}
 		node = node.Content[i+1]
 	}
-	*node = yaml.Node{Kind: yaml.ScalarNode, Value: "true", LineComment: node.LineComment}
+	pair[1].LineComment = node.LineComment
+	*node = *pair[1]
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)

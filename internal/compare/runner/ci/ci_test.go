@@ -52,10 +52,10 @@ func TestRead(t *testing.T) {
 }
 
 func TestTemplatesRunGuardOnEveryChange(t *testing.T) {
-	for _, source := range []templates.Source{templates.DefaultSource, {URL: "https://git.example.org/tools.git", Rev: "v1"}} {
+	for _, source := range []templates.Source{templates.DefaultSource, {URL: "https://git.example.org/tools.git", Rev: "v1"}, {URL: "https://github.com/team/gate", Rev: "v1"}, {URL: "./tools/guard"}} {
 		runners, err := ci.Read(change.Memory{
-			".github/workflows/guard.yml": source.GitHub() + source.GitHubVerify(),
-			".gitlab-ci.yml":              source.GitLab(".post") + source.GitLabVerify(),
+			".github/workflows/guard.yml": templates.Jobs{Source: source}.GitHub(),
+			".gitlab-ci.yml":              templates.Jobs{Source: source}.GitLab(),
 		})
 		if err != nil || len(runners.Commands) != 4 {
 			t.Fatalf("got %+v, %v; want two jobs on each forge", runners.Commands, err)
