@@ -151,7 +151,7 @@ func (d *doctor) checkHooks(runners ci.Runners) {
 			return strings.Contains(code, "guard hook "+name)
 		})
 		// A hook manager's stub reads its commands from a file of the project.
-		managed := slices.ContainsFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
+		managed := slices.ContainsFunc(runners.Of(ci.Guard), func(c *ci.Command) bool {
 			manager := strings.FieldsFunc(c.Entry.Path, func(r rune) bool { return strings.ContainsRune("./", r) })[0]
 			return c.Entry.Kind == ci.Hook && slices.Contains(c.Args, name) && strings.Contains(shown+string(text), manager)
 		})

@@ -22,7 +22,7 @@ func (d *doctor) checkCI(ctx context.Context, runners ci.Runners) {
 		d.problem("CI", "no job runs guard", "guard init")
 		return
 	}
-	i := max(0, slices.IndexFunc(jobs, func(c ci.Command) bool { what, _ := d.flaw(c); return what == "" }))
+	i := max(0, slices.IndexFunc(jobs, func(c *ci.Command) bool { what, _ := d.flaw(c); return what == "" }))
 	job := fmt.Sprintf("the job %s in %s", jobs[i].Entry.Name, jobs[i].Entry.Path)
 	if what, fix := d.flaw(jobs[i]); what != "" {
 		d.problem("CI", job+" "+what, fix)
@@ -42,7 +42,7 @@ func (d *doctor) checkCI(ctx context.Context, runners ci.Runners) {
 }
 
 // flaw says why a job would not stop a change, and how to mend that.
-func (d *doctor) flaw(c ci.Command) (what, fix string) {
+func (d *doctor) flaw(c *ci.Command) (what, fix string) {
 	text, _ := os.ReadFile(d.Path(c.Entry.Path))
 	switch {
 	case c.When < ci.Sometimes:
@@ -50,7 +50,7 @@ func (d *doctor) flaw(c ci.Command) (what, fix string) {
 	case c.When < ci.Always:
 		return "runs only sometimes (" + c.Condition + ")", "remove the condition"
 	case len(c.Changes) > 0:
-		return "runs only for changes to " + strings.Join(c.Changes, ", "), "remove the path filter"
+		return "runs only for changes to " + c.Changes.String(), "remove the path filter"
 	case c.Ignored != "":
 		return "cannot fail (" + c.Ignored + ")", "let guard's exit status fail the job"
 	case c.Entry.Path == pipelineFile:
@@ -80,7 +80,7 @@ func (d *doctor) stageFlaw(text, name string) (what, fix string) {
 }
 
 // checkSource fetches what a job builds guard from, if that can be told.
-func (d *doctor) checkSource(ctx context.Context, job ci.Command) {
+func (d *doctor) checkSource(ctx context.Context, job *ci.Command) {
 	forge := GitHub
 	if job.Entry.Path == pipelineFile {
 		forge = GitLab
@@ -112,15 +112,15 @@ func (d *doctor) checkSource(ctx context.Context, job ci.Command) {
 }
 
 func runsE2E(runners ci.Runners) bool {
-	return slices.ContainsFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
+	return slices.ContainsFunc(runners.Of(ci.Guard), func(c *ci.Command) bool {
 		return c.Entry.Kind == ci.Job && c.When >= ci.AfterMerge && slices.Contains(c.Args, "e2e")
 	})
 }
 
 // gateJobs returns the CI commands that give guard's verdict: plain guard, or else guard verify, which includes it.
-func gateJobs(runners ci.Runners) []ci.Command {
-	jobs := func(not ...string) []ci.Command {
-		return slices.DeleteFunc(runners.Of(ci.Guard), func(c ci.Command) bool {
+func gateJobs(runners ci.Runners) []*ci.Command {
+	jobs := func(not ...string) []*ci.Command {
+		return slices.DeleteFunc(runners.Of(ci.Guard), func(c *ci.Command) bool {
 			return c.Entry.Kind != ci.Job || slices.ContainsFunc(c.Args, func(arg string) bool { return slices.Contains(not, arg) })
 		})
 	}

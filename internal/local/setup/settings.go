@@ -94,16 +94,16 @@ func setApproval(text, line string) (string, error) {
 // ciTags returns the build tags of the project's ordinary test run: the
 // commonest among its broadest commands, and the fewest on a tie.
 func ciTags(runners ci.Runners) string {
-	commands := slices.DeleteFunc(runners.Of(ci.GoTest), func(c ci.Command) bool { return c.Flags.Idle != "" || c.Flags.Run != "" })
-	for _, better := range []func(ci.Command) bool{
-		func(c ci.Command) bool { return c.Entry.Kind == ci.Job && c.When >= ci.Sometimes },
-		func(c ci.Command) bool { return c.Entry.Name == "test" },
-		func(c ci.Command) bool {
+	commands := slices.DeleteFunc(runners.Of(ci.GoTest), func(c *ci.Command) bool { return c.Flags.Idle != "" || c.Flags.Run != "" })
+	for _, better := range []func(*ci.Command) bool{
+		func(c *ci.Command) bool { return c.Entry.Kind == ci.Job && c.When >= ci.Sometimes },
+		func(c *ci.Command) bool { return c.Entry.Name == "test" },
+		func(c *ci.Command) bool {
 			return slices.ContainsFunc(c.Flags.Packages, func(p ci.Packages) bool { return p.Deep && p.Path == "." })
 		},
 	} {
 		if slices.ContainsFunc(commands, better) {
-			commands = slices.DeleteFunc(commands, func(c ci.Command) bool { return !better(c) })
+			commands = slices.DeleteFunc(commands, func(c *ci.Command) bool { return !better(c) })
 		}
 	}
 	counts := map[string]int{"": 0}
