@@ -29,9 +29,10 @@ type comparison struct {
 	fresh                map[*ci.Command]bool       // the head's commands of which the base has none alike
 	novel                []*ci.Command              // the same, in order
 	inEntry              map[ci.Entry][]*ci.Command // the head's
-	stepKeys             map[string]string          // see keyOf
+	byFolder             folderIndex
+	stepKeys             map[string]string // see keyOf
 	stepNotes            []stepNote
-	reported             map[ci.Entry]bool // of the base
+	noted, reported      map[ci.Entry]bool // of the base
 	edits                []hunk            // see hunks
 	baseTests, headTests *inventory
 	changed              []change.File // test files in which a test may have moved
@@ -56,7 +57,7 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	if len(folders) == 0 || err != nil {
 		return nil, err
 	}
-	w := &comparison{files: c.Files, changed: changed, reported: map[ci.Entry]bool{}, stepKeys: map[string]string{}, places: map[string]int{}}
+	w := &comparison{files: c.Files, changed: changed, noted: map[ci.Entry]bool{}, reported: map[ci.Entry]bool{}, stepKeys: map[string]string{}, places: map[string]int{}}
 	w.baseTests, w.headTests = inventories(c)
 	switch err := w.readRunners(c, folders); {
 	case errors.Is(err, ci.ErrTooComplex):
@@ -118,7 +119,7 @@ func (w *comparison) judge() {
 
 // givesVerdict reports whether c could fail anything.
 func givesVerdict(c *ci.Command) bool {
-	if c.Tool == ci.GoTest && (c.Flags.Idle != "" || c.Flags.Run == "^$" || rewrites(c) != "" || c.Entry.Kind == ci.Local && hasWord(c.Entry.Name, "watch")) {
+	if c.Tool == ci.GoTest && (c.Flags.Idle != "" || c.Flags.Run == "^$" || c.Rewrites() != "" || c.Entry.Kind == ci.Local && ci.HasWord(c.Entry.Name, "watch")) {
 		return false
 	}
 	return c.Ignored == "" && c.When != ci.Never
@@ -152,10 +153,14 @@ func (w *comparison) heirs(b *ci.Command) []*ci.Command {
 
 // successor returns the new or edited command that most resembles b, in its entry or its file, or nil.
 func (w *comparison) successor(b *ci.Command) *ci.Command {
-	candidates := only(w.heirs(b), func(h *ci.Command) bool {
+	isEdit := func(h *ci.Command) bool {
 		// The same text runs differently when a matrix loses a value.
 		return h.Tool == b.Tool && h.OS == b.OS && (w.fresh[h] || h.Line == b.Line && h.Path == b.Path && h.ID != b.ID)
-	})
+	}
+	candidates := only(w.overlapping(b), func(h *ci.Command) bool { return h.Entry == b.Entry && h.Flags.Idle == "" && isEdit(h) })
+	if len(candidates) == 0 {
+		candidates = only(w.heirs(b), isEdit)
+	}
 	// One that only lists or builds the tests is beside the run, if there is a run.
 	if runs := only(candidates, func(h *ci.Command) bool { return h.Flags.Idle == "" }); len(runs) > 0 {
 		candidates = runs
@@ -179,7 +184,7 @@ func (w *comparison) successor(b *ci.Command) *ci.Command {
 func (w *comparison) standIns(b *ci.Command) []*ci.Command {
 	stays := w.head.Entries[b.Entry]
 	edited := stays && w.successor(b) != nil
-	return only(w.head.Commands, func(h *ci.Command) bool {
+	return only(w.overlapping(b), func(h *ci.Command) bool {
 		switch {
 		case h.Tool != b.Tool:
 			return false

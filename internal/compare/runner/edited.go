@@ -28,7 +28,7 @@ func editedFolders(c change.Change) ([]string, error) {
 		case !ci.MayRun(f.Path) && f.Path != settings.File:
 		case ci.IsWorkflow(f.Path) && f.Base.Kind <= change.Regular && f.Head.Kind <= change.Regular:
 			workflows = append(workflows, f)
-		case hasWord(path.Base(f.Path), "compose") && bumpsImages(c, f):
+		case ci.HasWord(path.Base(f.Path), "compose") && bumpsImages(c, f):
 		default:
 			folders = append(folders, ".", path.Dir(f.Path))
 		}

@@ -36,10 +36,11 @@ var chainEdits = []struct {
 	stops                bool
 }{
 	{"every target is weakened", "t#: t@\n\tgo test $(FLAGS) ./p#\n", "= -race", "= -short", true},
-	{"every target tests all", "t#: t@\n\tgo test $(FLAGS) -run 'P|#' ./...\n", "= -race", "= -short", true},
+	{"every target runs the same", "t#: t@\n\tgo test $(FLAGS) ./p0\n", "= -race", "= -short", true},
+	{"only the last runs tests", "t#: t@\n\t./step #\n", "-tags last", "-short", true},
 	{"every target is edited", "t#: t@\n\tgo test $(FLAGS) ./p#\n", "= -race", "= -race -v", false},
 	{"one target is weakened", "t#: t@\n\tgo test $(FLAGS) ./p#\n", "$(FLAGS) ./p7\n", "./p7\n", true},
-	{"a step comes first", "t#: t@\n\tgo test $(FLAGS) ./p#\n", "\tgo test -tags last", "\t./prepare\n\tgo test -tags last", false},
+	{"a step comes first", "t#: t@\n\t./step #\n\tgo test $(FLAGS) ./p#\n", "\tgo test -tags last", "\t./prepare\n\tgo test -tags last", false},
 	{"each calls make", "t#:\n\tgo test $(FLAGS) ./p#\n\t$(MAKE) t@\n", "= -race", "= -short", true},
 }
 

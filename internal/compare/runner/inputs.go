@@ -80,7 +80,7 @@ func (v *inventory) inputs(dir string, tests bool, seen map[string]bool) (names 
 		}
 	}
 	if tests {
-		isRemark := func(name string) bool { return hasWord(path.Base(name), "readme", "license", ".git") }
+		isRemark := func(name string) bool { return ci.HasWord(path.Base(name), "readme", "license", ".git") }
 		names = append(names, slices.DeleteFunc(v.filesAt(path.Join(dir, "testdata")), isRemark)...)
 	}
 	module := v.folder(v.folder(dir).module)

@@ -26,7 +26,7 @@ type inventory struct {
 	swapped   map[string]bool     // see buildsDependOn
 	skipping  []skipper           // see skippers
 	makefiles map[string]string   // by folder; see mayHaveTarget
-	rewritten map[*ci.Step]string // see goldensWritten
+	surveys   map[*ci.Step]survey // by the first step
 	err       error
 }
 
@@ -56,7 +56,7 @@ func inventories(c change.Change) (base, head *inventory) {
 	of := func(tree change.Tree) *inventory {
 		return &inventory{
 			tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{},
-			rewritten: map[*ci.Step]string{}, makefiles: map[string]string{},
+			surveys: map[*ci.Step]survey{}, makefiles: map[string]string{},
 		}
 	}
 	return of(c.Base), of(c.Head)

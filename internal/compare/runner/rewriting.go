@@ -26,23 +26,12 @@ func (w *comparison) judgeRewriting(b *ci.Command, peers []*ci.Command) bool {
 	return true
 }
 
-// rewriter returns the last step before c that writes committed goldens, and
-// what it writes, unless a later step fails when a committed file has changed.
+// rewriter returns a step before c that writes committed goldens, and what
+// it writes, unless a later step fails when a committed file has changed.
 func (v *inventory) rewriter(c *ci.Command) (*ci.Step, string) {
-	if slices.ContainsFunc(c.After, checksTree) {
-		return nil, ""
-	}
-	for _, s := range slices.Backward(c.Before) {
-		if checksTree(s) {
-			break
-		}
-		what, known := v.rewritten[s]
-		if !known {
-			what = v.goldensWritten(s)
-			v.rewritten[s] = what
-		}
-		if test := s.AsTest(); what != "" && (test == nil || v.shareTests(c, test)) {
-			return s, what
+	for _, r := range v.surveyOf(c).rewriters {
+		if test := r.step.AsTest(); r.position < c.Position && (test == nil || v.shareTests(c, test)) {
+			return r.step, r.what
 		}
 	}
 	return nil, ""
@@ -54,7 +43,7 @@ func checksTree(s *ci.Step) bool {
 		return false
 	}
 	text := strings.ReplaceAll(strings.Join(s.Words, " "), "_", " ") // what is not resolved has _ for a space
-	has := func(words ...string) bool { return hasWord(text, words...) }
+	has := func(words ...string) bool { return ci.HasWord(text, words...) }
 	if s.Words[0] == "git" {
 		return has(" diff") && has("--exit-code", "--quiet")
 	}
@@ -69,7 +58,7 @@ func (v *inventory) shareTests(a, b *ci.Command) bool {
 // goldensWritten names the committed goldens that a step writes, or returns "".
 func (v *inventory) goldensWritten(s *ci.Step) string {
 	if test := s.AsTest(); test != nil {
-		if how := rewrites(test); how != "" {
+		if how := test.Rewrites(); how != "" {
 			return "goldens, with " + how
 		}
 		return ""
@@ -85,7 +74,7 @@ func (v *inventory) goldensWritten(s *ci.Step) string {
 	// A program that is not read may say what it does. That is a guess, but it only adds a stop.
 	says := strings.Join(s.Words, " ")
 	isProgram := strings.Contains(s.Words[0], "/") || slices.Contains([]string{"go", "python", "python3", "mage", "task", "just"}, s.Words[0])
-	if isProgram && hasWord(says, "golden", "snapshots") && hasWord(says, "update", "regen", "rewrite", "record", "bless") {
+	if isProgram && ci.HasWord(says, "golden", "snapshots") && ci.HasWord(says, "update", "regen", "rewrite", "record", "bless") {
 		return "goldens"
 	}
 	return ""
@@ -104,7 +93,7 @@ func outputs(words []string) (names []string) {
 		for _, source := range operands[:len(operands)-1] {
 			names = append(names, path.Join(target, path.Base(source)))
 		}
-		if path.Ext(target) != "" || slices.ContainsFunc(words, func(word string) bool { return hasWord(word+" ", "-r ", "-a ") }) {
+		if path.Ext(target) != "" || slices.ContainsFunc(words, func(word string) bool { return ci.HasWord(word+" ", "-r ", "-a ") }) {
 			names = append(names, target)
 		}
 		return names
@@ -145,7 +134,7 @@ func (v *inventory) outputsOfProgram(s *ci.Step) (names []string) {
 			for _, literal := range pathLiteral().FindAllString(string(data), -1) {
 				names = append(names, strings.NewReplacer(`", "`, "/", `"`, "", "%s", "*", "%d", "*", "%v", "*").Replace(literal))
 			}
-			names = append(names, slices.DeleteFunc(slices.Clone(s.Words[start+1:]), func(arg string) bool { return !hasWord(arg, "golden") })...)
+			names = append(names, slices.DeleteFunc(slices.Clone(s.Words[start+1:]), func(arg string) bool { return !ci.HasWord(arg, "golden") })...)
 		}
 	})
 	return names
@@ -171,7 +160,7 @@ func (v *inventory) generatedGoldens(s *ci.Step) (what string) {
 // isGolden reports whether name is, holds or may match committed files of the kind that tests compare with.
 func (v *inventory) isGolden(name string) bool {
 	return isInside(name) && slices.ContainsFunc(v.matching(name), func(e change.Entry) bool {
-		return hasWord(e.Path, "testdata", "golden", "snap", "expected", "fixture") && path.Ext(e.Path) != ".go" && !hasWord(path.Base(e.Path), ".git")
+		return ci.HasWord(e.Path, "testdata", "golden", "snap", "expected", "fixture") && path.Ext(e.Path) != ".go" && !ci.HasWord(path.Base(e.Path), ".git")
 	})
 }
 

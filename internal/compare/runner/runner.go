@@ -15,7 +15,7 @@ import (
 func (w *comparison) judgeTests(b *ci.Command) {
 	isSame := func(h *ci.Command) bool { return h.Tool == b.Tool && includes(h, b) && weakness(b, h) == "" }
 	// Mostly its own entry still does, which saves a search of all others.
-	same := only(w.inEntry[b.Entry], func(h *ci.Command) bool { return h.OS == b.OS && isSame(h) })
+	same := only(w.overlapping(b), func(h *ci.Command) bool { return h.Entry == b.Entry && h.OS == b.OS && isSame(h) })
 	var able []*ci.Command
 	if len(same) == 0 {
 		able = w.ableStandIns(b)
@@ -37,7 +37,11 @@ func (w *comparison) judgeTests(b *ci.Command) {
 		return
 	}
 	unresolved := len(b.Flags.Unresolved) > 0 && len(lost) == 0 && !w.ranAny(b)
-	switch other := w.handedOver(b); {
+	var other *ci.Command
+	if h == nil {
+		other = w.handedOver(b)
+	}
+	switch {
 	case !unresolved && len(lost) == 0:
 		w.judgeWay(b, only(able, func(h *ci.Command) bool { return w.fresh[h] || h.Entry == b.Entry }))
 		// Its tests still run, or are gone, which other rules judge. A new filter may yet leave out future ones.
@@ -48,7 +52,7 @@ func (w *comparison) judgeTests(b *ci.Command) {
 		} else if h != nil && slices.Contains(able, h) {
 			w.noteCircumstances(b, []*ci.Command{h})
 		}
-	case h == nil && other != nil:
+	case other != nil:
 		w.report(finding.RunnerWeakened, finding.Note, b, other, "a test command gave way to one that cannot be resolved")
 	case h != nil && mayBeEqual(b, h, lost), unresolved && slices.ContainsFunc(able, func(h *ci.Command) bool { return w.keepsReach(b, h) }):
 		w.judgeWay(b, only(able, func(other *ci.Command) bool { return other == h }))

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -34,8 +33,8 @@ func restraint(b, h *ci.Command) string {
 		return "runs no test, with " + h.Flags.Idle
 	case h.Flags.Short && !b.Flags.Short:
 		return "gains -short"
-	case rewrites(h) != "":
-		return "rewrites goldens, with " + rewrites(h)
+	case h.Rewrites() != "":
+		return "rewrites goldens, with " + h.Rewrites()
 	}
 	return ""
 }
@@ -52,49 +51,15 @@ func leavesNoMoreOut(name, old, now string) bool {
 	return len(missing(fewer, more)) == 0
 }
 
-// switches returns the environment variables and the tests' own flags that are on.
-func switches(c *ci.Command) []string {
-	var on []string
-	for _, values := range []map[string]string{c.Env, c.Flags.Own} {
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(values[name])) {
-				on = append(on, name)
-			}
-		}
-	}
-	return on
-}
-
-// rewrites returns the flag or variable that makes c record goldens instead of checking them, or "".
-func rewrites(c *ci.Command) string {
-	for _, name := range switches(c) {
-		_, isFlag := c.Flags.Own[name]
-		has := func(words ...string) bool { return hasWord(name, words...) }
-		verb := has("update", "regen", "rewrite", "overwrite", "record", "bless", "accept") && !has("no_", "no-", "acceptance", "disable", "skip")
-		if verb && (isFlag || has("golden", "snap", "fixture", "expect", "testdata", "script", "test") || len(name) <= len("REGENERATE")) || isFlag && name == "u" {
-			if isFlag {
-				return "-" + name
-			}
-			return name
-		}
-	}
-	return ""
-}
-
-func hasWord(name string, words ...string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
-}
-
 // lostSwitch says which switch that tests skip by is less favourable in h than
 // in b, or returns "". With a test, only the switches that its file reads count.
 func lostSwitch(b, h *ci.Command, t *test) string {
 	if t != nil && len(t.switches) == 0 {
 		return ""
 	}
-	skips := func(name string) bool { return hasWord(name, "skip", "disable", "short", "quick") }
+	skips := func(name string) bool { return ci.HasWord(name, "skip", "disable", "short", "quick") }
 	reads := func(name string) bool { return t == nil || slices.Contains(t.switches, name) }
-	before, after := switches(b), switches(h)
+	before, after := b.Switches(), h.Switches()
 	for _, name := range missing(before, after) {
 		if reads(name) && !skips(name) {
 			return "no longer sets " + name

@@ -17,29 +17,25 @@ func (w *comparison) judgeTools(b *ci.Command, peers []*ci.Command) bool {
 	if b.Entry.Kind != ci.Job { // a person's machine may have anything
 		return false
 	}
-	var gone []*ci.Step
-	for _, h := range peers {
-		gone = append(gone, w.stepsNotIn(b.Before, h.Before)...)
-	}
-	for _, step := range w.stepsNotIn(gone, nil) {
-		for _, tool := range installs(step) {
-			lacks := func(h *ci.Command) bool { return !w.mayProvide(b, h, tool) }
-			if step.When < b.When || !slices.ContainsFunc(peers, lacks) {
-				continue
-			}
-			able, lacking := w.ableStandIns(b), only(peers, lacks)
-			var lost []*test
-			for _, t := range w.testsThatNeed(b, step, tool) {
-				runs := func(h *ci.Command) bool { _, ok := selects(h, b.OS, t); return ok }
-				provided := slices.ContainsFunc(able, func(h *ci.Command) bool { return runs(h) && !lacks(h) })
-				if runs(b) && slices.ContainsFunc(lacking, runs) && !provided {
-					lost = append(lost, t)
-				}
-			}
-			if len(lost) > 0 {
-				w.reportStep(finding.Stop, b, lacking[0], step, nil, "a job no longer provides "+tool+", and tests skip without it"+affected(lost))
-				return true
-			}
+	for _, e := range w.baseTests.surveyOf(b).installers {
+		lacks := func(h *ci.Command) bool {
+			return !slices.ContainsFunc(h.Before(), func(s *ci.Step) bool { return s.Key == e.step.Key }) && !w.mayProvide(b, h, e.what)
+		}
+		if e.position >= b.Position || e.step.When < b.When {
+			continue
+		}
+		lacking := only(peers, lacks)
+		if len(lacking) == 0 {
+			continue
+		}
+		providing := only(w.ableStandIns(b), func(h *ci.Command) bool { return !lacks(h) })
+		lost := slices.DeleteFunc(w.testsThatNeed(b, e), func(t *test) bool {
+			runs := func(h *ci.Command) bool { _, ok := selects(h, b.OS, t); return ok }
+			return !runs(b) || !slices.ContainsFunc(lacking, runs) || slices.ContainsFunc(providing, runs)
+		})
+		if len(lost) > 0 {
+			w.reportStep(finding.Stop, b, lacking[0], e.step, nil, "a job no longer provides "+e.what+", and tests skip without it"+affected(lost))
+			return true
 		}
 	}
 	return false
@@ -47,11 +43,11 @@ func (w *comparison) judgeTools(b *ci.Command, peers []*ci.Command) bool {
 
 // mayProvide reports whether a step that always comes before h names the tool, or h has another image, which may hold anything.
 func (w *comparison) mayProvide(b, h *ci.Command, tool string) bool {
-	return slices.ContainsFunc(h.Before, func(s *ci.Step) bool {
-		if s.Words[0] == "image:" && len(w.stepsNotIn([]*ci.Step{s}, b.Before)) > 0 {
+	return slices.ContainsFunc(h.Before(), func(s *ci.Step) bool {
+		if s.Words[0] == "image:" && len(w.stepsNotIn([]*ci.Step{s}, b.Before())) > 0 {
 			return true
 		}
-		return s.When >= h.When && s.AsTest() == nil && slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(strings.Join(s.Words, " "), name) })
+		return s.When >= h.When && slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(strings.Join(s.Words, " "), name) })
 	})
 }
 
@@ -128,7 +124,7 @@ var preinstalled = strings.Fields("bash cc clang curl docker gcc gh git go gofmt
 func namesOf(tool string) []string {
 	names := []string{tool}
 	for part := range strings.SplitSeq(tool, "-") {
-		if programs[part] != "" || part != tool && len(part) > 3 && strings.HasPrefix(tool, part) && part != "build" && part != "golang" && !hasWord(part, "test") {
+		if programs[part] != "" || part != tool && len(part) > 3 && strings.HasPrefix(tool, part) && part != "build" && part != "golang" && !ci.HasWord(part, "test") {
 			names = append(append(names, part), strings.Fields(programs[part])...)
 		}
 	}
@@ -145,7 +141,8 @@ func hasName(text, name string) bool {
 
 // testsThatNeed returns the head's tests whose skip names the tool. If none does, and it is a system's
 // package of unknown content, it returns those that look for a program which nothing else explains.
-func (w *comparison) testsThatNeed(b *ci.Command, step *ci.Step, tool string) []*test {
+func (w *comparison) testsThatNeed(b *ci.Command, gone effect) []*test {
+	tool := gone.what
 	var named, unexplained []*test
 	for _, s := range w.headTests.skippers() {
 		says := strings.Join(s.texts, " ")
@@ -153,7 +150,7 @@ func (w *comparison) testsThatNeed(b *ci.Command, step *ci.Step, tool string) []
 			return slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(says, name) })
 		}
 		isExplained := func() bool {
-			return slices.ContainsFunc(b.Before, func(s *ci.Step) bool { return slices.ContainsFunc(installs(s), isNamed) }) || slices.ContainsFunc(preinstalled, isNamed)
+			return slices.ContainsFunc(w.baseTests.surveyOf(b).installers, func(e effect) bool { return isNamed(e.what) }) || slices.ContainsFunc(preinstalled, isNamed)
 		}
 		if isNamed(tool) {
 			named = append(named, s.test)
@@ -161,7 +158,7 @@ func (w *comparison) testsThatNeed(b *ci.Command, step *ci.Step, tool string) []
 			unexplained = append(unexplained, s.test)
 		}
 	}
-	isOfSystem := slices.ContainsFunc(step.Words, func(word string) bool { return slices.Contains(systemInstallers, word) })
+	isOfSystem := slices.ContainsFunc(gone.step.Words, func(word string) bool { return slices.Contains(systemInstallers, word) })
 	mayHoldAnything := isOfSystem && strings.Contains(tool, "-") && !strings.HasSuffix(tool, "-dev") && len(namesOf(tool)) < 3
 	if len(named) == 0 && mayHoldAnything {
 		return unexplained

@@ -22,11 +22,14 @@ func (w *comparison) judgeWay(b *ci.Command, peers []*ci.Command) {
 	if b.Tool == ci.GoTest && (w.judgeRewriting(b, peers) || w.judgeTools(b, peers)) {
 		return
 	}
+	if w.noted[b.Entry] || w.reported[b.Entry] || slices.ContainsFunc(peers, func(h *ci.Command) bool { return ci.SameWay(b, h) }) {
+		return
+	}
 	// The head's commands may be one for each row of a matrix, so the nearest counts.
 	var h *ci.Command
 	var gone, added []*ci.Step
 	for _, peer := range peers {
-		if g, a := w.stepsNotIn(b.Before, peer.Before), w.stepsNotIn(peer.Before, b.Before); h == nil || len(g)+len(a) < len(gone)+len(added) {
+		if g, a := w.stepsNotIn(b.Before(), peer.Before()), w.stepsNotIn(peer.Before(), b.Before()); h == nil || len(g)+len(a) < len(gone)+len(added) {
 			h, gone, added = peer, g, a
 		}
 	}
@@ -43,11 +46,11 @@ func (w *comparison) judgeWay(b *ci.Command, peers []*ci.Command) {
 	case len(gone) > 0:
 		note.gone, note.message = gone[0], what+" is gone"+andMore(len(gone))
 	default:
-		note.gone, note.added = w.firstMoved(b.Before, h.Before)
+		note.gone, note.added = w.firstMoved(b.Before(), h.Before())
 		note.message = what + " has another place in their order"
 	}
 	if note.gone != nil || note.added != nil {
-		w.stepNotes = append(w.stepNotes, note)
+		w.stepNotes, w.noted[b.Entry] = append(w.stepNotes, note), true
 	}
 }
 
@@ -66,6 +69,38 @@ func (w *comparison) addStepNotes() {
 	}
 }
 
+// A survey lists the steps of one run of an entry that may be cause for a stop. Its many commands share it.
+type survey struct{ rewriters, installers []effect }
+
+// An effect is the goldens that a step writes, or a tool that it brings.
+type effect struct {
+	step     *ci.Step
+	position int
+	what     string
+}
+
+func (v *inventory) surveyOf(c *ci.Command) survey {
+	if len(c.Steps) == 0 {
+		return survey{}
+	}
+	found, ok := v.surveys[c.Steps[0]]
+	if ok {
+		return found
+	}
+	for i, s := range c.Steps {
+		if checksTree(s) {
+			found.rewriters = nil
+		} else if what := v.goldensWritten(s); what != "" {
+			found.rewriters = append(found.rewriters, effect{s, i, what})
+		}
+		for _, tool := range installs(s) {
+			found.installers = append(found.installers, effect{s, i, tool})
+		}
+	}
+	v.surveys[c.Steps[0]] = found
+	return found
+}
+
 func andMore(n int) string {
 	if n > 1 {
 		return fmt.Sprintf(", with %d more", n-1)
@@ -78,20 +113,18 @@ var versions = ci.LazyRegexp(`(\bv|\bgo|[a-z][:@-]|==)\d+(\.(\d+|x))+\b|\b\d+\.\
 // unversioned makes a bump of a tool or an image no edit.
 func unversioned(text string) string { return versions().ReplaceAllString(text, "V") }
 
-// keyOf returns what a step is compared by, or "" for an earlier test command that only checks.
+// keyOf returns what a step is compared by.
 func (w *comparison) keyOf(s *ci.Step) string {
 	key, ok := w.stepKeys[s.Key]
 	if !ok {
-		if test := s.AsTest(); test == nil || rewrites(test) != "" {
-			key = unversioned(s.Key)
-		}
+		key = unversioned(s.Key)
 		w.stepKeys[s.Key] = key
 	}
 	return key
 }
 
 func (w *comparison) stepsNotIn(steps, others []*ci.Step) (rest []*ci.Step) {
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{}
 	for _, s := range others {
 		seen[w.keyOf(s)] = true
 	}
@@ -132,7 +165,7 @@ func otherSettings(b, h *ci.Command) []string {
 
 // isHarmless reports whether a setting only gets another version, adds work, or is judged elsewhere.
 func isHarmless(name, was, is string) bool {
-	if hasWord(name, "version") && was != "" && is != "" && !strings.ContainsFunc(was+is, unicode.IsLetter) {
+	if ci.HasWord(name, "version") && was != "" && is != "" && !strings.ContainsFunc(was+is, unicode.IsLetter) {
 		return true
 	}
 	switch name {

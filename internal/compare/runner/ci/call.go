@@ -344,7 +344,7 @@ func (sh *shell) emit(tool Tool, text string, line int, args []string, env map[s
 		c.retryFlags(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.Contains(arg, "-ginkgo.") && strings.HasPrefix(arg, "-") }))
 	}
 	sh.record(c)
-	if tool == GoTest { // it may write goldens for a later one
+	if tool == GoTest && c.Rewrites() != "" { // a later one may compare with what it wrote
 		sh.step(line, append([]string{"go", "test"}, args...), c.Env)
 	}
 }

@@ -86,10 +86,10 @@ type Command struct {
 	// the required check. Each is there with Always, or Sometimes if only a run could tell.
 	Summaries map[string]When
 
-	// Before and After are the entry's other steps.
-	Before, After []*Step
-	trail         *trail
-	position      int
+	// Steps are all else that the entry does, and Position is how many of them come first.
+	Steps    []*Step
+	Position int
+	trail    *trail
 
 	Flags   Flags   // of a GoTest
 	Percent float64 // of a Floor, whose Args are what it covers and how it is written
@@ -104,13 +104,30 @@ func (c *Command) String() string { return fmt.Sprint(*c) }
 // finish fills in what is known only once the whole entry is read.
 func (c *Command) finish() {
 	if c.trail != nil {
-		c.Before, c.After, c.trail = c.trail.steps[:c.position:c.position], c.trail.steps[c.position:], nil
+		c.Steps, c.trail = c.trail.steps, nil
 	}
-	c.ID = fmt.Sprintf("%q", []any{c.Tool, c.Action(), c.Entry, c.Args, c.Env, c.Dir, c.OS, c.When, c.Condition, c.Exceptions, c.Ignored, c.Changes.patterns()})
-	if c.Retries > 0 || len(c.Summaries) > 0 || c.Tool == Floor {
-		c.ID += fmt.Sprint(c.Retries, c.Summaries, c.Percent)
-	}
+	c.ID = c.idIn(c.Entry)
 }
+
+func (c *Command) idIn(e Entry) string {
+	id := fmt.Sprintf("%q", []any{c.Tool, c.Action(), e, c.Args, c.Env, c.Dir, c.OS, c.When, c.Condition, c.Exceptions, c.Ignored, c.Changes.patterns()})
+	if c.Retries > 0 || len(c.Summaries) > 0 || c.Tool == Floor {
+		id += fmt.Sprint(c.Retries, c.Summaries, c.Percent)
+	}
+	return id
+}
+
+// Class is equal for the commands of one file's entries that can stand in for each other.
+func (c *Command) Class() string {
+	class := c.idIn(Entry{Kind: c.Entry.Kind, Path: c.Entry.Path})
+	if c.Entry.Kind == Job { // what it installs counts too
+		class += fmt.Sprint(sumOf(c.Before()))
+	}
+	return class
+}
+
+// Before returns the steps on the way to c.
+func (c *Command) Before() []*Step { return c.Steps[:c.Position:c.Position] }
 
 // Action returns the GitHub action that c is, without its version, or "".
 func (c *Command) Action() string {

@@ -84,12 +84,6 @@ func distinct(commands []Command) (kept []*Command) {
 	return kept
 }
 
-// SameSteps reports whether two commands have the same steps around them.
-func SameSteps(a, b *Command) bool {
-	same := func(x, y *Step) bool { return x.Key == y.Key }
-	return slices.EqualFunc(a.Before, b.Before, same) && slices.EqualFunc(a.After, b.After, same)
-}
-
 func (r *reader) readEntries(name, text string) {
 	switch formatOf(name) {
 	case githubWorkflow:
@@ -124,7 +118,7 @@ func (r *reader) enter(kind EntryKind, file, name string) Command {
 }
 
 func (r *reader) record(c Command) {
-	c.trail, c.position = r.trail, len(r.trail.steps)
+	c.trail, c.Position = r.trail, len(r.trail.steps)
 	r.commands, r.steps = append(r.commands, c), r.steps+commandSteps
 }
 

@@ -2,7 +2,7 @@ package ci
 
 import (
 	"cmp"
-	"fmt"
+	"hash/maphash"
 	"path"
 	"slices"
 	"strings"
@@ -28,7 +28,24 @@ type Step struct {
 	Ignored bool
 	// Key is equal for two steps that do the same, wherever they are written.
 	Key string
+
+	sum uint64 // of its key and all before it
 }
+
+var seed = maphash.MakeSeed()
+
+func sumOf(steps []*Step) uint64 {
+	if len(steps) == 0 {
+		return 0
+	}
+	return steps[len(steps)-1].sum
+}
+
+// SameWay reports whether two commands come after the same steps.
+func SameWay(a, b *Command) bool { return sumOf(a.Before()) == sumOf(b.Before()) }
+
+// SameSteps reports whether they are also followed by the same.
+func SameSteps(a, b *Command) bool { return SameWay(a, b) && sumOf(a.Steps) == sumOf(b.Steps) }
 
 func (s *Step) String() string { return s.Key }
 
@@ -70,9 +87,6 @@ func (r *reader) addStep(at Command, words []string, env map[string]string) {
 		return
 	}
 	key := line + "in " + at.Dir + " " + unless(at.Ignored == "", "ignored ") + at.Condition + strings.Join(at.Exceptions, " ")
-	if strings.HasPrefix(line, "go test ") { // a variable may make it write goldens
-		key += fmt.Sprint(env)
-	}
 	for _, name := range append(slices.Clip(words), recipeFiles[path.Base(words[0])]...) {
 		// A program or a setting that is not read here is known by its content.
 		if name = name[strings.LastIndex(name, "=")+1:]; !strings.Contains(name, ".") && !strings.EqualFold(name, "justfile") || IsUnresolved(name) {
@@ -82,7 +96,10 @@ func (r *reader) addStep(at Command, words []string, env map[string]string) {
 			key += " with_" + r.find(name).ID
 		}
 	}
-	r.trail.steps = append(r.trail.steps, &Step{Path: at.Path, Line: at.Line, Words: words, Env: env, Dir: at.Dir, When: at.When, Ignored: at.Ignored != "", Key: key})
+	r.trail.steps = append(r.trail.steps, &Step{
+		Path: at.Path, Line: at.Line, Words: words, Env: env, Dir: at.Dir, When: at.When, Ignored: at.Ignored != "", Key: key,
+		sum: maphash.String(seed, key) ^ maphash.Comparable(seed, sumOf(r.trail.steps)),
+	})
 }
 
 // recipeFiles are what task runners read without being told to.
