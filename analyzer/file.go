@@ -108,6 +108,13 @@ func (s Source) Bytes() []byte {
 	return s.File.Src[s.File.lines.Offset(s.Node.Pos()):s.File.lines.Offset(s.Node.End())]
 }
 
+// Lines returns the whole lines that the source is on.
+func (s Source) Lines() []byte {
+	src, start, end := s.File.Src, s.File.lines.Offset(s.Node.Pos()), s.File.lines.Offset(s.Node.End())
+	rest, _, _ := bytes.Cut(src[end:], []byte("\n"))
+	return src[bytes.LastIndexByte(src[:start], '\n')+1 : end+len(rest)]
+}
+
 // Text returns the source for a reader: without carriage returns, and without
 // the indentation of its first line. The zero Source has none.
 func (s Source) Text() string {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/testguard/testguard/internal/compare/aware"
 	"github.com/testguard/testguard/internal/compare/golden"
 	"github.com/testguard/testguard/internal/compare/runner"
 	"github.com/testguard/testguard/internal/compare/testdiff"
@@ -27,9 +28,10 @@ type Result struct {
 	Checks   finding.Count     // in the tests that changed
 }
 
-// fileRules judge what is not Go code. Each returns findings with a severity
+// fileRules judge what is not test code. Each returns findings with a severity
 // and a fingerprint.
 var fileRules = []func(change.Change, settings.Settings) ([]finding.Finding, error){
+	aware.Compare,
 	golden.Compare,
 	runner.Compare,
 }

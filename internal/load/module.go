@@ -39,6 +39,18 @@ func (s *Side) Module(dir string) Module {
 // Hides reports whether the module's ignore lines keep dir out of ./...
 func (m Module) Hides(dir string) bool { return m.Ignores(strings.TrimPrefix(dir, m.Root+"/")) }
 
+// ImportPath returns the import path of the package in dir, or "" outside any module.
+func (s *Side) ImportPath(dir string) string {
+	switch m := s.Module(dir); m.Root {
+	case "":
+		return ""
+	case ".":
+		return path.Join(m.Path, dir)
+	default:
+		return m.Path + dir[len(m.Root):]
+	}
+}
+
 // Folder returns the folder that an import path names, as seen from a file,
 // if it is in the repository. The path "" names the file's own package.
 func (s *Side) Folder(from *analyzer.File, importPath string) (dir string, ok bool) {

@@ -81,7 +81,6 @@ var rules = []func(*comparison){
 	(*comparison).compareEquality,
 	(*comparison).compareModules,
 	(*comparison).compareRewriting,
-	(*comparison).compareTestAwareness,
 }
 
 // Compare finds what the head's Go code checks less than the base's.

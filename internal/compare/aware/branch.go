@@ -1,0 +1,143 @@
+package aware
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/load"
+)
+
+// A branch is a place where code tells one value from the others.
+type branch struct {
+	at      analyzer.Source
+	partial bool // the value need only be a part of what it is held against
+}
+
+// matchers are the functions that hold one value against another, and whether they are content with a part.
+var matchers = map[string]bool{
+	"Equal": false, "EqualFold": false, "DeepEqual": false, "Compare": false, "Cmp": false,
+	"Contains": true, "HasPrefix": true, "HasSuffix": true, "CutPrefix": true, "CutSuffix": true,
+	"Index": true, "LastIndex": true, "Count": true, "Match": true, "MatchString": true,
+}
+
+// maxNames bounds how many constants and variables a value is followed through.
+const maxNames = 3
+
+// A trail follows a value from where it is written to a branch on it.
+type trail struct {
+	*comparison
+	names int  // that it has gone through
+	isKey bool // of a map, so that indexing is a branch
+}
+
+// from starts at the last node of a path, whose other nodes are those around it.
+func (t trail) from(file *analyzer.File, path []ast.Node) (branch, bool) {
+	for i := len(path) - 1; i > 0; i-- {
+		node, found := path[i], branch{at: analyzer.Source{File: file, Node: path[i]}}
+		switch parent := path[i-1].(type) {
+		case *ast.ParenExpr, *ast.UnaryExpr, *ast.CompositeLit, *ast.SelectorExpr:
+		case *ast.KeyValueExpr:
+			t.isKey = t.isKey || parent.Key == node
+		case *ast.BinaryExpr:
+			isFixed := isConstant(parent.X) != isConstant(parent.Y) && t.names > 0 // a variable's default, held against another literal
+			return found, (parent.Op == token.EQL || parent.Op == token.NEQ) && !isFixed
+		case *ast.CaseClause:
+			return found, true
+		case *ast.IndexExpr:
+			return found, parent.X == node && t.isKey || parent.Index == node && isCondition(path[:i])
+		case *ast.CallExpr:
+			partial, matches := matchers[analyzer.TypeName(parent.Fun)]
+			if found.partial = partial; matches || isCondition(path[:i]) {
+				return found, true
+			}
+			if !keepsValue(parent) {
+				return found, false
+			}
+		case *ast.RangeStmt:
+			return t.through(file, path[0], parent.Key, parent.Value)
+		case *ast.AssignStmt:
+			if j := slices.IndexFunc(parent.Rhs, func(x ast.Expr) bool { return x == node }); j >= 0 {
+				return t.through(file, path[0], parent.Lhs[j])
+			}
+			return found, false
+		case *ast.ValueSpec:
+			if j := slices.IndexFunc(parent.Values, func(x ast.Expr) bool { return x == node }); j >= 0 && j < len(parent.Names) {
+				return t.through(file, path[0], parent.Names[j])
+			}
+			return found, false
+		default:
+			return found, false
+		}
+	}
+	return branch{}, false
+}
+
+// keepsValue reports whether a call is a conversion to a built-in type, or compiles a pattern.
+func keepsValue(call *ast.CallExpr) bool {
+	_, isSlice := call.Fun.(*ast.ArrayType)
+	name := analyzer.TypeName(call.Fun)
+	_, isType := types.Universe.Lookup(name).(*types.TypeName)
+	return isSlice || isType || name == "MustCompile"
+}
+
+// isCondition reports whether the last node of a path is by itself what an if statement tests.
+func isCondition(path []ast.Node) bool {
+	for i := len(path) - 1; i > 0; i-- {
+		switch parent := path[i-1].(type) {
+		case *ast.ParenExpr, *ast.UnaryExpr:
+		case *ast.BinaryExpr:
+			return parent.Op == token.LAND || parent.Op == token.LOR
+		case *ast.AssignStmt: // if _, ok := m[key]; ok
+			_, isLookup := path[i].(*ast.IndexExpr)
+			return isLookup && len(parent.Lhs) == 2 && parent.Rhs[0] == path[i]
+		case *ast.IfStmt:
+			return true
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// through goes on at each use of the names that a value is given within a declaration.
+func (t trail) through(file *analyzer.File, decl ast.Node, names ...ast.Expr) (found branch, ok bool) {
+	if t.names++; t.names > maxNames {
+		return found, false
+	}
+	for _, name := range names {
+		name, isName := name.(*ast.Ident)
+		if !isName || name.Name == "_" {
+			continue
+		}
+		for _, d := range t.scopeOf(name, analyzer.Source{File: file, Node: decl}.Decl()) {
+			ast.PreorderStack(d.Node, nil, func(n ast.Node, around []ast.Node) bool {
+				if use, isUse := n.(*ast.Ident); !ok && isUse && use != name && use.Name == name.Name {
+					found, ok = t.from(d.File, append(around, n))
+				}
+				return !ok
+			})
+		}
+	}
+	return found, ok
+}
+
+// scopeOf returns where to look for a name's uses: its function, or else the changed files.
+func (t trail) scopeOf(name *ast.Ident, d *analyzer.Decl) (decls []*analyzer.Decl) {
+	if d.Func() != nil {
+		return []*analyzer.Decl{d}
+	}
+	for _, f := range t.now {
+		if !load.Mentions(f.Data, name.Name) || t.outline(f) == nil {
+			continue
+		}
+		for _, d := range t.outline(f).Decls {
+			if load.Mentions(d.Bytes(), name.Name) && d.Open() == nil {
+				decls = append(decls, d)
+			}
+		}
+	}
+	return decls
+}
