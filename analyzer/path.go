@@ -3,6 +3,7 @@ package analyzer
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/mod/modfile"
 )
@@ -24,6 +25,22 @@ func IsVisible(path string) bool {
 	}
 	return true
 }
+
+// SaysTest reports whether a word of a name or path starts or ends with "test", as in testkit and storetest.
+func SaysTest(name string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		says := strings.HasPrefix(word, "test") || slices.ContainsFunc(testEndings, func(end string) bool { return strings.HasSuffix(word, end) })
+		if says && !slices.Contains(notAboutTests, word) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	testEndings   = strings.Fields("test tests testing testdata testutil testutils testhelper testhelpers")
+	notAboutTests = strings.Fields("latest attest contest protest testnet testimonial testimonials")
+)
 
 // A Module is what a go.mod says about the packages below it.
 type Module struct {

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// ParseHeader summarises a file down to its imports, so without declarations
+// ParseHeader runs Analyzer on a file down to its imports, so without declarations
 // or tests. It costs next to nothing, however long the file is.
 func ParseHeader(name string, src []byte) (*File, error) {
 	fset := token.NewFileSet()
@@ -15,7 +15,7 @@ func ParseHeader(name string, src []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return summarise(syntax, fset.File(syntax.FileStart), src), nil
+	return inventory(fset, syntax, src)
 }
 
 // TestNames returns, sorted, the functions that a file seems to declare as tests,

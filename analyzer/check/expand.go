@@ -49,8 +49,7 @@ func IsHelper(d *analyzer.Decl) bool {
 // IsSupportPackage reports whether a package's path says that it is there for tests, as testutil's does.
 func IsSupportPackage(importPath string) bool {
 	name, parent := path.Base(importPath), path.Base(path.Dir(importPath))
-	return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") || strings.Contains(name, "testutil") || strings.Contains(name, "testhelp") ||
-		parent == "test" || strings.HasPrefix(parent, "testutil")
+	return analyzer.SaysTest(name) || parent == "test" || strings.HasPrefix(parent, "testutil")
 }
 
 // givesVerdict reports whether d is a function of such a package that checks something and returns an error for the test to fail on.

@@ -1,26 +1,27 @@
 package load
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/analyzer/check"
 )
 
 // TestCode implements check.Linker.
 func (s *Side) TestCode(from *analyzer.File, key string) *analyzer.Decl {
-	return opened(choose(from, inPackage(from.Package, s.declaring(folderKey{path.Dir(from.Path), true}, key))))
+	return opened(choose(from, inPackage(from.Package, s.declaring(folderKey{dirOf(from), true}, key))))
 }
 
 // Inits implements check.Linker.
-func (s *Side) Inits(from *analyzer.File) []*analyzer.Decl {
-	var files []*analyzer.File
-	for _, d := range s.declaring(folderKey{path.Dir(from.Path), true}, "init") {
-		files = append(files, d.File)
+func (s *Side) Inits(from *analyzer.File) (inits []*analyzer.Decl) {
+	for _, last := range inPackage(from.Package, s.declaring(folderKey{dirOf(from), true}, "init")) {
+		for _, d := range last.File.Decls { // a file may have several
+			if d.Key() == "init" && d.Open() == nil {
+				inits = append(inits, d)
+			}
+		}
 	}
-	return check.Link(files).Inits(from)
+	return inits
 }
 
 // Library implements check.Linker.

@@ -1,5 +1,6 @@
-// Package load reads the Go code on one side of a change, and only as much
-// of it as is asked for. It is what links one file's summary to the others.
+// Package load reads the Go code on one side of a change, or on disk, and only
+// as much of it as is asked for. It links one file's summary to the others, and
+// tells types and objects.
 package load
 
 import (
@@ -128,7 +129,7 @@ func (s *Side) Read(entries ...change.Entry) []*File {
 	}
 	files := make([]*File, len(entries))
 	for i, entry := range entries {
-		if files[i] = s.files.get(entry, nil); s.Err() == nil {
+		if files[i] = s.files.get(entry, nil); s.Err() == nil && entry.ID != "" {
 			recent.keep(files[i])
 		}
 	}

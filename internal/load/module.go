@@ -2,7 +2,6 @@ package load
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -29,7 +28,7 @@ func (s *Side) Module(dir string) Module {
 			module, _ := analyzer.ParseModule(name, s.Blobs(entry)[0].Data)
 			return Module{module, dir}
 		}
-		if dir == "." {
+		if dir == path.Dir(dir) {
 			return Module{}
 		}
 		return s.Module(path.Dir(dir))
@@ -55,13 +54,18 @@ func (s *Side) ImportPath(dir string) string {
 // if it is in the repository. The path "" names the file's own package.
 func (s *Side) Folder(from *analyzer.File, importPath string) (dir string, ok bool) {
 	if importPath == "" {
-		return path.Dir(from.Path), true
+		return dirOf(from), true
 	}
-	roots := s.modulesSeenFrom(path.Dir(from.Path))
+	roots := s.modulesSeenFrom(dirOf(from))
 	for module := importPath; module != "." && module != "/"; module = path.Dir(module) {
 		if root, ok := roots[module]; ok {
 			return s.below(root, importPath[len(module):], importPath), true
 		}
+	}
+	// Without a module's path to go by, an external test still imports its own package by name.
+	module := s.Module(dirOf(from)).Path
+	if name, isExternal := strings.CutSuffix(from.Package, "_test"); isExternal && from.Imports[name] == importPath && (module == "" || module == "std") {
+		return dirOf(from), true
 	}
 	return "", false
 }
@@ -85,11 +89,11 @@ func (s *Side) below(root, rest, importPath string) string {
 func (s *Side) modulesSeenFrom(dir string) map[string]string {
 	return s.roots.get(dir, func() map[string]string {
 		roots := map[string]string{}
-		if dir != "." && dir != "/" {
+		if dir != path.Dir(dir) {
 			maps.Copy(roots, s.modulesSeenFrom(path.Dir(dir)))
 		}
 		add := func(module, relative string) {
-			if root := path.Join(dir, relative); !path.IsAbs(relative) && fs.ValidPath(root) {
+			if root := path.Join(dir, relative); !path.IsAbs(relative) && !strings.HasPrefix(root+"/", "../") {
 				if module == "" {
 					module = s.Module(root).Path
 				}
@@ -102,20 +106,27 @@ func (s *Side) modulesSeenFrom(dir string) map[string]string {
 			}
 			roots[m.Path] = dir
 		}
-		blob, err := change.ReadFile(s.tree, path.Join(dir, "go.work"))
-		s.note(err)
-		if work, err := modfile.ParseWork("go.work", blob.Data, nil); err == nil {
-			for _, line := range work.Replace {
-				if line.New.Version == "" {
-					add(line.Old.Path, line.New.Path)
-				}
-			}
-			for _, line := range work.Use {
-				add("", line.Path)
-			}
+		if entry := s.Entry(path.Join(dir, "go.work")); entry.Kind == change.Regular {
+			addWorkspace(s.Blobs(entry)[0].Data, add)
 		}
 		return roots
 	})
+}
+
+// addWorkspace adds the folders that a go.work names, with their modules' paths where it gives them.
+func addWorkspace(data []byte, add func(module, relative string)) {
+	work, err := modfile.ParseWork("go.work", data, nil)
+	if err != nil {
+		return // it fails the build by itself
+	}
+	for _, line := range work.Replace {
+		if line.New.Version == "" {
+			add(line.Old.Path, line.New.Path)
+		}
+	}
+	for _, line := range work.Use {
+		add("", line.Path)
+	}
 }
 
 // Owns reports whether an import path, as seen from a file, is a package of the repository.

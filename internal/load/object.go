@@ -2,7 +2,6 @@ package load
 
 import (
 	"go/ast"
-	"path"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (s *Side) objectIn(d *analyzer.Decl, match func(*Object) bool) *Object {
 }
 
 func objectsOf(d *analyzer.Decl) (objects []*Object) {
-	dir := path.Dir(d.File.Path)
+	dir := dirOf(d.File)
 	add := func(owner string, node ast.Node, names ...*ast.Ident) {
 		for _, name := range names {
 			objects = append(objects, &Object{dir, owner, name.Name, d, node, name})

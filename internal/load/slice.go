@@ -3,7 +3,6 @@ package load
 import (
 	"go/ast"
 	"go/token"
-	"path"
 	"slices"
 	"strings"
 
@@ -35,7 +34,7 @@ type partKey struct {
 }
 
 func partOf(file *analyzer.File) partKey {
-	return partKey{path.Dir(file.Path), file.IsTest() && strings.HasSuffix(file.Package, "_test")}
+	return partKey{dirOf(file), file.IsTest() && strings.HasSuffix(file.Package, "_test")}
 }
 
 // A part is what a slice holds of one package.
@@ -81,7 +80,7 @@ func (s *slice) seek(in partKey, key string) {
 	p.sought[key] = true
 	home := s.asked.File
 	var decls []*analyzer.Decl
-	if home.IsTest() && in.dir == path.Dir(home.Path) {
+	if home.IsTest() && in.dir == dirOf(home) {
 		decls = slices.DeleteFunc(s.side.declaring(folderKey{in.dir, true}, key), func(d *analyzer.Decl) bool { return partOf(d.File) != in })
 	}
 	if len(decls) == 0 && !in.external {

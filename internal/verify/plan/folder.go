@@ -22,7 +22,7 @@ func (p *planner) folder(dir string) *folder {
 	if f, ok := p.folders[dir]; ok {
 		return f
 	}
-	f := &folder{dir: dir, importPath: p.base.importPath(dir), declaring: map[string][]*piece{}, mentioning: map[string][]*piece{}}
+	f := &folder{dir: dir, importPath: p.base.ImportPath(dir), declaring: map[string][]*piece{}, mentioning: map[string][]*piece{}}
 	p.folders[dir] = f
 	for _, name := range p.base.code(dir) {
 		// Helpers matter only as a way from a changed one to the tests, and they are costly to tell.

@@ -33,14 +33,13 @@ func (p *planner) isTestSide(f change.File) bool {
 	return f.Path[0] != '.' && namedForTests(f.Path) && !p.servesProduction(f.Path)
 }
 
-var testWords = strings.Fields("test tests testing testdata testutil testutils mock mocks fake fakes stub stubs fixture fixtures e2e")
+var doubleWords = strings.Fields("mock mocks fake fakes stub stubs fixture fixtures e2e")
 
-// namedForTests goes by the words of a path, and by compounds such as testkit, httpmock and storetest.
+// namedForTests also takes a path that is named for a test's doubles, as httpmock is.
 func namedForTests(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		return !slices.Contains([]string{"latest", "attest", "contest", "protest", "testnet", "mocknet", "testimonial", "testimonials"}, word) &&
-			slices.ContainsFunc(testWords, func(part string) bool { return strings.HasPrefix(word, part) || strings.HasSuffix(word, part) })
+	return analyzer.SaysTest(name) || slices.ContainsFunc(words, func(word string) bool {
+		return word != "mocknet" && slices.ContainsFunc(doubleWords, func(part string) bool { return strings.HasPrefix(word, part) || strings.HasSuffix(word, part) })
 	})
 }
 
@@ -142,7 +141,7 @@ func (p *planner) usedInProduction(t *tree, name string) bool {
 			keys = append(keys, d.Names...)
 		}
 	}
-	own := t.importPath(dir)
+	own := t.ImportPath(dir)
 	return slices.ContainsFunc(slices.Concat(t.code(dir), t.importers(dir)), func(other string) bool {
 		if other == name || isTest(other) || t.file(other) == nil {
 			return false

@@ -37,7 +37,7 @@ func (t *tree) hasTests(dir string) bool { return slices.ContainsFunc(t.code(dir
 
 // read returns nil unless name is a regular file.
 func (t *tree) read(name string) *load.File {
-	if e := change.Search(t.List(path.Dir(name)), name); e.Kind == change.Regular {
+	if e := t.Entry(name); e.Kind == change.Regular {
 		return t.Read(e)[0]
 	}
 	return nil
@@ -60,20 +60,9 @@ func (t *tree) file(name string) (file *analyzer.File) {
 
 // all reads every Go file. Only a change to helpers or data needs that.
 func (t *tree) all() []*load.File {
-	if t.sources != nil {
-		return t.sources
+	if t.sources == nil {
+		t.sources = t.Read(slices.DeleteFunc(t.Below(".", gotool.Skips), func(e change.Entry) bool { return e.Kind != change.Regular || !isCode(e.Path) })...)
 	}
-	var files []change.Entry
-	for dirs := []string{"."}; len(dirs) > 0; dirs = dirs[1:] {
-		for _, e := range t.List(dirs[0]) {
-			if e.Kind == change.Dir && !gotool.Skips(e.Path) {
-				dirs = append(dirs, e.Path)
-			} else if e.Kind == change.Regular && isCode(e.Path) {
-				files = append(files, e)
-			}
-		}
-	}
-	t.sources = t.Read(files...)
 	return t.sources
 }
 
@@ -84,14 +73,6 @@ func (t *tree) testFolders(dir string) (dirs []string) {
 		return true
 	})
 	return dirs
-}
-
-// importPath returns the import path of the package in dir, or "" outside any module.
-func (t *tree) importPath(dir string) string {
-	if m := t.Module(dir); m.Root != "" {
-		return path.Join(m.Path, gotool.Local(m.Root, dir))
-	}
-	return ""
 }
 
 // importers returns the files outside dir that import its package.
@@ -109,5 +90,5 @@ func (t *tree) importers(dir string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(t.imports[t.importPath(dir)]), func(name string) bool { return path.Dir(name) == dir })
+	return slices.DeleteFunc(slices.Clone(t.imports[t.ImportPath(dir)]), func(name string) bool { return path.Dir(name) == dir })
 }
