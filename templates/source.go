@@ -67,8 +67,9 @@ func (s Source) install(name string, more map[string]string) string {
 }
 
 const (
-	namedURL = "url=$GUARD_SOURCE\n"
-	ownURL   = "url=$(git remote get-url origin)\n"
+	namedURL     = "url=$GUARD_SOURCE\n"
+	targetBranch = "${{ github.base_ref || github.event.merge_group.base_ref || github.ref }}"
+	ownURL       = "url=$(git remote get-url origin)\n"
 )
 
 // gitLabScript returns the shell commands that put guard on the PATH.
@@ -89,7 +90,7 @@ func (s Source) gitHubEnv() string {
 	case s.IsAction():
 		return ""
 	case s.IsFolder():
-		rev = "${{ github.base_ref || github.event.merge_group.base_ref || github.ref }}"
+		rev = targetBranch
 	}
 	return "\nenv:\n  GUARD_SOURCE: " + scalar(s.Address()) + "\n  GUARD_REV: " + rev + "\n"
 }

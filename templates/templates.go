@@ -32,8 +32,11 @@ func (j Jobs) GitHub() string {
 // GitHubE2E returns the workflow for guard e2e.
 func (j Jobs) GitHubE2E() string { return j.workflow(file("github-e2e.yml")) }
 
-// GitHubTarget returns the workflow that a pull request cannot edit.
-func (j Jobs) GitHubTarget() string { return j.workflow(file("github-target.yml")) }
+// GitHubTarget returns the workflow that a pull request cannot edit. It builds a
+// folder from the default branch, since the request's author may own its target.
+func (j Jobs) GitHubTarget() string {
+	return strings.Replace(j.workflow(file("github-target.yml")), targetBranch, "${{ github.event.repository.default_branch }}", 1)
+}
 
 // GitHubCache returns the workflow that builds guard on the default branch.
 func (j Jobs) GitHubCache() string {

@@ -29,6 +29,7 @@ func TestFilesHoldTheChoices(t *testing.T) {
 		"no needless secret": {folder.GitHub(), "secrets.", 0},
 		"the project's Go":   {mirror.GitHub(), "go-version-file: api/go.mod\n", 1},
 		"too old a Go":       {folder.GitHub(), "go-version-file", 0},
+		"protected folder":   {folder.GitHubTarget(), "GUARD_REV: ${{ github.event.repository.default_branch }}\n", 1},
 		"default branch":     {mirror.GitHubCache(), `branches: ["trunk"]`, 1},
 		"gitlab":             {mirror.GitLab() + mirror.GitLabE2E(), "GUARD_SOURCE='https://git.example.com/tools/guard copy' GUARD_REV=1.10\n", 1},
 		"stage":              {mirror.GitLab(), "\n  stage: \"on\"\n", 1},

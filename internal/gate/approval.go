@@ -122,12 +122,11 @@ func (c *Check) objection(ctx context.Context, mark forge.Mark, r *report.Report
 // untrusted objects to a label that nobody is known to have added, unless the user vouches for it.
 func (c *Check) untrusted(isPlain bool) string {
 	policy := c.Settings.Approval
+	given := c.options.Labels != nil
 	switch {
-	case c.options.Labels != nil && isPlain && policy.RefusesTrust():
-		return "does not count: nothing here can tell who added it, and approval.trust-label is false"
-	case c.options.Labels != nil, policy.Trusts():
+	case policy.Trusts(), given && !isPlain, given && !policy.RefusesTrust():
 		return ""
-	case c.job.Forge == forge.GitHub:
+	case !given && c.job.Forge == forge.GitHub:
 		return "does not count: without GITHUB_TOKEN, only the run that a label starts can tell who added it"
 	}
 	return "does not count: nothing here can tell who added it, and approval.trust-label is false"

@@ -101,10 +101,11 @@ func (d *doctor) checkSource(ctx context.Context, job *ci.Command) {
 		d.ok("source", "not checked, since the job gets guard in a way of its own")
 		return
 	}
+	hasAccess := source.Secret || source.IsAction() && sharesOwner(&d.Loop, source)
 	switch found := tryFetch(ctx, &d.Loop, source); {
 	case found.err != nil:
 		d.problem("source", fmt.Sprintf("the jobs build guard from %s, which cannot be reached (%v)", source, found.err), otherSources)
-	case found.private && !source.Secret && !(source.IsAction() && sharesOwner(&d.Loop, source)):
+	case found.private && !hasAccess:
 		d.problem("source", fmt.Sprintf("%s is private, and the jobs have no credentials for it", source), local.Shell("guard", "init", "--from", source.String()))
 	default:
 		d.ok("source", "%s", strings.TrimSpace(source.String()+" can be reached. "+found.access(source, forge)))

@@ -188,25 +188,31 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 	}
 }
 
+// servePrivately commits each of these folders beside the repository, and serves them to git's credential helper alone.
+func servePrivately(t *testing.T, names ...string) (server string) {
+	top, err := filepath.Abs("..")
+	must(t, err)
+	for _, name := range names {
+		dir := filepath.Join(top, name)
+		runGit(t, "init", "-q", "-b", "main", dir)
+		runGit(t, "-C", dir, "add", "-A")
+		runGit(t, "-C", dir, "commit", "-qm", "first")
+	}
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(top, "config"))
+	runGit(t, "config", "--global", "credential.helper", "!f() { echo username=u; echo password=sesame; }; f")
+	return scripttest.PrivateGit(t, top, "sesame")
+}
+
 func TestSources(t *testing.T) {
 	inRepository(t, map[string]string{
 		"../source/cmd/guard/main.go": "", "../other/README": "", ".gitignore": "ignored\n",
 		"ignored/go.mod": "", "ignored/cmd/guard/main.go": "", "my tools/go.mod": "", "my tools/cmd/guard/main.go": "",
 	})
-	for _, dir := range []string{"../source", "../other"} {
-		runGit(t, "init", "-q", "-b", "main", dir)
-		runGit(t, "-C", dir, "add", "-A")
-		runGit(t, "-C", dir, "commit", "-qm", "first")
+	server := servePrivately(t, "source", "other")
+	for _, owner := range []string{"us", "them"} {
+		runGit(t, "config", "--global", "--add", "url."+server+"/source.insteadOf", "https://github.com/"+owner+"/testguard")
 	}
-	top, err := filepath.Abs("..")
-	must(t, err)
-	server := scripttest.PrivateGit(t, top, "sesame")
-	global := filepath.Join(top, "config")
-	runGit(t, "config", "--file", global, "credential.helper", "!f() { echo username=u; echo password=sesame; }; f")
-	runGit(t, "config", "--file", global, "url."+server+"/source.insteadOf", "https://github.com/us/testguard")
-	runGit(t, "config", "--file", global, "--add", "url."+server+"/source.insteadOf", "https://github.com/them/testguard")
 	runGit(t, "remote", "add", "origin", "git@github.com:us/shop.git")
-	t.Setenv("GIT_CONFIG_GLOBAL", global)
 	for _, tt := range []struct{ from, says, writes string }{
 		{server + "/source@main", "It is private: store a token", "secrets.GUARD_SOURCE_TOKEN"},
 		{"https://github.com/them/testguard@main", "It is private: store a token", "secrets.GUARD_SOURCE_TOKEN"},
@@ -226,6 +232,18 @@ func TestSources(t *testing.T) {
 		if out := runInit(t, Options{}); !strings.HasPrefix(out, "Nothing to change") {
 			t.Errorf("after --from %s, a plain run said: %s", tt.from, out)
 		}
+	}
+}
+
+func TestDoctorKnowsWhatAPrivateSourceNeeds(t *testing.T) {
+	inRepository(t, map[string]string{"../source/cmd/guard/main.go": ""})
+	runInit(t, Options{Forge: GitHub, From: servePrivately(t, "source") + "/source@main"})
+	for _, want := range []string{"ok +source: .* It is private", "problem +source: .* no credentials for it"} {
+		var out strings.Builder
+		if err := Doctor(t.Context(), &out); !regexp.MustCompile(want).MatchString(out.String()) {
+			t.Errorf("want %q; got %v:\n%s", want, err, &out)
+		}
+		must(t, os.WriteFile(workflowFile, []byte(strings.ReplaceAll(read(workflowFile), "secrets.", "vars.")), 0o666))
 	}
 }
 
