@@ -26,26 +26,7 @@ func (b *bench) lint(dir string, commands ...command) error {
 
 func lintCache(dir string) string { return filepath.Join(dir, ".git", "lint-cache") }
 
-// idleTool answers go vet's questions and checks nothing, so no vettool can cost less.
-const idleTool = `package main
-
-import "os"
-
-func main() {
-	switch os.Args[1] {
-	case "-V=full":
-		os.Stdout.WriteString("idle version any\n")
-	case "-flags":
-		os.Stdout.WriteString("[{\"Name\": \"labels\"}, {\"Name\": \"json\", \"Bool\": true}]")
-	}
-}
-`
-
 func (b *bench) vettool(dir string) error {
-	source := filepath.Join(b.scratch, "idle.go")
-	if err := errors.Join(os.WriteFile(source, []byte(idleTool), 0o666), execute(".", "go", "build", "-o", b.tool("idle"), source)); err != nil {
-		return err
-	}
 	// Flags are part of go vet's cache key, so a new value makes it visit every dependency again, and compile none.
 	cold := func(label, fresh string, flags ...string) command {
 		args := slices.Concat([]string{"go", "vet", fresh}, flags, []string{"./..."})
@@ -58,8 +39,7 @@ func (b *bench) vettool(dir string) error {
 	if _, err := vet.run(); err != nil { // It fills the build cache.
 		return err
 	}
-	return b.race(vet, cold("a vettool that does nothing", "-labels", "-vettool="+b.tool("idle")),
-		cold("testcount", "-labels", testcount), cold("testcount -base=main", "-labels", testcount, "-base=main"))
+	return b.race(vet, cold("testcount", "-labels", testcount), cold("testcount -base=main", "-labels", testcount, "-base=main"))
 }
 
 func (b *bench) plugin(dir string) error {

@@ -8,6 +8,7 @@
 package quality
 
 import (
+	"bytes"
 	"cmp"
 	"go/ast"
 	"slices"
@@ -50,6 +51,18 @@ type Folder interface {
 	// Expanded returns what check.Expand gave for a declaration, if the caller has it already.
 	Expanded(*analyzer.Decl) []*check.Case
 }
+
+// FolderOf returns the result of the checks pass as a Folder.
+func FolderOf(model *check.Model) Folder { return modelFolder{model} }
+
+type modelFolder struct{ *check.Model }
+
+func (m modelFolder) Mentioning(word string) []*analyzer.File {
+	return slices.DeleteFunc(slices.Clone(m.Tests()), func(file *analyzer.File) bool { return !bytes.Contains(file.Src, []byte(word)) })
+}
+
+// Expanded returns nothing, as the model expands a declaration only when a rule asks.
+func (modelFolder) Expanded(*analyzer.Decl) []*check.Case { return nil }
 
 // A Finding is one flaw.
 type Finding struct {

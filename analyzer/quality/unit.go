@@ -37,7 +37,9 @@ func (u *unit) isTest() bool {
 
 // roots returns the unit as cases: a test, a helper, or the specs that it declares.
 func (u *unit) roots() []*check.Case {
-	if u.expansion == nil {
+	if model, isPass := u.folder.(modelFolder); isPass && u.expansion == nil {
+		u.expansion = model.Cases(u.Decl)
+	} else if u.expansion == nil {
 		u.expansion = check.Expand(u.Decl, u.folder)
 	}
 	return u.expansion

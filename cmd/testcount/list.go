@@ -12,7 +12,7 @@ import (
 )
 
 func listCommand() *cobra.Command {
-	var asJSON, eachTest bool
+	var asJSON, eachTest, withChecks bool
 	cmd := &cobra.Command{
 		Use:   "testcount [packages]",
 		Short: "List the tests in Go packages",
@@ -25,6 +25,7 @@ listed. Nothing is compiled, so the code need not build.
 Exit status: 0, or 2 for wrong usage or a test file that cannot be read.`,
 		Example: `  testcount ./...              a row for each test file, and totals
   testcount -v ./vault         each test by name
+  testcount -checks ./vault    each test's cases and checks
   testcount -json ./...        the same for scripts
   testcount net/http           any import path
 
@@ -39,15 +40,19 @@ Exit status: 0, or 2 for wrong usage or a test file that cannot be read.`,
 			if err != nil {
 				return err
 			}
-			taken, unreadable := census.Take(dir, folders)
+			taken, unreadable := census.Take(dir, folders, withChecks)
 			if asJSON {
 				return errors.Join(report.WriteJSON(cmd.OutOrStdout(), taken), unreadable)
+			}
+			if withChecks {
+				return errors.Join(taken.WriteChecks(cmd.OutOrStdout()), unreadable)
 			}
 			return errors.Join(taken.WriteTable(cmd.OutOrStdout(), eachTest), unreadable)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVarP(&eachTest, "verbose", "v", false, "list each test below its file")
+	cmd.Flags().BoolVar(&withChecks, "checks", false, "list each test's cases and checks, as source text")
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})

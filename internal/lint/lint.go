@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/lint/qualitypass"
 	"github.com/testguard/testguard/internal/load/folder"
@@ -74,7 +75,7 @@ func Run(dir string, folders []folder.Folder, shown, binding []*quality.Rule) (R
 		if failures != nil {
 			return nil, failures
 		}
-		for _, flaw := range quality.Check(code, decls, shown) {
+		for _, flaw := range quality.Check(quality.FolderOf(check.Run(code)), decls, shown) {
 			found = append(found, describe(dir, flaw, !slices.Contains(binding, flaw.Rule)))
 		}
 		return found, nil

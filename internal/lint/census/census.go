@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/load/folder"
 )
 
@@ -34,14 +35,16 @@ type Test struct {
 	NotRun string `json:"not_run,omitempty"`
 	// MaySkip is the condition of the first skip that it may reach.
 	MaySkip string `json:"may_skip,omitempty"`
+	// Runs holds its cases and checks, if they were asked for: once, but for a spec that is declared in a loop.
+	Runs []Case `json:"runs,omitempty"`
 }
 
 // Take lists the folders' tests, with paths as seen from dir. A file that
 // cannot be read is listed with its error, and is also part of the error returned.
-func Take(dir string, folders []folder.Folder) (Census, error) {
+func Take(dir string, folders []folder.Folder, withChecks bool) (Census, error) {
 	files, err := folder.Collect(folders, func(f folder.Folder) (files []File, failures error) {
 		code := f.Load()
-		survey := newSurvey(code)
+		survey := newSurvey(check.Run(code), dir, withChecks)
 		for _, name := range f.Asked {
 			if !analyzer.IsTestFile(name) {
 				continue

@@ -54,7 +54,7 @@ func TestAgreesWithTheGoTool(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	taken, err := census.Take(dir, folders)
+	taken, err := census.Take(dir, folders, false)
 	if err != nil {
 		t.Fatal(err)
 	}

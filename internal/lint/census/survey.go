@@ -10,7 +10,6 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/quality"
-	"github.com/testguard/testguard/internal/load/folder"
 )
 
 // A survey holds the counts and reasons of a folder's tests, by their syntax.
@@ -21,19 +20,14 @@ type survey struct {
 	hasFocus bool
 }
 
-func newSurvey(code *folder.Code) survey {
+func newSurvey(model *check.Model, dir string, withChecks bool) survey {
 	s := survey{tests: map[ast.Node]Test{}, focused: map[ast.Node]bool{}}
-	whyIdle := quality.WhyIdle(code)
-	for _, file := range code.Tests() {
-		for _, d := range file.Decls {
-			if !check.IsRoot(d) {
-				continue
-			}
-			for _, root := range check.Expand(d, code) {
-				if root.Kind != "" {
-					s.add(root, whyIdle(root))
-				}
-			}
+	whyIdle := quality.WhyIdle(quality.FolderOf(model))
+	for root := range model.Roots() {
+		s.add(root, whyIdle(root))
+		if test := s.tests[root.At.Node]; withChecks {
+			test.Runs = append(test.Runs, listCase(dir, root))
+			s.tests[root.At.Node] = test
 		}
 	}
 	return s

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/load/folder"
 )
@@ -33,13 +34,14 @@ func CacheKey(rules []*quality.Rule) string {
 }
 
 func runByTheOther(code *folder.Code) (tests []string) {
+	whole := quality.FolderOf(check.Run(code))
 	byPackage := map[string][]*analyzer.Decl{}
 	for _, file := range code.Tests() {
 		byPackage[file.Package] = append(byPackage[file.Package], file.Decls...)
 	}
 	for pkg, decls := range byPackage {
-		for _, alone := range quality.Check(onePackage{code, pkg}, decls, []*quality.Rule{quality.NeverRuns}) {
-			if len(quality.Check(code, []*analyzer.Decl{alone.Decl}, []*quality.Rule{quality.NeverRuns})) == 0 {
+		for _, alone := range quality.Check(onePackage{whole, pkg}, decls, []*quality.Rule{quality.NeverRuns}) {
+			if len(quality.Check(whole, []*analyzer.Decl{alone.Decl}, []*quality.Rule{quality.NeverRuns})) == 0 {
 				tests = append(tests, filepath.Dir(alone.At.File.Path)+" "+pkg+"."+alone.Decl.Key())
 			}
 		}

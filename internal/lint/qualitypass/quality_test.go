@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/lint/qualitypass"
 	"github.com/testguard/testguard/internal/load/folder"
@@ -92,7 +93,7 @@ func FuzzCheck(f *testing.F) {
 			if err != nil {
 				return
 			}
-			for _, flaw := range quality.Check(folder.Folder{Dir: ".", Files: []string{"a_test.go"}}.Load(file), file.Decls, quality.Rules) {
+			for _, flaw := range quality.Check(quality.FolderOf(check.Run(folder.Folder{Dir: ".", Files: []string{"a_test.go"}}.Load(file))), file.Decls, quality.Rules) {
 				found[i] = append(found[i], fmt.Sprint(flaw.At.Line(), " ", flaw.Rule.Name))
 			}
 		}
@@ -108,7 +109,7 @@ func TestDeepShellScriptIsPassedOver(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := quality.Check(folder.Folder{Dir: ".", Files: []string{"a_test.go"}}.Load(file), file.Decls, quality.Rules[:5]); len(found) > 0 {
+	if found := quality.Check(quality.FolderOf(check.Run(folder.Folder{Dir: ".", Files: []string{"a_test.go"}}.Load(file))), file.Decls, quality.Rules[:5]); len(found) > 0 {
 		t.Errorf("got %d findings, the first of %s", len(found), found[0].Rule.Name)
 	}
 }

@@ -6,28 +6,31 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/lint/sincebase"
-	"github.com/testguard/testguard/internal/lint/vettool/dependency"
-	"github.com/testguard/testguard/internal/load/folder"
 )
 
 // A unit is one package as go vet describes it in vet.cfg.
 type unit struct {
-	dependency.Unit
-	ID         string
-	Stdout     string // the file that takes the output
-	FixArchive string // the zip file that takes the fixed files
+	Dir           string
+	GoFiles       []string
+	ModuleVersion string
+	VetxOnly      bool   // it is a dependency, visited for facts only
+	VetxOutput    string // the file that takes them
+	ID            string
+	Stdout        string // the file that takes the output
+	FixArchive    string // the zip file that takes the fixed files
 
 	work string // go vet's folder for this run, which it removes afterwards
 	fset *token.FileSet
@@ -52,7 +55,7 @@ func readUnit(name string) (*unit, error) {
 // for a repository's packages. Only the process that makes it returns its
 // failure as an error, which is enough to fail the run.
 func (u *unit) compareOnce(o sincebase.Options) (outcome sincebase.Outcome, err error) {
-	root, _ := u.WorkTree()
+	root, _ := u.workTree()
 	var failure string
 	shared := filepath.Join(u.work, fmt.Sprintf("testcount-%x.json", sha256.Sum256([]byte(root))))
 	err = lockedfile.Transform(shared, func(data []byte) ([]byte, error) {
@@ -69,34 +72,63 @@ func (u *unit) compareOnce(o sincebase.Options) (outcome sincebase.Outcome, err 
 	return outcome, err
 }
 
-func (u *unit) analyze(analyzers []*analysis.Analyzer) (results, error) {
+// passOver answers for a dependency. go vet replays a cached answer when the
+// package is later a target, so it may keep only those that can have no findings.
+func (u *unit) passOver() error {
+	goroot := os.Getenv("GOROOT") // go vet sets it
+	isStandard := goroot != "" && strings.HasPrefix(u.Dir, filepath.Join(goroot, "src")+string(filepath.Separator))
+	isDownloaded := u.ModuleVersion != "" && strings.Contains(u.Dir, "@")
+	if !isStandard && !isDownloaded || slices.ContainsFunc(u.GoFiles, quality.Examines) {
+		return nil
+	}
+	if _, tracked := u.workTree(); tracked {
+		return nil
+	}
+	return os.WriteFile(u.VetxOutput, nil, 0o666)
+}
+
+// workTree saves starting git for each package. It only groups them: git has the last word.
+func (u *unit) workTree() (top string, found bool) {
+	dir := u.Dir
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	for top = dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top, true
+		}
+	}
+	return dir, false
+}
+
+// analyze runs the analyzers in order, each after those that it requires.
+func (u *unit) analyze(analyzers []*analysis.Analyzer) (found results, err error) {
 	if len(analyzers) == 0 {
 		return nil, nil
 	}
-	pass := analysis.Pass{Fset: u.fset, ReadFile: os.ReadFile}
-	hasTests := slices.ContainsFunc(u.GoFiles, quality.Examines)
-	for _, name := range u.GoFiles {
-		// One file is enough to tell the passes which package this is. They read the rest on demand.
-		if !quality.Examines(name) && (hasTests || folder.Visited(&pass) != "") {
-			continue
-		}
-		file, err := parser.ParseFile(u.fset, name, nil, parser.ParseComments|parser.SkipObjectResolution)
-		if err != nil {
-			return nil, err
-		}
-		pass.Files = append(pass.Files, file)
-	}
-	inventory, err := analyzer.Analyzer.Run(&pass) // the one pass that the others require
-	if err != nil {
-		return nil, err
-	}
-	pass.ResultOf = map[*analysis.Analyzer]any{analyzer.Analyzer: inventory}
-	var found results
-	for _, a := range analyzers {
-		pass.Analyzer, pass.Report = a, func(d analysis.Diagnostic) { found = append(found, u.describe(d)) }
-		if _, err := a.Run(&pass); err != nil {
+	files := make([]*ast.File, len(u.GoFiles))
+	for i, name := range u.GoFiles {
+		if files[i], err = parser.ParseFile(u.fset, name, nil, parser.ParseComments|parser.SkipObjectResolution); err != nil {
 			return nil, err
 		}
 	}
-	return found, nil
+	resultOf := map[*analysis.Analyzer]any{}
+	var run func([]*analysis.Analyzer) error
+	run = func(analyzers []*analysis.Analyzer) (err error) {
+		for _, a := range analyzers {
+			if _, done := resultOf[a]; done {
+				continue
+			}
+			if err := run(a.Requires); err != nil {
+				return err
+			}
+			report := func(d analysis.Diagnostic) { found = append(found, u.describe(d)) }
+			if resultOf[a], err = a.Run(&analysis.Pass{Analyzer: a, Fset: u.fset, Files: files, ReadFile: os.ReadFile, ResultOf: resultOf, Report: report}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err = run(analyzers)
+	return found, err
 }

@@ -80,7 +80,7 @@ func Run(args []string, stdout io.Writer) error {
 		return err
 	}
 	if u.VetxOnly {
-		return u.PassOver()
+		return u.passOver()
 	}
 	rules, err := o.Rules()
 	if err != nil {

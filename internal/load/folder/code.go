@@ -3,7 +3,6 @@ package folder
 import (
 	"bytes"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -58,14 +57,6 @@ func (c *Code) File(name string) (*analyzer.File, error) {
 
 // Tests returns the test files that can be read.
 func (c *Code) Tests() []*analyzer.File { return c.tests }
-
-// Mentioning returns the test files whose text holds word.
-func (c *Code) Mentioning(word string) []*analyzer.File {
-	return slices.DeleteFunc(slices.Clone(c.tests), func(file *analyzer.File) bool { return !bytes.Contains(file.Src, []byte(word)) })
-}
-
-// Expanded returns nothing: expansions are large, so Code keeps none.
-func (*Code) Expanded(*analyzer.Decl) []*check.Case { return nil }
 
 // TestCode implements check.Linker.
 func (c *Code) TestCode(from *analyzer.File, key string) *analyzer.Decl {
