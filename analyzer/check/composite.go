@@ -180,6 +180,11 @@ func (e *evaluator) fields(lit *ast.CompositeLit, names []string) []*term.Term {
 }
 
 func (e *evaluator) collection(lit *ast.CompositeLit, name string, keyType, valueType typeRef) *term.Term {
+	// A table that cannot be run to its end is refused before it takes any memory.
+	if len(lit.Elts) > maxRows && isRowLiteral(lit.Elts[0]) {
+		e.budget = -1
+		return term.New(term.List, name)
+	}
 	element := func(x ast.Expr, implied typeRef) *term.Term {
 		if lit, ok := x.(*ast.CompositeLit); ok {
 			return e.composite(lit, implied)
@@ -201,6 +206,14 @@ func (e *evaluator) collection(lit *ast.CompositeLit, name string, keyType, valu
 		}
 	}
 	return term.New(op, name, parts...)
+}
+
+func isRowLiteral(x ast.Expr) bool {
+	if pair, isPair := x.(*ast.KeyValueExpr); isPair {
+		x = pair.Value
+	}
+	_, isLiteral := x.(*ast.CompositeLit)
+	return isLiteral
 }
 
 // method finds a method that test code declares for the value's type, or for a type that it embeds.

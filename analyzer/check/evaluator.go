@@ -11,11 +11,13 @@ import (
 
 // Limits on one declaration's expansion, far above what real tests need.
 const (
-	maxDepth   = 8         // helpers within helpers
-	maxNesting = 500       // statements within statements
-	maxWork    = 3_000_000 // expressions evaluated
-	recordCost = 10        // of a check or a case, in expressions
-	maxRounds  = 20_000    // of a loop within others, all told, for it to be run row by row
+	maxDepth   = 8                          // helpers within helpers
+	maxNesting = 500                        // statements within statements
+	maxWork    = 3_000_000                  // expressions evaluated
+	recordCost = 10                         // of a check or a case, in expressions
+	maxRounds  = 20_000                     // of a loop within others, all told, for it to be run row by row
+	maxRows    = maxWork / (3 * recordCost) // of a table: each takes a case, a check and its own expressions
+	maxSkips   = 32                         // of earlier rows that a row lists one by one
 )
 
 // An evaluator steps through one declaration.

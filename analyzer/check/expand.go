@@ -86,7 +86,7 @@ func ExpandExcept(d *analyzer.Decl, linker Linker, omitted map[*ast.CallExpr]boo
 	for _, root := range roots {
 		root.Discarded = e.discarded
 		root.Truncated, root.Deep = e.budget < 0, e.cutShort
-		dropEstablished(root, nil)
+		dropEstablished(root, map[uint64]int{})
 	}
 	return roots
 }
@@ -173,18 +173,20 @@ func (e *evaluator) expectOutput(d *analyzer.Decl) {
 
 // dropEstablished removes the conditions that another check of the case
 // requires anyway, as in assert.NotNil(x) followed by if x != nil.
-func dropEstablished(c *Case, inherited map[uint64]int) {
-	established := inherited // the fewest conditions under which each claim is checked
-	if len(c.Checks) > 0 {
-		established = make(map[uint64]int, len(c.Checks)+len(inherited))
-		for hash, n := range inherited {
-			established[hash] = n
-		}
-	}
+// The map has the fewest conditions under which each claim is checked, here or in a case around.
+func dropEstablished(c *Case, established map[uint64]int) {
 	for _, check := range c.Checks {
-		if n, ok := established[check.Hash()]; len(check.Or) == 0 && (!ok || len(check.Conditions) < n) {
-			established[check.Hash()] = len(check.Conditions)
+		hash := check.Hash()
+		n, inherited := established[hash]
+		if len(check.Or) > 0 || inherited && n <= len(check.Conditions) {
+			continue
 		}
+		established[hash] = len(check.Conditions)
+		defer func() {
+			if established[hash] = n; !inherited {
+				delete(established, hash)
+			}
+		}()
 	}
 	without := func(conditions []*Condition) (kept []*Condition) {
 		for i, condition := range conditions {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strconv"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -178,7 +179,7 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 	if len(table.Args) == 0 {
 		e.bypass(e.at(body), at)
 	}
-	parent, env := e.current, e.env
+	parent, env, depth := e.current, e.env, len(e.path)
 	defer func(outer int) { e.rounds = outer }(e.rounds)
 	e.rounds *= len(table.Args)
 	for i, row := range table.Args {
@@ -206,6 +207,7 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		e.current, e.env = parent, env
 		// Whether one row may leave early says nothing of the next, but a skip ends them all.
 		e.drop(func(g *guard) bool { return g.kind == Exit && len(c.Checks) > 0 && !slices.Contains(path, g) })
+		e.mergeSkips(depth)
 		if c.Subtest || len(c.Checks)+len(c.Children) > 0 {
 			e.forget(mark)
 		}
@@ -220,6 +222,28 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		}
 		parent.Children = parent.Children[:len(parent.Children)-len(rows)]
 	}
+}
+
+// mergeSkips keeps the path beyond a depth short, since each row's skip is a condition
+// of every later row. The older ones give way to one that is known only by their hashes.
+func (e *evaluator) mergeSkips(depth int) {
+	if len(e.path) < depth+2*maxSkips {
+		return
+	}
+	older := e.path[depth : depth+maxSkips]
+	merged, hash := *older[0], uint64(0)
+	for _, g := range older {
+		if g.kind != Skip || g.until != merged.until {
+			return
+		}
+		if hash = term.Mix(hash, g.holds.Hash); g.holds.Is(false) {
+			merged = *g
+		}
+	}
+	if !merged.holds.Is(false) {
+		merged.holds, merged.conditions = term.New(term.Unknown, strconv.FormatUint(hash, 16)), nil
+	}
+	e.path = slices.Concat(e.path[:depth], []*guard{&merged}, e.path[depth+maxSkips:])
 }
 
 func (c *Case) absorb(row *Case) {

@@ -32,6 +32,11 @@ func Binary(op token.Token, a, b *Term) *Term {
 	case token.GEQ:
 		return Not(Relate(Less, a, b))
 	}
+	x, xText := a.Text()
+	y, yText := b.Text()
+	if xText && yText && op == token.ADD && len(x)+len(y) < maxText {
+		return concat(a, b, x, y)
+	}
 	if v := arithmetic(op, a, b); v != nil {
 		return NewLiteral(v, a, b)
 	}
@@ -50,11 +55,6 @@ func identical(a, b *Term) *Term {
 func (t *Term) IsAddress() bool { return t.Pointer && t.Origin().IsComposite() }
 
 func arithmetic(op token.Token, a, b *Term) constant.Value {
-	x, xText := a.Text()
-	y, yText := b.Text()
-	if xText && yText && op == token.ADD && len(x)+len(y) < maxText {
-		return constant.MakeString(x + y)
-	}
 	if !a.IsNumber() || !b.IsNumber() {
 		return nil
 	}

@@ -73,7 +73,8 @@ type Term struct {
 	Type   *analyzer.Decl  // its type, if test code declares that
 	Layout *ast.StructType // a Struct's fields, if they are in sight
 
-	seenBy *walker
+	seenBy  *walker
+	growing *growingText
 
 	Op      Op
 	Rank    Rank
@@ -127,7 +128,7 @@ func NewLiteral(v constant.Value, from ...*Term) *Term {
 	t := &Term{Op: Literal, Value: v}
 	switch v.Kind() {
 	case constant.String:
-		t.Hash = Mix(1, HashString(constant.StringVal(v)))
+		t.Hash = textHash(HashString(constant.StringVal(v)))
 	case constant.Bool:
 		if t.Hash = Mix(3, 0); constant.BoolVal(v) {
 			t.Hash = Mix(3, 1)

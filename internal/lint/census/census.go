@@ -35,6 +35,8 @@ type Test struct {
 	NotRun string `json:"not_run,omitempty"`
 	// MaySkip is the condition of the first skip that it may reach.
 	MaySkip string `json:"may_skip,omitempty"`
+	// Truncated says that it is too large to follow to its end, so that its counts are too low.
+	Truncated bool `json:"truncated,omitempty"`
 	// Runs holds its cases and checks, if they were asked for: once, but for a spec that is declared in a loop.
 	Runs []Case `json:"runs,omitempty"`
 }

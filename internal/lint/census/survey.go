@@ -46,7 +46,7 @@ func (s *survey) add(root *check.Case, whyIdle string) {
 			}
 		}
 	}
-	test.NotRun = whyIdle
+	test.NotRun, test.Truncated = whyIdle, root.Truncated
 	if skip := quality.AlwaysSkipped(root); skip != nil {
 		test.NotRun = cmp.Or(whyIdle, "always skipped by "+firstLine(skip.At))
 	} else if i := slices.IndexFunc(root.Conditions, func(c *check.Condition) bool { return c.Kind == check.Skip }); i >= 0 {

@@ -66,7 +66,10 @@ func (c Census) WriteTable(w io.Writer, eachTest bool) error {
 			} else if test.MaySkip != "" {
 				remark = " (may skip: " + test.MaySkip + ")"
 			}
-			if idle || eachTest {
+			if test.Truncated {
+				remark += " (too large to count)"
+			}
+			if idle || eachTest || test.Truncated {
 				row(fmt.Sprintf("\t\t\t\t%d\t%d\t", test.Cases, test.Checks), "  %d: %s %s%s", test.Line, test.Kind, test.Name, remark)
 			}
 			if test.NotRun != "" {
