@@ -176,7 +176,9 @@ func (e *evaluator) callPoll(s site) *term.Term {
 	case s.name == "Success":
 		return term.Bool(true)
 	case s.name == "Continue" || s.name == "Error":
-		e.discard(DiscardMessage, s.Args...)
+		if e.discard(DiscardMessage, s.Args...); s.name == "Error" {
+			e.fail(s.at)
+		}
 		return term.Bool(false)
 	case s.name == "Compare" && len(s.Args) == 1:
 		return succeeds(e.escape(e.expr(s.Args[0])))

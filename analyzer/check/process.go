@@ -12,7 +12,12 @@ import (
 // callProcess evaluates what ends or steers the test binary as a whole, or returns nil.
 func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
 	switch fun.Pkg + "." + fun.Name {
-	case "builtin.panic", "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf":
+	case "builtin.panic":
+		if e.current.Kind != "" && !e.frame.callback { // what a fake panics with is an input
+			e.discardReport(s)
+		}
+		e.abort(s)
+	case "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf":
 		e.discardReport(s)
 		e.abort(s)
 	case "builtin.recover":
