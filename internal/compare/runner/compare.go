@@ -68,7 +68,7 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 		w.judge()
 	}
 	loosened, err := compareSettings(c, w.base, w.head)
-	return append(w.found, loosened...), cmp.Or(err, w.baseTests.err, w.headTests.err)
+	return append(w.found, loosened...), cmp.Or(err, w.baseTests.Err(), w.headTests.Err())
 }
 
 // readRunners reads the base first, which leaves little to read of the head.

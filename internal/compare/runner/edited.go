@@ -54,7 +54,7 @@ func shadowedFolders(c change.Change) (folders []string, err error) {
 			if seen[name] = true; path.Ext(name) == ".go" {
 				continue
 			}
-			if base.find(name).Exists() {
+			if base.Entry(name).Exists() {
 				break
 			}
 			for _, dir := range slices.Compact([]string{path.Dir(name), "."}) {
@@ -64,14 +64,14 @@ func shadowedFolders(c change.Change) (folders []string, err error) {
 			}
 		}
 	}
-	return folders, cmp.Or(base.err, head.err)
+	return folders, cmp.Or(base.Err(), head.Err())
 }
 
 // mayHaveTarget reports whether the Makefile in dir names a target, or may have it from another file or a pattern.
 func (v *inventory) mayHaveTarget(dir, target string) bool {
 	text, ok := v.makefiles[dir]
 	if !ok {
-		v.read(slices.DeleteFunc(slices.Clone(v.folder(dir).entries), func(e change.Entry) bool { return !ci.IsMakefile(e.Path) }), func(_ change.Entry, data []byte) {
+		v.read(slices.DeleteFunc(slices.Clone(v.List(dir)), func(e change.Entry) bool { return !ci.IsMakefile(e.Path) }), func(_ change.Entry, data []byte) {
 			text += "\n" + string(data)
 		})
 		v.makefiles[dir] = text

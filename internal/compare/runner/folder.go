@@ -1,11 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
-
-	"golang.org/x/mod/modfile"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/runner/ci"
@@ -17,46 +16,25 @@ type folder struct {
 	path, importPath string
 	module           string // the folder of its go.mod
 	inWorkspace      bool
-	entries          []change.Entry
 }
 
 func (v *inventory) folder(dir string) *folder {
 	if f := v.folders[dir]; f != nil {
 		return f
 	}
-	f := &folder{path: dir, importPath: dir, module: "."}
-	if dir != "." && dir != "/" {
-		parent := v.folder(path.Dir(dir))
-		f.importPath, f.module, f.inWorkspace = path.Join(parent.importPath, path.Base(dir)), parent.module, parent.inWorkspace
-	}
-	if v.err == nil {
-		f.entries, v.err = v.tree.List(dir)
-	}
-	for _, e := range f.entries {
-		switch path.Base(e.Path) {
-		case "go.work":
-			f.inWorkspace = true
-		case "go.mod":
-			v.read([]change.Entry{e}, func(_ change.Entry, data []byte) { f.module, f.importPath = dir, modfile.ModulePath(data) })
-		}
-	}
+	f := &folder{path: dir, importPath: cmp.Or(v.ImportPath(dir), dir), module: cmp.Or(v.Module(dir).Root, ".")}
+	f.inWorkspace = v.Entry(path.Join(dir, "go.work")).Exists() || dir != path.Dir(dir) && v.folder(path.Dir(dir)).inWorkspace
 	v.folders[dir] = f
 	return f
 }
 
 // walk returns the Go files in dir and, if deep, in the folders below it.
 func (v *inventory) walk(dir string, deep bool) []change.Entry {
-	var files []change.Entry
-	for _, e := range v.folder(dir).entries {
-		switch name := path.Base(e.Path); {
-		case !analyzer.IsVisible(name):
-		case e.Kind == change.Dir && deep && name != "vendor" && name != "node_modules":
-			files = append(files, v.walk(e.Path, deep)...)
-		case strings.HasSuffix(name, ".go"):
-			files = append(files, e)
-		}
+	skip := func(sub string) bool {
+		name := path.Base(sub)
+		return !deep || !analyzer.IsVisible(name) || name == "vendor" || name == "node_modules"
 	}
-	return files
+	return slices.DeleteFunc(v.Below(dir, skip), func(e change.Entry) bool { return path.Ext(e.Path) != ".go" || !analyzer.IsVisible(path.Base(e.Path)) })
 }
 
 // filesIn returns the test files of the folders that c may test.

@@ -74,7 +74,7 @@ func (v *inventory) inputs(dir string, tests bool, seen map[string]bool) (names 
 			}
 		}
 	})
-	for _, e := range v.folder(dir).entries {
+	for _, e := range v.List(dir) {
 		if slices.Contains([]string{".c", ".h", ".s"}, path.Ext(e.Path)) {
 			names = append(names, e.Path)
 		}
@@ -114,7 +114,7 @@ func (v *inventory) matching(pattern string) (matches []change.Entry) {
 		parents = v.matching(path.Dir(pattern))
 	}
 	for _, parent := range parents {
-		for _, e := range v.folder(parent.Path).entries {
+		for _, e := range v.List(parent.Path) {
 			if ok, _ := path.Match(pattern, e.Path); ok { // a bad pattern matches nothing
 				matches = append(matches, e)
 			}
@@ -125,13 +125,13 @@ func (v *inventory) matching(pattern string) (matches []change.Entry) {
 
 // filesAt returns the file at name, or all those below it.
 func (v *inventory) filesAt(name string) (names []string) {
-	if !isInside(name) || !v.find(name).Exists() {
+	if !isInside(name) || !v.Entry(name).Exists() {
 		return nil
 	}
-	if v.find(name).Kind != change.Dir {
+	if v.Entry(name).Kind != change.Dir {
 		return []string{name}
 	}
-	for _, e := range v.folder(name).entries {
+	for _, e := range v.List(name) {
 		names = append(names, v.filesAt(e.Path)...)
 	}
 	return names

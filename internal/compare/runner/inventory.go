@@ -2,7 +2,6 @@ package runner
 
 import (
 	"bytes"
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,14 +10,15 @@ import (
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/load"
 )
 
 // batchSize is how many files are read in one round trip, and held in memory at once.
 const batchSize = 128
 
-// An inventory lists one tree's tests, reading only the folders that it is asked about. It keeps the first error.
+// An inventory lists one tree's tests, reading only the folders that it is asked about.
 type inventory struct {
-	tree      change.Tree
+	*load.Side
 	folders   map[string]*folder
 	files     map[string][]*test
 	byID      map[testID]*test
@@ -27,7 +27,6 @@ type inventory struct {
 	skipping  []skipper           // see skippers
 	makefiles map[string]string   // by folder; see mayHaveTarget
 	surveys   map[*ci.Step]survey // by the first step
-	err       error
 }
 
 // A testID names a test within a tree.
@@ -46,51 +45,49 @@ type test struct {
 	switches   []string // see switchesIn
 }
 
-// A skim is what a test file shows without being parsed.
+// A skim is what a test file shows at a glance.
 type skim struct {
-	any   *test    // a nameless test that stands for all of the file's; nil if its header does not parse
-	names []string // of its test functions, sorted
+	any   *test    // a nameless test that stands for all of the file's; nil if it does not parse
+	names []string // of its test functions
 }
 
 func inventories(c change.Change) (base, head *inventory) {
-	of := func(tree change.Tree) *inventory {
+	of := func(side *load.Side) *inventory {
 		return &inventory{
-			tree: tree, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{},
+			Side: side, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{},
 			surveys: map[*ci.Step]survey{}, makefiles: map[string]string{},
 		}
 	}
-	return of(c.Base), of(c.Head)
+	before, after := load.Sides(c)
+	return of(before), of(after)
 }
 
 // read passes the content of each regular file to use.
 func (v *inventory) read(entries []change.Entry, use func(change.Entry, []byte)) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return e.Kind != change.Regular })
 	for batch := range slices.Chunk(entries, batchSize) {
-		blobs, err := v.tree.Read(batch...)
-		if v.err = cmp.Or(v.err, err); v.err != nil {
-			return
-		}
-		for i, blob := range blobs {
+		for i, blob := range v.Blobs(batch...) {
 			use(batch[i], blob.Data)
 		}
 	}
 }
 
 // holds reports whether the tree has e, with the same content.
-func (v *inventory) holds(e change.Entry) bool { return v.find(e.Path) == e }
+func (v *inventory) holds(e change.Entry) bool { return v.Entry(e.Path) == e }
 
-func (v *inventory) find(name string) change.Entry {
-	return change.Search(v.folder(path.Dir(name)).entries, name)
+// outlines passes the summary of each file that has one to use. The rule unreadable reports one that stops parsing.
+func (v *inventory) outlines(entries []change.Entry, use func(*analyzer.File)) {
+	for _, f := range v.Read(slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return e.Kind != change.Regular })...) {
+		if file, err := f.Outline(); err == nil {
+			use(file)
+		}
+	}
 }
 
 // skimsOf returns the skim of each test file.
 func (v *inventory) skimsOf(files []change.Entry) []skim {
-	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.skimmed[e.Path]; return ok }), func(e change.Entry, data []byte) {
-		o := skim{names: analyzer.TestNames(data)}
-		if header, err := analyzer.ParseHeader(path.Base(e.Path), data); err == nil {
-			o.any = v.anyTest(e.Path, header)
-		}
-		v.skimmed[e.Path] = o
+	v.outlines(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.skimmed[e.Path]; return ok }), func(file *analyzer.File) {
+		v.skimmed[file.Path] = skim{v.anyTest(file.Path, file), functionsIn(file)}
 	})
 	skims := make([]skim, len(files))
 	for i, e := range files {
@@ -99,15 +96,25 @@ func (v *inventory) skimsOf(files []change.Entry) []skim {
 	return skims
 }
 
+// functionsIn returns the names by which go test knows a file's tests.
+func functionsIn(file *analyzer.File) (names []string) {
+	for _, t := range file.Tests {
+		if t.Kind == analyzer.Function || t.Kind == analyzer.Fuzz || t.Kind == analyzer.Example {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
 func (v *inventory) anyTest(name string, file *analyzer.File) *test {
 	return &test{testID: testID{path: name}, folder: v.folder(path.Dir(name)), constraint: file.Constraint, switches: switchesIn(file.Src)}
 }
 
-// testsOf parses test files, and returns their tests.
+// testsOf returns the tests of some files.
 func (v *inventory) testsOf(files []change.Entry) []*test {
-	v.read(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.files[e.Path]; return ok }), func(e change.Entry, data []byte) {
-		v.files[e.Path] = v.parse(e.Path, data)
-		for _, t := range slices.Backward(v.files[e.Path]) {
+	v.outlines(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.files[e.Path]; return ok }), func(file *analyzer.File) {
+		v.files[file.Path] = v.testsIn(file)
+		for _, t := range slices.Backward(v.files[file.Path]) {
 			v.byID[t.testID] = t
 		}
 	})
@@ -118,13 +125,9 @@ func (v *inventory) testsOf(files []change.Entry) []*test {
 	return tests
 }
 
-func (v *inventory) parse(name string, data []byte) []*test {
-	file, err := analyzer.Parse(path.Base(name), data)
-	if err != nil {
-		return nil // the rule unreadable reports a file that stops parsing
-	}
-	common := v.anyTest(name, file)
-	if _, rest, ok := bytes.Cut(data, []byte("//go:build")); ok {
+func (v *inventory) testsIn(file *analyzer.File) []*test {
+	common := v.anyTest(file.Path, file)
+	if _, rest, ok := bytes.Cut(file.Src, []byte("//go:build")); ok {
 		line, _, _ := bytes.Cut(rest, []byte("\n"))
 		common.buildLine = strings.TrimSpace("//go:build" + string(line))
 	}

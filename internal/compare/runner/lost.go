@@ -20,7 +20,7 @@ func (w *comparison) lostTests(b *ci.Command, able []*ci.Command) (lost []*test)
 	var edited []change.Entry
 	for _, e := range files {
 		if !w.headTests.holds(e) {
-			edited = append(edited, w.headTests.find(e.Path))
+			edited = append(edited, w.headTests.Entry(e.Path))
 		}
 	}
 	w.headTests.testsOf(edited)
@@ -90,7 +90,7 @@ func (w *comparison) inHead(t *test) *test {
 
 // survivor returns what a test of the base is in the head, or nil if it is gone. If its file changed, the head's must be parsed.
 func (w *comparison) survivor(t *test) *test {
-	if w.headTests.holds(w.baseTests.find(t.path)) {
+	if w.headTests.holds(w.baseTests.Entry(t.path)) {
 		return w.inHead(t)
 	}
 	if w.moves == nil {

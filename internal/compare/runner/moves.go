@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -14,7 +13,7 @@ import (
 )
 
 // filesWithMoves returns the changed test files between which a test may have
-// been renamed, moved or tagged. It runs on most changes, so it does not parse.
+// been renamed, moved or tagged.
 func filesWithMoves(c change.Change) ([]change.File, error) {
 	var files []change.File
 	var bases, heads []change.Entry
@@ -28,8 +27,8 @@ func filesWithMoves(c change.Change) ([]change.File, error) {
 	}
 	base, head := inventories(c)
 	before, after := map[string][]string{}, map[string][]string{}
-	base.read(bases, func(e change.Entry, data []byte) { before[e.Path] = marks(data) })
-	head.read(heads, func(e change.Entry, data []byte) { after[e.Path] = marks(data) })
+	base.outlines(bases, func(file *analyzer.File) { before[file.Path] = marks(file) })
+	head.outlines(heads, func(file *analyzer.File) { after[file.Path] = marks(file) })
 	loses, gains := false, false
 	files = slices.DeleteFunc(files, func(f change.File) bool {
 		old, now := before[f.Path], after[f.Path]
@@ -41,18 +40,12 @@ func filesWithMoves(c change.Change) ([]change.File, error) {
 	if !loses || !gains {
 		files = nil
 	}
-	return files, cmp.Or(base.err, head.err)
+	return files, cmp.Or(base.Err(), head.Err())
 }
 
 // marks returns, sorted, what a command can select a file's tests by: its constraint and the names of its test functions.
-func marks(source []byte) []string {
-	constraint := ""
-	if bytes.Contains(source, []byte("go:build")) { // the file's name is the same on both sides
-		if header, err := analyzer.ParseHeader("", source); err == nil {
-			constraint = header.Constraint.String()
-		}
-	}
-	return slices.Sorted(slices.Values(append(analyzer.TestNames(source), constraint)))
+func marks(file *analyzer.File) []string {
+	return slices.Sorted(slices.Values(append(functionsIn(file), file.Constraint.String())))
 }
 
 // movedTests returns the base's tests in the changed files, and pairs each with its new self in w.moves.

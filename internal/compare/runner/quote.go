@@ -145,7 +145,7 @@ func (w *comparison) quote(f *finding.Finding, c clue) {
 		if cmp.Or(cmp.Compare(score, bestScore), cmp.Compare(bestDistance, distance)) > 0 {
 			bestScore, bestDistance, f.Path = score, distance, h.path
 			f.Before, f.Line = h.removed.excerpt(was)
-			if after, line := h.added.excerpt(is); w.headTests.find(h.path).Exists() {
+			if after, line := h.added.excerpt(is); w.headTests.Entry(h.path).Exists() {
 				f.After, f.Line = after, line
 			} else {
 				f.After = ""

@@ -125,7 +125,7 @@ func (v *inventory) outputsOfProgram(s *ci.Step) (names []string) {
 	if !isInside(program) {
 		return nil
 	}
-	files := []change.Entry{v.find(program)}
+	files := []change.Entry{v.Entry(program)}
 	if !strings.HasSuffix(program, ".go") {
 		files = slices.DeleteFunc(v.walk(program, false), isTestFile)
 	}
