@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -122,8 +123,10 @@ func (u *unit) failsAtOnce(bypass check.Bypass) bool {
 	if !ok || len(branch.Body.List) == 0 || branch.Body.List[0].Pos() != bypass.Code.Node.Pos() || callIn(branch.Body.List[0]) == nil {
 		return false
 	}
-	_, name := callee(callIn(branch.Body.List[0]))
-	return check.IsFailure(name.Name)
+	call := callIn(branch.Body.List[0])
+	_, name := callee(call)
+	// Elsewhere than on the handle, as in require.Error, the name is an assertion's.
+	return check.IsFailure(name.Name) && (!strings.HasPrefix(name.Name, "Error") || u.isOnHandle(call))
 }
 
 // statementAt returns the if statement or the call that a check stands for, or nil.

@@ -81,6 +81,11 @@ func isWrittenOut(x ast.Expr, fixtures map[string]bool) bool {
 		for range nodes[*ast.FuncLit](x) {
 			return false
 		}
+		for pair := range nodes[*ast.KeyValueExpr](x) {
+			if _, isMap := x.Type.(*ast.MapType); isMap && !isWrittenOut(pair.Key, fixtures) { // equal keys would collapse
+				return false
+			}
+		}
 		return true
 	}
 	id := variableIn(x)

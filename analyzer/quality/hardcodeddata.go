@@ -15,7 +15,7 @@ import (
 //	assert.Equal(t, 50, FreeShippingFrom)     // cart_test.go
 //
 // A constant with a type is mostly one of an enumeration, and those, like sizes
-// and wire values, are pinned on purpose.
+// and wire values, are pinned on purpose. So are texts, which are mostly names that others rely on.
 var hardCodedData = &Rule{
 	Name:     "hard-coded-data",
 	Summary:  "a check repeats the value of a production constant",
@@ -36,7 +36,7 @@ var hardCodedData = &Rule{
 
 var pinned = pattern(`(?i:size|len|length|bits|magic|version|header|opcode|code|key|type)([A-Z0-9_]|$)`)
 
-// untypedConstant returns the literal that production code declares a name with, or nil.
+// untypedConstant returns the number that production code declares a name with, or nil.
 func (u *unit) untypedConstant(name *term.Term) constant.Value {
 	d := u.folder.Library(u.File, name.Pkg, name.Name)
 	if d == nil {
@@ -47,7 +47,7 @@ func (u *unit) untypedConstant(name *term.Term) constant.Value {
 	}
 	for spec := range nodes[*ast.ValueSpec](d.Node) {
 		if spec.Names[0].Name == name.Name && spec.Type == nil && len(spec.Values) > 0 {
-			if literal, ok := spec.Values[0].(*ast.BasicLit); ok {
+			if literal, ok := spec.Values[0].(*ast.BasicLit); ok && (literal.Kind == token.INT || literal.Kind == token.FLOAT) {
 				return constant.MakeFromLiteral(literal.Value, literal.Kind, 0)
 			}
 		}

@@ -2,6 +2,8 @@ package quality
 
 import (
 	"go/ast"
+	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -27,7 +29,7 @@ var loggedCheck = &Rule{
 var (
 	mismatch = pattern(`(?i)\b(want|wanted|expected|expecting|mismatch|should (be|have|not))\b`)
 	// excused matches a message that says why the outcome is fine.
-	excused = pattern(`(?i)as expected|\(expected|got (the )?expected|expected (error|failure|behaviou?r)\b[^,;]*$|is expected|\b(may|might|ok|okay|acceptable|warning|note|retry|retrying|skip|skipping|ignor\w+|known|flak\w+)\b`)
+	excused = pattern(`(?i)as expected|\(expected|got (the )?expected|expected (error|failure|behaviou?r)\b[^,;]*$|is expected|\b(may|might|ok|okay|acceptable|warning|note|retry|retrying|skip|skipping|ignor\w+|known|correctly|successfully|properly|flak\w+)\b`)
 )
 
 // loggedMismatches returns the calls that are all that a branch of a test does,
@@ -42,13 +44,31 @@ func (u *unit) loggedMismatches() (logs []*ast.CallExpr) {
 		case *ast.FuncLit:
 			return n.Type.Results == nil // or else it explains the verdict that it returns
 		case *ast.IfStmt:
-			if call := onlyCall(n); call != nil && u.prints(call) && slices.ContainsFunc(call.Args, saysMismatch) && !mentions(n.Cond, "Verbose", "Failed") {
+			if call := onlyCall(n); call != nil && isDisagreement(n.Cond) && u.prints(call) && slices.ContainsFunc(call.Args, saysMismatch) && !mentions(n.Cond, "Verbose", "Failed") {
 				logs = append(logs, call)
 			}
 		}
 		return true
 	})
 	return logs
+}
+
+// isDisagreement reports whether a condition says that something differs or is
+// missing. A branch that is taken on a match logs a success, whatever its words.
+func isDisagreement(condition ast.Expr) bool {
+	switch c := ast.Unparen(condition).(type) {
+	case *ast.UnaryExpr:
+		return c.Op == token.NOT
+	case *ast.BinaryExpr:
+		switch c.Op {
+		case token.LAND, token.LOR:
+			return isDisagreement(c.X) || isDisagreement(c.Y)
+		case token.EQL:
+			return slices.Contains([]string{"nil", "0", `""`, "false"}, types.ExprString(c.Y))
+		}
+		return true
+	}
+	return false
 }
 
 // onlyCall returns the call that is all that a branch does, or nil. A return may

@@ -94,11 +94,14 @@ func (u *unit) mayRestore(place ast.Expr) bool {
 	}
 	name := types.ExprString(place)
 	is := func(x ast.Expr) bool { return x != place && types.ExprString(x) == name }
+	copies := func(x ast.Expr) bool {
+		return slices.Contains([]string{name + ".Copy()", name + ".Clone()", "maps.Clone(" + name + ")", "slices.Clone(" + name + ")"}, types.ExprString(x))
+	}
 	for _, body := range bodies {
 		for n := range ast.Preorder(body) {
 			switch n := n.(type) {
 			case *ast.AssignStmt:
-				if slices.ContainsFunc(n.Lhs, is) || slices.ContainsFunc(n.Rhs, is) {
+				if slices.ContainsFunc(n.Lhs, is) || slices.ContainsFunc(n.Rhs, is) || slices.ContainsFunc(n.Rhs, copies) {
 					return true
 				}
 			case *ast.UnaryExpr:

@@ -3,59 +3,42 @@ package quality
 import (
 	"go/ast"
 	"go/token"
-	"slices"
 	"strings"
 )
 
-// privateAPI reports a test file that calls its package's unexported functions,
-// and uses nothing that the package exports. It is reported once, at its first test.
+// privateAPI reports the test of an unexported function that the package itself never uses:
 //
-// Package main exports nothing, and export_test.go and *internal_test.go say
-// by their names that they look inside on purpose.
+//	func round(n int) int { … }                      // no other code names it
+//	func TestRound(t *testing.T) { … round(1) … }
+//
+// The test must be named after the function, since a package may also keep one
+// for its tests to use. An in-package test of a function in use is ordinary Go.
 var privateAPI = &Rule{
 	Name:     "private-api",
-	Summary:  "a test file calls only unexported functions",
+	Summary:  "a test keeps alive an unexported function that no caller can reach",
 	Rubric:   5,
 	Advisory: true,
 	find: func(u *unit) {
-		file := u.File
-		if !u.isTest() || file.Tests[0] != u.Test || file.Package == "main" || strings.HasSuffix(file.Package, "_test") ||
-			strings.HasSuffix(file.Path, "internal_test.go") || strings.HasSuffix(file.Path, "export_test.go") {
+		code, ok := u.folder.(WholeFolder)
+		if !ok || !u.isTest() {
 			return
 		}
-		var private []string
-		for call := range nodes[*ast.CallExpr](file.Syntax) {
-			if id, ok := call.Fun.(*ast.Ident); ok && !token.IsExported(id.Name) && !slices.Contains(private, id.Name) {
-				if d := u.folder.Library(file, "", id.Name); d != nil && d.Func() != nil {
-					private = append(private, id.Name)
-				}
+		subject, _, _ := strings.Cut(strings.TrimLeft(strings.TrimPrefix(u.Func().Name.Name, "Test"), "_"), "_")
+		for call := range nodes[*ast.CallExpr](u.Node) {
+			id, ok := call.Fun.(*ast.Ident)
+			if !ok || token.IsExported(id.Name) || !strings.EqualFold(id.Name, subject) || id.Name == "main" || localsOf(u.Decl)[id.Name] {
+				continue
 			}
-		}
-		if len(private) > 0 && !u.usesExported() {
-			u.report(u.at(u.Func().Name), nil, "this file tests %s but nothing that the package exports, so it breaks on a refactor and misses what callers see: test through the exported API",
-				strings.Join(private[:min(len(private), 3)], ", "))
+			if d := u.folder.Library(u.File, "", id.Name); d != nil && d.Func() != nil && !code.Uses(id.Name) {
+				u.report(u.at(u.Func().Name), nil, "%s tests %s, which only tests use, so it says nothing of what callers see: test through the exported API, or delete both", u.Key(), id.Name)
+			}
+			return
 		}
 	},
 }
 
-// usesExported reports whether the file names one of the package's exported
-// declarations, or calls an exported method on anything but a parameter such as t.
-func (u *unit) usesExported() bool {
-	skipped := map[*ast.Ident]bool{}
-	for n := range ast.Preorder(u.File.Syntax) {
-		switch n := n.(type) {
-		case *ast.SelectorExpr:
-			skipped[n.Sel] = true
-		case *ast.CallExpr:
-			owner, name := callee(n)
-			if owner != "" && owner != "t" && u.File.Imports[owner] == "" && token.IsExported(name.Name) && name.Name != "Error" {
-				return true
-			}
-		case *ast.Ident:
-			if !skipped[n] && token.IsExported(n.Name) && u.File.Lookup(n.Name) == nil && u.folder.Library(u.File, "", n.Name) != nil {
-				return true
-			}
-		}
-	}
-	return false
+// A WholeFolder can also search all of its production code, which private-api needs.
+type WholeFolder interface {
+	// Uses reports whether a file other than a test, for any platform, may refer to the function with this name.
+	Uses(name string) bool
 }

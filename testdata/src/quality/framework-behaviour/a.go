@@ -1,3 +1,5 @@
 package a
 
 type Config struct{ Name string }
+
+func valid(s string) bool { return s == "" }

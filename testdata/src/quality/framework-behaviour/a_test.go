@@ -33,3 +33,9 @@ func TestProjectFile(t *testing.T) {
 func TestProgram(t *testing.T) {
 	assert.NoError(t, exec.Command("./app").Run())
 }
+
+func TestFieldHasAFunctionsName(t *testing.T) {
+	for _, tt := range []struct{ valid bool }{{true}} {
+		assert.Equal(t, tt.valid, valid(os.Getenv("A")))
+	}
+}

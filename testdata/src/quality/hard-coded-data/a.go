@@ -4,6 +4,7 @@ type State int
 
 const (
 	FreeShippingFrom       = 50
+	TaxRate                = 0.2
 	Greeting               = "Welcome"
 	HeaderSize             = 12
 	Closed           State = 3

@@ -23,3 +23,18 @@ func TestLeftToCannotFail(t *testing.T) {
 		t.Log("want 2")
 	}
 }
+
+func TestLogsSuccess(t *testing.T) {
+	if Double(1) != 2 {
+		t.Error("want 2")
+	}
+	if Double(2) == 4 {
+		t.Log("even, so the rounding should not run")
+	}
+	if Double(3) != 0 {
+		t.Log("correctly gave the expected value")
+	}
+	if Double(4) == 0 {
+		t.Log("expected a result") // want `TestLogsSuccess only logs this mismatch`
+	}
+}

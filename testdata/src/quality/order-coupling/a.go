@@ -8,3 +8,9 @@ var (
 
 func Create() string { return "" }
 func Delete(string)  {}
+
+type options struct{ strict bool }
+
+func (o options) Copy() options { return o }
+
+var defaults = options{}

@@ -41,3 +41,9 @@ func TestDelete(t *testing.T) {
 	Delete(id) // want `TestDelete uses id, which TestCreate sets`
 	Delete(shared)
 }
+
+func TestRestoresFromACopy(t *testing.T) {
+	saved := defaults.Copy()
+	defaults.strict = true
+	defaults = saved
+}
