@@ -230,11 +230,15 @@ func (e *evaluator) resultOf(f *frame) *term.Term {
 	if len(f.returned) == 0 || len(f.returned[0].values) == 0 {
 		return term.New(term.Unknown, "")
 	}
+	declared := f.closure.typ.Results.List
+	endsInBool := analyzer.TypeName(declared[len(declared)-1].Type) == "bool"
 	results := slices.Clone(f.returned[len(f.returned)-1].values)
 	for _, r := range slices.Backward(f.returned[:len(f.returned)-1]) {
 		for i, value := range r.values {
 			switch last := i == len(results)-1; {
 			case !last && value.IsBlank(): // beside an error or a false, it means nothing
+			case last && endsInBool: // whether a search found anything depends on where it returned
+				results[i] = term.Choose(r.when, value, results[i])
 			case last && i > 0 && results[i].Rank == term.Observed: // what the helper is there to return
 			case last && i > 0 && value.Op != term.Literal:
 				results[i] = value

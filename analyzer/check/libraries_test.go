@@ -162,3 +162,8 @@ func TestDiscards(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", strings.Join(got, ", "), want)
 	}
 }
+
+func TestSearchKeepsWhatItLooksFor(t *testing.T) {
+	const find = `find := func(x int) (i int, found bool) { defer func() { if recover() != nil { found = false } }(); if Has(x) { return 1, true }; return 0, false }; `
+	testOrder(t, find+"_, ok := find(got.A); must.True(t, ok)\t#\t"+find+"_, ok := find(got.B); must.True(t, ok)")
+}
