@@ -28,6 +28,21 @@ type Finding struct {
 	Also []string `json:"also,omitempty"`
 	// Failure is what the base's test printed when guard verify ran it on the head's code.
 	Failure string `json:"failure,omitempty"`
+	// Unnoticed is what guard verify found that the tests no longer notice.
+	Unnoticed *Unnoticed `json:"unnoticed,omitempty"`
+	// BugsTried counts the bugs that it planted in that search.
+	BugsTried int `json:"bugs_tried,omitempty"`
+}
+
+// Unnoticed is a planted bug that no test of the head catches, or else code that none of them reaches.
+type Unnoticed struct {
+	Path string `json:"path"` // in the head, as is Line
+	Line int    `json:"line"`
+	// The bug is the source text After in place of Before. An empty After deletes it.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	// Lines are those of Path that only the old test reaches. They are given when there is no bug.
+	Lines []int `json:"lines,omitempty"`
 }
 
 // A Count is a number before and after the change.

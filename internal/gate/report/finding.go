@@ -44,7 +44,7 @@ func (r Report) urgency(f finding.Finding) urgency {
 
 // evidence returns the lines below a finding's message: the edit, then what the old tests printed.
 func evidence(f finding.Finding) []string {
-	return append(excerpt(f.Before, f.After), failureLines(f.Failure)...)
+	return slices.Concat(excerpt(f.Before, f.After), failureLines(f.Failure), unnoticedLines(f))
 }
 
 // details is a finding's message and excerpt, as lines of plain text.
