@@ -45,6 +45,8 @@ var (
 // A Module is what a go.mod says about the packages below it.
 type Module struct {
 	Path string
+	// Go is the version on its go line, such as "1.21", or "".
+	Go string
 	// Replaced holds, by module path, the folders that its replace lines name, as seen from its root.
 	Replaced map[string]string
 
@@ -61,6 +63,9 @@ func ParseModule(name string, data []byte) (Module, error) {
 		}
 	}
 	m := Module{Path: modfile.ModulePath(data), Replaced: map[string]string{}, ignored: file.Ignore}
+	if file.Go != nil {
+		m.Go = file.Go.Version
+	}
 	for _, line := range file.Replace {
 		if line.New.Version == "" {
 			m.Replaced[line.Old.Path] = line.New.Path

@@ -33,11 +33,17 @@ import (
 // expand returns a test with that body.
 func expand(t *testing.T, body string) *check.Case {
 	t.Helper()
+	return expandIn(t, "", body)
+}
+
+// expandIn is expand for a module with that go line.
+func expandIn(t *testing.T, version, body string) *check.Case {
+	t.Helper()
 	file, err := analyzer.Parse("p_test.go", []byte(imports+"func TestP(t *testing.T) { got, err := F(); "+body+" }"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return check.Expand(file.Lookup("TestP"), check.Link([]*analyzer.File{file}))[0]
+	return check.Expand(file.Lookup("TestP"), versioned{check.Link([]*analyzer.File{file}), version})[0]
 }
 
 // claimOf returns the one check of a test with that body.

@@ -172,7 +172,7 @@ func (e *evaluator) callPending(s site) *term.Term {
 	case isVerdict:
 		e.discardSpelling(s)
 		e.discard(DiscardMessage, s.Args[1:]...)
-		matcher := e.escape(e.expr(s.Args[0]))
+		matcher := e.matcher(s.Args[0])
 		e.timed(p.timing, p.watch, func() { e.conclude(s, p, matcher, negated) })
 		return e.passed(s)
 	case e.configure(s, p):
@@ -182,6 +182,17 @@ func (e *evaluator) callPending(s site) *term.Term {
 		p.values, p.arguments = []*term.Term{term.New(term.Call, "", append([]*term.Term{unknown}, e.args(s)...)...)}, nil
 	}
 	return s.receiver
+}
+
+// matcher evaluates a matcher as data: the calls that make it say what is expected, and are no inputs to the test.
+func (e *evaluator) matcher(x ast.Expr) *term.Term {
+	inData := e.inData
+	if call, isCall := x.(*ast.CallExpr); !isCall || analyzer.TypeName(call.Fun) != "Equal" { // whose operand is a plain value
+		e.inData = true
+	}
+	matcher := e.expr(x)
+	e.inData = inData
+	return e.escape(matcher)
 }
 
 // configure applies a chained call to p, and reports whether it is a known one.

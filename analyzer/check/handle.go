@@ -88,6 +88,7 @@ func (e *evaluator) callHandle(s site) *term.Term {
 	case chatter[s.name]:
 		e.discard(DiscardMessage, s.CallExpr)
 	case s.name == "Parallel":
+		e.outliveLoops()
 	case s.name == "Run" && len(s.Args) == 2:
 		e.discard(DiscardName, s.Args[0])
 		name, fn := e.expr(s.Args[0]), e.expr(s.Args[1])

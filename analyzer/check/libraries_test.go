@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 )
@@ -166,4 +167,33 @@ func TestDiscards(t *testing.T) {
 func TestSearchKeepsWhatItLooksFor(t *testing.T) {
 	const find = `find := func(x int) (i int, found bool) { defer func() { if recover() != nil { found = false } }(); if Has(x) { return 1, true }; return 0, false }; `
 	testOrder(t, find+"_, ok := find(got.A); must.True(t, ok)\t#\t"+find+"_, ok := find(got.B); must.True(t, ok)")
+}
+
+type versioned struct {
+	check.Linker
+	version string
+}
+
+func (v versioned) GoVersion(*analyzer.File) string { return v.version }
+
+func TestWhichRowAParallelSubtestSees(t *testing.T) {
+	for _, tt := range []struct{ version, copied, want string }{{"1.21", "", "2"}, {"1.21", "n := n;", "1"}, {"1.22.0", "", "1"}, {"", "", "1"}} {
+		body := "for _, n := range []int{1, 2} { " + tt.copied + ` t.Run("", func(t *testing.T) { t.Parallel(); must.Equal(t, n, F()) }) }`
+		if got := expandIn(t, tt.version, body).Children[0].Checks[0].Want.String(); got != tt.want {
+			t.Errorf("go %s, %q: the first subtest expects %s, want %s", tt.version, tt.copied, got, tt.want)
+		}
+	}
+}
+
+func TestNestedParallelSubtestSeesItsOwnRow(t *testing.T) {
+	const body = `for _, n := range []int{1, 2} { t.Run("", func(t *testing.T) { t.Run("", func(t *testing.T) { t.Parallel(); must.Equal(t, n, F()) }) }) }`
+	if got := expandIn(t, "1.21", body).Children[0].Children[0].Checks[0].Want.String(); got != "1" {
+		t.Errorf("the first subtest expects %s, want 1", got)
+	}
+}
+
+func TestMatcherIsNoInput(t *testing.T) {
+	if steps := expand(t, `Expect(got).To(ContainElement(Custom(1)))`).Steps; len(steps) != 1 {
+		t.Errorf("got the steps %v, want only the call that gave the value", steps)
+	}
 }

@@ -183,10 +183,7 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 	defer func(outer int) { e.rounds = outer }(e.rounds)
 	e.rounds *= len(table.Args)
 	for i, row := range table.Args {
-		key, value := term.Int(offset+i), row
-		if row.Op == term.Pair {
-			key, value = row.Args[1], row.Args[0]
-		}
+		key, value := keyAndValue(row, offset+i)
 		c := e.newChild("", at)
 		if c.Row = row; row.At.Node != nil {
 			c.At = row.At
@@ -198,6 +195,7 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		mark, path := len(e.journal), e.path
 		e.current = c
 		bind(key, value)
+		e.noteFinalRow(env, key, table, offset)
 		e.within(&e.frame.rounds, label, func() {
 			e.block(body.List)
 			if c.Conditions == nil {
@@ -222,6 +220,13 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		}
 		parent.Children = parent.Children[:len(parent.Children)-len(rows)]
 	}
+}
+
+func keyAndValue(row *term.Term, index int) (key, value *term.Term) {
+	if row.Op == term.Pair {
+		return row.Args[1], row.Args[0]
+	}
+	return term.Int(index), row
 }
 
 // mergeSkips keeps the path beyond a depth short, since each row's skip is a condition

@@ -23,7 +23,9 @@ type variable struct {
 	// shared is set once other code can write it, so that no value given to it stays certain.
 	shared bool
 	isRow  bool
-	undone bool // only within undo
+	final  *term.Term // for a loop's variable: what it holds in the last round
+	round  *Case      // and the row that it was declared for
+	undone bool       // only within undo
 }
 
 type global struct {

@@ -176,7 +176,8 @@ func hasEntry(table, key, value *term.Term) *term.Term {
 // receives reads Receive([&destination,] [matcher]).
 func receives(channel *term.Term, args []*term.Term) *term.Term {
 	holds := term.Relate(term.Delivers, channel)
-	if len(args) > 0 && args[0].Op == term.After {
+	isVariable := func(t *term.Term) bool { return t.Op == term.After || t.Op == term.Literal }
+	if len(args) > 0 && isVariable(args[0]) {
 		args = args[1:]
 	}
 	return term.And(holds, acceptsAll(term.New(term.Operator, "<-", channel), args, false))

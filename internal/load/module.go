@@ -35,6 +35,9 @@ func (s *Side) Module(dir string) Module {
 	})
 }
 
+// GoVersion implements check.Versioner.
+func (s *Side) GoVersion(of *analyzer.File) string { return s.Module(path.Dir(of.Path)).Go }
+
 // Hides reports whether the module's ignore lines keep dir out of ./...
 func (m Module) Hides(dir string) bool { return m.Ignores(strings.TrimPrefix(dir, m.Root+"/")) }
 
