@@ -53,7 +53,20 @@ type Folder interface {
 }
 
 // FolderOf returns the result of the checks pass as a Folder.
-func FolderOf(model *check.Model) Folder { return modelFolder{model} }
+func FolderOf(model *check.Model) Folder {
+	if whole, ok := model.Package.(WholeFolder); ok {
+		return struct {
+			modelFolder
+			WholeFolder
+		}{modelFolder{model}, whole}
+	}
+	return modelFolder{model}
+}
+
+// An expander is a Folder that expands a declaration when it is asked to.
+type expander interface {
+	Cases(*analyzer.Decl) []*check.Case
+}
 
 type modelFolder struct{ *check.Model }
 

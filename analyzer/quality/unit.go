@@ -37,7 +37,7 @@ func (u *unit) isTest() bool {
 
 // roots returns the unit as cases: a test, a helper, or the specs that it declares.
 func (u *unit) roots() []*check.Case {
-	if model, isPass := u.folder.(modelFolder); isPass && u.expansion == nil {
+	if model, isPass := u.folder.(expander); isPass && u.expansion == nil {
 		u.expansion = model.Cases(u.Decl)
 	} else if u.expansion == nil {
 		u.expansion = check.Expand(u.Decl, u.folder)
