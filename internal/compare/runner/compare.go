@@ -36,6 +36,7 @@ type comparison struct {
 	edits                []hunk            // see hunks
 	baseTests, headTests *inventory
 	changed              []change.File // test files in which a test may have moved
+	embeddings           []embedding
 	moves                map[testID]*test
 	found                []finding.Finding
 	places               map[string]int // index in found, by the base's command and the message
@@ -50,14 +51,24 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	embeddings, err := newEmbeddings(c)
+	if err != nil {
+		return nil, err
+	}
 	folders, err := editedFolders(c)
+	if len(embeddings) > 0 {
+		folders = append(folders, workflowFolder)
+	}
 	if len(changed) > 0 {
 		folders = append(folders, ci.ScriptFolders...)
 	}
 	if len(folders) == 0 || err != nil {
 		return nil, err
 	}
-	w := &comparison{files: c.Files, changed: changed, noted: map[ci.Entry]bool{}, reported: map[ci.Entry]bool{}, stepKeys: map[string]string{}, places: map[string]int{}}
+	w := &comparison{
+		files: c.Files, changed: changed, embeddings: embeddings,
+		noted: map[ci.Entry]bool{}, reported: map[ci.Entry]bool{}, stepKeys: map[string]string{}, places: map[string]int{},
+	}
 	w.baseTests, w.headTests = inventories(c)
 	switch err := w.readRunners(c, folders); {
 	case errors.Is(err, ci.ErrTooComplex):
@@ -114,6 +125,7 @@ func (w *comparison) judge() {
 			w.judgeExceptions(b)
 		}
 	}
+	w.judgeEmbeddings()
 	w.addStepNotes()
 }
 

@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -81,4 +82,34 @@ func FuzzSameCommandsPass(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFindingsQuoteTheEditedLines(t *testing.T) {
+	const workflow = ".github/workflows/ci.yml"
+	base := change.Memory{
+		workflow: "on: pull_request\njobs:\n  docs:\n    steps:\n      - run: mkdocs build\n  test:\n    steps:\n      - run: make test\n" +
+			"  green:\n    needs: test\n    if: always()\n    steps:\n      - run: test ${{ needs.test.result }} = success\n",
+		"Makefile":    "# The flags.\nFLAGS = -race\n\ntest:\n\tgo test $(FLAGS) ./...\n",
+		"a/a_test.go": "package a\n\nfunc TestA(t *testing.T) {}\n",
+	}
+	for _, tt := range []struct{ path, old, now, want string }{
+		{"Makefile", "-race", "-v", "Makefile:2: FLAGS = -race => FLAGS = -v"},
+		{"Makefile", "./...", "./... || true", "Makefile:5: go test $(FLAGS) ./... => go test $(FLAGS) ./... || true"},
+		{workflow, "  test:\n", "  test:\n    if: false\n", workflow + ":7:  => if: false"},
+		{workflow, "    if: always()\n", "", workflow + ":11: if: always() => "},
+		{workflow, "make test", "make", ""},
+		{workflow, "make test", "echo", workflow + ":8: - run: make test => - run: echo"},
+	} {
+		head := maps.Clone(base)
+		head[tt.path] = strings.Replace(base[tt.path], tt.old, tt.now, 1)
+		head[workflow] = strings.Replace(head[workflow], "mkdocs build", "mkdocs build --strict", 1) // an edit that is not the cause
+		found, err := runner.Compare(change.Between(base, head), settings.Default())
+		got := ""
+		for _, f := range found {
+			got += fmt.Sprintf("%s:%d: %s => %s", f.Path, f.Line, f.Before, f.After)
+		}
+		if err != nil || got != tt.want {
+			t.Errorf("with %q: got %q, %v; want %q", tt.now, got, err, tt.want)
+		}
+	}
 }

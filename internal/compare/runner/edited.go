@@ -76,10 +76,10 @@ func (v *inventory) mayHaveTarget(dir, target string) bool {
 		})
 		v.makefiles[dir] = text
 	}
-	// A target that runs tests is called by a plain name.
+	// A target that runs tests has a plain name. At the root, make -f may take it from any file.
 	isPlain := !strings.ContainsAny(target, "./")
 	return strings.Contains(text, target+":") || strings.Contains(text, "\n"+target+" ") ||
-		isPlain && (strings.Contains(text, target) || strings.Contains(text, "include ") || strings.Contains(text, "%"))
+		isPlain && (dir == "." || strings.Contains(text, target) || strings.Contains(text, "include ") || strings.Contains(text, "%"))
 }
 
 // keepsCommands reports whether the changed workflows still have all their

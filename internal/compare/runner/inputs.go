@@ -42,7 +42,11 @@ func (w *comparison) unwatched(b *ci.Command, able []*ci.Command) string {
 		if done[dir] = true; seen[key] == nil {
 			seen[key] = map[string]bool{}
 		}
-		for _, name := range v.inputs(dir, true, seen[key]) {
+		inputs := v.inputs(dir, true, seen[key])
+		if ci.HasWord(b.Changes.String(), "go.mod", "go.*") { // many filters leave it out, but this one did not
+			inputs = append(inputs, path.Join(v.folder(dir).module, "go.mod"))
+		}
+		for _, name := range inputs {
 			if b.Changes.Allows(name) && !slices.ContainsFunc(watchers, func(c ci.Changes) bool { return c.Allows(name) }) {
 				return name
 			}
@@ -52,6 +56,16 @@ func (w *comparison) unwatched(b *ci.Command, able []*ci.Command) string {
 }
 
 var readByName = ci.LazyRegexp(`\b(?:ReadFile|Open)\("([\w./-]+)"\)`)
+
+// filesRead returns the files that a test file in dir opens by a constant path.
+func filesRead(dir string, source []byte) (names []string) {
+	if bytes.Contains(source, []byte(`ReadFile("`)) || bytes.Contains(source, []byte(`Open("`)) {
+		for _, match := range readByName().FindAllSubmatch(source, -1) {
+			names = append(names, path.Join(dir, string(match[1])))
+		}
+	}
+	return names
+}
 
 // inputs returns the files that a package is built from, with those of the repository's
 // packages that it imports and that are not yet seen. With tests, it adds what they are built from and read.
@@ -68,9 +82,9 @@ func (v *inventory) inputs(dir string, tests bool, seen map[string]bool) (names 
 		}
 		names, imports = append(names, e.Path), slices.Concat(imports, slices.Sorted(maps.Values(header.Imports)), header.DotImports)
 		names = append(names, v.embedded(dir, data)...)
-		if isTestFile(e) && (bytes.Contains(data, []byte(`ReadFile("`)) || bytes.Contains(data, []byte(`Open("`))) {
-			for _, match := range readByName().FindAllSubmatch(data, -1) {
-				names = append(names, v.filesAt(path.Join(dir, string(match[1])))...)
+		if isTestFile(e) {
+			for _, name := range filesRead(dir, data) {
+				names = append(names, v.filesAt(name)...)
 			}
 		}
 	})

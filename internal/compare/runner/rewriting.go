@@ -50,6 +50,20 @@ func checksTree(s *ci.Step) bool {
 	return slices.Contains([]string{"test", "[", "[["}, s.Words[0]) && has("git diff", "git status")
 }
 
+// takesIn reports whether a check of the tree looks at what a step wrote: it names no paths, or one that may hold it.
+func takesIn(check *ci.Step, written string) bool {
+	paths := slices.DeleteFunc(slices.Clone(check.Words[min(2, len(check.Words)):]), func(word string) bool {
+		return strings.HasPrefix(word, "-") || word == "diff" || word == "HEAD" || strings.HasPrefix(word, ":")
+	})
+	return check.Words[0] != "git" || len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool {
+		name = check.Locate(name)
+		if strings.HasPrefix(written, "goldens") { // which ones is not known
+			return path.Ext(name) == "" || name == "." || ci.HasWord(name, "golden", "testdata")
+		}
+		return name == "." || strings.Contains(name, "*") || strings.HasPrefix(written, name)
+	})
+}
+
 func (v *inventory) shareTests(a, b *ci.Command) bool {
 	return len(a.Flags.Unresolved)+len(b.Flags.Unresolved) > 0 ||
 		slices.ContainsFunc(v.filesIn(a), func(e change.Entry) bool { return v.folder(path.Dir(e.Path)).isIn(b) })
@@ -117,11 +131,17 @@ var pathLiteral = ci.LazyRegexp(`(?:"[\w./-]+", )*"[\w./%*-]*(?:testdata|golden)
 
 // outputsOfProgram returns the paths that a program under "go run" is given or spells out, if it writes files at all.
 func (v *inventory) outputsOfProgram(s *ci.Step) (names []string) {
-	start := slices.IndexFunc(s.Words, func(word string) bool { return strings.HasPrefix(word, ".") || strings.HasSuffix(word, ".go") })
+	module := v.folder(".").importPath + "/"
+	start := slices.IndexFunc(s.Words, func(word string) bool {
+		return strings.HasPrefix(word, ".") || strings.HasPrefix(word, module) || strings.HasSuffix(word, ".go")
+	})
 	if start < 2 || s.Words[0] != "go" || s.Words[1] != "run" {
 		return nil
 	}
 	program := s.Locate(s.Words[start])
+	if rest, ok := strings.CutPrefix(s.Words[start], module); ok && module != "./" {
+		program = path.Clean(rest)
+	}
 	if !isInside(program) {
 		return nil
 	}
@@ -134,7 +154,11 @@ func (v *inventory) outputsOfProgram(s *ci.Step) (names []string) {
 			for _, literal := range pathLiteral().FindAllString(string(data), -1) {
 				names = append(names, strings.NewReplacer(`", "`, "/", `"`, "", "%s", "*", "%d", "*", "%v", "*").Replace(literal))
 			}
-			names = append(names, slices.DeleteFunc(slices.Clone(s.Words[start+1:]), func(arg string) bool { return !ci.HasWord(arg, "golden") })...)
+			for _, arg := range s.Words[start+1:] { // which may as well be an input
+				if ci.HasWord(arg, "golden") || ci.HasWord(string(data), "golden") {
+					names = append(names, arg)
+				}
+			}
 		}
 	})
 	return names
@@ -160,8 +184,21 @@ func (v *inventory) generatedGoldens(s *ci.Step) (what string) {
 // isGolden reports whether name is, holds or may match committed files of the kind that tests compare with.
 func (v *inventory) isGolden(name string) bool {
 	return isInside(name) && slices.ContainsFunc(v.matching(name), func(e change.Entry) bool {
-		return ci.HasWord(e.Path, "testdata", "golden", "snap", "expected", "fixture") && path.Ext(e.Path) != ".go" && !ci.HasWord(path.Base(e.Path), ".git")
+		if path.Ext(e.Path) == ".go" || strings.HasPrefix(path.Base(e.Path), ".git") {
+			return false
+		}
+		return ci.HasWord(e.Path, "testdata", "golden", "snap", "expected", "fixture") || v.isReadByTests(e)
 	})
+}
+
+// isReadByTests reports whether a test beside a file, or in the folder above, reads it by its name.
+func (v *inventory) isReadByTests(e change.Entry) (reads bool) {
+	for _, dir := range slices.Compact([]string{path.Dir(e.Path), path.Dir(path.Dir(e.Path))}) {
+		v.read(slices.DeleteFunc(v.walk(dir, false), func(e change.Entry) bool { return !isTestFile(e) }), func(_ change.Entry, data []byte) {
+			reads = reads || slices.Contains(filesRead(dir, data), e.Path)
+		})
+	}
+	return reads
 }
 
 func isInside(name string) bool { return !path.IsAbs(name) && !strings.HasPrefix(name, "..") }

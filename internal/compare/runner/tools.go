@@ -29,7 +29,7 @@ func (w *comparison) judgeTools(b *ci.Command, peers []*ci.Command) bool {
 			continue
 		}
 		providing := only(w.ableStandIns(b), func(h *ci.Command) bool { return !lacks(h) })
-		lost := slices.DeleteFunc(w.testsThatNeed(b, e), func(t *test) bool {
+		lost := slices.DeleteFunc(w.testsThatNeed(b, lacking[0], e), func(t *test) bool {
 			runs := func(h *ci.Command) bool { _, ok := selects(h, b.OS, t); return ok }
 			return !runs(b) || !slices.ContainsFunc(lacking, runs) || slices.ContainsFunc(providing, runs)
 		})
@@ -74,12 +74,16 @@ func installs(s *ci.Step) (names []string) {
 		names = words[1:2]
 	case program == "docker" && words[1] == "run" && (slices.Contains(words, "-d") || slices.Contains(words, "--detach")):
 		names = words[len(words)-1:]
+	case strings.HasPrefix(program, "docker") && slices.Contains(words, "up"):
+		names = words[slices.Index(words, "up")+1:]
 	case program == "curl" || program == "wget":
 		for _, word := range words {
 			if strings.Contains(word, "/bin/") && !strings.Contains(word, "://") {
 				names = append(names, word)
 			} else if _, rest, ok := strings.Cut(word, "github.com/"); ok && strings.Contains(rest, "/releases/") {
 				names = append(names, strings.Split(rest, "/")[1])
+			} else if strings.Contains(word, "://") {
+				names = append(names, strings.FieldsFunc(path.Base(word)+"-?", func(r rune) bool { return strings.ContainsRune("-_.", r) })[0])
 			}
 		}
 	case program == "uses:":
@@ -95,6 +99,9 @@ func installs(s *ci.Step) (names []string) {
 	}
 	var tools []string
 	for _, name := range names {
+		if scope, ok := strings.CutPrefix(name, "@"); ok { // of npm, as in @redocly/cli
+			name = strings.Replace(scope, "/", "-", 1)
+		}
 		name, _, _ = strings.Cut(strings.NewReplacer("=", "@", ":", "@").Replace(majorVersion().ReplaceAllString(name, "@")), "@")
 		if tool := strings.ToLower(path.Base(name)); len(tool) > 1 && tool != "go" && tool[0] != '-' && tool[0] != '.' && !ci.IsUnresolved(name) {
 			tools = append(tools, tool)
@@ -141,27 +148,37 @@ func hasName(text, name string) bool {
 
 // testsThatNeed returns the head's tests whose skip names the tool. If none does, and it is a system's
 // package of unknown content, it returns those that look for a program which nothing else explains.
-func (w *comparison) testsThatNeed(b *ci.Command, gone effect) []*test {
-	tool := gone.what
+func (w *comparison) testsThatNeed(b, h *ci.Command, gone effect) []*test {
 	var named, unexplained []*test
 	for _, s := range w.headTests.skippers() {
-		says := strings.Join(s.texts, " ")
-		isNamed := func(tool string) bool {
-			return slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(says, name) })
-		}
 		isExplained := func() bool {
-			return slices.ContainsFunc(w.baseTests.surveyOf(b).installers, func(e effect) bool { return isNamed(e.what) }) || slices.ContainsFunc(preinstalled, isNamed)
+			return slices.ContainsFunc(w.baseTests.surveyOf(b).installers, func(e effect) bool { return s.names(e.what) }) || slices.ContainsFunc(preinstalled, s.names)
 		}
-		if isNamed(tool) {
+		if s.names(gone.what) {
 			named = append(named, s.test)
 		} else if s.looksUp && !isExplained() {
 			unexplained = append(unexplained, s.test)
 		}
 	}
-	isOfSystem := slices.ContainsFunc(gone.step.Words, func(word string) bool { return slices.Contains(systemInstallers, word) })
-	mayHoldAnything := isOfSystem && strings.Contains(tool, "-") && !strings.HasSuffix(tool, "-dev") && len(namesOf(tool)) < 3
-	if len(named) == 0 && mayHoldAnything {
-		return unexplained
+	if len(named) > 0 || !isUnknownPackage(gone) {
+		return named
 	}
-	return named
+	// If another such package is left that no skip names, the program may as well be from that.
+	for _, e := range w.headTests.surveyOf(h).installers {
+		if isUnknownPackage(e) && !slices.ContainsFunc(w.headTests.skippers(), func(s skipper) bool { return s.names(e.what) }) {
+			return nil
+		}
+	}
+	return unexplained
+}
+
+func (n need) names(tool string) bool {
+	return slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(strings.Join(n.texts, " "), name) })
+}
+
+// isUnknownPackage reports whether a tool is a system's package that may hold any program.
+func isUnknownPackage(e effect) bool {
+	isLibrary := strings.HasPrefix(e.what, "lib") || strings.HasSuffix(e.what, "-dev")
+	isKnown := slices.Contains(preinstalled, e.what) || slices.ContainsFunc(namesOf(e.what), func(name string) bool { return programs[name] != "" })
+	return !isLibrary && !isKnown && slices.ContainsFunc(e.step.Words, func(word string) bool { return slices.Contains(systemInstallers, word) })
 }

@@ -89,7 +89,7 @@ func (v *inventory) surveyOf(c *ci.Command) survey {
 	}
 	for i, s := range c.Steps {
 		if checksTree(s) {
-			found.rewriters = nil
+			found.rewriters = slices.DeleteFunc(found.rewriters, func(e effect) bool { return takesIn(s, e.what) })
 		} else if what := v.goldensWritten(s); what != "" {
 			found.rewriters = append(found.rewriters, effect{s, i, what})
 		}

@@ -155,7 +155,11 @@ func (sh *shell) builtin(args []string) bool {
 		delete(sh.vars, last)
 	case "exit", "return":
 		if args[0] == "exit" && len(args) > 1 {
-			sh.trial.mayFail(sh.at, holds(last))
+			at := sh.at
+			if sh.depth == 0 && !strings.HasPrefix(at.Ignored, "continue-on-error") { // no || catches an exit
+				at.Ignored = ""
+			}
+			sh.trial.mayFail(at, holds(last))
 		}
 		if last == "0" && sh.at.When > Never && sh.at.Condition != "" {
 			sh.afterExit = min(sh.afterExit, Sometimes)
@@ -257,7 +261,9 @@ func (sh *shell) invoke(in invocation) {
 
 // other records a program that is not followed.
 func (sh *shell) other(in invocation) {
-	sh.trial.mayFail(sh.at, Sometimes)
+	if in.args[0] != "jq" { // its status is read as a condition's
+		sh.trial.mayFail(sh.at, Sometimes)
+	}
 	sh.floorsFromSettings(in.args[1:])
 	sh.step(in.line, in.args, in.env)
 }
@@ -344,7 +350,8 @@ func (sh *shell) emit(tool Tool, text string, line int, args []string, env map[s
 		c.retryFlags(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.Contains(arg, "-ginkgo.") && strings.HasPrefix(arg, "-") }))
 	}
 	sh.record(c)
-	if tool == GoTest && c.Rewrites() != "" { // a later one may compare with what it wrote
+	isOwnFlag := func(name string) bool { return !strings.Contains(name, ".") }                                           // not a suite library's
+	if tool == GoTest && (c.Rewrites() != "" || slices.ContainsFunc(slices.Collect(maps.Keys(c.Flags.Own)), isOwnFlag)) { // a later one may compare with what it wrote
 		sh.step(line, append([]string{"go", "test"}, args...), c.Env)
 	}
 }

@@ -18,6 +18,9 @@ func (sh *shell) truth(s *syntax.Stmt, wanted bool) When {
 	return holds(value)
 }
 
+// jqFails matches what makes jq's status depend on its input.
+var jqFails = LazyRegexp(`\s-\w*e\w*\s|--exit-status|error`)
+
 func negate(value string) string {
 	return apply(func(x, _ string) bool { return !truthy(x) }, value, "")
 }
@@ -40,8 +43,12 @@ func (sh *shell) condition(s *syntax.Stmt) string {
 			value = name
 		case "[", "test":
 			value = test(slices.DeleteFunc(sh.fields(c.Args[1:]), func(arg string) bool { return arg == "]" }))
-		case "grep", "git", "diff", "jq":
+		case "grep", "git", "diff":
 			value = unresolvedMark
+		case "jq":
+			if jqFails().MatchString(sh.textOf(c)) {
+				value = unresolvedMark
+			}
 		}
 	}
 	if s.Negated {
@@ -84,6 +91,13 @@ func test(args []string) string {
 		return apply(func(x, _ string) bool { return (x == "") == (args[0] == "-z") }, args[1], "")
 	case len(args) == 2:
 		return "true" // a file that a script looks for is usually there
+	case len(args) > 3 && slices.Contains(args, "-o"):
+		return both(false, test(args[:slices.Index(args, "-o")]), test(args[slices.Index(args, "-o")+1:]))
+	case len(args) > 3 && slices.Contains(args[1:], "-a"):
+		i := 1 + slices.Index(args[1:], "-a")
+		return both(true, test(args[:i]), test(args[i+1:]))
+	case len(args) == 3 && args[1] == "=~":
+		return apply(func(x, y string) bool { return matchesSlashed("/"+y+"/", x) }, args[0], args[2])
 	case len(args) == 3 && slices.Contains([]string{"=", "==", "-eq", "!=", "-ne"}, args[1]):
 		return apply(func(x, y string) bool { return matchesPattern(y, x) != (args[1] == "!=" || args[1] == "-ne") }, args[0], args[2])
 	}

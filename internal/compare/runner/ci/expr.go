@@ -21,6 +21,9 @@ type context func(name string) string
 // notGo matches what the expressions of GitHub and GitLab write differently from Go's.
 var notGo = LazyRegexp(`'(?:[^']|'')*'|"[^"]*"|[=!]~\s*(?:/(?:\\.|[^/])*/i?)?|\$\{\w+\}|\$?[A-Za-z_][\w.*-]*`)
 
+// indexed matches the ['b'] of a['b'], which is a.b.
+var indexed = LazyRegexp(`\['([\w-]+)'\]`)
+
 // evaluate returns the value of a GitHub or GitLab expression, with false as "false".
 func evaluate(source string, lookup context) string {
 	source = strings.TrimSpace(source)
@@ -41,7 +44,7 @@ var expressions sync.Map // ast.Expr by source, as each is evaluated for every e
 // parseExpression returns nil for invalid source. The forges' grammars are near enough to Go's for
 // its parser to read them, once each name is an index of _ and the matching operators are % and ^.
 func parseExpression(source string) ast.Expr {
-	rewritten := notGo().ReplaceAllStringFunc(strings.ReplaceAll(source, "\n", " "), func(token string) string {
+	rewritten := notGo().ReplaceAllStringFunc(indexed().ReplaceAllString(strings.ReplaceAll(source, "\n", " "), ".$1"), func(token string) string {
 		switch token[0] {
 		case '\'', '"':
 			return strconv.Quote(strings.ReplaceAll(token[1:len(token)-1], "''", "'"))

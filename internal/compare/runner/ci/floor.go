@@ -27,6 +27,7 @@ var (
 		`[\s("']` + number + `["']?\s+` + comparison + `\s`,
 		`\b((?:[\w-]*[_-])?` + floorWords + `[\w-]*|v\s*\w+)(?:=|\s+)["']?` + number,
 		`^[^|<>]*cov[^|<>]*\s[^-\s]\S*\s+["']?` + number + `["']?$`, // the last argument of a checker
+		`^\S*cov\S*\s(?:[^|<>]*\s)?` + number + `(?:\s|$)`,          // any argument, if the program is named for it
 	}, "|"))
 )
 
@@ -62,7 +63,8 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	switch c := s.Cmd.(type) {
 	case *syntax.CallExpr, *syntax.TestClause, *syntax.ArithmCmd:
 	case *syntax.BinaryCmd:
-		if c.Op != syntax.Pipe {
+		// An awk with no exit only prints the lines that it picks.
+		if last := sh.textOf(c.Y); c.Op != syntax.Pipe || strings.HasPrefix(last, "awk") && !strings.Contains(last, "exit") {
 			return nil
 		}
 	default:
@@ -87,7 +89,7 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	text = innermost().ReplaceAllString(text, "cov")
 	for i, match := range floorText().FindAllStringSubmatch(text, maxDepth) {
 		// Scripts compare with 0 and 1 for other reasons.
-		if percent, _ := strconv.ParseFloat(match[1]+match[2]+match[4]+match[5], 64); percent > 0 && percent <= 100 && percent != 1 {
+		if percent, _ := strconv.ParseFloat(match[1]+match[2]+match[4]+match[5]+match[6], 64); percent > 0 && percent <= 100 && percent != 1 {
 			floors = append(floors, floor{scopeOf(match[3]), strconv.Itoa(i) + numbers().ReplaceAllString(text, "N"), percent})
 		}
 	}

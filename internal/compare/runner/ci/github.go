@@ -28,8 +28,7 @@ func (r *reader) githubWorkflow(name string) {
 	s := workflowScope{reader: r, occasions: everyOccasion().and(func(e event) When { return triggers(on, e) })}
 	s.at = Command{Entry: Entry{Job, name, ""}, Dir: ".", When: Always}
 	s.at.limit(s.occasions.best(), "on: "+strings.Join(triggerNames(on), ", "))
-	filtered := cmp.Or(on.get("pull_request"), on.get("pull_request_target"), on.get("push"))
-	s.at.Changes = s.at.Changes.and(filterOf(filtered, "paths"))
+	s.at.Changes = s.at.Changes.and(pathFilters(on)...)
 	s.inputs = s.withInputs(on.get("workflow_dispatch", "inputs"), nil)
 	s.jobs(workflow)
 }

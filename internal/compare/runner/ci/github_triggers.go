@@ -24,6 +24,18 @@ func filterOf(trigger *node, key string) PathFilter {
 	return filter
 }
 
+// pathFilters returns the filter of each trigger that starts a workflow before the merge, or else that of a push.
+func pathFilters(on *node) (filters []PathFilter) {
+	for _, name := range []string{"pull_request", "pull_request_target", "push"} {
+		alone := &node{fields: map[string]*node{name: on.get(name)}}
+		isEarly := name != "push" || triggers(alone, events[1]) == Always
+		if slices.Contains(triggerNames(on), name) && (isEarly || len(filters) == 0) {
+			filters = append(filters, filterOf(on.get(name), "paths"))
+		}
+	}
+	return slices.CompactFunc(filters, slices.Equal)
+}
+
 // triggers returns how often a workflow's "on" starts it for an event.
 func triggers(on *node, e event) When {
 	best := onlyIf(on == nil, Sometimes) // a fragment, which says nothing

@@ -152,7 +152,9 @@ func (m *makefile) build(run makeRun, target string, level int) bool {
 func (m *makefile) skipIfUpToDate(at *Command, target string, rule *makeRule, prerequisites []string) {
 	isMade := func(name string) bool {
 		isPhony := m.phony[name] || m.phony["*"] && !strings.Contains(name, "/")
-		return isPhony || !m.find(resolve(m.dir, name)).Exists()
+		name = resolve(m.dir, name)
+		isCreated := slices.ContainsFunc(m.trail.made, func(made string) bool { _, ok := below(name, made); return ok })
+		return isPhony || !m.find(name).Exists() && !isCreated
 	}
 	if i := slices.Index(prerequisites, "|"); i >= 0 { // the rest only give an order
 		prerequisites = prerequisites[:i]

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,7 +78,8 @@ func (sh *shell) retriedInLoop(loop syntax.Node, start int, roundsKnown bool) {
 		return
 	}
 	work := func(c Command) string {
-		return c.Dir + " " + strings.Join(c.Flags.patterns, " ") + " " + c.Flags.Run + strings.Join(c.Flags.Tags, ",")
+		f := c.Flags
+		return fmt.Sprint(c.Dir, f.patterns, f.Run, f.Skip, f.Tags, f.Checkers, f.Short, f.Own, f.Rest, unless(c.Tool == GoTest, strings.Join(c.Args, " ")))
 	}
 	givesUp := failingExit().MatchString(sh.source[min(int(loop.Pos().Offset()), len(sh.source)):])
 	commands, rounds := sh.commands[start:], map[string]int{}
@@ -111,6 +113,11 @@ func leavesEarly(loop syntax.Node) (leaves bool) {
 				leaves = leaves || leavesEarly(n.X)
 				return false
 			}
+		case *syntax.IfClause:
+			if len(n.Cond) > 0 && asksForFailure(n.Cond[len(n.Cond)-1]) {
+				leaves = leaves || n.Else != nil && leavesEarly(n.Else)
+				return false
+			}
 		case *syntax.WhileClause:
 			leaves = leaves || slices.ContainsFunc(n.Cond, func(s *syntax.Stmt) bool { return s.Negated })
 		case *syntax.CallExpr:
@@ -122,6 +129,21 @@ func leavesEarly(loop syntax.Node) (leaves bool) {
 		return !leaves
 	})
 	return leaves
+}
+
+// asksForFailure knows "! command" and [ $status -ne 0 ].
+func asksForFailure(condition *syntax.Stmt) bool {
+	var words []string
+	syntax.Walk(condition, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Lit:
+			words = append(words, n.Value)
+		case *syntax.BinaryTest:
+			words = append(words, n.Op.String())
+		}
+		return true
+	})
+	return condition.Negated || slices.Contains(words, "0") && (slices.Contains(words, "-ne") || slices.Contains(words, "!="))
 }
 
 // retryAction notes another repository's action that runs a step's command until it passes.

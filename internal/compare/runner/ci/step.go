@@ -65,7 +65,10 @@ func (s *Step) Locate(name string) string {
 }
 
 // A trail is the steps of one run of an entry, in order.
-type trail struct{ steps []*Step }
+type trail struct {
+	steps []*Step
+	made  []string // the files and folders that they are seen to create
+}
 
 // harmless are the starts of commands that change nothing which a test can see.
 var harmless = []string{
@@ -94,6 +97,11 @@ func (r *reader) addStep(at Command, words []string, env map[string]string) {
 		}
 		if name = resolve(at.Dir, name); formatOf(name) == opaque && r.find(name).Kind == change.Regular {
 			key += " with_" + r.find(name).ID
+		}
+	}
+	if words[0] == "mkdir" || words[0] == "touch" {
+		for _, name := range words[1:] {
+			r.trail.made = append(r.trail.made, resolve(at.Dir, name))
 		}
 	}
 	r.trail.steps = append(r.trail.steps, &Step{

@@ -114,9 +114,10 @@ func (s workflowScope) addSummaries(name string, first int) {
 		case !outlivesFailure(job):
 			results[name] = "skipped"
 		default:
-			failure := s.failureOf(job, given)
-			if failure > s.failureOf(job, passed) || failure == Sometimes && readsResults(job) {
+			if failure := s.failureOf(job, given); failure > s.failureOf(job, passed) {
 				results[name], summaries[name] = "failure", failure
+			} else if failure > Never && readsResults(job) { // how it tells the two apart is not read
+				results[name], summaries[name] = "failure", Sometimes
 			}
 		}
 		return results[name]
@@ -135,7 +136,7 @@ func (s workflowScope) addSummaries(name string, first int) {
 
 func readsResults(job *node) bool {
 	text := job.get("steps").String() + job.get("env").String()
-	return strings.Contains(text, "(needs)") || strings.Contains(text, "needs.") && strings.Contains(text, ".result")
+	return strings.Contains(text, "(needs)") || strings.Contains(text, "needs") && strings.Contains(text, ".result")
 }
 
 // failureOf returns how surely a job fails on a pull request, given the results of those that it needs.

@@ -25,7 +25,8 @@ func (c *Command) Rewrites() string {
 		_, isFlag := c.Flags.Own[name]
 		has := func(words ...string) bool { return HasWord(name, words...) }
 		verb := has("update", "regen", "rewrite", "overwrite", "record", "bless", "accept") && !has("no_", "no-", "acceptance", "disable", "skip")
-		if verb && (isFlag || has("golden", "snap", "fixture", "expect", "testdata", "script", "test") || len(name) <= len("REGENERATE")) || isFlag && name == "u" {
+		writesGoldens := has("golden") && (has("write", "gen", "create", "save") || isFlag && name == "golden")
+		if writesGoldens || verb && (isFlag || has("golden", "snap", "fixture", "expect", "testdata", "script", "test") || len(name) <= len("REGENERATE")) || isFlag && name == "u" {
 			if isFlag {
 				return "-" + name
 			}
