@@ -184,7 +184,11 @@ func (w *comparison) successor(b *ci.Command) *ci.Command {
 	var best *ci.Command
 	least := math.MaxInt
 	for _, h := range candidates {
-		if distance := len(missing(b.Args, h.Args)) + len(missing(h.Args, b.Args)); distance < least {
+		distance := 2 * (len(missing(b.Args, h.Args)) + len(missing(h.Args, b.Args)))
+		if h.Ignored != "" { // a loop's earlier rounds, say
+			distance++
+		}
+		if distance < least {
 			best, least = h, distance
 		}
 	}

@@ -18,7 +18,8 @@ type makefile struct {
 	local   map[string]string // automatic variables, and the arguments of call and foreach
 	unread  []makeLine        // those whose effect only make could tell
 
-	readsGoals bool // so what it says depends on them
+	evaluated  *[]string // see readFunctions
+	readsGoals bool      // so what it says depends on them
 
 	// What index gathers, so that a target costs no search of all others.
 	patterns, exported []string
@@ -105,6 +106,10 @@ func (m *makefile) read(name string, depth int) {
 		m.lines[name] = logicalLines(name, text)
 	}
 	m.readsGoals = m.readsGoals || strings.Contains(text, "MAKECMDGOALS")
+	m.readLines(name, m.lines[name], depth)
+}
+
+func (m *makefile) readLines(name string, lines []makeLine, depth int) {
 	var open []conditional
 	var current []*makeRule // those that a recipe line belongs to
 	fresh := false          // no recipe line has followed them yet
@@ -117,7 +122,7 @@ func (m *makefile) read(name string, depth int) {
 		}
 		fresh = false
 	}
-	for lines := m.lines[name]; len(lines) > 0 && m.spend(); lines = lines[1:] {
+	for ; len(lines) > 0 && m.spend(); lines = lines[1:] {
 		line := lines[0]
 		active := !slices.ContainsFunc(open, func(c conditional) bool { return !c.active })
 		if strings.HasPrefix(line.text, "\t") && current != nil {
@@ -164,14 +169,31 @@ func (m *makefile) read(name string, depth int) {
 			current = nil
 		default:
 			var recipe string
-			if current, recipe = m.addRule(makeLine{name, line.line, code}); current == nil { // $(eval ...), for one
-				if text := strings.TrimSpace(m.expand(code, 0)); text != "" {
-					m.unread = append(m.unread, makeLine{name, line.line, text})
-				}
+			if current, recipe = m.addRule(makeLine{name, line.line, code}); current == nil {
+				m.readFunctions(makeLine{name, line.line, code}, depth)
 			}
 			if fresh = !strings.Contains(code, "::"); recipe != "" {
 				addRecipe(makeLine{name, line.line, recipe})
 			}
+		}
+	}
+}
+
+// readFunctions expands a line that is neither a rule nor an assignment, and reads what it gives to $(eval).
+func (m *makefile) readFunctions(line makeLine, depth int) {
+	var evaluated []string
+	m.evaluated = &evaluated
+	if line.text = strings.TrimSpace(m.expand(line.text, 0)); line.text != "" {
+		m.unread = append(m.unread, line)
+	}
+	m.evaluated = nil
+	for _, text := range evaluated {
+		lines := logicalLines(line.path, text)
+		for i := range lines {
+			lines[i].line = line.line
+		}
+		if depth < maxDepth {
+			m.readLines(line.path, lines, depth+1)
 		}
 	}
 }

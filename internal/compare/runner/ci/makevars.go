@@ -73,6 +73,11 @@ func (m *makefile) reference(text string, depth int) string {
 		return cmp.Or(arg(0), arg(1), arg(2))
 	case "subst":
 		return strings.Replace(arg(2), arg(0), arg(1), maxCombinations)
+	case "eval":
+		if m.evaluated != nil {
+			*m.evaluated = append(*m.evaluated, m.expand(rest, depth))
+			return ""
+		}
 	case "info", "warning", "error":
 		return ""
 	case "call":
@@ -83,7 +88,11 @@ func (m *makefile) reference(text string, depth int) string {
 		return m.with(values).reference(arg(0), depth+1)
 	case "foreach":
 		var all []string
-		for word := range strings.FieldsSeq(arg(1)) {
+		list := arg(1)
+		if strings.Contains(list, "$(") { // what a shell prints
+			list = unresolved(list)
+		}
+		for word := range strings.FieldsSeq(list) {
 			if m.spend() && len(all) < maxCombinations {
 				all = append(all, m.with(map[string]string{arg(0): word}).expand(strings.Join(args[2:], ","), depth))
 			}

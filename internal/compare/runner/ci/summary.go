@@ -127,6 +127,12 @@ func (s workflowScope) addSummaries(name string, first int) {
 			resultOf(other)
 		}
 	}
+	// One that only feeds another is not what a change must pass.
+	for _, summary := range slices.Collect(maps.Keys(summaries)) {
+		for _, need := range s.siblings.get(summary, "needs").texts() {
+			delete(summaries, need)
+		}
+	}
 	for i := first; i < len(s.commands) && len(summaries) > 0; i++ {
 		all := maps.Clone(summaries)
 		maps.Copy(all, s.commands[i].Summaries) // those of a workflow that the job calls
