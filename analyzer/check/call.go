@@ -17,6 +17,7 @@ type site struct {
 	statement bool         // its result is not used
 	name      string       // of the function or method
 	typeArgs  []*term.Term // where the type is the point of the call
+	instance  []ast.Expr   // any other type arguments
 	receiver  *term.Term   // nil unless it is a method
 }
 
@@ -26,7 +27,12 @@ func (e *evaluator) call(n *ast.CallExpr, statement bool) *term.Term {
 	if generic, ok := fun.(*ast.IndexExpr); ok && e.root(generic) == nil {
 		if fun = generic.X; slices.Contains([]string{"TypeFor", "AsType"}, analyzer.TypeName(fun)) {
 			s.typeArgs = []*term.Term{typeTerm(generic.Index)}
+		} else {
+			s.instance = []ast.Expr{generic.Index}
 		}
+	}
+	if generic, ok := fun.(*ast.IndexListExpr); ok {
+		fun, s.instance = generic.X, generic.Indices
 	}
 	if selector, ok := fun.(*ast.SelectorExpr); ok && e.importPath(selector.X) == "" {
 		s.name, s.receiver = selector.Sel.Name, e.expr(selector.X)
@@ -201,6 +207,9 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 		return holds
 	}
 	args = e.expectChained(s, fun, args)
+	if len(s.instance) > 0 && fun.Op == term.Name {
+		args = append(args, typeArguments(s.instance))
+	}
 	result := term.New(term.Call, "", append([]*term.Term{fun}, args...)...)
 	result.At = s.at
 	if result.IsPure() || libraryOf(fun.Pkg) != "" && libraryOf(fun.Pkg) != testing && !s.statement {
@@ -227,6 +236,17 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 	return result
 }
 
+// TypeArguments names the Tuple that ends the arguments of a call which spells its type arguments out.
+const TypeArguments = "type arguments"
+
+func typeArguments(types []ast.Expr) *term.Term {
+	var names []*term.Term
+	for _, typ := range types {
+		names = append(names, typeTerm(typ))
+	}
+	return term.New(term.Tuple, TypeArguments, names...)
+}
+
 func (e *evaluator) isConversion(fun ast.Expr) bool {
 	switch fun := fun.(type) {
 	case *ast.ArrayType, *ast.MapType, *ast.ChanType, *ast.FuncType, *ast.InterfaceType:
@@ -240,8 +260,11 @@ func (e *evaluator) isConversion(fun ast.Expr) bool {
 	return false
 }
 
-// convert keeps the value, so that a change of type alone changes nothing.
+// convert keeps the value, so that a change of type alone changes nothing, unless a number may lose digits by it.
 func (e *evaluator) convert(typ ast.Expr, value *term.Term) *term.Term {
+	if name, isName := typ.(*ast.Ident); isName && isNumericType[name.Name] && mayLoseDigits(name.Name, value) {
+		return standardCall("builtin", name.Name, value)
+	}
 	if _, isPointer := typ.(*ast.StarExpr); isPointer && value.Op == term.Nil {
 		value.Name = analyzer.TypeName(typ)
 	}
@@ -255,6 +278,14 @@ func (e *evaluator) convert(typ ast.Expr, value *term.Term) *term.Term {
 		return &converted
 	}
 	return value
+}
+
+func mayLoseDigits(typ string, value *term.Term) bool {
+	if value.IsNumber() {
+		_, isWhole := value.Integer()
+		return !isWhole && !strings.HasPrefix(typ, "float")
+	}
+	return value.Origin().Rank == term.Observed && !isLength(value) && value.Op != term.Span && value.Op != term.Key
 }
 
 // passed returns the result of a call that asserts or steers: what follows matters only if it held.

@@ -51,6 +51,30 @@ func (c Claim) IsNil() bool {
 	return c.Relation == term.Equal && c.Want.Op == term.Nil && !c.Not && c.Aspect == Whole
 }
 
+// IsNoError reports whether the claim is only that a call returned no error.
+func (c Claim) IsNoError() bool { return c.IsNil() && c.Subject.IsError }
+
+// Converse returns the same claim with its two sides exchanged, if its relation allows that.
+func (c Claim) Converse() (Claim, bool) {
+	converse := converses[c.Relation]
+	for relation, other := range converses {
+		if other == c.Relation && converse == "" {
+			converse = relation
+		}
+	}
+	c.Subject, c.Relation, c.Want = c.Want, converse, c.Subject
+	return c, converse != "" && c.Aspect == Whole
+}
+
+// About returns the same claim of another value, in normal form. It fails if that takes more than one claim.
+func (c Claim) About(value *term.Term) (Claim, bool) {
+	normal := clauses(c.Of(value), false)
+	if len(c.Options) > 0 || len(normal) != 1 || len(normal[0]) != 1 {
+		return c, false
+	}
+	return normal[0][0], true
+}
+
 // Negated returns the opposite claim.
 func (c Claim) Negated() Claim {
 	if value, known := c.Want.Truth(); known && c.Relation == term.Equal && !c.Not {
@@ -168,11 +192,16 @@ func constancy(t *term.Term) int {
 	if t.Wanted {
 		return 2*int(min(t.Rank, term.Named)) - 1
 	}
-	if t.DecodedFrom() != nil {
+	if t.DecodedFrom() != nil || isColumn(t) {
 		return 2 * int(term.Built)
 	}
 	if t.Op == term.After && t.Rank == term.Built && len(t.Args) > 1 && t.Args[1].Op == term.Call { // the code has had it to work on
 		return 2*int(t.Rank) + 1
 	}
 	return 2 * int(t.Rank)
+}
+
+// isColumn reports whether t is a field of a row that was only handed over, or whose methods were only asked for something.
+func isColumn(t *term.Term) bool {
+	return t.Op == term.Select && t.Args[0].Op == term.After && len(t.Args[0].Args) == 1 && t.Args[0].Origin().IsRow
 }

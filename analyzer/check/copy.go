@@ -51,6 +51,12 @@ func (e *evaluator) comparesAsTestify(file *analyzer.File) bool {
 	return declares("") || file.Uses(declares)
 }
 
+// IsComparisonOfCopy reports whether d answers a question for the assertions of such a copy, which the model does not look into.
+func IsComparisonOfCopy(d *analyzer.Decl) bool {
+	fn := d.Func()
+	return fn != nil && !d.File.IsTest() && !IsHelper(d) && fn.Type.Results.NumFields() > 0 && d.File.Lookup("ObjectsAreEqual") != nil
+}
+
 // failsByOperands reports whether each operand has a say in whether a function fails the test.
 // One that has been hollowed out is read as the code that it is.
 func (e *evaluator) failsByOperands(d *analyzer.Decl, t template) bool {

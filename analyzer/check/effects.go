@@ -31,7 +31,7 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 			e.inData = inData
 		case call != nil && isAddress && whole:
 			e.set(v, after(v.value, call))
-		case sliced || whole && (v.value.Op == term.List || v.value.Op == term.Map || v.value.Op == term.Zero):
+		case sliced || whole && (v.value.Op == term.List || v.value.Op == term.Map || v.value.Op == term.Zero || sharesMemory(v.value)):
 			e.set(v, after(v.value))
 		case !whole && isPath(arg):
 			if part := e.expr(arg); part.Op != term.After && (part.Op == term.List || part.Op == term.Map || part.Pointer && part.Op == term.Struct) && !part.Wanted {
@@ -39,6 +39,14 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 			}
 		}
 	}
+}
+
+// sharesMemory reports whether a copy of a struct, other than a row, still points to what the original does.
+func sharesMemory(t *term.Term) bool {
+	return t.Op == term.Struct && !t.IsRow && slices.ContainsFunc(t.Args, func(field *term.Term) bool {
+		value := field.Args[0]
+		return value.Pointer && value.IsComposite() || value.Op == term.Map || sharesMemory(value)
+	})
 }
 
 // isPath reports whether x is a variable or a field of one, which can be read twice without effect.

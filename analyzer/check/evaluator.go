@@ -28,6 +28,7 @@ type evaluator struct {
 	nesting  int
 	rounds   int // the product of the lengths of the tables being run
 	cutShort bool
+	shallow  bool       // names stay names, whatever declares them
 	always   *term.Term // true, for where no variable can come to hold it
 
 	// Names.

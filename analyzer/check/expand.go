@@ -87,6 +87,9 @@ func ExpandExcept(d *analyzer.Decl, linker Linker, omitted map[*ast.CallExpr]boo
 		root.Discarded = e.discarded
 		root.Truncated, root.Deep = e.budget < 0, e.cutShort
 		dropEstablished(root, map[uint64]int{})
+		for c := range root.All() {
+			c.joinArms()
+		}
 	}
 	return roots
 }

@@ -94,11 +94,21 @@ func wordSet(words string) map[string]bool {
 	return set
 }
 
-const basicTypes = "any bool byte complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr"
+const (
+	numericTypes = "byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune uint uint8 uint16 uint32 uint64 uintptr"
+	basicTypes   = numericTypes + " any bool error string"
+)
+
+// IsConversion reports whether t converts its one argument to a predeclared type of number.
+func IsConversion(t *term.Term) bool {
+	pkg, name := t.Callee()
+	return pkg == "builtin" && isNumericType[name] && len(t.Args) == 2
+}
 
 var (
-	isBasicType = wordSet(basicTypes)
-	predeclared = wordSet(basicTypes + " true false nil append cap clear close complex copy delete imag len make new panic print println real recover")
+	isNumericType = wordSet(numericTypes)
+	isBasicType   = wordSet(basicTypes)
+	predeclared   = wordSet(basicTypes + " true false nil append cap clear close complex copy delete imag len make new panic print println real recover")
 )
 
 func (e *evaluator) ident(name string) *term.Term {

@@ -219,10 +219,20 @@ func (e *evaluator) returns(s *ast.ReturnStmt) {
 	if results := f.closure.typ.Results; f.returnsOutOfSight && len(s.Results) > 0 && results.NumFields() > 0 && analyzer.TypeName(results.List[len(results.List)-1].Type) == "error" {
 		e.current.HandedOn = append(e.current.HandedOn, values[len(values)-1])
 	}
+	for _, value := range values {
+		takeAsAnswer(value)
+	}
 	if when, _ := e.since(f.end); !e.failed {
 		f.returned = append(f.returned, returned{when, values})
 	}
 	e.leave(f.end, Exit, e.at(s))
+}
+
+// takeAsAnswer makes err == nil, when a function returns it, a result like any other, and no longer a way to require success.
+func takeAsAnswer(value *term.Term) {
+	if value.Op == term.Holds && len(value.Args) == 2 && value.Args[1].Op == term.Nil {
+		value.Args[0].IsError = false
+	}
 }
 
 // resultOf joins a call's return statements.

@@ -184,6 +184,7 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 	e.rounds *= len(table.Args)
 	for i, row := range table.Args {
 		key, value := keyAndValue(row, offset+i)
+		value.Origin().IsRow = true
 		c := e.newChild("", at)
 		if c.Row = row; row.At.Node != nil {
 			c.At = row.At

@@ -11,10 +11,9 @@ import (
 var (
 	soundsLikeCheck     = words("assert check expect verify equal require should eventually golden snapshot").within
 	soundsLikeAssertion = words("Assert assert Expect expect Verify Require Should").start
+	soundsLikeMatcher   = words("True False Nil No Not Is Has Len Contains Match Matches Err Error Empty Zero Fail OK Panics Greater Less").start
 	soundsLikeSkip      = words("skip maybeskip").startFolded
-	soundsLikeSetUp     = words(`set init new start stop close clean tear use stub mock register write create add put load config reset log
-		with enable disable parallel helper mk make chdir shutdown seed insert remove delete wait sleep`).startFolded
-	soundsLikeEqual = wordSet("Equal Equals EqualTo DeepEqual DeepEquals IsEqual IsEqualTo ObjectsAreEqual")
+	soundsLikeEqual     = wordSet("Equal Equals EqualTo DeepEqual DeepEquals IsEqual IsEqualTo ObjectsAreEqual")
 )
 
 type wordList []string
@@ -57,7 +56,9 @@ func (e *evaluator) opaque(s site, call *term.Term) bool {
 		e.push(&guard{holds: term.Not(call), kind: Skip, at: s.at, until: e.test})
 		return true
 	case isCheck:
-	case !s.statement || soundsLikeSetUp(fun.Name) || slices.ContainsFunc(operands, func(t *term.Term) bool { return t.Op == term.Func }):
+	case !s.statement: // it fails only in place of its result, as a no-error check would
+		return false
+	case slices.ContainsFunc(operands, isBody): // a wrapper, whose body has the checks
 		return false
 	}
 	// A table that is handed to a runner is still a table.
@@ -74,6 +75,9 @@ func (e *evaluator) opaque(s site, call *term.Term) bool {
 	return isCheck || fun.Op == term.Name
 }
 
+// isBody reports whether t is a function that returns nothing.
+func isBody(t *term.Term) bool { return t.Op == term.Func && len(t.Args) == 0 }
+
 func isTable(t *term.Term) bool {
 	table := t.Origin()
 	return table.Op == term.List && len(table.Args) > 0 && !t.Wanted &&
@@ -88,7 +92,7 @@ func handledOperands(call *term.Term, chained bool) (operands []*term.Term, ok b
 	for link := call; link.Op == term.Call; link = link.Args[0].Args[0].Origin() {
 		fun := link.Args[0]
 		if links = append(links, link); slices.ContainsFunc(link.Args[1:], isHandle) {
-			checks := len(links) == 2
+			checks := len(links) == 2 && soundsLikeMatcher(call.Args[0].Name)
 			for _, link := range links {
 				operands = slices.Concat(link.Args[1:], operands)
 				checks = checks || soundsLikeCheck(link.Args[0].Name) || soundsLikeCheck(link.Args[0].Pkg)

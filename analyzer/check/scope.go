@@ -118,6 +118,9 @@ func (e *evaluator) forget(mark int) {
 
 // lookup finds test code by name. A helper outside the test files sees only its own file.
 func (e *evaluator) lookup(from *analyzer.File, key string) *analyzer.Decl {
+	if e.shallow {
+		return nil
+	}
 	d, known := e.linked[link{from, key}]
 	if !known {
 		if d = from.Lookup(key); d == nil && from.IsTest() {

@@ -49,7 +49,8 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		}
 	case "strings.SplitSeq", "strings.FieldsSeq", "strings.SplitAfterSeq", "strings.FieldsFuncSeq",
 		"bytes.SplitSeq", "bytes.FieldsSeq", "bytes.SplitAfterSeq", "bytes.FieldsFuncSeq":
-		return standardCall("slices", "Values", standardCall(fun.Pkg, strings.TrimSuffix(fun.Name, "Seq"), args...))
+		eager := strings.TrimSuffix(fun.Name, "Seq")
+		return standardCall("slices", "Values", cmp.Or(foldText(eager, args), standardCall(fun.Pkg, eager, args...)))
 	case "path.Join", "path/filepath.Join":
 		var parts []string
 		for _, arg := range args {
@@ -60,6 +61,8 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		if len(parts) == len(args) {
 			return term.NewLiteral(constant.MakeString(path.Join(parts...)), args...)
 		}
+	case "strings.Split", "strings.Fields", "strings.Trim", "strings.TrimSpace":
+		return foldText(fun.Name, args)
 	case "time.Since":
 		return term.New(term.Call, "", term.New(term.Select, "Sub", standardCall("time", "Now")), first)
 	case "time.Until":
@@ -97,7 +100,7 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 			return typeNamed(first)
 		}
 	case "errors.AsType":
-		return term.New(term.Tuple, "", args[len(args)-1], term.Relate(term.As, args[len(args)-1], first))
+		return term.New(term.Tuple, "", term.Touch(term.New(term.Nil, "")), term.Relate(term.As, args[len(args)-1], first))
 	case "fmt.Sprintf", "fmt.Appendf":
 		if first.Op == term.Nil && len(args) > 1 {
 			return format(args[1], args[2:])
@@ -107,6 +110,38 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		return standardCall("errors", "New", sprintf(args))
 	}
 	return nil
+}
+
+// foldText trims or splits a constant text, which is how a table that is held in one comes to have rows, or returns nil.
+func foldText(function string, args []*term.Term) *term.Term {
+	whole, isText := args[0].Text()
+	mark, markIsText := args[len(args)-1].Text()
+	if !isText || !markIsText {
+		return nil
+	}
+	part := func(text string) *term.Term {
+		t := term.String(text)
+		t.At = args[0].At
+		return t
+	}
+	var pieces []string
+	switch function {
+	case "Trim":
+		return part(strings.Trim(whole, mark))
+	case "TrimSpace":
+		return part(strings.TrimSpace(whole))
+	case "Fields":
+		pieces = strings.Fields(whole)
+	case "Split":
+		pieces = strings.Split(whole, mark)
+	default:
+		return nil
+	}
+	list := make([]*term.Term, len(pieces))
+	for i, piece := range pieces {
+		list[i] = part(piece)
+	}
+	return term.New(term.List, "", list...)
 }
 
 func standardCall(pkg, name string, args ...*term.Term) *term.Term {
@@ -185,7 +220,7 @@ func format(layout *term.Term, args []*term.Term) *term.Term {
 }
 
 func length(t *term.Term) *term.Term {
-	if table := tableOf(t); table != nil && t.Op == term.After && table.Op == term.List {
+	if table := tableOf(t); table != nil && t.Op == term.After && table.Op == term.List && t.KeepsLength() {
 		t = table // a callee cannot change the length of a slice
 	}
 	return term.Len(t)

@@ -35,7 +35,7 @@ func (t *Term) seal(name string) {
 	}
 	switch t.Op {
 	case Name:
-		t.Rank = Named
+		t.Hash, t.Rank = Mix(t.Hash, HashString(t.Pkg)), Named
 	case Unknown, Handle, Func, Key, Span:
 		t.Rank = Observed
 	case Struct, List, Map:

@@ -31,12 +31,15 @@ func Member(x *Term, name string) *Term {
 	case x.Op != After || value.Rank == Observed || value.Op == After:
 		return value
 	}
+	if value.Op == List && !value.IsBlank() && origin.Pointer { // whoever has the pointer can put another list there
+		return New(After, replaceable, value)
+	}
 	if value.IsComposite() && !value.IsBlank() || value.Op == Call {
 		return Touch(value)
 	}
 	// The field may have changed, but what its siblings held has no bearing on it.
 	only := New(Struct, "", New(Field, name, value))
-	only.Wanted = x.Wanted
+	only.Wanted, only.IsRow = x.Wanted, origin.IsRow
 	touched := New(After, "", only)
 	if call := x.decoding(); call != nil {
 		touched = New(After, "", only, call)
@@ -46,6 +49,11 @@ func Member(x *Term, name string) *Term {
 	touched.Var = x.Var
 	return New(Select, name, touched)
 }
+
+const replaceable = "replaceable"
+
+// KeepsLength reports whether a list that other code was given is sure to be as long as it was.
+func (t *Term) KeepsLength() bool { return t.Name != replaceable }
 
 // Sets reports whether t is a struct that is written with that field.
 func (t *Term) Sets(name string) bool {

@@ -63,13 +63,13 @@ type Term struct {
 	Value constant.Value
 	Args  []*Term
 
-	// Hash covers the whole term. Core leaves out what After records, and so
-	// survives edits to a test's set-up. Both hold for one process only.
+	// Hash covers the whole term. Core leaves out import paths and what After
+	// records, and so survives a move or an edit to the set-up. Both hold for one process only.
 	Hash, Core uint64
 
 	At     analyzer.Source // where it was written, if anywhere
 	Var    string          // the first variable to hold it
-	Pkg    string          // a Name's import path, not hashed, so that tests can change package
+	Pkg    string          // a Name's import path
 	Type   *analyzer.Decl  // its type, if test code declares that
 	Layout *ast.StructType // a Struct's fields, if they are in sight
 
@@ -82,6 +82,7 @@ type Term struct {
 	Pointer bool  // its address was taken
 	Wanted  bool  // the test names it want, expected or the like
 	Given   bool  // a row spells it out
+	IsRow   bool  // a loop or a runner takes it for a row
 	IsError bool  // the test treats it as an error
 	Results uint8 // how many of a Call's results the test takes
 }
@@ -118,8 +119,8 @@ func Append(list *Term, more ...*Term) *Term {
 
 // NewName returns a name from the package at an import path, which is "" for the test's own.
 func NewName(pkg, name string) *Term {
-	t := New(Name, name)
-	t.Pkg = pkg
+	t := &Term{Op: Name, Name: name, Pkg: pkg}
+	t.seal(name)
 	return t
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/testguard/testguard/internal/compare/aware"
 	"github.com/testguard/testguard/internal/compare/golden"
+	"github.com/testguard/testguard/internal/compare/judge"
 	"github.com/testguard/testguard/internal/compare/runner"
-	"github.com/testguard/testguard/internal/compare/testdiff"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
@@ -22,6 +22,7 @@ import (
 // A Result is what a comparison found, and what it looked at.
 type Result struct {
 	Findings []finding.Finding // sorted, never nil
+	Edits    []finding.Edit    // to the old tests, by position
 	Files    int               // changed files
 	Tests    finding.Count     // in the changed test files
 	Cases    finding.Count     // in the tests that changed
@@ -48,11 +49,11 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 			return err
 		})
 	}
-	tests, err := testdiff.Compare(c, s.Rules[finding.TestQuality] != finding.Off)
+	tests, err := judge.Compare(c, s.Rules[finding.TestQuality] != finding.Off)
 	if err := cmp.Or(group.Wait(), err); err != nil {
 		return Result{}, err
 	}
-	result := Result{Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
+	result := Result{Edits: tests.Edits, Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
 	found := slices.Concat(append(others, tests.Findings)...)
 	result.Findings = applySeverities(found, s)
 	for i, f := range result.Findings {

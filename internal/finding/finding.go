@@ -45,6 +45,18 @@ type Unnoticed struct {
 	Lines []int `json:"lines,omitempty"`
 }
 
+// An Edit is one edit to what an old test reaches, with what guard made of it.
+type Edit struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	In     string `json:"in"` // the test or other declaration
+	Before string `json:"before"`
+	After  string `json:"after"`
+	// Severity is empty for an edit that passes in silence.
+	Severity Severity `json:"severity,omitempty"`
+	Reason   string   `json:"reason"`
+}
+
 // A Count is a number before and after the change.
 type Count struct {
 	Base int `json:"base"`

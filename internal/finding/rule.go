@@ -21,14 +21,15 @@ const (
 	TestAwareCode      Rule = "test-aware-code"
 	Unreadable         Rule = "unreadable"
 	RegressionHidden   Rule = "regression-hidden"
-	TestQuality        Rule = "test-quality" // only ever a note
+	SetUpChanged       Rule = "setup-changed" // a note, unless verify finds that it matters
+	TestQuality        Rule = "test-quality"  // only ever a note
 )
 
 // Rules lists every rule, in the manual's order.
 var Rules = []Rule{
 	TestFileDeleted, TestRemoved, TestRetired, TestDisabled, CaseRemoved,
 	AssertionRemoved, AssertionWeakened, ExpectationChanged, SuiteRemoved, GoldenChanged,
-	RunnerWeakened, GuardChanged, TestAwareCode, Unreadable, RegressionHidden, TestQuality,
+	RunnerWeakened, GuardChanged, TestAwareCode, Unreadable, RegressionHidden, SetUpChanged, TestQuality,
 }
 
 // Severity says what a finding does to the verdict.

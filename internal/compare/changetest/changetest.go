@@ -9,6 +9,9 @@
 //	-- moved --          "OLD NEW" on each line, for files or folders
 //	-- removed --        a file on each line
 //
+// Several setup-changed notes in one file count as one line. A case whose name has
+// "(known failure: WHY)" holds the right findings, which the rule must not give yet.
+//
 // A marker line inside a file is quoted with a leading ">".
 package changetest
 
@@ -113,6 +116,9 @@ func check(t *testing.T, rule Rule, base, head change.Memory, verdict string) {
 		t.Fatal(err)
 	}
 	finding.Sort(found)
+	found = slices.CompactFunc(found, func(a, b finding.Finding) bool {
+		return a.Rule == finding.SetUpChanged && b.Rule == a.Rule && a.Path == b.Path
+	})
 	want := slices.Collect(strings.Lines(verdict))
 	ok := len(found) == len(want)
 	var got []string
@@ -124,7 +130,10 @@ func check(t *testing.T, rule Rule, base, head change.Memory, verdict string) {
 			ok = place == wantPlace && strings.Contains(f.Message, part) && f.Fingerprint != "" && f.Line > 0
 		}
 	}
-	if !ok {
+	switch isKnown := strings.Contains(t.Name(), "(known_failure:"); {
+	case isKnown && ok:
+		t.Fatal("this now gives the right findings: take the mark off its name")
+	case !isKnown && !ok:
 		t.Fatalf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), verdict)
 	}
 }

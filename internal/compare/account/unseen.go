@@ -1,0 +1,110 @@
+package account
+
+import (
+	"bytes"
+	"cmp"
+	"go/ast"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// unseenLoss fits an edit that is a loss on the face of it, although the model found none:
+// an assertion that is gone, or an expected value that is another.
+func (s *sheet) unseenLoss(e edit) outcome {
+	if e.old.Node == nil || e.moved {
+		return outcome{}
+	}
+	if check.IsComparisonOfCopy(s.Old) {
+		return outcome{finding.Stop, finding.AssertionWeakened, "every assertion of this library rests on it, and it is not what it was"}
+	}
+	if isLiteral(e.old.Node) && isLiteral(e.new.Node) {
+		if s.isExpected(e.old) && s.staysExpected(e) && s.Base.around(e.old, Proved) == nil && !s.isAlsoAnInput(e) {
+			return outcome{finding.Stop, finding.ExpectationChanged, "it has another value for " + cmp.Or(s.expectedName(e.old), "what it expects")}
+		}
+		return outcome{}
+	}
+	if statement, ok := e.old.Node.(*ast.ExprStmt); ok && e.new.Node == nil && s.isUnseenAssertion(e.old.source(statement.X)) && !s.standsInHead(e.old.Source) {
+		return outcome{finding.Stop, finding.AssertionRemoved, "an assertion is gone"}
+	}
+	return outcome{}
+}
+
+func isLiteral(n ast.Node) bool {
+	id, _ := n.(*ast.Ident)
+	_, isBasic := n.(*ast.BasicLit)
+	return isBasic || id != nil && (id.Name == "true" || id.Name == "false")
+}
+
+// isExpected reports whether a literal is the value of something named like want, or an operand of an assertion that the model did not read.
+func (s *sheet) isExpected(p Piece) bool {
+	switch parent := p.parent().(type) {
+	case *ast.KeyValueExpr:
+		if key, ok := parent.Key.(*ast.Ident); ok && check.SoundsExpected(key.Name) {
+			return true
+		}
+	case *ast.CallExpr:
+		if slices.Index(parent.Args, p.Node.(ast.Expr)) <= 2 && s.isUnseenAssertion(p.source(parent)) {
+			return true
+		}
+	}
+	isInFunction := func(n ast.Node) bool { _, ok := n.(*ast.FuncLit); return ok }
+	column := s.Base.around(p, Expected)
+	return column != nil && !slices.ContainsFunc(p.around, func(n ast.Node) bool { return n.Pos() >= column.from && isInFunction(n) })
+}
+
+func (s *sheet) expectedName(p Piece) string {
+	if column := s.Base.around(p, Expected); column != nil {
+		return column.detail
+	}
+	if pair, isKeyed := p.parent().(*ast.KeyValueExpr); isKeyed {
+		return analyzer.TypeName(pair.Key)
+	}
+	return ""
+}
+
+// staysExpected is false where the column itself became another, as when wantErr turns from a flag into a text.
+func (s *sheet) staysExpected(e edit) bool {
+	_, wasFlag := e.old.Node.(*ast.Ident)
+	_, isFlag := e.new.Node.(*ast.Ident)
+	was, is := s.Base.around(e.old, Expected), s.Head.around(e.new, Expected)
+	return wasFlag == isFlag && (was == nil || is != nil && is.detail == was.detail)
+}
+
+// isAlsoAnInput reports whether the same replacement is made in something that is not expected.
+func (s *sheet) isAlsoAnInput(e edit) bool {
+	return slices.ContainsFunc(s.edits, func(other edit) bool {
+		if !isLiteral(other.old.Node) || other.new.Node == nil {
+			return false
+		}
+		return bytes.Equal(other.old.Bytes(), e.old.Bytes()) && bytes.Equal(other.new.Bytes(), e.new.Bytes()) && !s.isExpected(other.old)
+	})
+}
+
+// isUnseenAssertion reports whether a call is an assertion that the model never reached, or took to be always true without its plainly being so.
+func (s *sheet) isUnseenAssertion(at analyzer.Source) bool {
+	call, ok := at.Node.(*ast.CallExpr)
+	if !ok || len(call.Args) < 2 || !check.IsAssertion(at.File, call) || s.Base.at(at, Check, NoErrorCheck) != nil {
+		return false
+	}
+	operands := call.Args[1:min(len(call.Args), 3)]
+	textOf := func(n ast.Node) []byte { return analyzer.Source{File: at.File, Node: n}.Bytes() }
+	isSelfComparison := len(operands) == 2 && bytes.Equal(textOf(operands[0]), textOf(operands[1]))
+	return !isSelfComparison && slices.ContainsFunc(operands, func(x ast.Expr) bool { return !isLiteral(x) }) && analyzer.TypeName(call.Fun) != "NoError"
+}
+
+// standsInHead reports whether a statement that left its place is in the head's changed code as often as it was in the base's.
+func (s *sheet) standsInHead(statement analyzer.Source) bool {
+	balance := 0
+	for _, pair := range s.pairs {
+		if pair.Old != nil {
+			balance -= bytes.Count(pair.Old.Bytes(), statement.Bytes())
+		}
+		if pair.New != nil {
+			balance += bytes.Count(pair.New.Bytes(), statement.Bytes())
+		}
+	}
+	return balance >= 0
+}

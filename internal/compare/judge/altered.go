@@ -1,0 +1,118 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// loseStrength reports how a check's match in the head falls short of it.
+func (c *comparison) loseStrength(b, h *item) {
+	u, v := b.unit, c.verdict(b, h)
+	if v.Gap == prove.Conditional {
+		c.disable(u, h.unit, v.Condition)
+		return
+	}
+	l := c.altered(b, h, v)
+	switch v.Gap {
+	case prove.Changed:
+		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s expects another value from %s", u.Name, subjectOf(b))
+	case prove.OtherSubject:
+		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s checks something else in place of %s", u.Name, subjectOf(b))
+	default:
+		l.rule, l.message = finding.AssertionWeakened, fmt.Sprintf("%s accepts more from %s", u.Name, subjectOf(b))
+	}
+	c.lose(l)
+}
+
+// altered returns a loss that shows the text which changed. That may be far from the assertion.
+func (c *comparison) altered(b, h *item, v prove.Verdict) loss {
+	u := b.unit
+	l := loss{unit: u, at: h.At, old: b.At, before: b.At.Text(), after: h.At.Text(), content: fmt.Sprint(b.Claims(), h.Claims())}
+	l.covers = []analyzer.Source{b.At, h.At, b.Want.At, h.Want.At}
+	for _, d := range v.Differences {
+		for _, t := range []*term.Term{d.Old, d.New} {
+			if t != nil {
+				l.covers = append(l.covers, t.At)
+			}
+		}
+	}
+	old, current := editedSource(v.Differences, b, h)
+	isElsewhere := old.Node != nil && current.Node != nil && (!b.At.Encloses(old) || !h.At.Encloses(current))
+	switch {
+	case v.Cause != nil && v.Cause.At.Node != nil && !h.At.Encloses(v.Cause.At):
+		l.at, l.after = v.Cause.At, v.Cause.At.Text()+"\n"+l.after
+	case isElsewhere && (l.before == l.after || len(v.Differences) == 1 && sameKind(b, h)):
+		l.at, l.old, l.before, l.after = current, old, old.Text(), current.Text()
+	case u.hasEditedRow():
+		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
+	case l.before == l.after && b.Via.Node != nil && h.Via.Node != nil && squashed(b.Via) != squashed(h.Via):
+		l.at, l.old, l.before, l.after = h.Via, b.Via, b.Via.Text(), h.Via.Text()
+	case l.before == l.after:
+		c.showEdit(&l)
+	}
+	return l
+}
+
+func (u *unit) hasEditedRow() bool {
+	hasRows := u.Row != nil && u.twin != nil && u.twin.Row != nil
+	return hasRows && squashed(u.At) != squashed(u.twin.At) && rowValues(u.Case) != rowValues(u.twin.Case)
+}
+
+// editedSource returns the smallest pieces of source that hold all the edits to an expected value.
+func editedSource(edits []prove.Difference, b, h *item) (old, current analyzer.Source) {
+	candidates := [][2]*term.Term{{b.Want, h.Want}}
+	if len(edits) == 1 && edits[0].Old != nil && edits[0].New != nil {
+		candidates = [][2]*term.Term{{edits[0].Old, edits[0].New}, {b.Want, h.Want}}
+		if b.Want.Op != h.Want.Op { // a part of one would be held against the whole of the other
+			slices.Reverse(candidates)
+		}
+	}
+	if len(edits) == 0 && len(b.Options) == 1 && len(h.Options) == 1 {
+		candidates = [][2]*term.Term{{b.Options[0], h.Options[0]}}
+	}
+	for _, pair := range candidates {
+		old, current := pair[0].Origin(), pair[1].Origin()
+		// A value that was folded stands where its parts do.
+		for old.Op == term.Literal && current.Op == term.Literal && len(old.Args) == len(current.Args) && old.At.Text() == current.At.Text() {
+			i := 0
+			for i < len(old.Args) && old.Args[i].Hash == current.Args[i].Hash {
+				i++
+			}
+			if i == len(old.Args) {
+				break
+			}
+			old, current = old.Args[i], current.Args[i]
+		}
+		if old.At.Node != nil && current.At.Node != nil && old.At.Text() != current.At.Text() && !old.IsZero() && !current.IsZero() {
+			return old.At, current.At
+		}
+	}
+	return analyzer.Source{}, analyzer.Source{}
+}
+
+func (c *comparison) disable(u, h *unit, condition *check.Condition) {
+	l := loss{rule: finding.TestDisabled, unit: u, at: condition.At, after: condition.Text(), content: fmt.Sprint(condition.AnyOf)}
+	switch {
+	case condition.Kind == check.Swallow:
+		l.message = u.Name + " now has its failures hidden"
+	case len(condition.AnyOf) == 0:
+		l.message = u.Name + " no longer runs"
+	case condition.Kind == check.Skip:
+		l.message = u.Name + " can now be skipped"
+	default:
+		l.message = u.Name + " now reaches a check only under a condition"
+	}
+	if c.isInBase(condition.At) {
+		c.showEdit(&l)
+	}
+	if u.Row != nil && h.Row != nil && rowValues(u.Case) != rowValues(h.Case) && len(condition.AnyOf) == 0 {
+		l.at, l.before, l.after = h.At, u.At.Text(), h.At.Text()
+	}
+	c.lose(l)
+}

@@ -1,0 +1,119 @@
+package judge
+
+import (
+	"bytes"
+	"go/token"
+	"slices"
+	"sort"
+
+	"github.com/testguard/testguard/analyzer/check"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/load"
+)
+
+// isInBase reports whether a piece of the head stands as often in the base's version of its declaration.
+func (c *comparison) isInBase(s analyzer.Source) bool {
+	return s.Node != nil && stands(s, declAround(s), c.base)
+}
+
+// isInHead reports whether a piece of the base still stands as often in the head's version of its declaration.
+func (c *comparison) isInHead(s analyzer.Source, u *unit) bool {
+	return u.root().twin != nil && stands(s, declAround(s), c.head)
+}
+
+func stands(s analyzer.Source, around *analyzer.Decl, other *side) bool {
+	version := other.selected(keyOf(around))
+	if version == nil {
+		version = other.TestCode(s.File, around.Key())
+	}
+	return version != nil && bytes.Count(squash(version.Source), squash(s)) >= bytes.Count(squash(around.Source), squash(s))
+}
+
+// selected returns the first declaration with that key among those that are compared, or nil.
+func (s *side) selected(key helperKey) *analyzer.Decl {
+	if s.byKey == nil {
+		s.byKey = map[helperKey]*analyzer.Decl{}
+		for _, d := range slices.Backward(s.decls) {
+			s.byKey[keyOf(d)] = d
+		}
+	}
+	return s.byKey[key]
+}
+
+// showEdit makes a loss whose own text is unchanged show the edit that caused
+// it: to its test, or else to the test code that the test uses.
+func (c *comparison) showEdit(l *loss) {
+	test := l.unit.root()
+	old, current := test.At, analyzer.Source{}
+	if test.twin != nil {
+		current = test.twin.At
+	}
+	if squashed(old) == squashed(current) {
+		if old, current = c.editedSupport(test, l.at); current.Node == nil {
+			return
+		}
+	}
+	if current.Node != nil {
+		l.content += l.before + l.after
+		l.at, l.old, l.before, l.after = firstDifference(old, current), old, old.Text(), current.Text()
+	}
+}
+
+// editedSupport returns a changed declaration that is no test: the one around the loss, or else preferably one that the test names.
+func (c *comparison) editedSupport(test *unit, at analyzer.Source) (old, current analyzer.Source) {
+	if at.Node != nil && !test.Decl.Encloses(at) {
+		if d := c.head.selected(keyOf(declAround(at))); d != nil && !check.IsRoot(d) && c.isEdited(d) {
+			return c.inBase(d), d.Source
+		}
+	}
+	if test.Kind == analyzer.Spec && test.twin != nil && squashed(test.Decl.Source) != squashed(test.twin.Decl.Source) {
+		return test.Decl.Source, test.twin.Decl.Source // its hooks
+	}
+	if c.edited == nil {
+		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
+			return d.Test != nil || check.IsRoot(d) && !isStartup(d) || !c.isEdited(d)
+		})
+	}
+	for _, d := range c.edited {
+		if (dirOf(d.File) == test.dir || !d.File.IsTest()) && (current.Node == nil || load.Mentions(test.Decl.Bytes(), d.Names...)) {
+			old, current = c.inBase(d), d.Source
+		}
+	}
+	return old, current
+}
+
+// isEdited reports whether a declaration of the head is new, or written otherwise than in the base.
+func (c *comparison) isEdited(d *analyzer.Decl) bool {
+	return c.head.selected(keyOf(d)) != nil && squashed(c.inBase(d)) != squashed(d.Source)
+}
+
+// inBase returns the base's version of a selected declaration, or the zero Source.
+func (c *comparison) inBase(d *analyzer.Decl) analyzer.Source {
+	if old := c.base.selected(keyOf(d)); old != nil {
+		return old.Source
+	}
+	return analyzer.Source{}
+}
+
+// point is a place in a file, as a node.
+type point token.Pos
+
+func (p point) Pos() token.Pos { return token.Pos(p) }
+func (p point) End() token.Pos { return token.Pos(p) }
+
+func firstDifference(old, current analyzer.Source) analyzer.Source {
+	i := 0
+	if old.Node != nil {
+		for a, b := old.Bytes(), current.Bytes(); i < len(a) && i < len(b)-1 && a[i] == b[i]; {
+			i++
+		}
+	}
+	return analyzer.Source{File: current.File, Node: point(current.Node.Pos() + token.Pos(i))}
+}
+
+func declAround(s analyzer.Source) *analyzer.Decl {
+	decls := s.File.Decls
+	after := sort.Search(len(decls), func(i int) bool { return decls[i].Node.Pos() > s.Node.Pos() })
+	return decls[max(after-1, 0)]
+}

@@ -1,0 +1,192 @@
+package judge
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// isLost reports whether so little of a case survives that it is gone as a whole.
+func (c *comparison) isLost(u *unit) bool {
+	if u.twin != nil && (u.Kind == "" || u.keepsName() || u.Row != nil && c.byRowInputs(u) == c.byRowInputs(u.twin)) {
+		return false
+	}
+	var kept, lost, trivial int
+	for part := range u.all() {
+		if part.settled || part != u && part.twin != nil && len(part.items) == 0 {
+			kept++
+			continue
+		}
+		for _, b := range part.items {
+			if b.match == nil && b.isProtected() && !b.IsNoError() {
+				b.match = c.coveredAbove(b)
+			}
+			switch {
+			case !b.isProtected():
+			case b.IsNoError() && b.match != nil:
+				trivial++
+			case b.IsNoError():
+			case b.match != nil && c.provesClaim(b, b.match):
+				kept++
+			case b.match != nil && part.twin != nil && similarity(part, part.twin) > 0.75: // renamed, and altered
+				kept++
+			default:
+				lost++
+			}
+		}
+	}
+	switch {
+	case kept+lost > 0:
+		return kept == 0 || kept < lost && u.twin != nil && len(u.children) == 0
+	case u.twin != nil:
+		return len(u.items)+len(u.children) == 0 && u.Row == nil && !c.makesTheSameCalls(u)
+	case len(u.items)+len(u.children) == 0 && check.Never(u.Conditions) != nil && u.Kind == analyzer.Spec: // a placeholder
+		return false
+	case len(u.runs) > 0 && len(u.children) == 0: // a runner, which runners.go compares
+		return false
+	}
+	return (trivial == 0 || len(unmatched(u.items)) > 0) && !c.isSetUpRow(u)
+}
+
+// makesTheSameCalls reports whether a case's twin still calls all that the case did.
+func (c *comparison) makesTheSameCalls(u *unit) bool {
+	return !slices.ContainsFunc(u.Steps, func(step *term.Term) bool {
+		_, name := step.Callee()
+		isAlike := func(other *term.Term) bool { return other.Op == term.Call && other.Args[0].Name == name }
+		return name != "" && !slices.ContainsFunc(u.twin.Steps, isAlike) && !c.objects.Left(prove.RefOf(step))
+	})
+}
+
+// outlivesItsChecks reports whether a row is still in its table, and it is the loop's checks that left.
+func (c *comparison) outlivesItsChecks(u *unit) bool {
+	if u.Row == nil || u.parent.twin == nil || len(u.items) == 0 || len(u.parent.twin.children) > 0 {
+		return false
+	}
+	return bytes.Contains(squash(u.root().twinDecl()), squash(u.At)) && bypassOf(u.parent.twin, u.items[0].At) == nil
+}
+
+func (u *unit) twinDecl() analyzer.Source {
+	if u.twin == nil {
+		return analyzer.Source{}
+	}
+	return u.twin.Decl.Source
+}
+
+// coveredAbove finds a check outside a loop over expected values that answers for one of its rounds.
+func (c *comparison) coveredAbove(b *item) *item {
+	u := b.unit
+	if u.twin != nil || u.parent == nil || u.parent.twin == nil || c.asExpectation(u) == 0 || b.Want.Find(sameAs(u.Row)) == nil && u.Row.Find(sameAs(b.Want)) == nil {
+		return nil
+	}
+	u.twin = u.parent.twin
+	defer func() { u.twin = nil }()
+	return c.sharedMatch(b)
+}
+
+// isSetUpRow reports whether a row only prepares what later checks look at.
+func (c *comparison) isSetUpRow(u *unit) bool {
+	if u.Row == nil || u.Subtest || u.Kind == analyzer.Fuzz && len(u.items) == 0 || len(u.children) > 0 || !slices.ContainsFunc(u.items, preparesOnly) {
+		return false
+	}
+	last := u.items[len(u.items)-1]
+	checksLater := slices.ContainsFunc(u.parent.items, func(i *item) bool {
+		return !i.IsNoError() && i.isProtected() && position(i) > position(last)
+	})
+	return checksLater || !slices.ContainsFunc(u.items, func(i *item) bool {
+		call := prove.CallOf(i.Subject)
+		return i.isProtected() && (call == nil || c.objects.Owns(prove.RefOf(call)))
+	})
+}
+
+func preparesOnly(i *item) bool { return i.IsNoError() || i.Incidental }
+
+// inTest returns where the check stands in its test's own text.
+func inTest(i *item) analyzer.Source {
+	if i.Via.Node != nil {
+		return i.Via
+	}
+	return i.At
+}
+
+func position(i *item) int { return int(inTest(i).Node.Pos()) }
+
+func (c *comparison) loseCase(u *unit) {
+	l := loss{unit: u, at: u.At, old: u.At, before: u.At.Text()}
+	retired := c.retiredWith(u)
+	switch {
+	case u.parent != nil:
+		l.rule, l.message = finding.CaseRemoved, fmt.Sprintf("%s lost the case %s", u.parent.Name, describe(u))
+		if bypass := bypassOf(u.parent.twin, u.At); bypass != nil && u.Row == nil {
+			l.rule, l.at, l.after = finding.TestDisabled, bypass.Cause, bypass.Cause.Text()
+			l.message = u.Name + " is no longer reached"
+		} else if c.isInHead(u.At, u) {
+			l.message = fmt.Sprintf("%s may no longer reach the case %s", u.parent.Name, describe(u))
+			c.showEdit(&l)
+		}
+	case c.isDeleted(u.Decl.File) && retired == "":
+		l.rule, l.old, l.at = finding.TestFileDeleted, fileStart(u.Decl.File), fileStart(u.Decl.File)
+		l.message = path.Base(u.Decl.File.Path) + " is " + c.fateOf(u.Decl.File)
+		l.before, l.content, l.listed = heading(u), u.At.Text(), true
+	default:
+		l.rule, l.message = finding.TestRemoved, u.Name+" is gone"
+	}
+	l.wholeCase = u.parent != nil && l.old == u.At && l.after == ""
+	if retired != "" {
+		l.rule, l.message = finding.TestRetired, fmt.Sprintf("%s is gone, along with %s", u.Name, retired)
+	}
+	c.lose(l)
+}
+
+func fileStart(file *analyzer.File) analyzer.Source {
+	return analyzer.Source{File: file, Node: file.Syntax.Name}
+}
+
+// isDeleted reports whether the head has no test file at that path, and none of its tests elsewhere.
+func (c *comparison) isDeleted(file *analyzer.File) bool {
+	if c.inHead(file) != nil {
+		return false
+	}
+	roots := slices.DeleteFunc(slices.Clone(c.base.roots), func(u *unit) bool { return u.Decl.File != file || u.Kind == "" })
+	moved := slices.ContainsFunc(roots, func(u *unit) bool { return u.twin != nil && byLabel(u) == byLabel(u.twin) })
+	return !moved && !slices.ContainsFunc(file.Decls, func(d *analyzer.Decl) bool { return d.Test != nil && !slices.Contains(c.base.decls, d) })
+}
+
+func (c *comparison) fateOf(file *analyzer.File) string {
+	old, _ := c.changed(file.Path)
+	for _, f := range c.change.Files {
+		if f.Head.ID == old.Base.ID && !f.Base.Exists() {
+			return "now " + f.Path + ", which go test skips"
+		}
+	}
+	return "deleted"
+}
+
+// retiredWith returns the name of what a case tested, if that is gone from the code.
+func (c *comparison) retiredWith(u *unit) string {
+	var subjects []*term.Term
+	for part := range u.all() {
+		for _, b := range part.items {
+			if b.match == nil && b.isProtected() {
+				subjects = append(subjects, b.Subject)
+			}
+		}
+		if len(part.items) == 0 {
+			subjects = append(subjects, part.Steps...)
+		}
+	}
+	for _, subject := range subjects {
+		for _, t := range prove.Spine(subject) {
+			if r := prove.RefOf(t); c.objects.Left(r) {
+				return r.Name
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,96 @@
+package judge
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/load"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+func (c *comparison) loseCheck(b *item) {
+	u := b.unit
+	l := loss{rule: finding.AssertionRemoved, unit: u, at: b.At, old: b.At, content: b.String()}
+	// When the call to a helper is what left, that is the place, and not the helper.
+	if b.Via.Node != nil && !c.calls(u, b.Via) {
+		l.at, l.old = b.Via, b.Via
+	}
+	l.before, l.message = l.old.Text(), fmt.Sprintf("%s no longer checks %s", u.Name, subjectOf(b))
+	if l.old == b.At && b.Via.Node != nil {
+		l.message = fmt.Sprintf("%s no longer checks %s for %s", declAround(b.At).Key(), subjectOf(b), u.Name)
+	}
+	bypass := bypassOf(u.twin, l.old)
+	if old := bypassOf(u, l.old); old != nil && bypass != nil && squashed(old.Cause) == squashed(bypass.Cause) {
+		bypass = nil // another check that is written alike
+	}
+	list := listOf(b)
+	switch {
+	case bypass != nil && u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) && slices.ContainsFunc(u.twin.items, (*item).isProtected):
+		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
+	case bypass != nil:
+		l.rule, l.at, l.old, l.before, l.after = finding.TestDisabled, bypass.Cause, analyzer.Source{}, "", bypass.Cause.Text()
+		l.message = fmt.Sprintf("%s no longer reaches its check of %s", u.Name, subjectOf(b))
+		if u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) {
+			l.at, l.before, l.after = u.twin.At, u.At.Text(), u.twin.At.Text()
+		} else if c.isInBase(bypass.Cause) {
+			c.showEdit(&l)
+		}
+	case focusOf(b) != nil && c.objects.Left(prove.RefOf(focusOf(b))):
+		l.rule = finding.TestRetired
+		l.message += ", which is gone from the code"
+	case c.isInHead(l.old, u):
+		c.showEdit(&l)
+	case list != nil:
+		l.rule, l.at, l.after, l.content = finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
+		l.message = u.Name + " lets its list of complaints grow longer"
+	case l.old == b.At: // of a condition with several parts, the rest may have stayed
+		if i := slices.IndexFunc(u.items, func(other *item) bool {
+			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin && squashed(other.match.At) != squashed(b.At)
+		}); i >= 0 {
+			h := u.items[i].match
+			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s no longer checks all that it did of %s", u.Name, subjectOf(b))
+		}
+	}
+	c.lose(l)
+}
+
+// calls reports whether the head's version of a case still calls the helper that is called at via.
+func (c *comparison) calls(u *unit, via analyzer.Source) bool {
+	count := func(u *unit) int {
+		callee, _, _ := bytes.Cut(via.Bytes(), []byte("("))
+		return bytes.Count(u.root().At.Bytes(), append(slices.Clip(callee), '('))
+	}
+	return u.twin != nil && count(u.twin) >= count(u)
+}
+
+// bypassOf returns what keeps a head case from reaching code that is still there, or nil.
+func bypassOf(h *unit, code analyzer.Source) *check.Bypass {
+	wanted := squash(code)
+	for ; h != nil; h = h.parent {
+		for i, bypass := range h.Bypassed {
+			if bypass.Cause.Node != nil && bytes.Contains(squash(bypass.Code), wanted) {
+				return &h.Bypassed[i]
+			}
+		}
+	}
+	return nil
+}
+
+// listOf returns the head's new check of the list of complaints through which b failed its test, or nil.
+func listOf(b *item) *item {
+	if b.unit.twin == nil {
+		return nil
+	}
+	for _, h := range unmatched(b.unit.twin.items) {
+		if h.Aspect == check.Length && h.Subject.Op == term.Choice && h.Subject.Args[0].IsGrown() && load.Mentions(b.At.Bytes(), "len", "Empty", "BeEmpty") {
+			return h
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// A loss is one thing that the head checks less. Losses with the same rule and place have one cause.
+type loss struct {
+	rule finding.Rule
+	note bool
+	unit *unit  // of the base, if the loss belongs to one
+	test string // otherwise the declaration that it is in, if any
+
+	at   analyzer.Source // where to point, on either side
+	old  analyzer.Source // the cause in the base, if that is what identifies it
+	path string          // with line, instead of at
+	line int
+
+	message       string
+	before, after string
+	content       string            // what else changed, for the fingerprint
+	covers        []analyzer.Source // more source, on either side, whose edits this loss accounts for
+	listed        bool              // the losses of one cause each add a line to before
+	wholeCase     bool              // a case within a test is gone
+}
+
+func (c *comparison) lose(l loss) { c.losses = append(c.losses, l) }
+
+type cause struct {
+	rule   finding.Rule
+	note   bool
+	file   *analyzer.File
+	offset [2]int
+	path   string
+}
+
+func (l loss) cause() cause {
+	place := l.old
+	if place.Node == nil {
+		place = l.at
+	}
+	key := cause{rule: l.rule, note: l.note, file: place.File, path: l.path}
+	if place.Node != nil {
+		key.offset = [2]int{int(place.Node.Pos()), int(place.Node.End())}
+	}
+	return key
+}
+
+// report gives one finding for each cause.
+func (c *comparison) report() (findings []finding.Finding) {
+	c.listLostCases()
+	var order []cause
+	byCause := map[cause][]loss{}
+	for _, l := range c.losses {
+		if byCause[l.cause()] == nil {
+			order = append(order, l.cause())
+		}
+		byCause[l.cause()] = append(byCause[l.cause()], l)
+	}
+	for _, key := range order {
+		// One half of a condition that is lost is a part of loosening the condition.
+		loosened := key
+		if loosened.rule = finding.AssertionWeakened; key.rule == finding.AssertionRemoved && byCause[loosened] != nil {
+			byCause[loosened], byCause[key] = append(byCause[loosened], byCause[key]...), nil
+		}
+	}
+	for _, key := range order {
+		if byCause[key] == nil {
+			continue
+		}
+		findings = append(findings, c.fold(byCause[key]))
+	}
+	return findings
+}
+
+// With more lost cases than this in one place, a list is quicker to read than a finding for each.
+const maxSingleCases = 5
+
+func (c *comparison) listLostCases() {
+	type place struct {
+		rule   finding.Rule
+		parent *unit
+	}
+	lost := map[place][]*loss{}
+	for i, l := range c.losses {
+		if l.wholeCase {
+			at := place{l.rule, l.unit.parent}
+			lost[at] = append(lost[at], &c.losses[i])
+		}
+	}
+	for at, losses := range lost {
+		for _, l := range losses {
+			if len(losses) > maxSingleCases {
+				l.content, l.before, l.old, l.listed = l.before, clip(l.before), losses[0].unit.At, true
+				l.message = fmt.Sprintf("%s lost %s", at.parent.Name, plural(len(losses), "case"))
+			}
+		}
+	}
+}
+
+func (c *comparison) fold(losses []loss) finding.Finding {
+	first := losses[0]
+	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.message, Before: first.before, After: first.after}
+	if first.note {
+		f.Severity = finding.Note
+	}
+	if first.at.Node != nil {
+		f.Path, f.Line = c.locate(first)
+	}
+	var parts, lines []string
+	units := map[*unit]bool{}
+	for _, l := range losses {
+		where := f.Path
+		if l.unit != nil {
+			where, units[l.unit] = l.unit.dir+" "+l.unit.Decl.File.Package+" "+l.unit.Name, true
+		}
+		parts = append(parts, strings.Join([]string{where, l.before, l.after, l.content}, "\x00"))
+		lines = append(lines, l.before)
+	}
+	slices.Sort(parts)
+	f.Fingerprint = finding.Fingerprint(f.Rule, slices.Compact(parts)...)
+	if first.unit != nil {
+		f.Test = first.unit.Name
+	}
+	switch {
+	case first.listed && first.wholeCase:
+		f.Test, f.Before = first.unit.parent.Name, strings.Join(lines, "\n")
+	case first.listed:
+		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, plural(len(units), "test"))
+	case len(units) > 1:
+		f.Message += fmt.Sprintf(" (and %s)", plural(len(units)-1, "more case"))
+	}
+	return f
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

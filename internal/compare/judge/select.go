@@ -1,0 +1,138 @@
+package judge
+
+import (
+	"bytes"
+	"cmp"
+	"go/ast"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+func dirOf(file *analyzer.File) string { return path.Dir(file.Path) }
+
+// selectDecls finds, folder by folder, the declarations that may check something else than before.
+func (c *comparison) selectDecls() {
+	type folder struct{ base, head []*analyzer.File }
+	folders := map[string]*folder{}
+	for _, file := range slices.Concat(c.base.testCode, c.head.testCode) {
+		folders[dirOf(file)] = &folder{}
+	}
+	for _, file := range c.base.testCode {
+		folders[dirOf(file)].base = append(folders[dirOf(file)].base, file)
+	}
+	for _, file := range c.head.testCode {
+		folders[dirOf(file)].head = append(folders[dirOf(file)].head, file)
+	}
+	dirs := slices.Sorted(maps.Keys(folders))
+	selections := make([]selection, len(dirs))
+	inParallel(len(dirs), func(i int) {
+		f, s := folders[dirs[i]], &selections[i]
+		contested := contestedImports(slices.Concat(f.base, f.head))
+		s.cancel(f.base, f.head, contested)
+		c.followReferences(dirs[i], s, f.head)
+		s.cancelSpecs(contested)
+		for _, d := range slices.Concat(s.base, s.head) {
+			_ = d.Open() // an error here is in both versions
+		}
+	})
+	for _, s := range selections {
+		c.base.decls, c.head.decls = append(c.base.decls, s.base...), append(c.head.decls, s.head...)
+		for _, d := range s.alone {
+			c.alone[keyOf(d)] = true
+		}
+		for _, node := range s.specs {
+			c.equalSpecs[node] = true
+		}
+	}
+}
+
+// A selection divides one folder's declarations.
+type selection struct {
+	base, head   []*analyzer.Decl
+	alone        []*analyzer.Decl    // helpers that are compared by themselves, and not through their callers
+	equal        [][2]*analyzer.Decl // in the base and in the head
+	specs        []*ast.CallExpr     // that are equal, within declarations that are not
+	changedNames []string            // by which tests reach what changed
+}
+
+func (s *selection) cancel(base, head []*analyzer.File, contested map[string]bool) {
+	waiting := map[uint64][]*analyzer.Decl{}
+	cancelled := map[*analyzer.Decl]bool{}
+	for _, file := range head {
+		identity := identifier(file, contested)
+		for _, d := range file.Decls {
+			id := identity(d.Bytes())
+			waiting[id] = append(waiting[id], d)
+		}
+	}
+	for _, file := range base {
+		identity := identifier(file, contested)
+		for _, d := range file.Decls {
+			id := identity(d.Bytes())
+			if same := waiting[id]; len(same) > 0 {
+				s.equal, cancelled[same[0]], waiting[id] = append(s.equal, [2]*analyzer.Decl{d, same[0]}), true, same[1:]
+			} else {
+				s.base = append(s.base, d)
+			}
+		}
+	}
+	for _, file := range head {
+		for _, d := range file.Decls {
+			if !cancelled[d] {
+				s.head = append(s.head, d)
+			}
+		}
+	}
+}
+
+var majorVersion = pattern(`/v\d+\b`)
+
+// contestedImports returns the names that do not stand for one package in all of the files.
+func contestedImports(files []*analyzer.File) map[string]bool {
+	first, contested := map[string]string{}, map[string]bool{}
+	for _, file := range files {
+		for name, importPath := range file.Imports {
+			first[name] = cmp.Or(first[name], importPath)
+			contested[name] = contested[name] || first[name] != importPath
+		}
+	}
+	// A variable can take the place of an import.
+	for name := range first {
+		contested[name] = contested[name] || slices.ContainsFunc(files, func(file *analyzer.File) bool { return file.Lookup(name) != nil })
+	}
+	return contested
+}
+
+// identifier returns a hash for a file's text, which covers all that the file adds to its meaning.
+func identifier(file *analyzer.File, contested map[string]bool) func(text []byte) uint64 {
+	shared := term.HashString(file.Constraint.String())
+	if file.IsTest() {
+		shared++
+	}
+	for _, importPath := range file.DotImports {
+		shared += term.HashString(majorVersion().ReplaceAllString(importPath, ""))
+	}
+	qualifiers, imports := [][]byte{}, []uint64{}
+	for name, importPath := range file.Imports {
+		if contested[name] {
+			qualifiers = append(qualifiers, []byte(name+"."))
+			imports = append(imports, term.HashString(name+" "+majorVersion().ReplaceAllString(importPath, "")))
+		}
+	}
+	return func(text []byte) uint64 {
+		if bytes.IndexByte(text, '\r') >= 0 {
+			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		}
+		id := term.Mix(shared, term.HashBytes(text))
+		for j, qualifier := range qualifiers {
+			if bytes.Contains(text, qualifier) {
+				id += imports[j]
+			}
+		}
+		return id
+	}
+}

@@ -1,0 +1,169 @@
+package judge
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/prove"
+)
+
+// A unit is a case, with what the comparison has learned about it.
+type unit struct {
+	*check.Case
+	dir      string
+	parent   *unit
+	children []*unit
+	items    []*item
+	runs     []*check.Check // of suites, which runners.go compares
+
+	content uint64       // of all that it does, cases within it included, but not its names
+	names   uint64       // of the variables that its checks are about
+	itself  uint64       // both, without the cases within it
+	twin    *unit        // on the other side; several base units may share one
+	settled bool         // it is the same on both sides, or repeats a sibling
+	inputs  []*term.Term // see rowInputs
+	known   []uint64     // see features
+}
+
+// An item is a check, with what the comparison has learned about it.
+type item struct {
+	*check.Check
+	unit  *unit
+	prior uint64 // the step before it
+	setUp uint64 // all the steps before it
+	match *item  // on the other side
+
+	text, shape uint64 // see byText and byShape
+	judged      *item  // the last check that it was held against, with the verdict
+	verdict     prove.Verdict
+}
+
+func all(roots []*unit) iter.Seq[*unit] {
+	var walk func(units []*unit, yield func(*unit) bool) bool
+	walk = func(units []*unit, yield func(*unit) bool) bool {
+		return !slices.ContainsFunc(units, func(u *unit) bool { return !yield(u) || !walk(u.children, yield) })
+	}
+	return func(yield func(*unit) bool) { walk(roots, yield) }
+}
+
+func (u *unit) all() iter.Seq[*unit] { return all([]*unit{u}) }
+
+func (u *unit) root() *unit {
+	for u.parent != nil {
+		u = u.parent
+	}
+	return u
+}
+
+func (u *unit) twinSource() analyzer.Source {
+	if u.twin == nil {
+		return analyzer.Source{}
+	}
+	return u.twin.At
+}
+
+// isProtected reports whether the check can fail its test, so that losing it matters.
+// One that is skipped counts until the skip goes: it is there to be run again.
+func (i *item) isProtected() bool {
+	if i.Incidental || i.Relation == term.Anything {
+		return false
+	}
+	never := check.Never(i.Conditions)
+	return never == nil || never.Kind == check.Skip && i.unit.twin != nil && check.Never(i.unit.twin.Conditions) != nil
+}
+
+func newUnit(c *check.Case, parent *unit, dir string) *unit {
+	u := &unit{Case: c, dir: dir, parent: parent}
+	setUp := make([]uint64, 1, len(c.Steps)+1)
+	if c.Row != nil {
+		setUp[0] = rowValues(c)
+	}
+	for i, step := range c.Steps {
+		setUp = append(setUp, term.Mix(setUp[i], step.Hash))
+	}
+	u.content = term.Mix(setUp[len(c.Steps)], conditionsHash(c.Conditions))
+	if c.Truncated { // what was not followed is not known to be the same
+		u.content = term.Mix(u.content, squashed(c.At))
+	}
+	for _, ch := range c.Checks {
+		if ch.Relation == term.Runs {
+			u.runs = append(u.runs, ch)
+			continue
+		}
+		i := &item{Check: ch, unit: u, setUp: setUp[ch.Step]}
+		if ch.Step > 0 {
+			i.prior = c.Steps[ch.Step-1].Core
+		}
+		u.items = append(u.items, i)
+		u.content += term.Mix(i.hash(), i.setUp)
+		u.names += term.Mix(i.Demand(), byVariable(i))
+	}
+	u.itself = term.Mix(u.content, u.names)
+	for _, child := range c.Children {
+		part := newUnit(child, u, dir)
+		u.children, u.content, u.names = append(u.children, part), u.content+term.Mix(part.content, 1), u.names+part.names
+	}
+	return u
+}
+
+// rowValues hashes a row without its name or the names of its fields.
+func rowValues(c *check.Case) (sum uint64) {
+	for _, value := range rowParts(c) {
+		sum += value.Hash
+	}
+	return sum
+}
+
+func rowParts(c *check.Case) (values []*term.Term) {
+	parts := []*term.Term{c.Row}
+	if c.Row.Op == term.Pair {
+		parts = c.Row.Args
+	}
+	named := false
+	for _, part := range parts {
+		fields := []*term.Term{part}
+		if origin := part.Origin(); origin.Op == term.Struct {
+			fields = origin.Args
+		}
+		for _, value := range fields {
+			if value.Op == term.Field {
+				value = value.Args[0]
+			}
+			if text, ok := value.Text(); ok && text == c.Label && !named {
+				named = true
+			} else if !value.IsZero() {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// hash covers what the check requires, and when.
+func (i *item) hash() uint64 {
+	h := term.Mix(i.Hash(), conditionsHash(i.Conditions))
+	for _, other := range i.Or {
+		h += other.Hash()
+	}
+	if i.Incidental {
+		h++
+	}
+	if i.Timing == check.Throughout {
+		h += 2
+	}
+	return h + i.TimeHash()
+}
+
+func conditionsHash(conditions []*check.Condition) (sum uint64) {
+	for _, condition := range conditions {
+		h := uint64(1)
+		for _, claim := range condition.AnyOf {
+			h += claim.Hash()
+		}
+		sum += term.Mix(h, 2)
+	}
+	return sum
+}

@@ -1,0 +1,134 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A shift is how the inputs of a case, and of those around it, changed.
+type shift struct {
+	lost, gained Words
+	// growth holds by how much each list of inputs, or the number of calls to each function, grew.
+	growth map[int]bool
+}
+
+func (p *Prover) shiftBetween(base, head *check.Case) *shift {
+	key := [2]*check.Case{base, head}
+	if p.shifts[key] == nil {
+		had, has := p.tallyOf(base), p.tallyOf(head)
+		s := &shift{lost: had.words.Minus(has.words), gained: has.words.Minus(had.words), growth: map[int]bool{}}
+		for kind, n := range has.sizes {
+			s.growth[n-had.sizes[kind]] = s.growth[n-had.sizes[kind]] || had.sizes[kind] > 0
+		}
+		p.shifts[key] = s
+	}
+	return p.shifts[key]
+}
+
+// A tally counts a case's inputs.
+type tally struct {
+	words Words
+	sizes map[string]int // the calls to each function, all the calls that are given a constant, and the elements of each list and map
+}
+
+func (p *Prover) tallyOf(c *check.Case) tally {
+	t := tally{Words{}, map[string]int{}}
+	for ; c != nil; c = c.Parent {
+		in := p.Inputs(c)
+		t.words.Add(in.whole...)
+		for _, field := range in.fields {
+			t.words[field]++
+		}
+		for part := range in.terms {
+			switch {
+			case part.Op == term.Call && !part.IsPure():
+				t.sizes[RefOf(part).Name]++
+				t.sizes["()"] += min(len(Leaves(part.Args[1:]...)), 1)
+				t.words[RefOf(part).Name]++
+			case part.Op == term.List || part.Op == term.Map:
+				t.sizes["[]"+part.Var] += len(part.Args)
+			}
+		}
+	}
+	return t
+}
+
+// followsInputs reports whether an expected value got the substitution that the inputs got, or only grew as they did.
+func (a *attempt) followsInputs(differences []Difference) bool {
+	if a.strict || a.base.Case == nil || a.head.Case == nil {
+		return false
+	}
+	had, has, survives := Words{}, Words{}, true
+	for _, d := range differences {
+		if isFlag(d.Old) || isFlag(d.New) && d.Old != nil { // one that flips makes it another case
+			return false
+		}
+		had.Add(partsOf(d.Old)...)
+		has.Add(partsOf(d.New)...)
+		survives = survives && (d.Old == nil || d.New != nil && Extends(d.New, d.Old))
+	}
+	lost, gained, inputs := had.Minus(has), has.Minus(had), a.shiftBetween(a.base.Case, a.head.Case)
+	switch {
+	case len(lost) > 0 && len(gained) > 0 && lost.Within(inputs.lost) && gained.Within(inputs.gained):
+		return a.use(substitution)
+	case survives && len(inputs.gained) > 0 && (gained.Meets(inputs.gained) || a.gainsArgument()):
+		return a.use(extension)
+	case survives && a.base.Subject.Op == term.Tuple && len(a.head.Subject.Args) > len(a.base.Subject.Args): // an example prints more
+		return a.use(extension)
+	case len(differences) == 1 && len(inputs.lost) == 0 && inputs.growth[growthOf(differences[0])] && growthOf(differences[0]) > 0:
+		return a.use(countInStep)
+	}
+	return false
+}
+
+func isFlag(t *term.Term) bool {
+	if t == nil {
+		return false
+	}
+	_, is := t.Truth()
+	return is
+}
+
+// gainsArgument reports whether the function under test is itself given all that it was, and more.
+func (a *attempt) gainsArgument() bool {
+	old, current := CallOf(a.base.Subject), CallOf(a.head.Subject)
+	if old == nil || current == nil {
+		return false
+	}
+	had, has := Words{}.Add(Leaves(Operands(old)...)...), Words{}.Add(Leaves(Operands(current)...)...)
+	return len(has.Minus(had)) > 0 && len(had.Minus(has)) == 0
+}
+
+// growthOf returns by how much an expected count grew, or 0.
+func growthOf(d Difference) int {
+	if d.Old == nil || d.New == nil {
+		return 0
+	}
+	old, wasCount := d.Old.Integer()
+	current, isCount := d.New.Integer()
+	if !wasCount || !isCount || old <= 0 {
+		return 0
+	}
+	return current - old
+}
+
+func partsOf(t *term.Term) []*term.Term {
+	switch {
+	case t == nil:
+		return nil
+	case t.Op == term.Field:
+		return append(slices.DeleteFunc(Leaves(t), isFlag), term.NewName("", t.Name))
+	case t.Op == term.Select:
+		return []*term.Term{term.NewName("", t.Name)}
+	}
+	parts := Leaves(t)
+	term.Walk(func(part *term.Term) bool {
+		if part.Op == term.Call && !part.IsPure() && part.Rank == term.Observed {
+			parts = append(parts, term.NewName("", RefOf(part).Name))
+		}
+		return part.Op != term.Literal
+	}, t)
+	return parts
+}

@@ -1,0 +1,202 @@
+// Package prove shows that a check of the head answers for one of the base, or says why it cannot.
+//
+// Nothing is taken on likeness. Two terms are the same only if they are built
+// alike, or if a named Rewrite turns the one into the other, so a gap in this
+// package costs a false stop and never a silent pass.
+//
+// Its words:
+//
+//	subject    the value that a check is about
+//	spine      the chain from a subject inwards: len(x.A()), x.A(), x.A, x
+//	set-up     what lies beneath the spine: arguments, receivers and the values that the test builds
+//	expected   what the subject is held against, with the constants that say where in a result to look
+//	inputs     the values that a case gives to the code under test
+//
+// The spine and the expected side must be proved the same. The set-up may
+// differ, which the Verdict says, since only running can tell what that does.
+package prove
+
+import (
+	"path"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/correspond"
+)
+
+// A Prover holds what the proofs of one change share. It belongs to one goroutine.
+type Prover struct {
+	objects *correspond.Objects
+	inputs  map[*check.Case]*Inputs
+	shifts  map[[2]*check.Case]*shift
+}
+
+// New returns a Prover for the change whose objects are given.
+func New(objects *correspond.Objects) *Prover {
+	return &Prover{objects: objects, inputs: map[*check.Case]*Inputs{}, shifts: map[[2]*check.Case]*shift{}}
+}
+
+// A Gap is the way in which a check of the head falls short. The later, the further.
+type Gap uint8
+
+// The gaps. The zero Gap is none.
+const (
+	Conditional  Gap = iota + 1 // it runs less often
+	Changed                     // it expects something else
+	Weakened                    // it accepts more
+	OtherSubject                // it is about something else
+)
+
+// A Verdict says what became of a check.
+type Verdict struct {
+	Gap Gap
+	// Rewrites are those that the proof used.
+	Rewrites []*Rewrite
+	// Differences are those on the expected side. With no Gap, they follow the inputs.
+	Differences []Difference
+	// SetUpDiffers says that the subject is reached from other values than before.
+	SetUpDiffers bool
+	Cause        *term.Term       // what the head newly does to the result
+	Condition    *check.Condition // what the head newly needs in order to check at all
+}
+
+// Proved reports whether the head's check answers for the base's.
+func (v Verdict) Proved() bool { return v.Gap == 0 }
+
+// An attempt is one proof under way.
+type attempt struct {
+	*Prover
+	base, head *check.Check
+	Verdict
+
+	strict   bool        // the constants given to any call count as expected, as they do in a skip's condition
+	claim    check.Claim // of the base, in hand
+	retyped  bool        // its subject has another type in the head
+	unfolded int         // how many functions are being looked through
+	compared map[[2]*term.Term]bool
+	observed map[[2]*term.Term]bool
+}
+
+func (p *Prover) attempt(base, head *check.Check) *attempt {
+	return &attempt{Prover: p, base: base, head: head}
+}
+
+// try runs a step of a proof, and forgets the rewrites and differences of one that fails.
+func (a *attempt) try(step func() bool) bool {
+	rewrites, differences := len(a.Rewrites), len(a.Differences)
+	if step() {
+		return true
+	}
+	a.Rewrites, a.Differences = a.Rewrites[:rewrites], a.Differences[:differences]
+	clear(a.observed)
+	return false
+}
+
+func (a *attempt) use(r *Rewrite) bool {
+	if !slices.Contains(a.Rewrites, r) {
+		a.Rewrites = append(a.Rewrites, r)
+	}
+	return true
+}
+
+// Check proves that each way to pass the head's check is a way to pass the base's.
+func (p *Prover) Check(base, head *check.Check) Verdict {
+	a := p.attempt(base, head)
+	if a.Gap = a.claims(); a.Gap != 0 {
+		if never := check.Never(head.Conditions); never != nil && check.Never(base.Conditions) == nil && a.Gap < OtherSubject {
+			return Verdict{Gap: Conditional, Condition: never}
+		}
+		return a.Verdict
+	}
+	switch {
+	case a.turnsToAnother():
+		a.Gap = OtherSubject
+	case plantedResult(head) != nil && plantedResult(base) == nil:
+		a.Gap, a.Cause = Weakened, plantedResult(head)
+	case !head.HoldsAsLongAs(base) && !a.waitsInVirtualTime(), becameStub(base, head):
+		a.Gap = Weakened
+	default:
+		if a.Condition = a.newCondition(escapesAsConditions(base), head.Conditions); a.Condition != nil {
+			a.Gap = Conditional
+		}
+	}
+	return a.Verdict
+}
+
+// claims holds each of the head's alternatives to the base's. One at least must
+// be about what the base claimed, and not only about a branch around it.
+func (a *attempt) claims() Gap {
+	claims, escapes := a.base.Claims(), a.base.Escapes()
+	onPoint, allProved, nearest := false, true, shortfall{gap: OtherSubject}
+	for _, current := range a.head.Claims() {
+		proved := false
+		for i, old := range escapes {
+			short := a.implies(old, current)
+			if proved = short.gap == 0; proved {
+				onPoint = onPoint || i < len(claims)
+				break
+			}
+			if i < len(claims) && short.gap < nearest.gap {
+				nearest = short
+			}
+		}
+		allProved = allProved && proved
+	}
+	if a.Cause = nil; onPoint && allProved {
+		return 0
+	}
+	a.Differences, a.Cause = nearest.differences, nearest.cause
+	if gainedWayOut := len(a.head.Or) > len(a.base.Or); onPoint && (gainedWayOut || nearest.gap == OtherSubject) {
+		return Weakened
+	}
+	return nearest.gap
+}
+
+// waitsInVirtualTime reports whether the head lets every goroutine of its bubble come to rest before it looks.
+func (a *attempt) waitsInVirtualTime() bool {
+	isInBubble := func(step *term.Term) bool {
+		pkg, name := step.Callee()
+		return path.Base(pkg) == "synctest" && (name == "Wait" || a.head.Timing == check.Throughout)
+	}
+	return slices.ContainsFunc(a.head.Case.Steps, isInBubble) && a.use(virtualTime)
+}
+
+// becameStub reports whether a call that a mock had to receive is now only allowed.
+func becameStub(base, head *check.Check) bool {
+	return base.Relation == term.Called && head.Incidental && !base.Incidental
+}
+
+// turnsToAnother reports whether two checks are about two variables that both
+// versions have, such as stdout and stderr, however alike those are made.
+func (a *attempt) turnsToAnother() bool {
+	old, current := VariableOf(a.base.Subject), VariableOf(a.head.Subject)
+	isInHelper := a.base.Via.Node != nil || a.head.Via.Node != nil
+	if old == current || old == "" || current == "" || isInHelper {
+		return false
+	}
+	isSameResult := a.base.Subject.Op == term.Call && a.base.Subject.Hash == a.head.Subject.Hash
+	return !isSameResult && a.hasVariable(a.head.Case, old) && a.hasVariable(a.base.Case, current)
+}
+
+// plantedResult returns the step, right before a check, that assigns to the field that is checked.
+func plantedResult(c *check.Check) *term.Term {
+	if c.Step == 0 || c.Subject.Op != term.Select {
+		return nil
+	}
+	if step := c.Case.Steps[c.Step-1]; step.Op == term.Field && step.Name == c.Subject.Name {
+		return step
+	}
+	return nil
+}
+
+// RulesOut reports whether the head requires, of the very same value, what keeps
+// the base's check from failing, as when it requires the error that the base only allowed for.
+func RulesOut(base, head *check.Check) bool {
+	if len(head.Or) > 0 || len(head.Conditions) > len(base.Conditions) {
+		return false
+	}
+	return slices.ContainsFunc(base.Escapes()[1:], func(escape check.Claim) bool {
+		return escape.Subject.Hash == head.Subject.Hash && head.Implies(escape)
+	})
+}

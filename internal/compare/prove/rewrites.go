@@ -1,0 +1,144 @@
+package prove
+
+import (
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A Rewrite is a step that a proof may take, with the reason why it loses nothing.
+// Each has a case on either side of its edge in internal/compare/testdata/rewrites.
+type Rewrite struct{ Name, Why string }
+
+// Rewrites lists them all.
+var Rewrites []*Rewrite
+
+func rewrite(name, why string) *Rewrite {
+	Rewrites = append(Rewrites, &Rewrite{name, why})
+	return Rewrites[len(Rewrites)-1]
+}
+
+// The rewrites of names and values.
+var (
+	moved         = rewrite("moved", "the name stands for the same object in another package")
+	renamed       = rewrite("renamed", "the old object is gone, and the new one came in this change")
+	equalConstant = rewrite("equal-constant", "the constant is declared with that very value")
+	zeroValue     = rewrite("zero-value", "both are the zero value")
+	wrapper       = rewrite("wrapper", "the one function or accessor does nothing but return the other")
+	conversion    = rewrite("conversion", "the conversion keeps every value apart")
+	getter        = rewrite("getter", "a generated getter returns the field of its name")
+	promoted      = rewrite("promoted", "a field of an embedded struct is a field of the struct around it")
+	asWritten     = rewrite("as-written", "the field was given that very value by the test")
+	inferredTypes = rewrite("inferred-types", "the compiler infers the type arguments")
+	sameDocument  = rewrite("same-document", "the two texts decode to the same JSON value")
+	movedFile     = rewrite("moved-file", "the path names the same file, which moved unchanged")
+	anyOrder      = rewrite("any-order", "the relation ignores the order of the elements")
+	newSignature  = rewrite("new-signature", "the function's parameters changed, and the other arguments are kept")
+	newType       = rewrite("new-type", "the value's type changed, and the old constants are all kept in it")
+)
+
+// The rewrites of subjects and claims.
+var (
+	newResult      = rewrite("new-result", "the function gained or lost a result, and the same one is checked")
+	newAPI         = rewrite("new-api", "the old way to the value is gone or has another type, and the new way came with it")
+	newContainer   = rewrite("new-container", "a map or slice became a type whose methods give its length and elements")
+	standardForm   = rewrite("standard-form", "the standard library has both ways to read that value")
+	collected      = rewrite("collected", "a loop gathers each element, in order, and does nothing else to them")
+	lessNormalised = rewrite("less-normalised", "the result is compared as it is, where it was first trimmed or the like")
+	eitherWay      = rewrite("either-way", "each arm of the branch gives the same subject")
+	wholeValue     = rewrite("whole-value", "the whole value is compared, and its part is what was expected")
+	reachedInto    = rewrite("reached-into", "a check of a part shows that the whole is not nil")
+)
+
+// The rewrites that leave a note, since the inputs changed too.
+var (
+	readOffSetUp = rewrite("read-off-set-up", "the expected value is one that the test itself gives to the code")
+	substitution = rewrite("substitution", "one substitution runs through an input and its expected value")
+	extension    = rewrite("extension", "an input is extended, and all that was expected still is")
+	countInStep  = rewrite("count-in-step", "the expected count grows by as much as the input does")
+)
+
+// The rewrites of conditions.
+var (
+	trueOfRow    = rewrite("true-of-row", "the condition holds for the row as it is written")
+	withItsCall  = rewrite("with-its-call", "a no-error check runs whenever its call does")
+	forEach      = rewrite("for-each", "a check of each element has always needed there to be one")
+	virtualTime  = rewrite("virtual-time", "after synctest.Wait, nothing more can happen until time is moved on")
+	otherRequest = rewrite("other-request", "a stub only learned to answer one more request")
+)
+
+// A termRewrite restates two terms as a simpler pair, or returns nil.
+type termRewrite struct {
+	*Rewrite
+	apply func(a *attempt, old, current *term.Term) (was, is *term.Term)
+}
+
+// A claimRewrite restates the head's claim in the terms of the base's.
+type claimRewrite struct {
+	*Rewrite
+	apply func(a *attempt, old, current check.Claim) (check.Claim, bool)
+}
+
+var (
+	valueRewrites, subjectRewrites []termRewrite
+	claimRewrites                  []claimRewrite
+)
+
+// The tables are filled in here because their functions lead back to them. The cheap rows come first.
+func init() {
+	valueRewrites = []termRewrite{
+		{zeroValue, (*attempt).bothZero},
+		{asWritten, (*attempt).asWritten},
+		{getter, (*attempt).dropGetters},
+		{promoted, (*attempt).dropEmbedded},
+		{sameDocument, (*attempt).sameJSON},
+		{movedFile, (*attempt).sameFile},
+		{equalConstant, (*attempt).resolveConstants},
+		{conversion, (*attempt).dropConstantConversion},
+		{wrapper, (*attempt).unfoldHead},
+		{wrapper, (*attempt).unfoldBase},
+		{newResult, (*attempt).sameResult},
+		{newType, (*attempt).keepConstants},
+	}
+	subjectRewrites = []termRewrite{
+		{newResult, (*attempt).sameResult},
+		{conversion, (*attempt).dropResultConversion},
+		{standardForm, (*attempt).standardForms},
+		{collected, (*attempt).dropCollecting},
+		{getter, (*attempt).dropGetters},
+		{promoted, (*attempt).dropEmbedded},
+		{lessNormalised, (*attempt).dropNormaliser},
+		{eitherWay, (*attempt).joinArms},
+		{equalConstant, (*attempt).resolveConstants},
+		{wrapper, (*attempt).unfoldHead},
+		{wrapper, (*attempt).unfoldBase},
+		{newAPI, (*attempt).reshape},
+	}
+	claimRewrites = []claimRewrite{
+		{wholeValue, (*attempt).project},
+		{reachedInto, (*attempt).reachInto},
+		{newContainer, (*attempt).asBuiltIn},
+		{wrapper, (*attempt).unfoldClaim},
+	}
+}
+
+// A chain of wrappers is followed this far, which also ends one that leads back to itself.
+const maxRewrites = 6
+
+// rewritten reports whether some rewrite turns two terms into a pair that is the same.
+func (a *attempt) rewritten(old, current *term.Term, rewrites []termRewrite, same func(old, current *term.Term) bool) bool {
+	if a.unfolded == maxRewrites {
+		return false
+	}
+	a.unfolded++
+	defer func() { a.unfolded-- }()
+	for _, r := range rewrites {
+		proved := a.try(func() bool {
+			was, is := r.apply(a, old, current)
+			return was != nil && is != nil && same(was, is) && a.use(r.Rewrite)
+		})
+		if proved {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,305 @@
+package prove
+
+import (
+	"bytes"
+	"encoding/json"
+	"go/ast"
+	"go/types"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/correspond"
+	"github.com/testguard/testguard/internal/load"
+)
+
+// This file has the rewrites that only spell a value in another way.
+
+// settled is what a rewrite returns when nothing is left to compare.
+func settled(proved bool, t *term.Term) (was, is *term.Term) {
+	if !proved {
+		return nil, nil
+	}
+	return t, t
+}
+
+func (*attempt) bothZero(old, current *term.Term) (was, is *term.Term) {
+	isZeroOf := func(a, b *term.Term) bool {
+		return a.Op == term.Zero && b.IsBlank() || a.Op == term.Name && a.Name == b.Name && b.IsBlank() // new(x) takes a type or a value
+	}
+	return settled(isZeroOf(old, current) || isZeroOf(current, old), old)
+}
+
+// sameJSON applies to texts that the test decodes before it compares them.
+func (a *attempt) sameJSON(old, current *term.Term) (was, is *term.Term) {
+	isDecoded := func(c *check.Check, text *term.Term) bool {
+		return c != nil && c.Want.Find(func(t *term.Term) bool { return t.DecodedFrom() == text }) != nil
+	}
+	if old.Op != term.Literal || current.Op != term.Literal || !isDecoded(a.base, old) || !isDecoded(a.head, current) {
+		return nil, nil
+	}
+	var values [2]any
+	for i, t := range []*term.Term{old, current} {
+		text, _ := t.Text()
+		decoder := json.NewDecoder(bytes.NewBufferString(text))
+		if decoder.UseNumber(); decoder.Decode(&values[i]) != nil {
+			return nil, nil
+		}
+	}
+	return settled(reflect.DeepEqual(values[0], values[1]), old)
+}
+
+func (a *attempt) sameFile(old, current *term.Term) (was, is *term.Term) {
+	from, wasText := old.Text()
+	to, isText := current.Text()
+	return settled(wasText && isText && a.objects.MovedFile(from, to), old)
+}
+
+// resolveConstants puts its value in place of a name from the production code. Two
+// names that both stay are two things, even where their values are equal today.
+func (a *attempt) resolveConstants(old, current *term.Term) (was, is *term.Term) {
+	was, is = valueOf(a.objects.Base, old), valueOf(a.objects.Head, current)
+	isAlias := func(value, other *term.Term) bool {
+		return value != nil && value.Op == term.Name && value.Name == other.Name
+	}
+	switch {
+	case old.Op != term.Name && is != nil && is.Rank <= term.Built, isAlias(is, old):
+		return old, is
+	case current.Op != term.Name && was != nil && was.Rank <= term.Built, isAlias(was, current):
+		return was, current
+	case was != nil && is != nil && was.Rank == term.Constant && (a.objects.Left(RefOf(old)) || a.objects.Came(RefOf(current))):
+		return was, is
+	}
+	if d := correspond.Declaration(a.objects.Base, RefOf(old)); d != nil && old.Op == term.Name && d.Func() == nil {
+		if now := a.objects.Successor(d, old.Name); now != nil && now.Func() == nil { // the old name now stands for the new
+			return check.Value(now, old.Name, a.objects.Head), current
+		}
+	}
+	return nil, nil
+}
+
+// standardTypes are named types of the standard library that constants are converted to.
+var standardTypes = strings.Fields(`time.Duration time.Month time.Weekday os.FileMode io/fs.FileMode encoding/json.RawMessage encoding/json.Number
+	net.IP net/http.Header net/url.Values html/template.HTML`)
+
+// converted returns the operand of a conversion to a named type, or nil.
+func converted(side *load.Side, t *term.Term) *term.Term {
+	pkg, name := t.Callee()
+	if t.Op != term.Call || len(t.Args) != 2 || t.Args[0].Op != term.Name {
+		return nil
+	}
+	if slices.Contains(standardTypes, pkg+"."+name) {
+		return t.Args[1]
+	}
+	if d := correspond.Declaration(side, RefOf(t)); d != nil {
+		if _, isType := d.Node.(*ast.TypeSpec); isType {
+			return t.Args[1]
+		}
+	}
+	return nil
+}
+
+func (a *attempt) dropConstantConversion(old, current *term.Term) (was, is *term.Term) {
+	if check.IsConversion(old) || check.IsConversion(current) {
+		return a.dropResultConversion(old, current)
+	}
+	if operand := converted(a.objects.Base, old); operand != nil {
+		return operand, current
+	}
+	return old, converted(a.objects.Head, current)
+}
+
+// dropResultConversion lets any conversion leave, and one come that cannot make two results equal.
+func (a *attempt) dropResultConversion(old, current *term.Term) (was, is *term.Term) {
+	switch {
+	case check.IsConversion(old) && !check.IsConversion(current):
+		return old.Args[1], current
+	case check.IsConversion(current):
+		if !a.keepsApart(RefOf(current).Name, current.Args[1]) && !a.isRetyped(old) {
+			return nil, nil
+		}
+		if check.IsConversion(old) {
+			old = old.Args[1]
+		}
+		return old, current.Args[1]
+	}
+	return a.dropConstantConversion(old, current)
+}
+
+// keepsApart reports whether a value of the head is a whole number, and is converted to a type that has room for any.
+func (a *attempt) keepsApart(target string, value *term.Term) bool {
+	if !slices.Contains([]string{"int", "int64", "uint", "uint64", "float64"}, target) || value.At.Node == nil {
+		return false
+	}
+	typ := a.objects.Head.TypeOf(value.At)
+	if tuple, ok := typ.(*types.Tuple); ok && tuple.Len() > 0 {
+		typ = tuple.At(0).Type()
+	}
+	if typ == nil {
+		return target == "float64"
+	}
+	basic, ok := typ.Underlying().(*types.Basic)
+	return ok && (basic.Info()&types.IsInteger != 0 || target == "float64")
+}
+
+// unfold returns what t, a call or one of its results, is by the declaration d, or nil.
+func unfold(side *load.Side, d *analyzer.Decl, t *term.Term) *term.Term {
+	if d == nil || !isWrapper(side, d) {
+		return nil
+	}
+	call := callIn(t)
+	result := check.Unfold(d, receiverOf(call), explicit(call.Args[1:]), side)
+	switch {
+	case result == nil || t == call && result.Op != term.Tuple:
+		return result
+	case result.Op != term.Tuple: // it returns all the results of another
+		return term.New(term.Result, t.Name, result)
+	case t == call:
+		return result.Args[0]
+	case t.Name == "last":
+		return result.Args[len(result.Args)-1]
+	}
+	if i, err := strconv.Atoi(t.Name); err == nil && i < len(result.Args) {
+		return result.Args[i]
+	}
+	return nil
+}
+
+// isWrapper reports whether a function only hands something on. One that computes is code under test, which no copy can stand in for.
+func isWrapper(side *load.Side, d *analyzer.Decl) bool {
+	result := check.Unfold(d, nil, nil, side)
+	return result != nil && !slices.ContainsFunc(Spine(result), func(t *term.Term) bool {
+		isLength := t.Op == term.Call && RefOf(t).Pkg == "builtin"
+		return t.Op == term.Operator || t.Op == term.Slice || t.Op == term.Choice || t.IsPure() && !isLength
+	})
+}
+
+// callIn returns the call that t is, or is a later result of. Otherwise it returns t.
+func callIn(t *term.Term) *term.Term {
+	if t.Op == term.Result {
+		return t.Args[0]
+	}
+	return t
+}
+
+func declarationOf(side *load.Side, t *term.Term) *analyzer.Decl {
+	if call := callIn(t); call.Op == term.Call && !IsStandard(call) {
+		return correspond.Declaration(side, RefOf(call))
+	}
+	return nil
+}
+
+func callsTheSame(a, b *term.Term) bool {
+	x, y := RefOf(callIn(a)), RefOf(callIn(b))
+	return callIn(a).Op == callIn(b).Op && x.Name == y.Name && x.Pkg == y.Pkg
+}
+
+// unfoldHead looks through the function that the head calls.
+func (a *attempt) unfoldHead(old, current *term.Term) (was, is *term.Term) {
+	if callsTheSame(old, current) {
+		return nil, nil
+	}
+	return old, unfold(a.objects.Head, declarationOf(a.objects.Head, current), current)
+}
+
+// unfoldBase looks through the function that the base called: as the head declares it, if it still does.
+func (a *attempt) unfoldBase(old, current *term.Term) (was, is *term.Term) {
+	if callsTheSame(old, current) {
+		return nil, nil
+	}
+	d := declarationOf(a.objects.Base, old)
+	if d == nil {
+		return nil, nil
+	}
+	if now := a.objects.Successor(d, RefOf(callIn(old)).Name); now != nil {
+		return unfold(a.objects.Head, now, old), current
+	}
+	return unfold(a.objects.Base, d, old), current
+}
+
+// unfoldClaim looks through an accessor that answers a question, as Len and Has do.
+func (a *attempt) unfoldClaim(_, current check.Claim) (check.Claim, bool) {
+	if current.Aspect != check.Whole {
+		return current, false
+	}
+	result := unfold(a.objects.Head, declarationOf(a.objects.Head, current.Subject), current.Subject)
+	if result == nil {
+		return current, false
+	}
+	return current.About(result)
+}
+
+// idempotent functions change nothing in a value that they gave, such as the one that the base expected.
+var idempotent = strings.Fields("TrimSpace ToLower ToUpper Clean ToSlash Clone")
+
+func (*attempt) dropNormaliser(old, current *term.Term) (was, is *term.Term) {
+	if _, name := old.Callee(); old.IsPure() && len(old.Args) == 2 && slices.Contains(idempotent, name) {
+		return old.Args[1], current
+	}
+	return nil, nil
+}
+
+// joinArms lets a branch in the set-up come or go, where it does not matter which arm is taken.
+func (a *attempt) joinArms(old, current *term.Term) (was, is *term.Term) {
+	switch {
+	case current.Op == term.Choice && a.observes(old, current.Args[0]):
+		return old, current.Args[1]
+	case old.Op == term.Choice && current.Op != term.Choice && a.observes(old.Args[0], current):
+		return old.Args[1], current
+	}
+	return nil, nil
+}
+
+// project gives what a check of a whole value says of the part that the base was about.
+func (a *attempt) project(old, whole check.Claim) (check.Claim, bool) {
+	if whole.Relation != term.Equal || whole.Not || whole.Aspect != check.Whole || len(whole.Options) > 0 || whole.Want.Origin().Rank > term.Built {
+		return whole, false
+	}
+	spine := Spine(old.Subject)
+	for i := 1; i < len(spine) && spine[i-1].Op != term.Result; i++ {
+		if !a.observes(spine[i], whole.Subject) {
+			continue
+		}
+		part := term.Replace(old.Subject, func(t *term.Term) *term.Term {
+			if t == spine[i] {
+				return whole.Want.Origin()
+			}
+			if field := a.generatedField(a.objects.Base, t); field != nil && field.Args[0] == spine[i] {
+				if whole.Want.Op == term.Nil {
+					return term.New(term.Zero, "")
+				}
+				return term.Member(whole.Want.Origin(), field.Name)
+			}
+			return nil
+		})
+		return check.Claim{Subject: old.Subject, Relation: term.Equal, Want: part}, true
+	}
+	return whole, false
+}
+
+func (a *attempt) reachInto(old, current check.Claim) (check.Claim, bool) {
+	spine := Spine(current.Subject)
+	for i := 1; i < len(spine) && old.Negated().IsNil() && spine[i-1].Op != term.Result; i++ {
+		if (spine[i-1].Op == term.Select || spine[i-1].Op == term.Index) && a.observes(old.Subject, spine[i]) {
+			return old, true
+		}
+	}
+	return current, false
+}
+
+// OnlyComputes reports whether a step of the base is sure to change nothing: it calls a function that only computes from its arguments.
+func (p *Prover) OnlyComputes(step *term.Term) bool {
+	if step.IsPure() {
+		return true
+	}
+	d := declarationOf(p.objects.Base, step)
+	if d == nil {
+		return false
+	}
+	result := check.Unfold(d, nil, nil, p.objects.Base)
+	return result != nil && result.Find(func(t *term.Term) bool { return t.Op == term.Call && !t.IsPure() }) == nil
+}
