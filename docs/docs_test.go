@@ -112,7 +112,10 @@ func TestEveryJSONFieldIsNamed(t *testing.T) {
 	} {
 		spans := manual(t)[page].Spans
 		for _, typ := range types {
-			for field := range typ.Fields() {
+			for _, field := range reflect.VisibleFields(typ) {
+			if field.Anonymous {
+				continue // Its own fields follow.
+			}
 				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && !slices.Contains(spans, name) {
 					t.Errorf("%s does not name the field %s of %s", page, name, typ)
 				}

@@ -49,33 +49,17 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 			return err
 		})
 	}
-	tests, err := judge.Compare(c, s.Rules[finding.TestQuality] != finding.Off)
+	tests, err := judge.Compare(c, !s.IsOff(finding.TestQuality))
 	if err := cmp.Or(group.Wait(), err); err != nil {
 		return Result{}, err
 	}
 	result := Result{Edits: tests.Edits, Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
 	found := slices.Concat(append(others, tests.Findings)...)
-	result.Findings = applySeverities(found, s)
+	result.Findings = s.Apply(found)
 	for i, f := range result.Findings {
 		if f.Rule == finding.Unreadable {
 			result.Findings[i].Message = strings.TrimSuffix(f.Message+"; "+load.OutdatedFor(c.Head, f.Path), "; ")
 		}
 	}
-	finding.Sort(result.Findings)
 	return result, nil
-}
-
-// applySeverities lets the settings lower a finding, but never raise a note.
-func applySeverities(found []finding.Finding, s settings.Settings) []finding.Finding {
-	kept := []finding.Finding{}
-	for _, f := range found {
-		if s.Rules[f.Rule] == finding.Off || s.Excludes(f.Path) {
-			continue
-		}
-		if s.Rules[f.Rule] == finding.Note {
-			f.Severity = finding.Note
-		}
-		kept = append(kept, f)
-	}
-	return kept
 }

@@ -14,6 +14,7 @@ import (
 type Finding struct {
 	Rule     Rule     `json:"rule"`
 	Severity Severity `json:"severity"`
+	Tier     Tier     `json:"tier,omitempty"` // of a stop
 	// Path is relative to the repository's root. Path and Line point into the
 	// head, or into the base when the file is gone.
 	Path    string `json:"path"`
@@ -32,6 +33,12 @@ type Finding struct {
 	Unnoticed *Unnoticed `json:"unnoticed,omitempty"`
 	// BugsTried counts the bugs that it planted in that search.
 	BugsTried int `json:"bugs_tried,omitempty"`
+
+	// Old is where the base has what was lost or altered, if the rule can tell.
+	Old Place `json:"-"`
+	// Cause, if set, is the same for the findings of a rule that are to be read as one, and is the message for them all.
+	Cause string `json:"-"`
+	Context
 }
 
 // Unnoticed is a planted bug that no test of the head catches, or else code that none of them reaches.
@@ -95,13 +102,14 @@ func Stops(findings []Finding) []Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Severity != Stop })
 }
 
-// Sort orders findings for reading: stops before notes, those with a failing
-// test first, odd edits before repeated ones, then by position.
+// Sort orders findings for reading: stops by tier and then notes, those with
+// guard verify's evidence first, odd edits before repeated ones, then by position.
 func Sort(findings []Finding) {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
-			cmp.Compare(b.Severity, a.Severity),
-			cmp.Compare(min(len(b.Failure), 1), min(len(a.Failure), 1)),
+			b.Severity.Compare(a.Severity),
+			cmp.Compare(a.Tier.Rank(), b.Tier.Rank()),
+			cmp.Compare(b.evidence(), a.evidence()),
 			cmp.Compare(len(a.Also), len(b.Also)),
 			cmp.Compare(a.Path, b.Path),
 			cmp.Compare(a.Line, b.Line),
@@ -109,4 +117,11 @@ func Sort(findings []Finding) {
 			cmp.Compare(a.Fingerprint, b.Fingerprint),
 		)
 	})
+}
+
+func (f Finding) evidence() int {
+	if f.Unnoticed != nil {
+		return 2
+	}
+	return min(len(f.Failure), 1)
 }

@@ -1,5 +1,7 @@
 package finding
 
+import "slices"
+
 // A Rule names one way in which a change makes the tests check less.
 // docs/rules.md has a section for each.
 type Rule string
@@ -41,3 +43,9 @@ const (
 	Note Severity = "note"
 	Off  Severity = "off"
 )
+
+// Compare orders severities from Off up to Stop.
+func (s Severity) Compare(other Severity) int {
+	order := []Severity{Off, Note, Stop}
+	return slices.Index(order, s) - slices.Index(order, other)
+}

@@ -17,11 +17,11 @@ func (c *Check) advice(labels []forge.Mark, refused bool) string {
 	label := "the label " + policy.Label
 	switch {
 	case c.job == nil && c.options.Labels != nil && policy.RefusesTrust():
-		return reviewer("adds " + label + ":DIGEST, with the digest from --format json,")
+		return c.reviewer("adds " + label + ":DIGEST, with the digest from --format json")
 	case c.job == nil: // An agent reads this too, so it is not handed a digest.
-		return reviewer("adds " + label)
+		return c.reviewer("adds " + label)
 	case c.options.Labels != nil && policy.RefusesTrust():
-		return reviewer("adds " + c.digestLabels())
+		return c.reviewer("adds " + c.digestLabels())
 	case c.options.Labels != nil:
 	case c.job.Kind != forge.Request && c.job.Kind != forge.Queued:
 		return "A push has no labels. If that is intended, open a pull or merge request, where a reviewer adds " + label + "."
@@ -33,9 +33,9 @@ func (c *Check) advice(labels []forge.Mark, refused bool) string {
 			" from anyone who can add it, merge approval.trust-label: true into the target branch; or " + mergeOnce + "."
 	}
 	if slices.ContainsFunc(labels, func(l forge.Mark) bool { return l.Text == policy.Label }) {
-		label += " again, after removing it,"
+		label += " again, after removing it"
 	}
-	advice := reviewer("adds "+label) + " To approve exactly these findings, add " + c.digestLabels() + " instead."
+	advice := c.reviewer("adds "+label) + " To approve exactly these findings, add " + c.digestLabels() + " instead."
 	if c.job.Forge == forge.GitLab && c.witness() != nil && !refused && !c.lacksApprovers() {
 		advice += " The comment " + c.digestComment() + " does the same."
 	}
@@ -55,11 +55,21 @@ func (c *Check) commentAdvice(refused bool) string {
 		return blind + "Outsiders can comment here, so first merge a change that only lists the reviewers in approval.approvers, which needs no approval: " +
 			"guard init --approvers NAME,NAME writes it. Then, if this change is intended, one of them comments " + c.digestComment() + " and runs a new pipeline."
 	}
-	return blind + reviewer("comments "+c.digestComment())
+	return blind + c.reviewer("comments "+c.digestComment())
 }
 
 func (c *Check) lacksApprovers() bool { return c.job.Open && len(c.Settings.Approval.Approvers) == 0 }
 
-func reviewer(does string) string {
-	return "If that is intended, a reviewer " + does + " and runs a new pipeline."
+// reviewer ends with what it takes, here, for guard to see the approval.
+func (c *Check) reviewer(does string) string {
+	const start = "If that is intended, a reviewer "
+	switch {
+	case c.job == nil && c.options.Labels == nil:
+		return start + does + " to the pull or merge request. Say why in a commit, with the trailer Guard-Reason: TEXT."
+	case c.job == nil:
+		return start + does + "; then run this check again."
+	case c.job.Forge == forge.GitLab:
+		return start + does + " and runs a new pipeline."
+	}
+	return start + does + "." // The label starts a run.
 }

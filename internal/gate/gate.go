@@ -96,7 +96,14 @@ func (c *Check) extend(ctx context.Context) error {
 		c.options.Extend, c.spared = nil, true
 		return nil
 	}
-	return c.options.Extend(ctx, c)
+	return c.addFindings(ctx)
+}
+
+// addFindings calls Options.Extend, and holds what that adds to the settings too.
+func (c *Check) addFindings(ctx context.Context) error {
+	err := c.options.Extend(ctx, c)
+	c.Result.Findings = c.Settings.Apply(c.Result.Findings)
+	return err
 }
 
 // Close releases the repository.
@@ -146,7 +153,7 @@ func (c *Check) loadSettings() error {
 	}
 	repair, err := change.Find(c.Change.Head, settings.File)
 	c.brokenSettings = []finding.Finding{{
-		Rule: finding.GuardChanged, Severity: finding.Stop, Path: settings.File, Line: 1,
+		Rule: finding.GuardChanged, Severity: finding.Stop, Tier: finding.Lost, Path: settings.File, Line: 1,
 		Message:     "the target's settings are broken, so the defaults were used (" + broken.Error() + ")",
 		Fingerprint: finding.Fingerprint(finding.GuardChanged, "broken settings", entry.ID, repair.ID),
 	}}

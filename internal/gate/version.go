@@ -46,7 +46,7 @@ func (c *Check) compareAt(ctx context.Context, version forge.Version) (_ *Check,
 		return nil, err
 	}
 	if err = then.compare(); err == nil && c.options.Extend != nil {
-		err = c.options.Extend(ctx, &then)
+		err = then.addFindings(ctx)
 	}
 	if err != nil {
 		return nil, err

@@ -72,6 +72,10 @@ func checkMapping(n *yaml.Node, t reflect.Type, key string) error {
 	if t == reflect.TypeOf(layout) && n.Decode(&layout) == nil && layout.Suites == "" {
 		return mistake(n, "a regression layout needs suites, the folder of its suite files")
 	}
+	var override Override
+	if t == reflect.TypeOf(override) && n.Decode(&override) == nil && (len(override.Paths) == 0 || len(override.Rules) == 0) {
+		return mistake(n, `an override needs paths and rules, as in {paths: ["examples/**"], rules: {golden-changed: note}}`)
+	}
 	return nil
 }
 
@@ -92,8 +96,10 @@ func keysOf(t reflect.Type) (what string, names []string, types []reflect.Type) 
 
 func checkValue(n *yaml.Node, t reflect.Type, key string) error {
 	severities := []finding.Severity{finding.Stop, finding.Note, finding.Off}
-	isPath := slices.Contains([]string{"exclude", "goldens", "scripts", "suites", "packages", "files", "dir"}, key)
+	isPath := slices.Contains([]string{"exclude", "paths", "goldens", "scripts", "suites", "packages", "files", "dir"}, key)
 	switch {
+	case key == "routine" && n.Value != string(finding.Stop) && n.Value != string(finding.Note):
+		return mistake(n, "routine must be stop or note, not %.60q", n.Value)
 	case t == reflect.TypeFor[finding.Severity]() && !slices.Contains(severities, finding.Severity(n.Value)):
 		return mistake(n, "%s must be stop, note or off, not %.60q", key, n.Value)
 	case isPath && !doublestar.ValidatePattern(n.Value):

@@ -17,6 +17,8 @@ const File = ".guard.yml"
 // Settings are a repository's choices. Patterns are doublestar globs from the root.
 type Settings struct {
 	Rules      map[finding.Rule]finding.Severity `yaml:"rules"`
+	Overrides  []Override                        `yaml:"overrides"`
+	Routine    finding.Severity                  `yaml:"routine"` // of the routine tier: stop or note
 	Exclude    []string                          `yaml:"exclude"`
 	Goldens    []string                          `yaml:"goldens"`
 	Scripts    []string                          `yaml:"scripts"`
@@ -28,8 +30,10 @@ type Settings struct {
 }
 
 // Excludes reports whether guard is to pass over the file at name.
-func (s Settings) Excludes(name string) bool {
-	return slices.ContainsFunc(s.Exclude, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+func (s Settings) Excludes(name string) bool { return matches(s.Exclude, name) }
+
+func matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
 // Regression is a layout in which Suites/x/y.yaml owns x/y.json in each of Goldens.

@@ -130,7 +130,7 @@ func (v *verification) hidden(p *pkg, t *plan.Test, failures []*failure) finding
 		f.Message += "; the change edits " + strings.Join(through, ", ")
 	}
 	if first.doubt == confirmed {
-		f.Severity = cmp.Or(v.check.Settings.Rules[f.Rule], finding.Stop)
+		f.Severity = v.check.Settings.Severity(f.Rule, f.Path)
 	}
 	v.locate(&f, t)
 	return f

@@ -65,7 +65,7 @@ type verification struct {
 }
 
 func extend(ctx context.Context, c *gate.Check, o Options) (_ *report.OldTests, err error) {
-	if c.Settings.Rules[finding.RegressionHidden] == finding.Off {
+	if c.Settings.IsOff(finding.RegressionHidden) {
 		return nil, nil
 	}
 	v := &verification{Options: o, check: c}

@@ -12,7 +12,7 @@
 // Several setup-changed notes in one file count as one line. A case whose name has
 // "(known failure: WHY)" holds the right findings, which the rule must not give yet.
 //
-// A marker line inside a file is quoted with a leading ">".
+// A stop's tier may stand for its severity. A marker line inside a file is quoted with a leading ">".
 package changetest
 
 import (
@@ -115,6 +115,10 @@ func check(t *testing.T, rule Rule, base, head change.Memory, verdict string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	tiers := map[string]finding.Tier{}
+	for i, f := range found { // An archive lists its findings by position, whatever their tiers.
+		tiers[f.Fingerprint], found[i].Tier = f.Tier, ""
+	}
 	finding.Sort(found)
 	found = slices.CompactFunc(found, func(a, b finding.Finding) bool {
 		return a.Rule == finding.SetUpChanged && b.Rule == a.Rule && a.Path == b.Path
@@ -124,9 +128,12 @@ func check(t *testing.T, rule Rule, base, head change.Memory, verdict string) {
 	var got []string
 	for i, f := range found {
 		place := fmt.Sprintf("%s %s %s", f.Severity, f.Rule, f.Path)
-		got = append(got, place+": "+f.Message)
+		got = append(got, fmt.Sprintf("%s: %s [%s]", place, f.Message, tiers[f.Fingerprint]))
 		if ok {
 			wantPlace, part, _ := strings.Cut(strings.TrimSpace(want[i]), ": ")
+			if rest, isTier := strings.CutPrefix(wantPlace, string(tiers[f.Fingerprint])+" "); isTier {
+				wantPlace = string(finding.Stop) + " " + rest
+			}
 			ok = place == wantPlace && strings.Contains(f.Message, part) && f.Fingerprint != "" && f.Line > 0
 		}
 	}

@@ -52,7 +52,7 @@ func compareSettings(c change.Change, base, head ci.Runners) ([]finding.Finding,
 		})
 	}
 	was, is := before.Approval, after.Approval
-	for _, l := range slices.Concat(loosenedScope(before, after), loosenedApproval(was, is), loosenedRuns(before, after)) {
+	for _, l := range slices.Concat(loosenedSeverities(before, after), loosenedScope(before, after), loosenedApproval(was, is), loosenedRuns(before, after)) {
 		add(severity, l)
 	}
 	// Where only those listed can approve, nobody could approve the first list.
@@ -67,13 +67,6 @@ func compareSettings(c change.Change, base, head ci.Runners) ([]finding.Finding,
 
 func loosenedScope(before, after settings.Settings) []loosening {
 	var all []loosening
-	order := []finding.Severity{finding.Off, finding.Note, finding.Stop}
-	for _, rule := range finding.Rules {
-		was, is := cmp.Or(before.Rules[rule], finding.Stop), cmp.Or(after.Rules[rule], finding.Stop)
-		if slices.Index(order, is) < slices.Index(order, was) && rule != finding.TestQuality {
-			all = append(all, loosening{string(rule), "is lowered to " + string(is), string(was), string(is)})
-		}
-	}
 	patterns := func(key, what string, those, was, is []string) {
 		if len(those) > 0 {
 			all = append(all, loosening{key, what + " " + strings.Join(those, ", "), strings.Join(was, ", "), strings.Join(is, ", ")})

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"go/token"
 	"math"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 const (
@@ -19,14 +20,20 @@ const (
 
 // excerpt returns the lines that differ between before and after, marked "- "
 // and "+ ", and clipped so that a finding can be judged at a glance.
-func excerpt(before, after string) []string {
-	if lines := sourceLines(before); slices.Equal(lines, sourceLines(after)) { // What changed is around them.
-		return clip("  ", lines, make([]int, len(lines)))
+func excerpt(before, after string) []string { return excerptOf(before, after, maxLines) }
+
+// excerptOf is excerpt with room for so many lines of each side.
+func excerptOf(before, after string, room int) []string {
+	if lines := textdiff.Split(before); slices.Equal(lines, textdiff.Split(after)) { // What changed is around them.
+		return clip("  ", lines, make([]int, len(lines)), room)
 	}
-	removed, added := differing(sourceLines(before), sourceLines(after))
+	removed, added := differing(textdiff.Split(before), textdiff.Split(after))
+	if isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }; !isBlank(strings.Join(slices.Concat(removed, added), "")) {
+		removed, added = slices.DeleteFunc(removed, isBlank), slices.DeleteFunc(added, isBlank)
+	}
 	// Where both sides are long lines, show the part in which they differ.
 	starts := make([]int, max(len(removed), len(added)))
-	for i := range min(len(removed), len(added), maxLines+1) {
+	for i := range min(len(removed), len(added), room+1) {
 		if removed[i] != added[i] && look(removed[i]) == look(added[i]) {
 			removed[i], added[i] = strconv.QuoteToASCII(removed[i]), strconv.QuoteToASCII(added[i])
 		}
@@ -39,20 +46,13 @@ func excerpt(before, after string) []string {
 			starts[i] = same - maxWidth/4
 		}
 	}
-	return slices.Concat(clip("- ", removed, starts), clip("+ ", added, starts))
+	return slices.Concat(clip("- ", removed, starts, room), clip("+ ", added, starts, room))
 }
 
 // look is the same for two lines that a reader could not tell apart, as when
 // they differ in a trailing blank, a no-break space or the encoding of an accent.
 func look(line string) string {
 	return strings.TrimRight(norm.NFKC.String(strings.ReplaceAll(line, "\t", tab)), " ")
-}
-
-func sourceLines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
 }
 
 // differing drops the lines that both sides have. If that leaves none, the
@@ -114,20 +114,16 @@ func dedent(removed, added []string, firsts ...string) {
 	}
 }
 
-func clip(mark string, lines []string, starts []int) []string {
+func clip(mark string, lines []string, starts []int, room int) []string {
 	var shown []string
 	for i, line := range lines {
-		if i == maxLines && len(lines) > maxLines+1 {
-			return append(shown, "  ... "+Number(len(lines)-maxLines)+" more lines")
+		if i == room && len(lines) > room+1 {
+			return append(shown, "  ... "+Number(len(lines)-room)+" more lines")
 		}
-		runes := []rune(cmp.Or(line, "(an empty line)"))
 		if starts[i] > 0 {
-			runes = append([]rune("..."), runes[starts[i]:]...)
+			line = "..." + string([]rune(line)[starts[i]:])
 		}
-		if len(runes) > maxWidth {
-			runes = append(runes[:maxWidth], []rune("...")...)
-		}
-		shown = append(shown, mark+strings.ReplaceAll(string(runes), "\t", tab))
+		shown = append(shown, mark+strings.ReplaceAll(shorten(line, maxWidth), "\t", tab))
 	}
 	return shown
 }

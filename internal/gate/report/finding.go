@@ -11,14 +11,14 @@ import (
 
 func position(f finding.Finding) string { return f.Path + ":" + strconv.Itoa(max(f.Line, 1)) }
 
-func title(f finding.Finding, isNew bool) string {
+func (e entry) title() string {
 	switch {
-	case f.Severity != finding.Stop:
-		return string(f.Rule) + " (note)"
-	case isNew:
-		return string(f.Rule) + " (new since the approval)"
+	case e.Severity != finding.Stop:
+		return string(e.Rule) + " (note)"
+	case e.isNew:
+		return string(e.Rule) + " (new since the approval)"
 	}
-	return string(f.Rule)
+	return string(e.Rule)
 }
 
 func (r Report) isNew(f finding.Finding) bool { return slices.Contains(r.Unapproved, f.Fingerprint) }
@@ -32,38 +32,41 @@ const (
 	informative
 )
 
-func (r Report) urgency(f finding.Finding) urgency {
+func (r Report) urgency(e entry) urgency {
 	switch {
-	case f.Severity != finding.Stop:
+	case e.Severity != finding.Stop:
 		return informative
-	case r.Verdict != Stop || len(r.Unapproved) > 0 && !r.isNew(f):
+	case r.Verdict != Stop || len(r.Unapproved) > 0 && !e.isNew:
 		return cleared
 	}
 	return blocking
 }
 
-// evidence returns the lines below a finding's message: the edit, then what the old tests printed.
-func evidence(f finding.Finding) []string {
-	return slices.Concat(excerpt(f.Before, f.After), failureLines(f.Failure), unnoticedLines(f))
+// evidence returns the lines below an entry's message: the edit, its context, then what running the tests showed.
+func (e entry) evidence() []string {
+	return slices.Concat(excerpt(e.Before, e.After), e.others, contextLines(e.Context), failureLines(e.Failure), unnoticedLines(e.Finding))
 }
 
-// details is a finding's message and excerpt, as lines of plain text.
-func details(f finding.Finding) string {
-	text := Plain(f.Message)
-	for _, line := range evidence(f) {
+// details is all that is said of an entry where it is read alone, as lines of plain text.
+func (e entry) details() string {
+	text := Plain(e.Message)
+	for _, line := range e.evidence() {
 		text += "\n" + Plain(line)
+	}
+	if e.Tier != "" {
+		text += "\n" + e.heading()
 	}
 	return text
 }
 
 // distinctFingerprints numbers repeated fingerprints, which a forge would show as one finding.
-func (r Report) distinctFingerprints() []string {
+func distinctFingerprints(entries []entry) []string {
 	seen := map[string]int{}
 	var fingerprints []string
-	for _, f := range r.Findings {
-		fingerprint := f.Fingerprint
-		if seen[f.Fingerprint]++; seen[f.Fingerprint] > 1 {
-			fingerprint += "-" + strconv.Itoa(seen[f.Fingerprint])
+	for _, e := range entries {
+		fingerprint := e.Fingerprint
+		if seen[e.Fingerprint]++; seen[e.Fingerprint] > 1 {
+			fingerprint += "-" + strconv.Itoa(seen[e.Fingerprint])
 		}
 		fingerprints = append(fingerprints, fingerprint)
 	}

@@ -3,20 +3,18 @@ package report
 import (
 	"fmt"
 	"strings"
-
-	"github.com/testguard/testguard/internal/finding"
 )
 
 // maxAnnotations is how many of each level GitHub keeps from one step.
 const maxAnnotations = 10
 
-// annotations returns the workflow commands that mark findings in a pull request's diff.
+// annotations returns the workflow commands that mark findings in a pull request's diff, the top tier first.
 func (r Report) annotations() string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	levels := [...]string{"error", "warning", "notice"}
-	byLevel := map[string][]finding.Finding{}
-	for _, f := range r.Findings {
+	byLevel := map[string][]entry{}
+	for _, f := range r.entries() {
 		level := levels[r.urgency(f)]
 		byLevel[level] = append(byLevel[level], f)
 	}
@@ -28,7 +26,7 @@ func (r Report) annotations() string {
 				break
 			}
 			fmt.Fprintf(&b, "::%s file=%s,line=%d,title=%s::%s\n", level,
-				property.Replace(Plain(f.Path)), max(f.Line, 1), property.Replace(title(f, r.isNew(f))), data.Replace(details(f)))
+				property.Replace(Plain(f.Path)), max(f.Line, 1), property.Replace(f.title()), data.Replace(f.details()))
 		}
 	}
 	return b.String()

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -24,13 +26,17 @@ func (r Report) codeQuality() []qualityIssue {
 	if r.ReportOnly {
 		return issues
 	}
-	fingerprints := r.distinctFingerprints()
-	for i, f := range r.Findings {
+	entries := r.entries()
+	fingerprints := distinctFingerprints(entries)
+	for i, f := range entries {
 		issue := qualityIssue{
-			Description: title(f, r.isNew(f)) + ": " + details(f),
+			Description: f.title() + ": " + f.details(),
 			CheckName:   f.Rule,
 			Fingerprint: fingerprints[i],
 			Severity:    [...]string{"blocker", "minor", "info"}[r.urgency(f)],
+		}
+		if r.urgency(f) == blocking { // GitLab orders its list by severity.
+			issue.Severity = cmp.Or(map[finding.Tier]string{finding.Changed: "critical", finding.Routine: "major"}[f.Tier], issue.Severity)
 		}
 		issue.Location.Path, issue.Location.Lines.Begin = f.Path, max(f.Line, 1)
 		issues = append(issues, issue)

@@ -16,26 +16,50 @@ func (r Report) markdown(limit int) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### guard: %s\n\n", r.Verdict)
 	for _, line := range r.summary() {
-		b.WriteString(escapeMarkdown(line) + "\n\n")
+		b.WriteString(line.markdown() + "\n\n")
 	}
-	for i, f := range r.Findings {
-		// Even escaped prose would turn into mentions, issue links and emoji, so users' text is code.
-		item := fmt.Sprintf("**%s** at %s\\\n%s\n\n", title(f, r.isNew(f)), Code(position(f)), Code(f.Message))
-		if lines := evidence(f); len(lines) > 0 {
-			for j, line := range lines {
-				lines[j] = Plain(line)
+	sections, left := r.sections(), 0
+	for _, s := range sections {
+		left += len(s.entries)
+	}
+	for _, s := range sections {
+		for i, e := range s.entries {
+			item := e.markdown()
+			if i == 0 && s.heading != "" {
+				item = "#### " + s.heading + "\n\n" + item
 			}
-			diff := strings.Join(lines, "\n")
-			fence := backticksAround(diff, 3)
-			item += fence + "diff\n" + diff + "\n" + fence + "\n\n"
+			if b.Len()+len(item) > limit {
+				return b.String() + Plural(left, "more finding") + " did not fit; the text and JSON reports list all.\n"
+			}
+			b.WriteString(item)
+			left--
 		}
-		if b.Len()+len(item) > limit {
-			fmt.Fprintf(&b, "%s did not fit; the text and JSON reports list all.\n", Plural(len(r.Findings)-i, "more finding"))
-			break
-		}
-		b.WriteString(item)
 	}
 	return b.String()
+}
+
+// markdown makes code of users' text, since even escaped prose would turn into mentions, issue links and emoji.
+func (e entry) markdown() string {
+	return fmt.Sprintf("**%s** at %s\\\n%s\n\n", e.title(), Code(position(e.Finding)), Code(e.Message)) + codeBlock(e.evidence())
+}
+
+func codeBlock(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	var diff string
+	for _, line := range lines {
+		diff += Plain(line) + "\n"
+	}
+	fence := backticksAround(diff, 3)
+	return fence + "diff\n" + diff + fence + "\n\n"
+}
+
+func (s sentence) markdown() string {
+	if s.quote == "" {
+		return escapeMarkdown(s.text)
+	}
+	return escapeMarkdown(s.text) + Code(s.quote)
 }
 
 // Code returns a Markdown code span that shows s as it is.

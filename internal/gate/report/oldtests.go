@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // OldTests counts the base's tests that guard verify chose to run on the head's code.
@@ -58,12 +60,12 @@ func failureLines(printed string) (lines []string) {
 		if i == maxFailures {
 			return append(lines, "| ... "+Plural(len(failures)-i, "more failure")+", which --format json has")
 		}
-		output := slices.DeleteFunc(sourceLines(start+failure), func(line string) bool { return strings.TrimSpace(line) == "" })
+		output := slices.DeleteFunc(textdiff.Split(start+failure), func(line string) bool { return strings.TrimSpace(line) == "" })
 		if left := len(output) - 2*half; left > 1 {
 			output = slices.Replace(output, half, half+left, "... "+Number(left)+" more lines")
 		}
 		for _, line := range output {
-			lines = append(lines, clip("| ", []string{line}, []int{0})...)
+			lines = append(lines, clip("| ", []string{line}, []int{0}, 1)...)
 		}
 	}
 	return lines

@@ -29,6 +29,11 @@ type Report struct {
 	Cases  finding.Count `json:"cases"`
 	Checks finding.Count `json:"checks"`
 
+	// These three are looked into only where something stops.
+	TestsOnly bool            `json:"tests_only,omitempty"` // no production code changed
+	Reverts   *finding.Commit `json:"reverts,omitempty"`    // the commit that the change exactly undoes
+	Reasons   []Reason        `json:"reasons,omitempty"`
+
 	OldTests *OldTests `json:"old_tests,omitempty"` // guard verify only
 
 	Approval *Approval `json:"approval,omitempty"`
@@ -38,6 +43,12 @@ type Report struct {
 	Remarks []string `json:"remarks,omitempty"`
 	// Advice says how to clear a stop.
 	Advice string `json:"-"`
+}
+
+// A Reason is the text of a Guard-Reason trailer. It is the author's claim, and approves nothing.
+type Reason struct {
+	Commit string `json:"commit"`
+	Text   string `json:"text"`
 }
 
 // Verdict is the answer to "may this change go in?".

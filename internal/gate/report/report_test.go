@@ -33,18 +33,22 @@ func TestText(t *testing.T) {
 		Base: "1111111111111111", Head: "2222222222222222", Target: Target{Name: "main"}, Verdict: Stop, Files: 2,
 		Tests: finding.Count{Base: 214, Head: 214}, Cases: finding.Count{Base: 1032, Head: 1031}, Advice: "Ask.",
 		Findings: []finding.Finding{
-			{Rule: finding.ExpectationChanged, Severity: finding.Stop, Path: "fee_test.go", Line: 18, Message: "TestFee expects another value", Before: "11", After: "10"},
+			{Rule: finding.ExpectationChanged, Severity: finding.Stop, Tier: finding.Changed, Path: "fee_test.go", Line: 18, Message: "TestFee expects another value", Before: "11", After: "10"},
 			{Rule: finding.CaseRemoved, Severity: finding.Note, Path: "a_test.go", Line: 4, Message: "TestA has another input"},
 		},
 	}
-	want := `fee_test.go:18: expectation-changed: TestFee expects another value
+	want := `CHANGED: other results are expected
+
+fee_test.go:18: expectation-changed: TestFee expects another value
     - 11
     + 10
+
+NOTES: these stop nothing
+
 a_test.go:4: case-removed (note): TestA has another input
 
 1 change to what the tests check needs a person's review.
 Compared 222222222222 with 111111111111, where it leaves main: 2 files changed.
-In the changed files: tests 214 -> 214. In the changed tests: cases 1,032 -> 1,031.
 Ask.
 `
 	if diff := cmp.Diff(want, render(t, r, Text)); diff != "" {
@@ -58,22 +62,23 @@ func TestExcerpt(t *testing.T) {
 		before, after string
 		want          []string
 	}{
-		"one line of many": {"T{\n\tA: 1,\n\tB: 2,\n}", "T{\r\n\t\tA: 1,\r\n\tB: 3,\r\n}", []string{"- B: 2,", "+ B: 3,"}},
-		"whole function":   {"func f() {\n" + body + "\tif a {\n\t\tx()\n\t}\n" + body + "}", "func f() {\n" + body + "\tif b {\n\t\tx()\n\t}\n" + body + "}", []string{"- if a {", "+ if b {"}},
-		"realigned":        {"{\n\ta:    1,\n\tlong: 2,\n}", "{\n\ta: 1,\n}", []string{"- long: 2,"}},
-		"unchanged":        {"go test", "go test", []string{"  go test"}},
-		"raw string":       {"`a\n  b`", "`a\n  b\n`", []string{"-   b`", "+   b", "+ `"}},
-		"empty line":       {"", "\n", []string{"+ (an empty line)"}},
-		"order":            {"[\na\nb\n]", "[\nb\na\n]", []string{"- a", "- b", "+ b", "+ a"}},
-		"spacing":          {"a\n b", "a\nb", []string{"-  b", "+ b"}},
-		"trailing blank":   {"a\nb", "a \nb", []string{`- "a"`, `+ "a "`}},
-		"tab for spaces":   {"a\tb", "a    b", []string{`- "a\tb"`, `+ "a    b"`}},
-		"no-break space":   {"1 kg", "1\u00a0kg", []string{`- "1 kg"`, `+ "1\u00a0kg"`}},
-		"accent":           {"\u00e9", "e\u0301", []string{`- "\u00e9"`, `+ "e\u0301"`}},
-		"other script":     {"да", "нет", []string{"- да", "+ нет"}},
-		"many lines":       {strings.Repeat("a\n", 50), "", append(slices.Repeat([]string{"- a"}, 8), "  ... 42 more lines")},
-		"end of long line": {long + "1", long + "2", []string{"- ..." + long[:40] + "1", "+ ..." + long[:40] + "2"}},
-		"long line":        {long, "", []string{"- " + long[:160] + "..."}},
+		"one line of many":  {"T{\n\tA: 1,\n\tB: 2,\n}", "T{\r\n\t\tA: 1,\r\n\tB: 3,\r\n}", []string{"- B: 2,", "+ B: 3,"}},
+		"whole function":    {"func f() {\n" + body + "\tif a {\n\t\tx()\n\t}\n" + body + "}", "func f() {\n" + body + "\tif b {\n\t\tx()\n\t}\n" + body + "}", []string{"- if a {", "+ if b {"}},
+		"realigned":         {"{\n\ta:    1,\n\tlong: 2,\n}", "{\n\ta: 1,\n}", []string{"- long: 2,"}},
+		"unchanged":         {"go test", "go test", []string{"  go test"}},
+		"raw string":        {"`a\n  b`", "`a\n  b\n`", []string{"-   b`", "+   b", "+ `"}},
+		"empty line":        {"", "\n", []string{"+ "}},
+		"among empty lines": {"", "a\n\nb", []string{"+ a", "+ b"}},
+		"order":             {"[\na\nb\n]", "[\nb\na\n]", []string{"- a", "- b", "+ b", "+ a"}},
+		"spacing":           {"a\n b", "a\nb", []string{"-  b", "+ b"}},
+		"trailing blank":    {"a\nb", "a \nb", []string{`- "a"`, `+ "a "`}},
+		"tab for spaces":    {"a\tb", "a    b", []string{`- "a\tb"`, `+ "a    b"`}},
+		"no-break space":    {"1 kg", "1\u00a0kg", []string{`- "1 kg"`, `+ "1\u00a0kg"`}},
+		"accent":            {"\u00e9", "e\u0301", []string{`- "\u00e9"`, `+ "e\u0301"`}},
+		"other script":      {"да", "нет", []string{"- да", "+ нет"}},
+		"many lines":        {strings.Repeat("a\n", 50), "", append(slices.Repeat([]string{"- a"}, 8), "  ... 42 more lines")},
+		"end of long line":  {long + "1", long + "2", []string{"- ..." + long[:40] + "1", "+ ..." + long[:40] + "2"}},
+		"long line":         {long, "", []string{"- " + long[:160] + "..."}},
 	} {
 		if diff := cmp.Diff(tt.want, excerpt(tt.before, tt.after)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)

@@ -41,6 +41,9 @@ type (
 		Message             sarifText         `json:"message"`
 		Locations           [1]sarifLocation  `json:"locations"`
 		PartialFingerprints map[string]string `json:"partialFingerprints"`
+		Properties          struct {
+			Tier finding.Tier `json:"tier,omitempty"`
+		} `json:"properties,omitzero"`
 	}
 	sarifLocation struct {
 		PhysicalLocation struct {
@@ -71,14 +74,16 @@ func (r Report) sarif() sarifLog {
 	}
 	// In a SARIF message, brackets make a link and braces a placeholder.
 	literal := strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-	fingerprints := r.distinctFingerprints()
-	for i, f := range r.Findings[:min(len(r.Findings), maxSARIFResults)] {
+	entries := r.entries()
+	fingerprints := distinctFingerprints(entries)
+	for i, f := range entries[:min(len(entries), maxSARIFResults)] {
 		result := sarifResult{
 			RuleID: f.Rule, RuleIndex: slices.Index(finding.Rules, f.Rule),
 			Level:               [...]string{"error", "warning", "note"}[r.urgency(f)],
-			Message:             sarifText{literal.Replace(details(f))},
+			Message:             sarifText{literal.Replace(f.details())},
 			PartialFingerprints: map[string]string{"guard/v1": fingerprints[i]},
 		}
+		result.Properties.Tier = f.Tier
 		place := &result.Locations[0].PhysicalLocation
 		place.ArtifactLocation.URI, place.Region.StartLine = (&url.URL{Path: f.Path}).String(), max(f.Line, 1)
 		run.Results = append(run.Results, result)

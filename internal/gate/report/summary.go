@@ -2,29 +2,45 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
 )
 
-// summary returns the closing sentences: the verdict, what was compared, and what to do.
-func (r Report) summary() []string {
-	lines := []string{r.headline(), r.compared()}
-	if counts := r.counts(); counts != "" {
-		lines = append(lines, counts)
+// A sentence is a closing line, which may end by quoting the author.
+type sentence struct{ text, quote string }
+
+// summary returns the closing lines: the verdict, what was compared, what bears on all the findings, and what to do.
+func (r Report) summary() (lines []sentence) {
+	say := func(texts ...string) {
+		for _, text := range texts {
+			lines = append(lines, sentence{text: text})
+		}
 	}
-	if r.Target.Itself && len(finding.Stops(r.Findings)) == 0 { // A pass would seem to cover them.
-		lines = append(lines, "The commits of "+r.Target.Name+" were not checked, because it has no remote or other branch to compare with. Name an earlier commit with --base REV.")
+	entries := r.entries()
+	stops := len(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Severity != finding.Stop }))
+	say(r.headline(stops, len(entries)-stops), r.compared())
+	if r.TestsOnly {
+		say("No production code changed.")
 	}
-	lines = append(append(lines, r.OldTests.summary()...), r.Remarks...)
+	if r.Reverts != nil {
+		lines = append(lines, sentence{"This change exactly undoes ", describeCommit(*r.Reverts)})
+	}
+	for _, claim := range r.claims(entries) {
+		lines = append(lines, sentence{"The author says: ", claim})
+	}
+	if r.Target.Itself && stops == 0 { // A pass would seem to cover them.
+		say("The commits of " + r.Target.Name + " were not checked, because it has no remote or other branch to compare with. Name an earlier commit with --base REV.")
+	}
+	say(slices.Concat(r.OldTests.summary(), r.Remarks)...)
 	if r.Advice != "" {
-		lines = append(lines, r.Advice)
+		say(r.Advice)
 	}
 	return lines
 }
 
-func (r Report) headline() string {
-	stops := len(finding.Stops(r.Findings))
+func (r Report) headline(stops, notes int) string {
 	changes := Plural(stops, "change") + " to what the tests check"
 	agree := func(one, many string) string {
 		if stops == 1 {
@@ -35,8 +51,8 @@ func (r Report) headline() string {
 	switch {
 	case stops == 0 && r.IsEmpty():
 		return "Nothing to compare: this is what " + r.Target.Name + " already holds."
-	case stops == 0 && len(r.Findings) > 0:
-		return "Nothing needs a person's review; " + Plural(len(r.Findings), "note") + " above."
+	case stops == 0 && notes > 0:
+		return "Nothing needs a person's review; " + Plural(notes, "note") + " above."
 	case stops == 0:
 		return "Nothing needs a person's review."
 	case r.ReportOnly:
@@ -53,22 +69,6 @@ func (r Report) headline() string {
 
 // IsEmpty reports whether the target that guard chose leaves no change to check.
 func (r Report) IsEmpty() bool { return r.Target.Why != "" && r.Base == r.Head && r.Files == 0 }
-
-func (r Report) counts() string {
-	show := func(noun string, count finding.Count) []string {
-		if count == (finding.Count{}) {
-			return nil
-		}
-		return []string{fmt.Sprintf("%s %s -> %s", noun, Number(count.Base), Number(count.Head))}
-	}
-	within := func(scope string, counts []string) string {
-		if len(counts) == 0 {
-			return ""
-		}
-		return "In the changed " + scope + ": " + strings.Join(counts, ", ") + ". "
-	}
-	return strings.TrimSpace(within("files", show("tests", r.Tests)) + within("tests", append(show("cases", r.Cases), show("checks", r.Checks)...)))
-}
 
 func (r Report) compared() string {
 	head, base := fmt.Sprintf("%.12s", r.Head), fmt.Sprintf("%.12s", r.Base)

@@ -38,14 +38,18 @@ func paletteFor(w io.Writer) palette { return palette(IsTerminal(w) && os.Getenv
 
 func (r Report) text(p palette) string {
 	var b strings.Builder
-	for _, f := range r.Findings {
-		writeFinding(&b, p, f, r.isNew(f))
-	}
-	if len(r.Findings) > 0 {
+	for _, s := range r.sections() {
+		if s.heading != "" {
+			b.WriteString(p.paint(bold, s.heading) + "\n\n")
+		}
+		for _, e := range s.entries {
+			b.WriteString(e.text(p))
+		}
 		b.WriteString("\n")
 	}
-	for i, line := range r.summary() {
-		if line = Plain(line); i == 0 {
+	for i, s := range r.summary() {
+		line := Plain(s.text + s.quote)
+		if i == 0 {
 			line = p.paint(bold, line)
 		}
 		b.WriteString(line + "\n")
@@ -54,19 +58,16 @@ func (r Report) text(p palette) string {
 }
 
 // Describe returns a finding as the text report shows it, without colour.
-func Describe(f finding.Finding) string {
-	var b strings.Builder
-	writeFinding(&b, false, f, false)
-	return b.String()
-}
+func Describe(f finding.Finding) string { return entry{Finding: f}.text(false) }
 
-func writeFinding(b *strings.Builder, p palette, f finding.Finding, isNew bool) {
+func (e entry) text(p palette) string {
 	colour := red
-	if f.Severity != finding.Stop {
+	if e.Severity != finding.Stop {
 		colour = yellow
 	}
-	fmt.Fprintf(b, "%s: %s: %s\n", p.paint(bold, Plain(position(f))), p.paint(colour, title(f, isNew)), Plain(f.Message))
-	for _, line := range evidence(f) {
-		b.WriteString("    " + p.paint(map[byte]string{'-': red, '+': green}[line[0]], Plain(line)) + "\n")
+	text := fmt.Sprintf("%s: %s: %s\n", p.paint(bold, Plain(position(e.Finding))), p.paint(colour, e.title()), Plain(e.Message))
+	for _, line := range e.evidence() {
+		text += "    " + p.paint(map[byte]string{'-': red, '+': green}[line[0]], Plain(line)) + "\n"
 	}
+	return text
 }

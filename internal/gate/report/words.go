@@ -41,3 +41,11 @@ func Number(n int) string {
 	}
 	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
 }
+
+// shorten cuts a text to so many characters.
+func shorten(text string, width int) string {
+	if runes := []rune(text); len(runes) > width {
+		return string(runes[:width]) + "..."
+	}
+	return text
+}
