@@ -16,6 +16,7 @@ type Package struct {
 	Module     string `json:"-"` // the module's folder
 	Dir        string // slash-separated from Root
 	ImportPath string
+	Export     string // the file with its types, given the pattern -export
 
 	GoFiles, CgoFiles, SFiles, TestGoFiles, XTestGoFiles []string // names in Dir
 	Imports, TestImports, XTestImports                   []string
@@ -30,7 +31,7 @@ func (p Package) HasTests() bool { return len(p.TestGoFiles)+len(p.XTestGoFiles)
 // List returns the packages of one module that match the patterns. One that
 // does not load is listed with its Error.
 func (r Runner) List(ctx context.Context, module string, patterns ...string) ([]Package, error) {
-	const fields = "Dir,ImportPath,GoFiles,CgoFiles,SFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,DepOnly,Error"
+	const fields = "Dir,ImportPath,Export,GoFiles,CgoFiles,SFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,DepOnly,Error"
 	r.Env = append(slices.Clip(r.Env), "GOGC="+cmp.Or(os.Getenv("GOGC"), "400")) // it frees little, and this saves a fifth of its time
 	out, err := r.Go(ctx, module, slices.Concat([]string{"list", "-e", "-json=" + fields}, r.BuildFlags(), patterns)...)
 	if err != nil {

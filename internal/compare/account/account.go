@@ -14,7 +14,17 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/correspond"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/compare/treediff"
 	"github.com/testguard/testguard/internal/finding"
+)
+
+// The account is kept in the terms of package treediff.
+type (
+	edit = treediff.Edit
+	// A Piece is one side of an edit.
+	Piece = treediff.Piece
+	// A Pair is a declaration in the base and in the head.
+	Pair = treediff.Pair
 )
 
 // A Ledger holds what is known of a change when its edits are accounted for.
@@ -78,9 +88,9 @@ func (l *Ledger) Account(pairs []Pair) (entries []Entry) {
 		case pair.New == nil:
 			entries = append(entries, Entry{Old: pair.Old.Source, In: nameOf(pair.Old), outcome: s.lostDeclaration()})
 		default:
-			s.edits = append(diff(pair.Old.Source, pair.New.Source), importEdits(pair)...)
+			s.edits = append(treediff.Diff(pair.Old.Source, pair.New.Source, nil), importEdits(pair)...)
 			for _, e := range s.edits {
-				entries = append(entries, Entry{e.old.Source, e.new.Source, nameOf(pair.Old), s.explain(e)})
+				entries = append(entries, Entry{e.Old.Source, e.New.Source, nameOf(pair.Old), s.explain(e)})
 			}
 		}
 	}
@@ -94,11 +104,11 @@ func (s *sheet) explain(e edit) outcome {
 		}
 	}
 	switch {
-	case e.moved:
+	case e.Moved:
 		return setUpChanged("the set-up is in another order")
-	case e.old.Node == nil:
+	case e.Old.Node == nil:
 		return setUpChanged("the set-up gained something")
-	case e.new.Node == nil:
+	case e.New.Node == nil:
 		return setUpChanged("the set-up lost something")
 	}
 	return setUpChanged("an input, a fixture or the set-up is another")

@@ -115,7 +115,7 @@ func (m *Marks) within(s analyzer.Source, roles ...Role) *mark {
 
 // around returns the innermost mark that holds a piece, or the place where the other side has one.
 func (m *Marks) around(p Piece, roles ...Role) *mark {
-	path := p.path()
+	path := p.Path()
 	for _, n := range path {
 		if found := m.find(p.File, n.Pos(), n.Pos(), path[0].End(), roles); found != nil {
 			return found
@@ -127,13 +127,13 @@ func (m *Marks) around(p Piece, roles ...Role) *mark {
 // discardOf returns why the model left out a piece, and the whole of what it left out.
 func (m *Marks) discardOf(p Piece) (check.Discard, analyzer.Source) {
 	m.index()
-	path := p.path()
+	path := p.Path()
 	if statement, ok := p.Node.(*ast.ExprStmt); ok {
 		path = append(path, statement.X)
 	}
 	for _, n := range path {
 		if why := m.indexed[n]; why != 0 {
-			return why, p.source(n)
+			return why, p.At(n)
 		}
 	}
 	return 0, analyzer.Source{}

@@ -16,16 +16,16 @@ import (
 
 // renamed fits a new name, or a new way to the same object.
 func (s *sheet) renamed(e edit) outcome {
-	if e.old.Node == nil || e.new.Node == nil || e.moved {
+	if e.Old.Node == nil || e.New.Node == nil || e.Moved {
 		return outcome{}
 	}
 	if s.isLocalRename(e) {
 		return silent("a name of the test's own is changed throughout")
 	}
-	if old, current := e.old.Text(), e.new.Text(); old == "interface{}" && current == "any" {
+	if old, current := e.Old.Text(), e.New.Text(); old == "interface{}" && current == "any" {
 		return silent("any is interface{}")
 	}
-	old, current := refOfPiece(e.old), refOfPiece(e.new)
+	old, current := refOfPiece(e.Old), refOfPiece(e.New)
 	switch {
 	case old.Name == "" || current.Name == "":
 	case !old.Member && !current.Member && s.Objects.Same(old, current):
@@ -38,7 +38,7 @@ func (s *sheet) renamed(e edit) outcome {
 
 // refOfPiece returns the name that a piece is, or is the qualifier of.
 func refOfPiece(p Piece) correspond.Ref {
-	switch parent := p.parent().(type) {
+	switch parent := p.Parent().(type) {
 	case *ast.SelectorExpr:
 		if r := refAt(p.File, parent); parent.Sel == p.Node || !r.Member {
 			return r
@@ -59,24 +59,24 @@ func refOfPiece(p Piece) correspond.Ref {
 
 // isLocalRename reports whether a name that the declaration itself declares gave way, everywhere in it, to one that it did not use.
 func (s *sheet) isLocalRename(e edit) bool {
-	old, wasName := e.old.Node.(*ast.Ident)
-	current, isName := e.new.Node.(*ast.Ident)
+	old, wasName := e.Old.Node.(*ast.Ident)
+	current, isName := e.New.Node.(*ast.Ident)
 	if !wasName || !isName || s.uses(1, old.Name) || s.uses(0, current.Name) {
 		return false
 	}
 	return slices.ContainsFunc(s.edits, func(other edit) bool {
-		from, _ := other.old.Node.(*ast.Ident)
-		to, _ := other.new.Node.(*ast.Ident)
-		return from != nil && to != nil && from.Name == old.Name && to.Name == current.Name && s.isOwnName(other.old, from)
+		from, _ := other.Old.Node.(*ast.Ident)
+		to, _ := other.New.Node.(*ast.Ident)
+		return from != nil && to != nil && from.Name == old.Name && to.Name == current.Name && s.isOwnName(other.Old, from)
 	})
 }
 
 // isOwnName reports whether an identifier declares something that no other code calls by its name, as it does a fake's method.
 func (s *sheet) isOwnName(p Piece, id *ast.Ident) bool {
-	if fn, ok := p.parent().(*ast.FuncDecl); ok {
+	if fn, ok := p.Parent().(*ast.FuncDecl); ok {
 		return s.Old.Test != nil || fn.Recv == nil && id.Name != "init" && id.Name != "TestMain"
 	}
-	return slices.Contains(declaredBy(p.parent()), id)
+	return slices.Contains(declaredBy(p.Parent()), id)
 }
 
 // declaredBy returns the names that a node declares.
@@ -140,11 +140,11 @@ func importEdits(pair Pair) (edits []edit) {
 		}
 		if was := use(pair.Old, qualifier, ""); was.Node != nil {
 			if is := use(pair.New, qualifier, analyzer.TypeName(was.Node.(ast.Expr))); is.Node != nil {
-				edits = append(edits, edit{old: was, new: is})
+				edits = append(edits, edit{Old: was, New: is})
 			}
 		}
 	}
-	slices.SortFunc(edits, func(a, b edit) int { return int(a.old.Node.Pos() - b.old.Node.Pos()) })
+	slices.SortFunc(edits, func(a, b edit) int { return int(a.Old.Node.Pos() - b.Old.Node.Pos()) })
 	return edits
 }
 

@@ -9,26 +9,27 @@ import (
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
+	"github.com/testguard/testguard/internal/compare/treediff"
 	"github.com/testguard/testguard/internal/finding"
 )
 
 // discarded fits an edit to what no test depends on: a message, a name or a deadline that grows.
 func (s *sheet) discarded(e edit) outcome {
-	was, old := s.Base.discardOf(e.old)
-	is, current := s.Head.discardOf(e.new)
+	was, old := s.Base.discardOf(e.Old)
+	is, current := s.Head.discardOf(e.New)
 	isWording := func(p Piece, why check.Discard) bool {
 		return p.Node == nil || why == check.DiscardMessage || why == check.DiscardName
 	}
 	switch {
-	case isWording(e.old, was) && isWording(e.new, is) && !mayAct(e.new.Source) && !mayAct(e.old.Source):
+	case isWording(e.Old, was) && isWording(e.New, is) && !mayAct(e.New.Source) && !mayAct(e.Old.Source):
 		return silent("it only names a case or words a message")
-	case s.Base.around(e.old, Label) != nil && s.Head.around(e.new, Label) != nil && s.Base.around(e.old, FedLabel) == nil:
+	case s.Base.around(e.Old, Label) != nil && s.Head.around(e.New, Label) != nil && s.Base.around(e.Old, FedLabel) == nil:
 		return silent("it only names a case")
 	case was == check.DiscardDeadline && is == was:
 		if term.Binary(token.GEQ, check.Evaluate(current, s.Objects.Head), check.Evaluate(old, s.Objects.Base)).Is(true) {
 			return silent("a wait is longer")
 		}
-	case e.moved && s.Base.at(e.old.Source, Case) != nil:
+	case e.Moved && s.Base.at(e.Old.Source, Case) != nil:
 		return silent("a case has another place")
 	}
 	return outcome{}
@@ -55,19 +56,19 @@ func mayAct(s analyzer.Source) bool {
 
 // added fits a new case or check, and code that only those reach.
 func (s *sheet) added(e edit) outcome {
-	if e.old.Node != nil {
+	if e.Old.Node != nil {
 		return outcome{}
 	}
-	_, isStatement := e.new.Node.(ast.Stmt)
+	_, isStatement := e.New.Node.(ast.Stmt)
 	switch {
-	case s.Head.at(e.new.Source, Stopped) != nil:
-	case s.Head.at(e.new.Source, Case) != nil, isContainer(e.new):
+	case s.Head.at(e.New.Source, Stopped) != nil:
+	case s.Head.at(e.New.Source, Case) != nil, isContainer(e.New):
 		return silent("a new case")
-	case isStatement && s.Head.at(e.new.Source, Check, IdleCheck) != nil && isPlainCheck(e.new.Node):
+	case isStatement && s.Head.at(e.New.Source, Check, IdleCheck) != nil && isPlainCheck(e.New.Node):
 		return silent("a new check")
-	case isStatement && e.isLast && s.endsCase(e.new) && !runsLater(e.new.Node):
+	case isStatement && e.IsLast && s.endsCase(e.New) && !runsLater(e.New.Node):
 		return silent("it comes after all the old checks")
-	case s.onlyDeclares(e.new):
+	case s.onlyDeclares(e.New):
 		return silent("it only declares something for new code")
 	}
 	return outcome{}
@@ -90,11 +91,11 @@ func isPlainCheck(n ast.Node) bool {
 
 // endsCase reports whether a statement stands directly in the body of a test, a subtest or a spec.
 func (s *sheet) endsCase(p Piece) bool {
-	if _, isLiteral := p.ancestor(2).(*ast.FuncLit); isLiteral {
-		call, isCall := p.ancestor(3).(*ast.CallExpr)
-		return isCall && (s.Head.at(p.source(call), Case) != nil || analyzer.TypeName(call.Fun) == "Run")
+	if _, isLiteral := p.Ancestor(2).(*ast.FuncLit); isLiteral {
+		call, isCall := p.Ancestor(3).(*ast.CallExpr)
+		return isCall && (s.Head.at(p.At(call), Case) != nil || analyzer.TypeName(call.Fun) == "Run")
 	}
-	return p.ancestor(2) == s.New.Node && s.New.Test != nil
+	return p.Ancestor(2) == s.New.Node && s.New.Test != nil
 }
 
 // runsLater reports whether a statement can act on what stands before it, as one that defers or waits its turn does.
@@ -116,7 +117,7 @@ func (s *sheet) onlyDeclares(p Piece) bool {
 	case *ast.Field:
 		return len(n.Names) > 0
 	case *ast.Ident:
-		_, isFieldName := p.parent().(*ast.Field)
+		_, isFieldName := p.Parent().(*ast.Field)
 		return isFieldName && s.Old != nil && !s.uses(0, n.Name)
 	case *ast.AssignStmt, *ast.DeclStmt, *ast.ValueSpec:
 		names = declaredBy(n)
@@ -133,8 +134,8 @@ func (s *sheet) onlyDeclares(p Piece) bool {
 // judged fits an edit that has a finding already.
 func (s *sheet) judged(e edit) outcome {
 	for _, m := range []*mark{
-		s.Base.around(e.old, Stopped), s.Head.around(e.new, Stopped), s.Base.within(e.old.Source, Stopped), s.Head.within(e.new.Source, Stopped),
-		s.Base.around(e.old, Noted), s.Head.around(e.new, Noted),
+		s.Base.around(e.Old, Stopped), s.Head.around(e.New, Stopped), s.Base.within(e.Old.Source, Stopped), s.Head.within(e.New.Source, Stopped),
+		s.Base.around(e.Old, Noted), s.Head.around(e.New, Noted),
 	} {
 		if m != nil && m.role == Stopped {
 			return outcome{Severity: finding.Stop, Reason: m.detail}
@@ -147,20 +148,20 @@ func (s *sheet) judged(e edit) outcome {
 
 // forced fits an argument or a result that comes or goes with a signature.
 func (s *sheet) forced(e edit) outcome {
-	if e.old.Node != nil && e.new.Node != nil {
+	if e.Old.Node != nil && e.New.Node != nil {
 		return outcome{}
 	}
-	switch around := e.old.parent().(type) {
+	switch around := e.Old.Parent().(type) {
 	case *ast.CallExpr:
-		if s.Objects.Resigned(refAt(e.old.File, around.Fun)) {
+		if s.Objects.Resigned(refAt(e.Old.File, around.Fun)) {
 			return silent("new-signature: the function's parameters changed, and the other arguments are kept")
 		}
 	case *ast.AssignStmt:
-		if call, ok := around.Rhs[0].(*ast.CallExpr); ok && len(around.Rhs) == 1 && s.Objects.Retyped(refAt(e.old.File, call.Fun)) {
+		if call, ok := around.Rhs[0].(*ast.CallExpr); ok && len(around.Rhs) == 1 && s.Objects.Retyped(refAt(e.Old.File, call.Fun)) {
 			return silent("new-result: the function gained or lost a result")
 		}
 	case *ast.FieldList:
-		if field, ok := e.old.Node.(*ast.Field); ok && len(field.Names) > 0 {
+		if field, ok := e.Old.Node.(*ast.Field); ok && len(field.Names) > 0 {
 			return silent("a field or parameter left, and each use of it is an edit of its own")
 		}
 	}
@@ -169,22 +170,22 @@ func (s *sheet) forced(e edit) outcome {
 
 // implied fits an edit that a proof covers, or that spells a value or a check in another way.
 func (s *sheet) implied(e edit) outcome {
-	if e.old.Node == nil || e.moved {
+	if e.Old.Node == nil || e.Moved {
 		return outcome{}
 	}
-	if pair, isKeyed := e.new.Node.(*ast.KeyValueExpr); isKeyed && s.Base.around(e.old, Case) != nil && len(diff(e.old.Source, e.new.source(pair.Value))) == 0 {
+	if pair, isKeyed := e.New.Node.(*ast.KeyValueExpr); isKeyed && s.Base.around(e.Old, Case) != nil && len(treediff.Diff(e.Old.Source, e.New.At(pair.Value), nil)) == 0 {
 		return silent("a row's value gained the name of its field")
 	}
 	if s.isEqualConstant(e) {
 		return silent("equal-constant: the constant is declared with that very value")
 	}
-	if s.Base.around(e.old, OtherSetUp) != nil || s.Base.within(e.old.Source, OtherSetUp) != nil {
+	if s.Base.around(e.Old, OtherSetUp) != nil || s.Base.within(e.Old.Source, OtherSetUp) != nil {
 		return outcome{}
 	}
-	if m := s.Base.around(e.old, Proved); m != nil {
+	if m := s.Base.around(e.Old, Proved); m != nil {
 		return silent(m.detail)
 	}
-	isCheck := s.Base.at(e.old.Source, Check, NoErrorCheck) != nil || s.Base.around(e.old, Check, NoErrorCheck) != nil
+	isCheck := s.Base.at(e.Old.Source, Check, NoErrorCheck) != nil || s.Base.around(e.Old, Check, NoErrorCheck) != nil
 	if isCheck && s.keepsAtoms(e) {
 		return silent("the same check is written in another way")
 	}
@@ -192,23 +193,23 @@ func (s *sheet) implied(e edit) outcome {
 }
 
 func (s *sheet) isEqualConstant(e edit) bool {
-	_, wasLiteral := e.old.Node.(*ast.BasicLit)
-	_, isLiteral := e.new.Node.(*ast.BasicLit)
-	if e.new.Node == nil || !wasLiteral && !isLiteral {
+	_, wasLiteral := e.Old.Node.(*ast.BasicLit)
+	_, isLiteral := e.New.Node.(*ast.BasicLit)
+	if e.New.Node == nil || !wasLiteral && !isLiteral {
 		return false
 	}
-	old, current := check.Evaluate(e.old.Source, s.Objects.Base), check.Evaluate(e.new.Source, s.Objects.Head)
+	old, current := check.Evaluate(e.Old.Source, s.Objects.Base), check.Evaluate(e.New.Source, s.Objects.Head)
 	return max(old.Rank, current.Rank) <= term.Named && s.Prover.Same(old, current)
 }
 
 // keepsAtoms reports whether each name and literal of a rewritten check, other than
 // the library's own, is in its new form or, if it moved, in the code that the change adds.
 func (s *sheet) keepsAtoms(e edit) bool {
-	had := atomsOf(e.old, s.Base)
-	has := atomsOf(e.new, s.Head)
-	if _, isStatement := e.old.Node.(ast.Stmt); isStatement && e.new.Node == nil {
+	had := atomsOf(e.Old, s.Base)
+	has := atomsOf(e.New, s.Head)
+	if _, isStatement := e.Old.Node.(ast.Stmt); isStatement && e.New.Node == nil {
 		has = s.addedAtoms()
-	} else if why, _ := s.Base.discardOf(e.old); len(had) == 0 && why != check.DiscardSpelling {
+	} else if why, _ := s.Base.discardOf(e.Old); len(had) == 0 && why != check.DiscardSpelling {
 		return false
 	}
 	for atom := range had {

@@ -14,19 +14,19 @@ import (
 // unseenLoss fits an edit that is a loss on the face of it, although the model found none:
 // an assertion that is gone, or an expected value that is another.
 func (s *sheet) unseenLoss(e edit) outcome {
-	if e.old.Node == nil || e.moved {
+	if e.Old.Node == nil || e.Moved {
 		return outcome{}
 	}
 	if check.IsComparisonOfCopy(s.Old) {
 		return outcome{finding.Stop, finding.AssertionWeakened, "every assertion of this library rests on it, and it is not what it was"}
 	}
-	if isLiteral(e.old.Node) && isLiteral(e.new.Node) {
-		if s.isExpected(e.old) && s.staysExpected(e) && s.Base.around(e.old, Proved) == nil && !s.isAlsoAnInput(e) {
-			return outcome{finding.Stop, finding.ExpectationChanged, "it has another value for " + cmp.Or(s.expectedName(e.old), "what it expects")}
+	if isLiteral(e.Old.Node) && isLiteral(e.New.Node) {
+		if s.isExpected(e.Old) && s.staysExpected(e) && s.Base.around(e.Old, Proved) == nil && !s.isAlsoAnInput(e) {
+			return outcome{finding.Stop, finding.ExpectationChanged, "it has another value for " + cmp.Or(s.expectedName(e.Old), "what it expects")}
 		}
 		return outcome{}
 	}
-	if statement, ok := e.old.Node.(*ast.ExprStmt); ok && e.new.Node == nil && s.isUnseenAssertion(e.old.source(statement.X)) && !s.standsInHead(e.old.Source) {
+	if statement, ok := e.Old.Node.(*ast.ExprStmt); ok && e.New.Node == nil && s.isUnseenAssertion(e.Old.At(statement.X)) && !s.standsInHead(e.Old.Source) {
 		return outcome{finding.Stop, finding.AssertionRemoved, "an assertion is gone"}
 	}
 	return outcome{}
@@ -40,26 +40,26 @@ func isLiteral(n ast.Node) bool {
 
 // isExpected reports whether a literal is the value of something named like want, or an operand of an assertion that the model did not read.
 func (s *sheet) isExpected(p Piece) bool {
-	switch parent := p.parent().(type) {
+	switch parent := p.Parent().(type) {
 	case *ast.KeyValueExpr:
 		if key, ok := parent.Key.(*ast.Ident); ok && check.SoundsExpected(key.Name) {
 			return true
 		}
 	case *ast.CallExpr:
-		if slices.Index(parent.Args, p.Node.(ast.Expr)) <= 2 && s.isUnseenAssertion(p.source(parent)) {
+		if slices.Index(parent.Args, p.Node.(ast.Expr)) <= 2 && s.isUnseenAssertion(p.At(parent)) {
 			return true
 		}
 	}
 	isInFunction := func(n ast.Node) bool { _, ok := n.(*ast.FuncLit); return ok }
 	column := s.Base.around(p, Expected)
-	return column != nil && !slices.ContainsFunc(p.around, func(n ast.Node) bool { return n.Pos() >= column.from && isInFunction(n) })
+	return column != nil && !slices.ContainsFunc(p.Around, func(n ast.Node) bool { return n.Pos() >= column.from && isInFunction(n) })
 }
 
 func (s *sheet) expectedName(p Piece) string {
 	if column := s.Base.around(p, Expected); column != nil {
 		return column.detail
 	}
-	if pair, isKeyed := p.parent().(*ast.KeyValueExpr); isKeyed {
+	if pair, isKeyed := p.Parent().(*ast.KeyValueExpr); isKeyed {
 		return analyzer.TypeName(pair.Key)
 	}
 	return ""
@@ -67,19 +67,19 @@ func (s *sheet) expectedName(p Piece) string {
 
 // staysExpected is false where the column itself became another, as when wantErr turns from a flag into a text.
 func (s *sheet) staysExpected(e edit) bool {
-	_, wasFlag := e.old.Node.(*ast.Ident)
-	_, isFlag := e.new.Node.(*ast.Ident)
-	was, is := s.Base.around(e.old, Expected), s.Head.around(e.new, Expected)
+	_, wasFlag := e.Old.Node.(*ast.Ident)
+	_, isFlag := e.New.Node.(*ast.Ident)
+	was, is := s.Base.around(e.Old, Expected), s.Head.around(e.New, Expected)
 	return wasFlag == isFlag && (was == nil || is != nil && is.detail == was.detail)
 }
 
 // isAlsoAnInput reports whether the same replacement is made in something that is not expected.
 func (s *sheet) isAlsoAnInput(e edit) bool {
 	return slices.ContainsFunc(s.edits, func(other edit) bool {
-		if !isLiteral(other.old.Node) || other.new.Node == nil {
+		if !isLiteral(other.Old.Node) || other.New.Node == nil {
 			return false
 		}
-		return bytes.Equal(other.old.Bytes(), e.old.Bytes()) && bytes.Equal(other.new.Bytes(), e.new.Bytes()) && !s.isExpected(other.old)
+		return bytes.Equal(other.Old.Bytes(), e.Old.Bytes()) && bytes.Equal(other.New.Bytes(), e.New.Bytes()) && !s.isExpected(other.Old)
 	})
 }
 

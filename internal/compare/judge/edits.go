@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/account"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/compare/treediff"
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -114,7 +115,7 @@ func (c *comparison) markLosses() {
 }
 
 // pairDecls pairs the declarations that differ: tests as their cases were paired, and the rest by their names and their text.
-func (c *comparison) pairDecls() []account.Pair {
+func (c *comparison) pairDecls() []treediff.Pair {
 	inBase := map[*analyzer.Decl]bool{}
 	for _, d := range c.base.decls {
 		inBase[d] = true
@@ -128,5 +129,5 @@ func (c *comparison) pairDecls() []account.Pair {
 			twins[u.Decl] = u.twin.Decl
 		}
 	}
-	return account.Pairs(base, head, twins)
+	return treediff.Pairs(base, head, twins)
 }
