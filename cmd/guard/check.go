@@ -14,7 +14,7 @@ import (
 // checkFlags are shared by the commands that give a verdict on a change.
 type checkFlags struct {
 	base, head, labels string
-	staged             bool
+	staged, why        bool
 	format, output     string
 }
 
@@ -24,6 +24,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.head, "head", "", "check the commit `REV` (default: the job's commit, or the working tree)")
 	flags.BoolVar(&f.staged, "staged", false, "check the index")
 	flags.StringVar(&f.labels, "labels", "", "the change's labels, as a comma-separated `LIST` (default: the job's)")
+	flags.BoolVar(&f.why, "why", false, "after the report, list each edit to an old test, with its outcome and the reason")
 	formatFlag(cmd, &f.format, report.Formats)
 	flags.StringVar(&f.output, "output", "", "write the report in that format to `FILE`, and print the usual one")
 }
@@ -39,7 +40,7 @@ func formatFlag(cmd *cobra.Command, format *string, formats []report.Format) {
 
 // options validates the flags.
 func (f *checkFlags) options(cmd *cobra.Command) (gate.Options, error) {
-	options := gate.Options{Base: f.base, Head: f.head, Staged: f.staged, Getenv: os.Getenv}
+	options := gate.Options{Base: f.base, Head: f.head, Staged: f.staged, Why: f.why, Getenv: os.Getenv}
 	if cmd.Flags().Changed("labels") {
 		options.Labels = forge.SplitLabels(f.labels)
 	}

@@ -50,3 +50,8 @@ func (f Finding) Graded() Finding {
 	}
 	return f
 }
+
+// FollowsCode reports whether a change to production code can be what calls for a rule's findings.
+func (r Rule) FollowsCode() bool {
+	return !slices.Contains([]Rule{RunnerWeakened, GuardChanged, TestAwareCode, Unreadable}, r)
+}

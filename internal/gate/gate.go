@@ -10,6 +10,7 @@ import (
 
 	"github.com/testguard/testguard/internal/compare"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/gate/background"
 	"github.com/testguard/testguard/internal/gate/forge"
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/git"
@@ -29,6 +30,8 @@ type Options struct {
 	Labels []string
 	// Getenv reads the CI job's variables. If it is nil, any job is ignored.
 	Getenv func(string) string
+	// Why asks for each edit to an old test, with its outcome.
+	Why bool
 	// Extend, if set, may add to the findings of a check that has been compared.
 	// It is called again for each other version of the change that an approval
 	// turns on, such as the one that the reviewer saw.
@@ -65,7 +68,11 @@ func Run(ctx context.Context, o Options) (report.Report, error) {
 		return report.Report{}, err
 	}
 	defer c.Close()
-	return c.Decide(ctx)
+	r, err := c.Decide(ctx)
+	if err == nil {
+		background.Change{Change: c.Change, Repo: c.Repo, From: c.Base, Upto: c.Head}.Add(ctx, &r)
+	}
+	return r, err
 }
 
 // Open finds and compares the change. The caller must call Close.
@@ -168,6 +175,9 @@ func (c *Check) Decide(ctx context.Context) (report.Report, error) {
 		Verdict: report.Pass, ReportOnly: c.reportOnly,
 		Digest: strings.Join(c.digests(), ""), Findings: c.Result.Findings,
 		Files: c.Result.Files, Tests: c.Result.Tests, Cases: c.Result.Cases, Checks: c.Result.Checks,
+	}
+	if c.options.Why {
+		r.Edits = append([]finding.Edit{}, c.Result.Edits...)
 	}
 	var err error
 	if !c.reportOnly && len(finding.Stops(r.Findings)) > 0 {

@@ -41,8 +41,7 @@ type object struct {
 func (o *objects) start() error {
 	// By default git keeps 96 MB of deltas, and maps whole packs; reading is no slower with less.
 	cmd := o.repo.Command("-c", "core.deltaBaseCacheLimit=24m", "-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m", "cat-file", "--batch")
-	// A lazy fetch takes one round trip for each object, and has no time limit. Older gits know only the second variable.
-	cmd.Env = append(cmd.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C")
+	cmd.Env = slices.Concat(cmd.Environ(), offline, []string{"LC_ALL=C"})
 	o.stderr.Reset()
 	cmd.Stderr = &o.stderr
 	var err error

@@ -38,6 +38,9 @@ func (r Report) entries() (entries []entry) {
 	}
 	for i, f := range r.Findings {
 		switch group := groups[kinds[i]]; {
+		case len(group) > 0 && isSetUpNote(f):
+			entries = append(entries, r.setUpEntry(group))
+			delete(groups, kinds[i])
 		case len(group) >= foldFrom || len(group) > 1 && f.Cause != "":
 			entries = append(entries, fold(group, kinds[i].isNew))
 			delete(groups, kinds[i])
@@ -59,6 +62,8 @@ func (r Report) entries() (entries []entry) {
 func likeness(f finding.Finding) string {
 	isAbridged := strings.Contains(f.Before+f.After, "…")
 	switch {
+	case isSetUpNote(f):
+		return "set-up"
 	case f.Unnoticed != nil:
 		return ""
 	case f.Cause != "":

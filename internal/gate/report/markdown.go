@@ -35,7 +35,11 @@ func (r Report) markdown(limit int) string {
 			left--
 		}
 	}
-	return b.String()
+	why := codeBlock(r.why())
+	if b.Len()+len(why) > limit {
+		why = "The edits did not fit; the text and JSON reports list them.\n"
+	}
+	return b.String() + why
 }
 
 // markdown makes code of users' text, since even escaped prose would turn into mentions, issue links and emoji.

@@ -34,6 +34,9 @@ type Report struct {
 	Reverts   *finding.Commit `json:"reverts,omitempty"`    // the commit that the change exactly undoes
 	Reasons   []Reason        `json:"reasons,omitempty"`
 
+	// Edits is nil unless they were asked for.
+	Edits []finding.Edit `json:"edits,omitzero"`
+
 	OldTests *OldTests `json:"old_tests,omitempty"` // guard verify only
 
 	Approval *Approval `json:"approval,omitempty"`

@@ -54,6 +54,12 @@ func (r Report) text(p palette) string {
 		}
 		b.WriteString(line + "\n")
 	}
+	for i, line := range r.why() {
+		if line = Plain(line); i == 0 {
+			line = "\n" + p.paint(bold, line)
+		}
+		b.WriteString(line + "\n")
+	}
 	return b.String()
 }
 

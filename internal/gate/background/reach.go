@@ -1,0 +1,179 @@
+package background
+
+import (
+	"cmp"
+	"context"
+	"go/ast"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/production"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+const (
+	maxHunks   = 3   // for one finding
+	maxVisited = 150 // declarations, from one test
+	maxLines   = 40  // of each side of a hunk
+)
+
+// A walker follows the names in an old test to the production code that the change edits.
+type walker struct {
+	base    *load.Side
+	hunks   []production.Hunk
+	uses    map[ast.Node][]*analyzer.Decl
+	reached map[*analyzer.Test]map[int]int // the distance of each hunk, by its index
+}
+
+// addProduction gives each stop the edits that its test reaches. Without a test, as for a golden, it takes those that share the stop's words.
+func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
+	hunks, _ := production.Hunks(c.Change)
+	if len(hunks) == 0 {
+		return
+	}
+	base, _ := load.Sides(c.Change)
+	w := walker{base, hunks, map[ast.Node][]*analyzer.Decl{}, map[*analyzer.Test]map[int]int{}}
+	for _, f := range stops {
+		if ctx.Err() != nil || f.Rule == finding.TestRetired || !f.Rule.FollowsCode() {
+			continue
+		}
+		var distances map[int]int
+		if test := w.testOf(f); test != nil {
+			distances = w.walk(ctx, test)
+		}
+		f.Production = w.likeliest(f, distances)
+	}
+}
+
+// likeliest prefers an edit that shares words with the finding's, and then one that is near the test.
+func (w *walker) likeliest(f *finding.Finding, distances map[int]int) (hunks []finding.Hunk) {
+	type candidate struct{ index, shared, distance int }
+	var all []candidate
+	words := production.WordsOf(f.Before, f.After)
+	for i, h := range w.hunks {
+		distance, isReached := distances[i]
+		shared := sharedWords(words.Removed, h.Words.Removed) + sharedWords(words.Added, h.Words.Added)
+		// A large edit shares words with anything.
+		isAlike := f.Tier != finding.Lost && shared > 0 && 2*shared >= len(words.Removed)+len(words.Added) && len(h.Words.Removed)+len(h.Words.Added) < 40*shared
+		if !isReached {
+			distance = maxVisited
+		}
+		if isReached || isAlike {
+			all = append(all, candidate{i, shared, distance})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(b.shared-a.shared, a.distance-b.distance) })
+	for _, c := range all[:min(len(all), maxHunks)] {
+		if c.shared > 0 || all[0].shared == 0 && c.distance == all[0].distance {
+			h := w.hunks[c.index].Hunk
+			h.Before, h.After = firstLines(h.Before), firstLines(h.After)
+			hunks = append(hunks, h)
+		}
+	}
+	return hunks
+}
+
+func firstLines(text string) string {
+	lines := textdiff.Split(text)
+	return strings.Join(lines[:min(len(lines), maxLines)], "\n")
+}
+
+// sharedWords counts the distinct words of some that are among others, and say something.
+func sharedWords(some, others []string) (n int) {
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(some))) {
+		isCommon := len(word) < 2 || slices.Contains([]string{"if", "err", "nil", "func", "return", "string", "ctx", "for", "range", "true", "false", "error", "int"}, word)
+		if !isCommon && slices.Contains(others, word) {
+			n++
+		}
+	}
+	return n
+}
+
+// testOf returns the base's test that a finding is about, or nil.
+func (w *walker) testOf(f *finding.Finding) *analyzer.Test {
+	if f.Test == "" {
+		return nil
+	}
+	name := cmp.Or(f.Old.Path, f.Path)
+	function, _, _ := strings.Cut(f.Test, "/")
+	for _, file := range slices.Concat(w.base.Read(w.base.Entry(name)), w.base.TestFiles(path.Dir(name))) {
+		if file.Path != name && !load.Mentions(file.Data, function) {
+			continue
+		}
+		if summary, err := file.Summary(); err == nil {
+			for _, test := range summary.Tests {
+				if strings.HasPrefix(f.Test+"/", test.Name+"/") {
+					return test
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// walk goes breadth first, and stops a step after it has found something: what lies deeper explains less.
+func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]int {
+	if distances, known := w.reached[test]; known {
+		return distances
+	}
+	distances, seen := map[int]int{}, map[*analyzer.Decl]bool{}
+	level := []analyzer.Source{test.Source}
+	for distance, isLast := 0, false; len(level) > 0 && !isLast; distance++ {
+		isLast = len(distances) > 0
+		var next []analyzer.Source
+		for _, source := range level {
+			if len(seen) > maxVisited || ctx.Err() != nil {
+				break
+			}
+			for _, d := range w.usedBy(source) {
+				if seen[d] {
+					continue
+				}
+				seen[d], next = true, append(next, d.Source)
+				first := d.Line()
+				last := first + strings.Count(d.Text(), "\n")
+				for i, h := range w.hunks {
+					if _, known := distances[i]; !known && h.Path == d.File.Path && h.First <= last && h.Last >= first {
+						distances[i] = distance
+					}
+				}
+			}
+		}
+		level = next
+	}
+	w.reached[test] = distances
+	return distances
+}
+
+// usedBy returns the repository's declarations that a piece of source names. A method of an interface stands for those of that name beside it.
+func (w *walker) usedBy(source analyzer.Source) []*analyzer.Decl {
+	if decls, known := w.uses[source.Node]; known {
+		return decls
+	}
+	var decls []*analyzer.Decl
+	ast.Inspect(source.Node, func(n ast.Node) bool {
+		if _, isName := n.(*ast.Ident); !isName {
+			return true
+		}
+		o := w.base.ObjectOf(analyzer.Source{File: source.File, Node: n})
+		if o == nil {
+			return true
+		}
+		switch node := o.Node.(type) {
+		case *ast.TypeSpec: // To name a type runs none of its code.
+		case *ast.Field:
+			if _, isMethod := node.Type.(*ast.FuncType); isMethod {
+				decls = append(decls, w.base.Methods(o.Dir, o.Name)...)
+			}
+		default:
+			decls = append(decls, o.Decl)
+		}
+		return true
+	})
+	w.uses[source.Node] = decls
+	return decls
+}
