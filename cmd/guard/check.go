@@ -13,9 +13,9 @@ import (
 
 // checkFlags are shared by the commands that give a verdict on a change.
 type checkFlags struct {
-	base, head, labels string
-	staged, why        bool
-	format, output     string
+	base, head, labels   string
+	staged, why, comment bool
+	format, output       string
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
@@ -25,6 +25,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.staged, "staged", false, "check the index")
 	flags.StringVar(&f.labels, "labels", "", "the change's labels, as a comma-separated `LIST` (default: the job's)")
 	flags.BoolVar(&f.why, "why", false, "after the report, list each edit to an old test, with its outcome and the reason")
+	flags.BoolVar(&f.comment, "comment", false, "keep the report in one comment on the pull or merge request")
 	formatFlag(cmd, &f.format, report.Formats)
 	flags.StringVar(&f.output, "output", "", "write the report in that format to `FILE`, and print the usual one")
 }
@@ -62,6 +63,11 @@ func (f *checkFlags) finish(cmd *cobra.Command, r report.Report) error {
 	}
 	if err := r.Publish(to); err != nil {
 		return err
+	}
+	if f.comment { // The verdict never depends on it.
+		if err := gate.Comment(cmd.Context(), os.Getenv, cmd.CommandPath(), r); err != nil {
+			cmd.PrintErrln("guard: the comment was not written: " + report.Plain(err.Error()))
+		}
 	}
 	if r.Verdict == report.Stop {
 		return exitStatus(gate.ExitStop)

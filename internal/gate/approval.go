@@ -96,8 +96,10 @@ func (c *Check) labels(ctx context.Context) (labels []forge.Mark, err error) {
 func (c *Check) objection(ctx context.Context, mark forge.Mark, r *report.Report) (string, error) {
 	isPlain := !mark.Comment && mark.Text == c.Settings.Approval.Label
 	if !isPlain {
-		if named, err := c.digestCovers(ctx, mark); err != nil || !named {
-			return "has lapsed: the findings have changed", err
+		if named, err := c.digestCovers(ctx, mark); err != nil {
+			return "", err
+		} else if !named {
+			return "has lapsed: the findings have changed" + c.sinceLapse(ctx, mark, r), nil
 		}
 	}
 	switch {
@@ -142,8 +144,9 @@ func (c *Check) sinceReview(ctx context.Context, label forge.Mark, r *report.Rep
 	if err != nil || then == nil {
 		return fmt.Sprintf("does not count: it was added at %.12s, which can no longer be compared, so approve again", version.Head), err
 	}
-	if r.Unapproved = c.stopsBeyond(then); len(r.Unapproved) == 0 {
+	fresh := c.stopsBeyond(then)
+	if markNew(r, fresh); len(fresh) == 0 {
 		return "", nil
 	}
-	return fmt.Sprintf("was added by %s at %.12s, and does not cover %s", label.By.Name, version.Head, report.Plural(len(r.Unapproved), "new finding")), nil
+	return fmt.Sprintf("was added by %s at %.12s, and does not cover %s", label.By.Name, version.Head, report.Plural(len(fresh), "new finding")), nil
 }

@@ -49,6 +49,9 @@ func httpClient(roots *x509.CertPool) *http.Client {
 		if wait, ok := retryAfter(answer); ok {
 			return wait <= longestWait, ctx.Err()
 		}
+		if answer != nil && answer.Request.Method == http.MethodPost { // It may have been done all the same.
+			return false, ctx.Err()
+		}
 		return retryablehttp.DefaultRetryPolicy(ctx, answer, err)
 	}
 	client.Backoff = func(least, most time.Duration, attempt int, answer *http.Response) time.Duration {

@@ -22,7 +22,15 @@ type Summary struct {
 	Commits int         `json:"commits"`
 	Stopped int         `json:"stopped"`
 	Rules   []RuleCount `json:"rules"` // the costliest first
+	Tiers   []TierCount `json:"tiers"` // every tier, the most dangerous first
 	Shallow bool        `json:"shallow,omitempty"`
+}
+
+// A TierCount is one tier's share.
+type TierCount struct {
+	Tier    finding.Tier `json:"tier"`
+	Stopped int          `json:"stopped"` // commits that have no stop of a higher tier
+	Stops   int          `json:"stops"`   // findings
 }
 
 // A RuleCount is one rule's share.
@@ -37,6 +45,11 @@ func (s *Summary) add(c Commit) {
 	s.Commits++
 	if c.Verdict == report.Stop {
 		s.Stopped++
+	}
+	for i, f := range finding.Stops(c.Findings) {
+		if s.Tiers[f.Tier.Rank()].Stops++; i == 0 {
+			s.Tiers[f.Tier.Rank()].Stopped++
+		}
 	}
 	stopped := map[finding.Rule]bool{}
 	for _, f := range c.Findings {
@@ -56,8 +69,8 @@ func (s *Summary) add(c Commit) {
 
 // A printer turns a replay into one format, a commit at a time.
 type printer struct {
-	commit  func(c Commit, before Summary) string
-	summary func(Summary) string
+	commit  func(c Commit, isFirst bool) string
+	summary func(s Summary, isFirst bool) string
 }
 
 var printers = map[report.Format]printer{
@@ -74,10 +87,15 @@ func (h History) Print(ctx context.Context, out, progress io.Writer, format repo
 	}
 	const eraseLine = "\r\x1b[K"
 	p, summary := printers[format], Summary{Rules: []RuleCount{}, Shallow: h.Shallow}
+	for _, tier := range finding.Tiers {
+		summary.Tiers = append(summary.Tiers, TierCount{Tier: tier})
+	}
+	listed := 0
 	midLine := format == report.JSON && report.IsTerminal(out)
 	var shown time.Time
 	err := h.Run(ctx, func(c Commit) (err error) {
-		if text := p.commit(c, summary); text != "" {
+		if text := h.listing(p, c, listed == 0); text != "" {
+			listed++
 			if report.IsTerminal(out) && !midLine {
 				_, _ = io.WriteString(progress, eraseLine)
 			}
@@ -97,15 +115,28 @@ func (h History) Print(ctx context.Context, out, progress io.Writer, format repo
 		return err
 	}
 	slices.SortFunc(summary.Rules, func(a, b RuleCount) int { return cmp.Or(b.Stopped-a.Stopped, cmp.Compare(a.Rule, b.Rule)) })
-	_, err = io.WriteString(out, p.summary(summary))
+	_, err = io.WriteString(out, p.summary(summary, listed == 0))
 	return err
 }
+
+// listing returns what is printed of a commit: with a tier, only its stops of that tier, but all of those.
+func (h History) listing(p printer, c Commit, isFirst bool) string {
+	if h.tier != "" {
+		c.Findings, c.isWhole = slices.DeleteFunc(slices.Clone(c.Findings), func(f finding.Finding) bool { return f.Tier != h.tier }), true
+		if len(c.Findings) == 0 {
+			return ""
+		}
+	}
+	return p.commit(c, isFirst)
+}
+
+func (s Summary) share(commits int) float64 { return 100 * float64(commits) / float64(s.Commits) }
 
 func (s Summary) sentence() string {
 	text := "There are no commits to replay.\n"
 	if s.Commits > 0 {
 		text = fmt.Sprintf("%s of %s (%.1f%%) would have stopped for review.\n",
-			report.Number(s.Stopped), report.Plural(s.Commits, "commit"), 100*float64(s.Stopped)/float64(s.Commits))
+			report.Number(s.Stopped), report.Plural(s.Commits, "commit"), s.share(s.Stopped))
 	}
 	if s.Shallow {
 		text += "This shallow clone has no older commits; git fetch --unshallow gets them.\n"
@@ -121,15 +152,15 @@ func stopLines(c Commit) []string {
 	stops := finding.Stops(c.Findings)
 	var lines []string
 	for i, f := range stops {
-		if i == shownStops && len(stops) > shownStops+1 {
+		if !c.isWhole && i == shownStops && len(stops) > shownStops+1 {
 			return append(lines, fmt.Sprintf("and %d more: guard --base %.12s --head %.12s", len(stops)-i, c.Parent, c.ID))
 		}
-		lines = append(lines, fmt.Sprintf("%s:%d: %s: %s", f.Path, max(f.Line, 1), f.Rule, f.Message))
+		lines = append(lines, fmt.Sprintf("%s:%d: %s: %s (%s)", f.Path, max(f.Line, 1), f.Rule, f.Message, f.Tier))
 	}
 	return lines
 }
 
-func textCommit(c Commit, _ Summary) string {
+func textCommit(c Commit, _ bool) string {
 	if c.Verdict != report.Stop {
 		return ""
 	}
@@ -140,7 +171,7 @@ func textCommit(c Commit, _ Summary) string {
 	return text + "\n"
 }
 
-func textSummary(s Summary) string {
+func textSummary(s Summary, _ bool) string {
 	if len(s.Rules) == 0 {
 		return s.sentence()
 	}
@@ -148,15 +179,19 @@ func textSummary(s Summary) string {
 	for _, count := range s.Rules {
 		text += fmt.Sprintf("%-20s %15d %6d %6d\n", count.Rule, count.Stopped, count.Stops, count.Notes)
 	}
+	text += fmt.Sprintf("\n%-20s %15s %6s %6s\n", "highest tier", "commits stopped", "share", "stops")
+	for _, count := range s.Tiers {
+		text += fmt.Sprintf("%-20s %15d %5.1f%% %6d\n", count.Tier, count.Stopped, s.share(count.Stopped), count.Stops)
+	}
 	return text + "\n" + s.sentence()
 }
 
-func markdownCommit(c Commit, before Summary) string {
+func markdownCommit(c Commit, isFirst bool) string {
 	if c.Verdict != report.Stop {
 		return ""
 	}
 	text := fmt.Sprintf("- %.12s %s %s\n", c.ID, c.Date.Format(time.DateOnly), report.Code(c.Subject))
-	if before.Stopped == 0 {
+	if isFirst {
 		text = "## Commits that would have stopped\n\n" + text
 	}
 	for _, line := range stopLines(c) {
@@ -165,11 +200,16 @@ func markdownCommit(c Commit, before Summary) string {
 	return text
 }
 
-func markdownSummary(s Summary) string {
+func markdownSummary(s Summary, _ bool) string {
 	text := "\n## Summary\n\n" + s.sentence()
-	if len(s.Rules) > 0 {
-		text += "\n| rule | commits stopped | stops | notes |\n| --- | ---: | ---: | ---: |\n"
+	if len(s.Rules) == 0 {
+		return text
 	}
+	text += "\n| highest tier | commits stopped | share | stops |\n| --- | ---: | ---: | ---: |\n"
+	for _, count := range s.Tiers {
+		text += fmt.Sprintf("| %s | %d | %.1f%% | %d |\n", count.Tier, count.Stopped, s.share(count.Stopped), count.Stops)
+	}
+	text += "\n| rule | commits stopped | stops | notes |\n| --- | ---: | ---: | ---: |\n"
 	for _, count := range s.Rules {
 		text += fmt.Sprintf("| `%s` | %d | %d | %d |\n", count.Rule, count.Stopped, count.Stops, count.Notes)
 	}
@@ -178,16 +218,16 @@ func markdownSummary(s Summary) string {
 
 const jsonOpening = "{\n  \"commits\": ["
 
-func jsonCommit(c Commit, before Summary) string {
-	if before.Commits == 0 {
+func jsonCommit(c Commit, isFirst bool) string {
+	if isFirst {
 		return jsonOpening + "\n    " + indented(c, "    ")
 	}
 	return ",\n    " + indented(c, "    ")
 }
 
-func jsonSummary(s Summary) string {
+func jsonSummary(s Summary, isFirst bool) string {
 	text := "\n  "
-	if s.Commits == 0 {
+	if isFirst {
 		text = jsonOpening
 	}
 	return text + "],\n  \"summary\": " + indented(s, "  ") + "\n}\n"

@@ -27,9 +27,10 @@ const DefaultCount = 300
 // Options say which commits to replay.
 type Options struct {
 	Dir   string
-	Range string // a revision or A..B; HEAD if empty
-	Count int    // at most this many, if above zero
-	Since string // a date as git reads it
+	Range string       // a revision or A..B; HEAD if empty
+	Count int          // at most this many, if above zero
+	Since string       // a date as git reads it
+	Tier  finding.Tier // if set, only its stops are listed
 }
 
 // A Commit is the verdict on one commit against its first parent.
@@ -40,6 +41,8 @@ type Commit struct {
 	Subject  string            `json:"subject"`
 	Verdict  report.Verdict    `json:"verdict"`
 	Findings []finding.Finding `json:"findings"`
+
+	isWhole bool // every stop is to be listed
 }
 
 // A History is the commits to replay, newest first.
@@ -49,6 +52,7 @@ type History struct {
 	Shallow bool
 
 	dir      string
+	tier     finding.Tier
 	settings settings.Settings
 }
 
@@ -60,7 +64,7 @@ func Select(ctx context.Context, o Options) (History, error) {
 		return History{}, err
 	}
 	defer r.Close()
-	h := History{dir: o.Dir}
+	h := History{dir: o.Dir, tier: o.Tier}
 	if h.IDs, err = list(r, o); err != nil {
 		return History{}, err
 	}
