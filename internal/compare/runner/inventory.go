@@ -26,6 +26,7 @@ type inventory struct {
 	swapped   map[string]bool     // see buildsDependOn
 	skipping  []skipper           // see skippers
 	makefiles map[string]string   // by folder; see mayHaveTarget
+	written   map[string]string   // see writtenBy
 	surveys   map[*ci.Step]survey // by the first step
 }
 
@@ -55,7 +56,7 @@ func inventories(c change.Change) (base, head *inventory) {
 	of := func(side *load.Side) *inventory {
 		return &inventory{
 			Side: side, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{},
-			surveys: map[*ci.Step]survey{}, makefiles: map[string]string{},
+			written: map[string]string{}, surveys: map[*ci.Step]survey{}, makefiles: map[string]string{},
 		}
 	}
 	before, after := load.Sides(c)

@@ -193,6 +193,9 @@ func (v *inventory) isGolden(name string) bool {
 
 // isReadByTests reports whether a test beside a file, or in the folder above, reads it by its name.
 func (v *inventory) isReadByTests(e change.Entry) (reads bool) {
+	if e.Kind != change.Regular || ci.MayRun(e.Path) {
+		return false
+	}
 	for _, dir := range slices.Compact([]string{path.Dir(e.Path), path.Dir(path.Dir(e.Path))}) {
 		v.read(slices.DeleteFunc(v.walk(dir, false), func(e change.Entry) bool { return !isTestFile(e) }), func(_ change.Entry, data []byte) {
 			reads = reads || slices.Contains(filesRead(dir, data), e.Path)

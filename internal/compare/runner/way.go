@@ -90,7 +90,7 @@ func (v *inventory) surveyOf(c *ci.Command) survey {
 	for i, s := range c.Steps {
 		if checksTree(s) {
 			found.rewriters = slices.DeleteFunc(found.rewriters, func(e effect) bool { return takesIn(s, e.what) })
-		} else if what := v.goldensWritten(s); what != "" {
+		} else if what := v.writtenBy(s); what != "" {
 			found.rewriters = append(found.rewriters, effect{s, i, what})
 		}
 		for _, tool := range installs(s) {
@@ -99,6 +99,16 @@ func (v *inventory) surveyOf(c *ci.Command) survey {
 	}
 	v.surveys[c.Steps[0]] = found
 	return found
+}
+
+// writtenBy remembers goldensWritten, since the rows of a matrix repeat their steps.
+func (v *inventory) writtenBy(s *ci.Step) string {
+	what, ok := v.written[s.Key]
+	if !ok || s.AsTest() != nil { // whose variables count too
+		what = v.goldensWritten(s)
+		v.written[s.Key] = what
+	}
+	return what
 }
 
 func andMore(n int) string {

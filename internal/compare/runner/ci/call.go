@@ -118,7 +118,7 @@ func (sh *shell) call(s *syntax.Stmt, c *syntax.CallExpr, decides bool) {
 	if f, ok := sh.functions[args[0]]; ok {
 		scope.callFunction(f, args[1:], decides)
 	} else {
-		sh.under(Always, "", ignored, func() { sh.invoke(invocation{sh.textOf(c), int(c.Pos().Line()), args, scope.env()}) })
+		sh.under(Always, "", ignored, func() { sh.invokeOnce(invocation{sh.textOf(c), int(c.Pos().Line()), args, scope.env()}) })
 	}
 }
 
@@ -186,6 +186,7 @@ func (sh *shell) builtin(args []string) bool {
 
 // setForJob sets a variable for the later steps of a GitHub job.
 func (sh *shell) setForJob(name, value string) {
+	sh.effects++
 	if sh.jobEnv != nil && sh.at.When > Never {
 		sh.jobEnv[name] = value
 	}
@@ -265,7 +266,7 @@ func (sh *shell) other(in invocation) {
 		sh.trial.mayFail(sh.at, Sometimes)
 	}
 	sh.floorsFromSettings(in.args[1:])
-	sh.step(in.line, in.args, in.env)
+	sh.step(in.line, in.args, nil)
 }
 
 // wrapped returns where, in a wrapper's arguments, a command that matters starts, or -1.

@@ -81,6 +81,7 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	}
 	if isCall && len(call.Args) > 0 && !sh.isInert(call) && !strings.Contains(text, " test ") { // a checker may take it from the environment
 		env := sh.env()
+		sh.effects++ // any variable may matter, so the call is no chore
 		for _, name := range slices.Sorted(maps.Keys(env)) {
 			text = unless(!isAboutCoverage(name), name+"="+env[name]+" ") + text
 		}

@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -20,22 +19,59 @@ func (r *reader) makeTargets(name string) {
 	}
 }
 
-// makefile reads the file at name as make does when it is given these variables and goals.
+// makefile returns the file at name as make has it when it is given these variables and goals.
+// It is read again only for other values of those that decide how it is read.
 func (r *reader) makefile(dir, name string, env map[string]string, assignments, goals []string) *makefile {
-	key := fmt.Sprintf("%q", []any{dir, name, env, assignments})
-	if m := r.makefiles[key]; m != nil && !m.readsGoals {
-		return m
+	given := map[string]makeVariable{"MAKECMDGOALS": {value: strings.Join(goals, " ")}}
+	for name, value := range env {
+		given[name] = makeVariable{value: value, expanded: true, exported: true}
 	}
-	m := r.newMakefile(dir, env)
 	for _, assignment := range assignments {
 		name, value, _ := strings.Cut(assignment, "=")
-		m.vars[name] = makeVariable{value: value, fixed: true, exported: true}
+		given[name] = makeVariable{value: value, fixed: true, exported: true}
 	}
-	m.vars["MAKECMDGOALS"] = makeVariable{value: strings.Join(goals, " ")}
+	key := dir + " " + name
+	i := slices.IndexFunc(r.makefiles[key], func(m *makefile) bool { return m.isReadAlikeWith(given) })
+	if i < 0 {
+		i, r.makefiles[key] = 0, append([]*makefile{r.readMakefile(dir, name, given)}, r.makefiles[key][:min(len(r.makefiles[key]), 4*maxDepth)]...)
+	}
+	m := *r.makefiles[key][i]
+	for name := range m.asked {
+		r.noteRead(name)
+	}
+	maps.DeleteFunc(given, func(name string, _ makeVariable) bool { _, ok := m.asked[name]; return ok })
+	m.passed = given
+	return &m
+}
+
+func (r *reader) readMakefile(dir, name string, given map[string]makeVariable) *makefile {
+	m, start := r.newMakefile(dir), r.steps
+	maps.Copy(m.vars, given)
 	m.read(name, 0)
+	for _, name := range r.readSince(start) {
+		if m.asked[name] = given[name]; given[name] != (makeVariable{}) {
+			m.answered++
+		}
+	}
+	for name := range given {
+		if _, ok := m.asked[name]; !ok {
+			delete(m.vars, name)
+		}
+	}
 	m.index()
-	r.makefiles[key] = m
 	return m
+}
+
+func (m *makefile) isReadAlikeWith(given map[string]makeVariable) bool {
+	alike := 0
+	for name, v := range given {
+		if was, ok := m.asked[name]; ok && was != v {
+			return false
+		} else if ok && v != (makeVariable{}) {
+			alike++
+		}
+	}
+	return alike == m.answered
 }
 
 func isGoal(target string) bool { return target[0] != '.' && !strings.Contains(target, "%") }
@@ -128,6 +164,8 @@ func (m *makefile) build(run makeRun, target string, level int) bool {
 	if len(rule.assignments) > 0 {
 		m = m.with(nil)
 		m.vars = maps.Clone(m.vars)
+		maps.Copy(m.vars, m.passed)
+		m.passed = nil
 		for _, assignment := range rule.assignments {
 			m.assign(assignment)
 		}
@@ -198,9 +236,14 @@ func (m *makefile) ruleFor(target string) (*makeRule, string) {
 
 func (m *makefile) runRecipe(parent *shell, target string, recipe []makeLine) {
 	env := map[string]string{}
-	for _, name := range m.exported {
-		env[name] = m.reference(name, 0)
+	for _, name := range slices.Concat(m.exported, slices.Collect(maps.Keys(m.passed))) {
+		if v := m.variable(name); v.expanded { // only passed on, so not read
+			env[name] = v.value
+		} else {
+			env[name] = m.reference(name, 0)
+		}
 	}
+	delete(env, "MAKECMDGOALS")
 	var lines []makeLine
 	for _, line := range recipe {
 		for text := range strings.Lines(m.expand(line.text, 0)) { // a variable may hold several

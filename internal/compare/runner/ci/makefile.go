@@ -18,8 +18,10 @@ type makefile struct {
 	local   map[string]string // automatic variables, and the arguments of call and foreach
 	unread  []makeLine        // those whose effect only make could tell
 
-	evaluated  *[]string // see readFunctions
-	readsGoals bool      // so what it says depends on them
+	evaluated *[]string // see readFunctions
+	// Of the variables that make is given, reading the file asked for some, and the rest are passed to the recipes.
+	asked, passed map[string]makeVariable
+	answered      int // how many of asked were given
 
 	// What index gathers, so that a target costs no search of all others.
 	patterns, exported []string
@@ -39,7 +41,7 @@ func (m *makefile) index() {
 
 func (m *makefile) exportedNames() (names []string) {
 	for name, v := range m.vars {
-		if name != "MAKECMDGOALS" && (v.exported || m.rules[".EXPORT_ALL_VARIABLES"] != nil) {
+		if v.exported || m.rules[".EXPORT_ALL_VARIABLES"] != nil {
 			names = append(names, name)
 		}
 	}
@@ -67,14 +69,17 @@ type makeLine struct {
 	text string
 }
 
-func (r *reader) newMakefile(dir string, env map[string]string) *makefile {
-	m := &makefile{reader: r, dir: dir, rules: map[string]*makeRule{}, vars: map[string]makeVariable{
+func (r *reader) newMakefile(dir string) *makefile {
+	return &makefile{reader: r, dir: dir, rules: map[string]*makeRule{}, asked: map[string]makeVariable{}, vars: map[string]makeVariable{
 		"MAKE": {value: "make"}, "CURDIR": {value: path.Join(root, dir)}, "PWD": {value: path.Join(root, dir)},
 	}}
-	for name, value := range env {
-		m.vars[name] = makeVariable{value: value, expanded: true, exported: true}
+}
+
+func (m *makefile) variable(name string) makeVariable {
+	if v, ok := m.passed[name]; ok {
+		return v
 	}
-	return m
+	return m.vars[name]
 }
 
 // logicalLines joins continued lines.
@@ -105,7 +110,6 @@ func (m *makefile) read(name string, depth int) {
 	if m.lines[name] == nil {
 		m.lines[name] = logicalLines(name, text)
 	}
-	m.readsGoals = m.readsGoals || strings.Contains(text, "MAKECMDGOALS")
 	m.readLines(name, m.lines[name], depth)
 }
 
@@ -202,6 +206,7 @@ func (m *makefile) readFunctions(line makeLine, depth int) {
 func (m *makefile) holds(word, rest string) bool {
 	rest = strings.TrimSpace(rest)
 	if strings.HasSuffix(word, "def") {
+		m.noteRead(m.expand(rest, 0))
 		return (m.vars[m.expand(rest, 0)].value != "") == (word == "ifdef")
 	}
 	operands := strings.Fields(rest)
@@ -224,6 +229,7 @@ func (m *makefile) assign(code string) bool {
 	}
 	operator, value := strings.TrimSpace(left[len(name):]), strings.TrimSpace(strings.Join(parts[1:], "="))
 	name = m.expand(name, 0)
+	m.noteRead(name)
 	v, defined := m.vars[name]
 	switch {
 	case len(parts) == 1, v.fixed && !override, operator == "?" && defined:

@@ -43,14 +43,15 @@ func (m *makefile) reference(text string, depth int) string {
 	}
 	if !isCall {
 		name = m.expand(name, depth)
+		m.noteRead(name)
 		if variable, change, ok := strings.Cut(name, ":"); ok {
 			return unresolved(m.reference(variable, depth+1) + change)
 		} else if value, ok := m.local[name]; ok {
 			return value
-		} else if v := m.vars[name]; v.expanded {
+		} else if v := m.variable(name); v.expanded {
 			return v.value
 		}
-		return m.expand(m.vars[name].value, depth)
+		return m.expand(m.variable(name).value, depth)
 	}
 	args := splitOutside(rest, ',')
 	arg := func(i int) string {

@@ -49,9 +49,12 @@ type reader struct {
 	reading
 	commands  []Command // as recorded
 	documents map[string]*node
-	makefiles map[string]*makefile // as read, by all that make was given
+	makefiles map[string][]*makefile // as read, by folder and name
 	trail     *trail
-	trial     *trial // set while asking whether a job fails
+	chores    map[string][]chore // by the call
+	lastRead  map[string]int     // the step at which each variable was last asked for
+	effects   int                // counts what a call does besides its steps and commands
+	trial     *trial             // set while asking whether a job fails
 	nesting   int
 	checkout  string // the folder in which the job being read has the repository, if not its workspace
 }
@@ -59,7 +62,8 @@ type reader struct {
 // readFile leaves a workflow that is there to be called unread, unless alone is set.
 func readFile(f *files, name string, alone bool) *reading {
 	r := &reader{
-		files: f, documents: map[string]*node{}, makefiles: map[string]*makefile{}, trail: new(trail),
+		files: f, documents: map[string]*node{}, makefiles: map[string][]*makefile{}, trail: new(trail),
+		chores: map[string][]chore{}, lastRead: map[string]int{},
 		reading: reading{entries: map[Entry]bool{}, sought: map[string]change.Entry{}, globbed: map[string][]string{}},
 	}
 	r.isCalled = !alone && IsWorkflow(name) && onlyCalled(r.document(name).get("on"))

@@ -21,7 +21,7 @@ type Step struct {
 	// Words are a command's, expanded. A redirection is ">" and its file. An
 	// action, image or service is "uses:", "image:" or "service:", its name and its inputs.
 	Words []string
-	Env   map[string]string
+	Env   map[string]string // of go test
 	Dir   string
 	When  When
 	// Ignored says that its failure does not count.
@@ -99,15 +99,17 @@ func (r *reader) addStep(at Command, words []string, env map[string]string) {
 			key += " with_" + r.find(name).ID
 		}
 	}
-	if words[0] == "mkdir" || words[0] == "touch" {
-		for _, name := range words[1:] {
-			r.trail.made = append(r.trail.made, resolve(at.Dir, name))
+	r.trail.add(Step{Path: at.Path, Line: at.Line, Words: words, Env: env, Dir: at.Dir, When: at.When, Ignored: at.Ignored != "", Key: key})
+}
+
+func (t *trail) add(s Step) {
+	if s.Words[0] == "mkdir" || s.Words[0] == "touch" {
+		for _, name := range s.Words[1:] {
+			t.made = append(t.made, resolve(s.Dir, name))
 		}
 	}
-	r.trail.steps = append(r.trail.steps, &Step{
-		Path: at.Path, Line: at.Line, Words: words, Env: env, Dir: at.Dir, When: at.When, Ignored: at.Ignored != "", Key: key,
-		sum: maphash.String(seed, key) ^ maphash.Comparable(seed, sumOf(r.trail.steps)),
-	})
+	s.sum = maphash.String(seed, s.Key) ^ maphash.Comparable(seed, sumOf(t.steps))
+	t.steps = append(t.steps, &s)
 }
 
 // recipeFiles are what task runners read without being told to.
@@ -227,6 +229,7 @@ func (sh *shell) filledIn(n syntax.Node) string {
 			isArithmetic = true // where a variable needs no $
 		case *syntax.Lit:
 			if v, ok := sh.vars[part.Value]; ok && isArithmetic {
+				sh.noteRead(part.Value)
 				replace(part, v.value)
 			}
 		case *syntax.CmdSubst:

@@ -52,6 +52,9 @@ func (sh *shell) assign(a *syntax.Assign, export bool) {
 		return
 	}
 	old := sh.vars[a.Name.Value]
+	if a.Append {
+		sh.noteRead(a.Name.Value)
+	}
 	v := variable{exported: old.exported || export}
 	if a.Append || a.Naked {
 		v.value, v.list = old.value, slices.Clone(old.list)
@@ -78,6 +81,7 @@ type environment struct {
 }
 
 func (e environment) Get(name string) expand.Variable {
+	e.sh.noteRead(name)
 	v, ok := e.sh.vars[name]
 	position, err := strconv.Atoi(name)
 	switch {
