@@ -113,3 +113,30 @@ func TestFindingsQuoteTheEditedLines(t *testing.T) {
 		}
 	}
 }
+
+// FuzzAnyEditIsJudged puts two texts in the place of a job's script, a Makefile and a second workflow.
+func FuzzAnyEditIsJudged(f *testing.F) {
+	f.Add("sudo apt-get install -y graphviz\ncurl -o /bin/a https://b/c.tgz\ngo test ./...", "cp a testdata/ > x\ngo generate ./...\ngo run ./a\nfor i in 1 2; do go test && break; done")
+	f.Add("go test\nc=$(go tool cover)\n(( c < 80 )) && exit 1\ncat <<E > a\n$c\nE", "f() { [[ -f $1 ]] || return; for a; do x+=$a; done; }; f a; if ! go test; then go test; fi")
+	f.Add("test: a\n\tgo test\na:\n\tmkdir b\n$(foreach a,b,$(eval $a:: ; c))", "test: | a\n\tgo test -update\n\t$(MAKE) A=b test")
+	f.Add("on: push\njobs: {a: {steps: [{run: go test}]}, b: {needs: a, if: always(), steps: [{run: 'test ${{ needs.a.result }} = success'}]}}",
+		"on: push\njobs: {a: {steps: [{id: f, uses: a/paths-filter, with: {filters: 'x: [b]'}}, {if: steps.f.outputs.x, run: go test}]}}")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		tree := func(text string) change.Memory {
+			return change.Memory{
+				".github/workflows/ci.yml": "on: pull_request\njobs: {a: {steps: [{run: ./test.sh}, {run: make test}]}}",
+				".github/workflows/b.yml":  text, "test.sh": text, "Makefile": text, "codecov.yml": text, "testdata/a": "a",
+				"a_test.go": "package a\n\nfunc TestA(t *testing.T) { if !have { t.Skip(`dot`) } }\n",
+			}
+		}
+		found, err := runner.Compare(change.Between(tree(before), tree(after)), settings.Default())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range found {
+			if f.Path == "" || f.Line < 1 || f.Fingerprint == "" {
+				t.Errorf("a finding has no place or no fingerprint: %+v", f)
+			}
+		}
+	})
+}
