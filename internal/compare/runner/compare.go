@@ -227,6 +227,10 @@ func lessBinding(b, h *ci.Command) string {
 		return "is switched off (" + h.Condition + ")"
 	case h.When < b.When:
 		return fmt.Sprintf("now runs %s (%s)", h.When, h.Condition)
+	case h.UpToDate > b.UpToDate && h.UpToDate == ci.Always:
+		return "never starts (" + h.UpToDateBy + " exists and is not .PHONY, so make finds it up to date)"
+	case h.UpToDate > b.UpToDate:
+		return "may not start (" + h.UpToDateBy + " exists and is not .PHONY, so make may find it up to date)"
 	case lostSummary(b, h) != "":
 		return "no longer fails the summary job " + lostSummary(b, h)
 	case h.Retries > b.Retries && b.Tool != ci.Guard: // guard's verdict is the same each time
@@ -269,7 +273,7 @@ func (w *comparison) judgeUnknown(b *ci.Command) {
 		isChore := slices.ContainsFunc(words, func(word string) bool {
 			return word[0] != '-' && slices.ContainsFunc(strings.Split(word, "-"), func(part string) bool { return slices.Contains(chores, part) })
 		})
-		cannotFail := h.Ignored != "" || h.When == ci.Never || h.Retries > b.Retries || lostSummary(b, h) != ""
+		cannotFail := h.Ignored != "" || h.When == ci.Never || h.UpToDate > b.UpToDate || h.Retries > b.Retries || lostSummary(b, h) != ""
 		if cannotFail && !isChore && (slices.Equal(h.Args, b.Args) || h.Line == b.Line && w.handedOver(b) == nil) {
 			severity = finding.Stop
 		}

@@ -31,7 +31,7 @@ func clueTo(b, h *ci.Command, message string) clue {
 	}
 	c.near = append(c.near, spotOf(h), spot{path: h.Entry.Path, line: h.Start})
 	differences := slices.Concat(missing(b.Args, h.Args), missing(h.Args, b.Args), otherSettings(b, h), h.Exceptions)
-	c.words = strings.Join(append(differences, h.Ignored, h.Condition, h.Retried, h.Changes.String(), b.Changes.String()), " ")
+	c.words = strings.Join(append(differences, h.Ignored, h.Condition, h.Retried, h.UpToDateBy, h.Changes.String(), b.Changes.String()), " ")
 	switch {
 	case lostSummary(b, h) != "":
 		c.words += " always cancelled failure needs result exit allowed " + b.Entry.Name

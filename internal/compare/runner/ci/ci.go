@@ -79,6 +79,10 @@ type Command struct {
 	Exceptions []string
 	Ignored    string // why a failure does not fail the entry, or ""
 	Changes    Changes
+	// UpToDate is how often make skips it because of the file UpToDateBy. That is kept
+	// apart from When, so that a command which was skipped before is still compared.
+	UpToDate   When
+	UpToDateBy string
 	// Retries is how often a failure is tried again before it counts, and Retried says how.
 	Retries int
 	Retried string
@@ -111,8 +115,8 @@ func (c *Command) finish() {
 
 func (c *Command) idIn(e Entry) string {
 	id := fmt.Sprintf("%q", []any{c.Tool, c.Action(), e, c.Args, c.Env, c.Dir, c.OS, c.When, c.Condition, c.Exceptions, c.Ignored, c.Changes.patterns()})
-	if c.Retries > 0 || len(c.Summaries) > 0 || c.Tool == Floor {
-		id += fmt.Sprint(c.Retries, c.Summaries, c.Percent)
+	if c.Retries > 0 || c.UpToDate > Never || len(c.Summaries) > 0 || c.Tool == Floor {
+		id += fmt.Sprint(c.Retries, c.UpToDate, c.Summaries, c.Percent)
 	}
 	return id
 }

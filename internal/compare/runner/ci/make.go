@@ -201,15 +201,14 @@ func (m *makefile) skipIfUpToDate(at *Command, target string, rule *makeRule, pr
 		rule, _ := m.ruleFor(name)
 		return (rule != nil || m.phony[name]) && isMade(name)
 	})
-	why := resolve(m.dir, target) + " exists and is not .PHONY, so make "
 	switch {
 	case isForced, isMade(target), rule.doubleColon && len(prerequisites) == 0:
 	case m.mayBePhony:
 		at.except(target + " is .PHONY")
 	case len(prerequisites) > 0:
-		at.limit(Sometimes, why+"may find it up to date")
+		at.UpToDate, at.UpToDateBy = max(at.UpToDate, Sometimes), resolve(m.dir, target)
 	default:
-		at.limit(Never, why+"finds it up to date")
+		at.UpToDate, at.UpToDateBy = Always, resolve(m.dir, target)
 	}
 }
 

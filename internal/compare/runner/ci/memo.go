@@ -46,7 +46,7 @@ func (sh *shell) invokeOnce(in invocation) {
 	}
 	at := sh.at
 	key := fmt.Sprintf("%q", []any{
-		in.args, at.Path, fmt.Sprint(at.Line+in.line, at.Entry.Kind, at.Entry.Name == "", sh.depth, at.When), at.Dir,
+		in.args, at.Path, fmt.Sprint(at.Line+in.line, at.Entry.Kind, at.Entry.Name == "", sh.depth, at.When, at.UpToDate), at.Dir,
 		at.Condition, at.Exceptions, at.Ignored, sh.makeDir, sh.checkout, sh.piped,
 	})
 	if i := slices.IndexFunc(sh.chores[key], func(c chore) bool { return c.fits(in.env) }); i >= 0 {

@@ -82,7 +82,7 @@ var printers = []string{"echo", "printf", "ls", "cat"}
 
 // addStep puts a step on the trail, at the place and under the conditions of at.
 func (r *reader) addStep(at Command, words []string, env map[string]string) {
-	if at.When == Never || len(words) == 0 || !r.spend() {
+	if at.When == Never || at.UpToDate == Always || len(words) == 0 || !r.spend() {
 		return
 	}
 	line := strings.Join(words, " ") + " "
