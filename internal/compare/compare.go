@@ -57,6 +57,9 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 	found := slices.Concat(append(others, tests.Findings)...)
 	result.Findings = s.Apply(found)
 	for i, f := range result.Findings {
+		if f.Before == f.After { // The change does not edit these lines.
+			result.Findings[i].Before, result.Findings[i].After = "", ""
+		}
 		if f.Rule == finding.Unreadable {
 			result.Findings[i].Message = strings.TrimSuffix(f.Message+"; "+load.OutdatedFor(c.Head, f.Path), "; ")
 		}

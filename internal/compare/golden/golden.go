@@ -14,10 +14,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/testguard/testguard/internal/compare/production"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // batchSize is how many files are read in one round trip, and held in memory at once.
@@ -39,6 +41,7 @@ type comparison struct {
 	renamed      map[string]string           // where each case and each whole folder moved
 	newWords     map[string]int              // see wordBalance
 	snapshots    map[string][]placedSnapshot // see gainedSnapshots
+	evidence     *production.Evidence
 	losses       []loss
 
 	newTemplateLines func() map[string]bool // see followsCode
@@ -46,7 +49,7 @@ type comparison struct {
 
 // Compare reports the goldens, scripts, corpus files and regression suites that c changes or loses.
 func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
-	g := &comparison{change: c, settings: s, changedTests: map[string]bool{}, renamed: map[string]string{}}
+	g := &comparison{change: c, evidence: production.NewEvidence(c), settings: s, changedTests: map[string]bool{}, renamed: map[string]string{}}
 	base, head := load.Sides(c)
 	g.base, g.head = &side{base, map[string]*readers{}}, &side{head, map[string]*readers{}}
 	g.newTemplateLines = sync.OnceValue(g.findNewTemplateLines)
@@ -102,7 +105,7 @@ func (c *comparison) judge(p pair, before, after content) {
 	l := loss{rule: finding.GoldenChanged, severity: finding.Stop, path: p.head.Path, what: "the " + k.String() + " changed", edit: diff(before, after)}
 	switch {
 	case !p.head.Exists():
-		l.path = p.base.Path
+		l.path, l.tier = p.base.Path, finding.Lost
 		c.judgeDeletion(&l, k, before)
 	case p.base.Kind != p.head.Kind:
 		l.what = "the " + k.String() + " was replaced by another kind of file"
@@ -113,11 +116,24 @@ func (c *comparison) judge(p pair, before, after content) {
 	case !before.isText || !after.isText:
 	case k == script && !judgeScript(&l, before.text, after.text), k == suite && !judgeSuite(&l, before.text, after.text):
 		return
+	case k != script && k != suite && c.isExplained(before.text, after.text):
+		l.tier = finding.Routine
 	}
 	if p.head.Exists() && p.head.Path != p.base.Path {
 		l.movedFrom = p.base.Path
 	}
 	c.losses = append(c.losses, l)
+}
+
+// maxExplained is how many runs of changed lines one file may have and still be routine.
+const maxExplained = 100
+
+// isExplained reports whether the change to the code visibly explains every edit to an expected output.
+func (c *comparison) isExplained(before, after string) bool {
+	edits := textdiff.Lines(before, after)
+	return len(edits) > 0 && len(edits) <= maxExplained && !slices.ContainsFunc(edits, func(e textdiff.Edit) bool {
+		return !c.evidence.ExplainsText(strings.Join(e.Old, "\n"), strings.Join(e.New, "\n"), false)
+	})
 }
 
 func (c *comparison) judgeDeletion(l *loss, k kind, before content) {

@@ -12,7 +12,8 @@ import (
 
 const (
 	shownLines = 6   // of each side of a diff
-	shownWidth = 160 // in bytes, of one line
+	shownWidth = 160 // in bytes, of one line that is cut
+	wholeWidth = 900 // a line of up to this many bytes is not
 	foldFrom   = 3   // files with the same edit
 )
 
@@ -20,6 +21,7 @@ const (
 type loss struct {
 	rule            finding.Rule
 	severity        finding.Severity
+	tier            finding.Tier // if it is not the rule's
 	path, movedFrom string
 	what            string
 	edit
@@ -101,10 +103,11 @@ func show(line int, removed, added []string) edit {
 	abridge := func(lines []string) string {
 		var shown []string
 		for i, text := range lines[:min(len(lines), shownLines)] {
-			if skip := same - shownWidth/4; i == 0 && same > shownWidth/2 {
+			isLong := len(text) > wholeWidth
+			if skip := same - shownWidth/4; isLong && i == 0 && same > shownWidth/2 {
 				text = "…" + text[skip:]
 			}
-			if len(text) > shownWidth {
+			if isLong && len(text) > shownWidth {
 				text = text[:shownWidth] + "…"
 			}
 			shown = append(shown, strings.ToValidUTF8(text, ""))
@@ -127,8 +130,8 @@ func (l *loss) focus(what string, line int, removed, added []string) {
 // fold turns losses into findings, one for all the files that share an edit.
 func fold(losses []loss) []finding.Finding {
 	slices.SortStableFunc(losses, func(a, b loss) int { return strings.Compare(a.path, b.path) })
-	key := func(l loss) [2]string { return [2]string{l.what, l.hash} }
-	groups := map[[2]string][]loss{}
+	key := func(l loss) [3]string { return [3]string{l.what, l.hash, string(l.tier)} }
+	groups := map[[3]string][]loss{}
 	for _, l := range losses {
 		groups[key(l)] = append(groups[key(l)], l)
 	}
@@ -145,7 +148,7 @@ func fold(losses []loss) []finding.Finding {
 
 func findingOf(group []loss) finding.Finding {
 	l := group[0]
-	f := finding.Finding{Rule: l.rule, Severity: l.severity, Path: l.path, Line: l.line, Message: l.what, Before: l.before, After: l.after}
+	f := finding.Finding{Rule: l.rule, Severity: l.severity, Tier: l.tier, Path: l.path, Line: l.line, Message: l.what, Before: l.before, After: l.after}
 	parts := []string{l.hash}
 	for i, member := range group {
 		parts = append(parts, member.movedFrom, member.path)

@@ -51,7 +51,7 @@ func (c *comparison) findOrphans() {
 		}
 		for _, file := range files {
 			c.losses = append(c.losses, loss{
-				rule: rule, severity: finding.Stop, path: file.Path, edit: edit{line: 1},
+				rule: rule, severity: finding.Stop, tier: finding.Lost, path: file.Path, edit: edit{line: 1},
 				what: "no test reads this file, now that there is no " + test,
 			})
 		}

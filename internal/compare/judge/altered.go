@@ -19,13 +19,14 @@ func (c *comparison) loseStrength(b, h *item) {
 		return
 	}
 	l := c.altered(b, h, v)
+	l.tier = c.tierOf(b, h, v)
 	switch v.Gap {
 	case prove.Changed:
-		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s expects another value from %s", u.Name, subjectOf(b))
+		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s expects another value from %s", u.title(), subjectOf(b))
 	case prove.OtherSubject:
-		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s checks something else in place of %s", u.Name, subjectOf(b))
+		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s checks something else in place of %s", u.title(), subjectOf(b))
 	default:
-		l.rule, l.message = finding.AssertionWeakened, fmt.Sprintf("%s accepts more from %s", u.Name, subjectOf(b))
+		l.rule, l.message = finding.AssertionWeakened, fmt.Sprintf("%s accepts more from %s", u.title(), subjectOf(b))
 	}
 	c.lose(l)
 }
@@ -100,13 +101,13 @@ func (c *comparison) disable(u, h *unit, condition *check.Condition) {
 	l := loss{rule: finding.TestDisabled, unit: u, at: condition.At, after: condition.Text(), content: fmt.Sprint(condition.AnyOf)}
 	switch {
 	case condition.Kind == check.Swallow:
-		l.message = u.Name + " now has its failures hidden"
+		l.message = u.title() + " now has its failures hidden"
 	case len(condition.AnyOf) == 0:
-		l.message = u.Name + " no longer runs"
+		l.message = u.title() + " no longer runs"
 	case condition.Kind == check.Skip:
-		l.message = u.Name + " can now be skipped"
+		l.message = u.title() + " can now be skipped"
 	default:
-		l.message = u.Name + " now reaches a check only under a condition"
+		l.message = u.title() + " now reaches a check only under a condition"
 	}
 	if c.isInBase(condition.At) {
 		c.showEdit(&l)

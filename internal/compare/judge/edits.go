@@ -85,6 +85,9 @@ func (c *comparison) accountForEdits() (edits []finding.Edit) {
 		l := loss{rule: entry.Rule, note: entry.Severity == finding.Note, at: entry.At(), old: entry.Old, before: entry.Before(), after: entry.After(), test: entry.In}
 		if entry.Rule != "" {
 			l.message, l.content = fmt.Sprintf("%s: %s", entry.In, entry.Reason), entry.Old.Text()+entry.New.Text()
+			if l.rule == finding.ExpectationChanged && c.explainsSource(entry.Old.Text(), entry.New.Text()) {
+				l.tier = finding.Routine
+			}
 			c.lose(l)
 		}
 		path, line := c.locate(l)

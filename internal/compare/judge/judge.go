@@ -10,7 +10,7 @@
 //	match.go      pair the checks
 //	case.go       keep each case and check that package prove vouches for, and lose the rest
 //	edits.go      have package account explain each edit to the source, whatever the model made of it
-//	report.go     fold the losses that have one cause into a finding
+//	report.go     fold the losses that have one cause into a finding, which tier.go and retired.go grade, and quote.go illustrates
 //
 // Its words:
 //
@@ -36,10 +36,12 @@ import (
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/compare/account"
 	"github.com/testguard/testguard/internal/compare/correspond"
+	"github.com/testguard/testguard/internal/compare/production"
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // A Result is what a comparison found, and what it looked at.
@@ -64,6 +66,11 @@ type comparison struct {
 	reached    map[[2]*unit]bool      // the pairs of tests that compareReach has seen
 	equalSpecs map[*ast.CallExpr]bool // Ginkgo's containers and specs that cancel
 	lines      map[*analyzer.File]lines
+
+	// These serve only to word and grade what is lost.
+	evidence *production.Evidence
+	diffs    map[string][]textdiff.Edit // by path
+	renames  map[rename]string
 }
 
 // A side is what the comparison has gathered of the base or the head.
@@ -104,6 +111,7 @@ func Compare(ch change.Change, notes bool) (Result, error) {
 	c := &comparison{
 		change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{},
 		equalSpecs: map[*ast.CallExpr]bool{}, lines: map[*analyzer.File]lines{},
+		evidence: production.NewEvidence(ch), diffs: map[string][]textdiff.Edit{}, renames: map[rename]string{},
 	}
 	c.objects = correspond.New(ch, base, head)
 	c.prover = prove.New(c.objects)

@@ -119,7 +119,7 @@ func position(i *item) int { return int(inTest(i).Node.Pos()) }
 
 func (c *comparison) loseCase(u *unit) {
 	l := loss{unit: u, at: u.At, old: u.At, before: u.At.Text()}
-	retired := c.retiredWith(u)
+	about := c.topicOfCase(u)
 	switch {
 	case u.parent != nil:
 		l.rule, l.message = finding.CaseRemoved, fmt.Sprintf("%s lost the case %s", u.parent.Name, describe(u))
@@ -130,7 +130,7 @@ func (c *comparison) loseCase(u *unit) {
 			l.message = fmt.Sprintf("%s may no longer reach the case %s", u.parent.Name, describe(u))
 			c.showEdit(&l)
 		}
-	case c.isDeleted(u.Decl.File) && retired == "":
+	case c.isDeleted(u.Decl.File) && !about.isRetired():
 		l.rule, l.old, l.at = finding.TestFileDeleted, fileStart(u.Decl.File), fileStart(u.Decl.File)
 		l.message = path.Base(u.Decl.File.Path) + " is " + c.fateOf(u.Decl.File)
 		l.before, l.content, l.listed = heading(u), u.At.Text(), true
@@ -138,8 +138,12 @@ func (c *comparison) loseCase(u *unit) {
 		l.rule, l.message = finding.TestRemoved, u.Name+" is gone"
 	}
 	l.wholeCase = u.parent != nil && l.old == u.At && l.after == ""
-	if retired != "" {
-		l.rule, l.message = finding.TestRetired, fmt.Sprintf("%s is gone, along with %s", u.Name, retired)
+	switch {
+	case about.isRetired():
+		l.rule = finding.TestRetired
+		c.retire(&l, about.gone)
+	case about.gone.Name != "" && !l.listed:
+		l.message += fmt.Sprintf("; %s is gone from the code, but it also checked %s, which stays", about.gone.Name, about.stays)
 	}
 	c.lose(l)
 }
@@ -166,27 +170,4 @@ func (c *comparison) fateOf(file *analyzer.File) string {
 		}
 	}
 	return "deleted"
-}
-
-// retiredWith returns the name of what a case tested, if that is gone from the code.
-func (c *comparison) retiredWith(u *unit) string {
-	var subjects []*term.Term
-	for part := range u.all() {
-		for _, b := range part.items {
-			if b.match == nil && b.isProtected() {
-				subjects = append(subjects, b.Subject)
-			}
-		}
-		if len(part.items) == 0 {
-			subjects = append(subjects, part.Steps...)
-		}
-	}
-	for _, subject := range subjects {
-		for _, t := range prove.Spine(subject) {
-			if r := prove.RefOf(t); c.objects.Left(r) {
-				return r.Name
-			}
-		}
-	}
-	return ""
 }

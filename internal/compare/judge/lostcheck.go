@@ -21,9 +21,9 @@ func (c *comparison) loseCheck(b *item) {
 	if b.Via.Node != nil && !c.calls(u, b.Via) {
 		l.at, l.old = b.Via, b.Via
 	}
-	l.before, l.message = l.old.Text(), fmt.Sprintf("%s no longer checks %s", u.Name, subjectOf(b))
+	l.before, l.message = l.old.Text(), fmt.Sprintf("%s no longer checks %s", u.title(), subjectOf(b))
 	if l.old == b.At && b.Via.Node != nil {
-		l.message = fmt.Sprintf("%s no longer checks %s for %s", declAround(b.At).Key(), subjectOf(b), u.Name)
+		l.message = fmt.Sprintf("%s no longer checks %s for %s", declAround(b.At).Key(), subjectOf(b), u.title())
 	}
 	bypass := bypassOf(u.twin, l.old)
 	if old := bypassOf(u, l.old); old != nil && bypass != nil && squashed(old.Cause) == squashed(bypass.Cause) {
@@ -35,26 +35,29 @@ func (c *comparison) loseCheck(b *item) {
 		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
 	case bypass != nil:
 		l.rule, l.at, l.old, l.before, l.after = finding.TestDisabled, bypass.Cause, analyzer.Source{}, "", bypass.Cause.Text()
-		l.message = fmt.Sprintf("%s no longer reaches its check of %s", u.Name, subjectOf(b))
+		l.message = fmt.Sprintf("%s no longer reaches its check of %s", u.title(), subjectOf(b))
 		if u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) {
 			l.at, l.before, l.after = u.twin.At, u.At.Text(), u.twin.At.Text()
 		} else if c.isInBase(bypass.Cause) {
 			c.showEdit(&l)
 		}
-	case focusOf(b) != nil && c.objects.Left(prove.RefOf(focusOf(b))):
-		l.rule = finding.TestRetired
-		l.message += ", which is gone from the code"
+	case focusOf(b) != nil && c.goneAt(focusOf(b)).Name != "":
+		name := prove.RefOf(focusOf(b)).Name
+		l.rule, l.together = finding.TestRetired, "checks are gone, along with "+name
+		l.message += "; " + name + " is gone from the code"
+	case focusOf(b) != nil && c.objects.Left(prove.RefOf(focusOf(b))) && c.staysAt(focusOf(b)) != "":
+		l.message += "; " + prove.RefOf(focusOf(b)).Name + " is now " + c.staysAt(focusOf(b))
 	case c.isInHead(l.old, u):
 		c.showEdit(&l)
 	case list != nil:
 		l.rule, l.at, l.after, l.content = finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
-		l.message = u.Name + " lets its list of complaints grow longer"
+		l.message = u.title() + " lets its list of complaints grow longer"
 	case l.old == b.At: // of a condition with several parts, the rest may have stayed
 		if i := slices.IndexFunc(u.items, func(other *item) bool {
 			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin && squashed(other.match.At) != squashed(b.At)
 		}); i >= 0 {
 			h := u.items[i].match
-			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s no longer checks all that it did of %s", u.Name, subjectOf(b))
+			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s no longer checks all that it did of %s", u.title(), subjectOf(b))
 		}
 	}
 	c.lose(l)

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,8 +14,9 @@ import (
 type loss struct {
 	rule finding.Rule
 	note bool
-	unit *unit  // of the base, if the loss belongs to one
-	test string // otherwise the declaration that it is in, if any
+	tier finding.Tier // if it is not the rule's
+	unit *unit        // of the base, if the loss belongs to one
+	test string       // otherwise the declaration that it is in, if any
 
 	at   analyzer.Source // where to point, on either side
 	old  analyzer.Source // the cause in the base, if that is what identifies it
@@ -22,6 +24,7 @@ type loss struct {
 	line int
 
 	message       string
+	together      string // the message for all the findings that have this one's cause, if others may
 	before, after string
 	content       string            // what else changed, for the fingerprint
 	covers        []analyzer.Source // more source, on either side, whose edits this loss accounts for
@@ -96,8 +99,12 @@ func (c *comparison) listLostCases() {
 	for at, losses := range lost {
 		for _, l := range losses {
 			if len(losses) > maxSingleCases {
-				l.content, l.before, l.old, l.listed = l.before, clip(l.before), losses[0].unit.At, true
+				l.together = ""
+				l.content, l.before, l.old, l.listed = l.before, strings.TrimSpace(lineAt(l.unit.nameAt())), losses[0].unit.At, true
 				l.message = fmt.Sprintf("%s lost %s", at.parent.Name, plural(len(losses), "case"))
+				if at.rule == finding.TestRetired {
+					l.message += ", along with the code that they checked"
+				}
 			}
 		}
 	}
@@ -105,7 +112,14 @@ func (c *comparison) listLostCases() {
 
 func (c *comparison) fold(losses []loss) finding.Finding {
 	first := losses[0]
-	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.message, Before: first.before, After: first.after}
+	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.message, Cause: first.together}
+	f.Before, f.After = c.quote(first)
+	if first.old.Node != nil {
+		f.Old = finding.Place{Path: first.old.File.Path, Line: first.old.Line()}
+	}
+	if f.Rule == finding.TestRemoved {
+		f.Nearest = c.nearest(first.unit)
+	}
 	if first.note {
 		f.Severity = finding.Note
 	}
@@ -121,6 +135,9 @@ func (c *comparison) fold(losses []loss) finding.Finding {
 		}
 		parts = append(parts, strings.Join([]string{where, l.before, l.after, l.content}, "\x00"))
 		lines = append(lines, l.before)
+		if tier := cmp.Or(l.tier, l.rule.Tier()); !first.note && tier.Rank() < f.Tier.Rank() {
+			f.Tier = tier
+		}
 	}
 	slices.Sort(parts)
 	f.Fingerprint = finding.Fingerprint(f.Rule, slices.Compact(parts)...)

@@ -25,13 +25,13 @@ func (c *comparison) compareRewriting() {
 	had := len(switchesOn(c.base.decls))
 	if has := switchesOn(c.head.decls); len(has) > had {
 		at := has[len(has)-1]
-		c.lose(loss{rule: finding.GoldenChanged, at: at, after: at.Text(), message: "goldens are now rewritten on every run"})
+		c.lose(loss{rule: finding.GoldenChanged, tier: finding.Lost, at: at, after: at.Text(), message: "goldens are now rewritten on every run"})
 		return
 	}
 	for _, b := range c.base.roots {
 		if b.twin != nil && len(goldenWrites(b)) == 0 && b.Kind != "" {
 			for _, write := range goldenWrites(b.twin) {
-				c.lose(loss{rule: finding.GoldenChanged, unit: b, at: write.At, after: write.At.Text(), message: b.Name + " now rewrites its golden on every run"})
+				c.lose(loss{rule: finding.GoldenChanged, tier: finding.Lost, unit: b, at: write.At, after: write.At.Text(), message: b.Name + " now rewrites its golden on every run"})
 			}
 		}
 	}

@@ -2,6 +2,8 @@ package judge
 
 import (
 	"fmt"
+	"go/ast"
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -45,6 +47,7 @@ func clip(text string) string {
 	return string(runes)
 }
 
+// subjectOf names what a check is about in the words of the source. The model's terms are never shown.
 func subjectOf(i *item) string {
 	subject := i.Subject
 	switch {
@@ -52,24 +55,113 @@ func subjectOf(i *item) string {
 		return "the calls to " + subject.Name
 	case subject.Op == term.Unknown && subject.Name == "reached":
 		return "that this line is not reached"
-	}
-	if subject.Var == "" && subject.Origin().IsComposite() && subject.Op == term.After && len(subject.Args) > 1 && subject.Args[1].At.Node != nil {
+	case subject.Op == term.Tuple:
+		return "its output"
+	case subject.Var == "" && subject.Origin().IsComposite() && subject.Op == term.After && len(subject.Args) > 1 && subject.Args[1].At.Node != nil:
 		return "what " + clip(subject.Args[1].At.Text()) + " leaves"
 	}
-	if subject.Op == term.Tuple {
-		return "its output"
+	spine := prove.Spine(subject)
+	if j := slices.IndexFunc(spine, func(t *term.Term) bool { return spelling(t) != "" }); j >= 0 {
+		if subject.IsError && prove.CallOf(subject) != nil && strings.HasSuffix(spelling(spine[j]), ")") {
+			return "the error from " + clip(spelling(spine[j]))
+		}
+		return clip(spelling(spine[j]))
 	}
-	if subject.IsError && prove.CallOf(i.Subject) != nil {
-		return "the error from " + clip(subject.Brief())
-	}
-	return clip(subject.Brief())
+	return clip(i.At.Text())
 }
 
+// spelling returns how the source writes a value, or "" for one that only the model has.
+func spelling(t *term.Term) string {
+	if t.Op == term.Result {
+		t = t.Args[0]
+	}
+	switch node := t.At.Node.(type) {
+	case *ast.CallExpr:
+		if pkg, _ := t.Callee(); t.Op == term.Call && (pkg != "builtin" || t.Var == "") {
+			return callText(t, node)
+		}
+	case *ast.SelectorExpr:
+		if t.Op == term.Select || t.Op == term.Name {
+			return t.At.Text()
+		}
+	case *ast.IndexExpr, *ast.SliceExpr, *ast.BinaryExpr, *ast.Ident:
+		if t.Var == "" && t.Op != term.After && t.Op != term.Choice {
+			return t.At.Text()
+		}
+	}
+	return strings.TrimPrefix(t.Var, "_")
+}
+
+// callText writes a call with the constants that its row gives it, and without the bodies of its closures.
+func callText(t *term.Term, call *ast.CallExpr) string {
+	textOf := func(n ast.Node) string { return analyzer.Source{File: t.At.File, Node: n}.Text() }
+	var args []string
+	for i, arg := range call.Args {
+		text := textOf(arg)
+		if _, isClosure := arg.(*ast.FuncLit); isClosure {
+			text = "func…"
+		} else if len(t.Args) == len(call.Args)+1 && t.Args[i+1].Given {
+			if literal, ok := t.Args[i+1].At.Node.(*ast.BasicLit); ok && len(literal.Value) < maxClipped/2 {
+				text = literal.Value
+			}
+		}
+		args = append(args, text)
+	}
+	if call.Ellipsis.IsValid() {
+		args[len(args)-1] += "..."
+	}
+	return textOf(call.Fun) + "(" + strings.Join(args, ", ") + ")"
+}
+
+// describe names a case within its test.
 func describe(u *unit) string {
 	if u.Label != "" {
 		return fmt.Sprintf("%q", u.Label)
 	}
+	if name := u.description(); name != nil {
+		text, _ := name.Text()
+		return fmt.Sprintf("%q", clip(text))
+	}
 	return clip(u.At.Text())
+}
+
+// title is a case's name for a reader. A row that is no subtest of its own has one too, if it describes itself.
+func (u *unit) title() string {
+	if u.Label == "" && u.description() != nil {
+		return u.Name + " (" + describe(u) + ")"
+	}
+	return u.Name
+}
+
+// description returns the text by which a row names or describes itself, or nil.
+func (u *unit) description() *term.Term {
+	if u.Row == nil {
+		return nil
+	}
+	for _, name := range []string{u.Label, "name", "title", "desc", "scenario", "about", "reason", "comment"} {
+		for _, column := range columnsOf(u) {
+			value := column
+			if column.Op == term.Field {
+				value = column.Args[0]
+			}
+			text, _ := value.Text()
+			if text != "" && name != "" && (text == u.Label || u.Label == "" && column.Op == term.Field && strings.HasPrefix(strings.TrimPrefix(strings.ToLower(column.Name), "test"), name)) {
+				return value
+			}
+		}
+	}
+	return nil
+}
+
+// nameAt returns where a case says what it is: its description, or else the first thing in it.
+func (u *unit) nameAt() analyzer.Source {
+	if name := u.description(); name != nil && name.At.Node != nil && u.At.Encloses(name.At) {
+		return name.At
+	}
+	if row, ok := u.At.Node.(*ast.CompositeLit); ok && len(row.Elts) > 0 {
+		return analyzer.Source{File: u.At.File, Node: row.Elts[0]}
+	}
+	return u.At
 }
 
 func heading(u *unit) string {

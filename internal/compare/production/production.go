@@ -47,14 +47,16 @@ func WordsOf(before, after string) (w Words) {
 }
 
 // Hunks returns the edits to the product's Go files, less those to comments and spacing.
-func Hunks(c change.Change) (hunks []Hunk, err error) {
-	files := slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return !IsCode(f.Path) })
+func Hunks(c change.Change) ([]Hunk, error) { return hunksIn(c, IsCode) }
+
+func hunksIn(c change.Change, isWanted func(name string) bool) (hunks []Hunk, err error) {
+	files := slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return !isWanted(f.Path) })
 	bases, heads := change.Sides(files)
-	before, err := Texts(c.Base, bases)
+	before, err := texts(c.Base, bases)
 	if err != nil {
 		return nil, err
 	}
-	after, err := Texts(c.Head, heads)
+	after, err := texts(c.Head, heads)
 	for _, f := range files {
 		for _, e := range textdiff.Lines(before[f.Path], after[f.Path]) {
 			h := Hunk{First: e.OldAt + 1, Last: e.OldAt + len(e.Old)}
@@ -71,15 +73,15 @@ func Hunks(c change.Change) (hunks []Hunk, err error) {
 	return hunks, err
 }
 
-// Texts returns the content of the regular files among entries, by path.
-func Texts(tree change.Tree, entries []change.Entry) (map[string]string, error) {
+// texts returns the content of the regular files among entries, by path.
+func texts(tree change.Tree, entries []change.Entry) (map[string]string, error) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return e.Kind != change.Regular })
 	blobs, err := tree.Read(entries...)
-	texts := map[string]string{}
+	byPath := map[string]string{}
 	for i, blob := range blobs {
-		texts[entries[i].Path] = string(blob.Data)
+		byPath[entries[i].Path] = string(blob.Data)
 	}
-	return texts, err
+	return byPath, err
 }
 
 func isCode(line string) bool {

@@ -30,13 +30,14 @@ func (r Report) entries() (entries []entry) {
 		isNew bool
 		same  string
 	}
-	kinds := make([]kind, len(r.Findings))
+	findings := r.oneForEachEdit()
+	kinds := make([]kind, len(findings))
 	groups := map[kind][]finding.Finding{}
-	for i, f := range r.Findings {
+	for i, f := range findings {
 		kinds[i] = kind{f.Rule, f.Tier, r.isNew(f), cmp.Or(likeness(f), strconv.Itoa(i))}
 		groups[kinds[i]] = append(groups[kinds[i]], f)
 	}
-	for i, f := range r.Findings {
+	for i, f := range findings {
 		switch group := groups[kinds[i]]; {
 		case len(group) > 0 && isSetUpNote(f):
 			entries = append(entries, r.setUpEntry(group))
@@ -56,6 +57,33 @@ func (r Report) entries() (entries []entry) {
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return rank(a) - rank(b) })
 	return entries
+}
+
+// oneForEachEdit joins the stops that two rules give for one edit. The first has the higher tier, and names the other's rule.
+func (r Report) oneForEachEdit() (findings []finding.Finding) {
+	byPlace := map[finding.Place]int{}
+	for _, f := range r.Findings {
+		at := finding.Place{Path: f.Path, Line: f.Line}
+		i, isTaken := byPlace[at]
+		switch {
+		case !isTaken:
+			byPlace[at] = len(findings)
+		case repeats(f, findings[i]) && r.isNew(f) == r.isNew(findings[i]):
+			findings[i].Message += "; also " + string(f.Rule)
+			continue
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// repeats reports whether a stop on the same line as first shows the same edit, and nothing more.
+func repeats(f, first finding.Finding) bool {
+	overlaps := func(a, b string) bool {
+		return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
+	}
+	addsNothing := f.Severity == finding.Stop && f.Failure == "" && f.Unnoticed == nil && f.Rule != first.Rule && f.Test == first.Test
+	return addsNothing && overlaps(f.After, first.After) && (f.Before == "" || overlaps(f.Before, first.Before))
 }
 
 // likeness is the same for findings that can be read as one, and empty for one that must stand alone.

@@ -1,0 +1,151 @@
+package judge
+
+import (
+	"cmp"
+	"go/ast"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// quote returns the source that a finding shows: lines that the change really edits. It has no part in the fingerprint.
+func (c *comparison) quote(l loss) (before, after string) {
+	isWholeCase := l.unit != nil && l.old == l.unit.At && l.after == "" && l.before == l.old.Text()
+	switch {
+	case isWholeCase && l.unit.Row == nil:
+		return cmp.Or(c.checksOf(l.unit), l.before), ""
+	case isWholeCase:
+		return l.before, ""
+	}
+	staysBefore := l.before == l.old.Text() && c.isUntouched(l.old, true)
+	staysAfter := l.after == l.at.Text() && c.isUntouched(l.at, false)
+	switch {
+	case (staysBefore || l.before == "") && (staysAfter || l.after == "") && l.unit != nil:
+		// The loss has its cause elsewhere.
+		if l.before, l.after = "", ""; l.unit.root().twin != nil {
+			c.showEdit(&l)
+		}
+	case staysBefore:
+		l.before = ""
+	case staysAfter:
+		l.after = ""
+	}
+	return l.before, l.after
+}
+
+// isUntouched reports whether the change leaves alone the lines of a piece of the base, or of the head.
+func (c *comparison) isUntouched(s analyzer.Source, isOld bool) bool {
+	if s.Node == nil {
+		return false
+	}
+	f, changed := c.changed(s.File.Path)
+	if !changed {
+		return true
+	}
+	if !f.Base.Exists() || !f.Head.Exists() {
+		return false
+	}
+	if _, known := c.diffs[f.Path]; !known {
+		c.diffs[f.Path] = textdiff.Lines(string(c.base.Read(f.Base)[0].Data), string(c.head.Read(f.Head)[0].Data))
+	}
+	first := s.Line() - 1
+	last := first + strings.Count(s.Text(), "\n")
+	return !slices.ContainsFunc(c.diffs[f.Path], func(e textdiff.Edit) bool {
+		if isOld { // What is put in between its lines edits it too.
+			return e.OldAt <= last && e.OldAt+len(e.Old) > first
+		}
+		return e.NewAt <= last && e.NewAt+len(e.New) > first
+	})
+}
+
+// maxCheckLines is how many lines a report has room for.
+const maxCheckLines = 8
+
+// checksOf returns the lines of a lost case that say what it checked: its checks, and as room allows the
+// calls that they are about, its rows, and the checks that a call gives no error.
+func (c *comparison) checksOf(u *unit) string {
+	var checks, calls, rows, noErrors []analyzer.Source
+	for part := range u.all() {
+		if part != u && part.Row != nil {
+			rows = append(rows, part.nameAt())
+		}
+		for _, b := range part.items {
+			call := prove.CallOf(b.Subject)
+			switch {
+			case !b.isProtected():
+			case b.IsNoError():
+				noErrors = append(noErrors, inTest(b))
+			case call != nil:
+				checks, calls = append(checks, inTest(b)), append(calls, call.At)
+			default:
+				checks = append(checks, inTest(b))
+			}
+		}
+	}
+	if len(checks) == 0 {
+		checks, noErrors = noErrors, nil
+		for _, b := range u.items {
+			if call := prove.CallOf(b.Subject); call != nil {
+				calls = append(calls, call.At)
+			}
+		}
+	}
+	lines := map[int]string{}
+	for i, sources := range [][]analyzer.Source{checks, calls, rows, noErrors} {
+		for _, s := range sources {
+			if s.Node != nil && u.At.Encloses(s) && (i == 0 || len(lines) < maxCheckLines) {
+				addLines(lines, s, i == 0)
+			}
+		}
+	}
+	var shown []string
+	for _, number := range slices.Sorted(maps.Keys(lines)) {
+		shown = append(shown, lines[number])
+	}
+	if len(checks) == 0 {
+		return ""
+	}
+	return strings.Join(shown, "\n")
+}
+
+// addLines adds the line on which s starts, and for a check that is broken over lines the next ones too.
+func addLines(lines map[int]string, s analyzer.Source, isCheck bool) {
+	all, room := textdiff.Split(string(s.Lines())), 1
+	if _, isCall := s.Node.(*ast.CallExpr); isCheck && isCall {
+		room = 4
+	}
+	for i, line := range all[:min(len(all), room)] {
+		lines[s.Line()+i] = strings.TrimSpace(line)
+	}
+}
+
+// nearest returns the head's new test that is most like a lost one, or nil if none is much like it.
+func (c *comparison) nearest(u *unit) *finding.Test {
+	best, bestScore := u.twin, 0.4
+	for _, h := range c.head.roots {
+		if u.twin != nil || h.twin != nil || h.dir != u.dir || h.Kind != u.Kind || h.Decl.Test != nil && c.base.TestCode(h.Decl.File, h.Decl.Key()) != nil {
+			continue
+		}
+		if score := similarity(u, h) + sharedWords(u.Name, h.Name)/2; score > bestScore {
+			best, bestScore = h, score
+		}
+	}
+	if best == nil || best.Name == u.Name {
+		return nil
+	}
+	return &finding.Test{Name: best.Name, Place: finding.Place{Path: best.At.File.Path, Line: best.At.Line()}}
+}
+
+// sharedWords returns the share of a test's name that another has too.
+func sharedWords(name, other string) float64 {
+	words := camelWord().FindAllString(strings.TrimPrefix(name, "Test"), -1)
+	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !containsFold(other, word) })
+	return float64(len(shared)) / float64(max(len(words), 1))
+}
+
+var camelWord = pattern(`[A-Z]?[a-z]{2,}|[A-Z]{2,}`)

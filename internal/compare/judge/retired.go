@@ -1,0 +1,213 @@
+package judge
+
+import (
+	"go/ast"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/correspond"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// A topic is the production code that checks are about. What only sets them up is no part of it.
+type topic struct {
+	gone  correspond.Ref // something that the head no longer has, under any name
+	stays string         // something that it does have
+}
+
+// isRetired reports whether the checks were about something that is gone, and about nothing that stays.
+func (t topic) isRetired() bool { return t.gone.Name != "" && t.stays == "" }
+
+// topicOfCase joins the topics of a lost case's checks.
+func (c *comparison) topicOfCase(u *unit) (all topic) {
+	add := func(t topic) {
+		if all.gone.Name == "" || containsFold(u.Name, t.gone.Name) && !containsFold(u.Name, all.gone.Name) && t.gone.Name != "" {
+			all.gone = t.gone
+		}
+		if all.stays == "" {
+			all.stays = t.stays
+		}
+	}
+	for part := range u.all() {
+		lost := slices.DeleteFunc(slices.Clone(part.items), func(b *item) bool { return !b.isProtected() || b.match != nil && c.provesClaim(b, b.match) })
+		for i, b := range lost {
+			t := c.topicOf(b)
+			// That a call gives no error is part of the set-up, unless the case ends with it.
+			isLast := i == len(lost)-1 && len(part.children) == 0 && !slices.ContainsFunc(lost, func(b *item) bool { return !b.IsNoError() })
+			if b.IsNoError() && !isLast {
+				t.stays = ""
+			}
+			add(t)
+		}
+		if len(part.items)+len(part.children) == 0 { // It checks only that nothing panics.
+			for _, step := range part.Steps {
+				add(topic{gone: c.goneAt(step)})
+			}
+		}
+	}
+	return all
+}
+
+// topicOf follows a check's subject inwards to the first production code that it comes from.
+func (c *comparison) topicOf(b *item) topic {
+	spine := prove.Spine(b.Subject)
+	for i, t := range spine {
+		if t.Op == term.After && len(t.Args) > 1 { // what last changed the value
+			t = t.Args[1]
+		}
+		if gone := c.goneAt(t); gone.Name != "" {
+			return topic{gone: gone}
+		}
+		if name := c.staysAt(t); name != "" {
+			if gone := c.observedBy(t, b, spine[i+1:]); gone.Name != "" {
+				return topic{gone: gone}
+			}
+			return topic{stays: name}
+		}
+	}
+	// The subject is a library's, so what went into it decides.
+	var found topic
+	b.Subject.Find(func(t *term.Term) bool {
+		found = topic{gone: c.goneAt(t), stays: c.staysAt(t)}
+		return found != topic{}
+	})
+	return found
+}
+
+// observedBy returns the function that is gone, if a call that stays only serves to see its effect: the test is
+// named for that function and not for this one, or this one takes nothing and is asked right after it.
+func (c *comparison) observedBy(call *term.Term, b *item, inner []*term.Term) correspond.Ref {
+	if call.Op != term.Call || containsFold(b.unit.Name, prove.RefOf(call).Name) && len(call.Args) > 1 {
+		return correspond.Ref{}
+	}
+	for u, steps := b.unit, b.unit.Steps[:b.Step]; ; u, steps = u.parent, u.parent.Steps {
+		for _, step := range slices.Backward(steps) {
+			if gone := c.goneAt(step); gone.Name != "" && containsFold(u.root().Name, gone.Name) {
+				return gone
+			}
+		}
+		if u.parent == nil {
+			break
+		}
+	}
+	isGetter := len(call.Args) == 1 && !containsFold(b.unit.Name, prove.RefOf(call).Name)
+	if i := slices.IndexFunc(inner, func(t *term.Term) bool { return t.Op != term.Select }); isGetter && i >= 0 && inner[i].Op == term.After && len(inner[i].Args) > 1 {
+		return c.goneAt(inner[i].Args[1])
+	}
+	return correspond.Ref{}
+}
+
+// goneAt returns the production code that t names, if the head has it under no name.
+func (c *comparison) goneAt(t *term.Term) correspond.Ref {
+	if r := prove.RefOf(t); c.objects.Left(r) && c.objects.IsGoneFromProduction(r.Name) && c.successorOf(r) == "" {
+		return r
+	}
+	return correspond.Ref{}
+}
+
+// staysAt names the production function, variable or constant that t uses, if the head has it under any name.
+func (c *comparison) staysAt(t *term.Term) string {
+	r := prove.RefOf(t)
+	switch {
+	case c.objects.Left(r) && c.objects.IsGoneFromProduction(r.Name):
+		return c.successorOf(r)
+	case t.Op != term.Call && t.Op != term.Name:
+		return ""
+	case r.Member:
+		if found := correspond.Member(c.base.Side, r); found != nil && !found.Decl.File.IsTest() {
+			return r.Name
+		}
+	default:
+		if d := correspond.Declaration(c.base.Side, r); d != nil && !d.File.IsTest() {
+			if _, isType := d.Node.(*ast.TypeSpec); !isType { // a conversion
+				return r.Name
+			}
+		}
+	}
+	return ""
+}
+
+// declOf returns the base's production declaration that r names or is a member of, or nil.
+func (c *comparison) declOf(r correspond.Ref) *analyzer.Decl {
+	if found := correspond.Member(c.base.Side, r); found != nil {
+		return found.Decl
+	}
+	return correspond.Declaration(c.base.Side, r)
+}
+
+// successorOf returns the new name of something that left, if it was only renamed: its folder gains a declaration that reads the same.
+func (c *comparison) successorOf(r correspond.Ref) string {
+	old := c.declOf(r)
+	if old == nil || old.Open() != nil {
+		return ""
+	}
+	key := rename{old, r.Name}
+	if _, known := c.renames[key]; !known {
+		c.renames[key] = c.findSuccessor(old, r.Name)
+	}
+	return c.renames[key]
+}
+
+// A rename is a question that successorOf has answered.
+type rename struct {
+	in   *analyzer.Decl
+	name string
+}
+
+func (c *comparison) findSuccessor(old *analyzer.Decl, name string) string {
+	dir := path.Dir(old.File.Path)
+	for _, f := range c.head.code {
+		file, err := f.Outline()
+		if err != nil || path.Dir(f.Path) != dir {
+			continue
+		}
+		for _, d := range file.Decls {
+			isCandidate := len(d.Names) > 0 && (d.Func() == nil) == (old.Func() == nil) && (d.Func() == nil || c.base.Find(dir, d.Recv, d.Names[0]) == nil)
+			if !isCandidate || d.Open() != nil || d.Func() == nil && d.Key() != old.Key() && c.base.Find(dir, "", d.Names[0]) != nil {
+				continue
+			}
+			if successor := renamedIn(old.Text(), d.Text(), name); successor != "" {
+				return successor
+			}
+		}
+	}
+	return ""
+}
+
+// renamedIn returns the word that takes name's place in another text, if the two differ in little but their names.
+func renamedIn(old, current, name string) (successor string) {
+	if 2*len(old) < len(current) || 2*len(current) < len(old) {
+		return ""
+	}
+	renamed, other := 0, 0
+	for _, e := range textdiff.Words(old, current) {
+		isRename := len(e.Old) == 1 && len(e.New) == 1 && ast.IsExported(e.Old[0]) == ast.IsExported(e.New[0]) || len(e.Old) == 1 && len(e.New) == 1 && strings.EqualFold(e.Old[0], e.New[0])
+		if !isRename {
+			other += len(e.Old) + len(e.New)
+			continue
+		}
+		if renamed++; e.Old[0] == name && successor == "" {
+			successor = e.New[0]
+		}
+	}
+	if size := len(textdiff.Fields(old)); 10*other > size || 5*renamed > size+5 {
+		return ""
+	}
+	return successor
+}
+
+// retire words a loss whose code is gone. The cases that leave with one file or one function have one cause.
+func (c *comparison) retire(l *loss, gone correspond.Ref) {
+	name := gone.Name
+	if found := correspond.Member(c.base.Side, gone); found != nil && found.Owner != "" {
+		name = found.Owner + "." + name
+	}
+	l.message, l.together = l.unit.title()+" is gone, along with "+name, "tests are gone, along with "+name
+	if d := c.declOf(gone); d != nil && !c.head.Entry(d.File.Path).Exists() {
+		l.together = "tests are gone, along with what they checked in " + d.File.Path
+	}
+}

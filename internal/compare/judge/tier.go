@@ -1,0 +1,87 @@
+package judge
+
+import (
+	"go/scanner"
+	"go/token"
+	"slices"
+	"strconv"
+
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// tierOf grades a check that is not proved. It is routine only if the rest of the change explains every difference.
+func (c *comparison) tierOf(b, h *item, v prove.Verdict) finding.Tier {
+	isSameCheck := b.Relation == h.Relation && b.Not == h.Not && b.Aspect == h.Aspect && v.Cause == nil && len(b.Options) == len(h.Options)
+	differences := v.Differences
+	if _, isText := b.Want.Text(); isText {
+		differences = []prove.Difference{{Old: b.Want, New: h.Want}}
+	}
+	isUnexplained := func(d prove.Difference) bool { return !c.explains(b, d, v.Gap) }
+	switch {
+	case v.Gap == prove.OtherSubject:
+		return finding.Lost
+	case isSameCheck && len(differences) > 0 && !slices.ContainsFunc(differences, isUnexplained):
+		return finding.Routine
+	}
+	return ""
+}
+
+func (c *comparison) explains(b *item, d prove.Difference, gap prove.Gap) bool {
+	switch {
+	case d.New == nil:
+		return false
+	case d.Old == nil:
+		return gap == prove.Changed && b.Relation == term.Equal && !b.Not && c.evidence.Adds(d.New.At.Text())
+	}
+	old, wasText := d.Old.Text()
+	current, isText := d.New.Text()
+	if wasText && isText && gap != prove.Changed { // A part that is looked for is shorter, as the message itself is.
+		return !b.Not && c.evidence.Rewords(old, current)
+	}
+	if wasText && isText {
+		return old != "" && c.evidence.ExplainsText(old, current, slices.ContainsFunc(prove.Spine(b.Subject), func(t *term.Term) bool { return t.IsError }))
+	}
+	was, wasNumber := d.Old.Integer()
+	is, isNumber := d.New.Integer()
+	isCount := b.Aspect == check.Length && b.Relation == term.Equal && !b.Not && wasNumber && isNumber
+	return isCount && was > 0 && is > was && c.evidence.AddsEntries(is-was, c.foldersOf(b.unit))
+}
+
+// foldersOf returns a case's folder, and those of the repository that its file imports.
+func (c *comparison) foldersOf(u *unit) []string {
+	dirs := []string{u.dir}
+	for _, importPath := range u.Decl.File.Imports {
+		if dir, ok := c.base.Folder(u.Decl.File, importPath); ok {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// explainsSource is explains for an edit to an expected value of which only the source is known. Only its strings may differ.
+func (c *comparison) explainsSource(before, after string) bool {
+	was, is := tokensOf(before), tokensOf(after)
+	return before != after && slices.EqualFunc(was, is, func(a, b string) bool {
+		old, oldErr := strconv.Unquote(a)
+		current, err := strconv.Unquote(b)
+		return a == b || oldErr == nil && err == nil && old != "" && c.evidence.ExplainsText(old, current, false)
+	})
+}
+
+func tokensOf(source string) (tokens []string) {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
+	for {
+		_, kind, text := s.Scan()
+		if kind == token.EOF {
+			return tokens
+		}
+		if text == "" {
+			text = kind.String()
+		}
+		tokens = append(tokens, text)
+	}
+}
