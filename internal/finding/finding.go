@@ -36,7 +36,7 @@ type Finding struct {
 
 	// Old is where the base has what was lost or altered, if the rule can tell.
 	Old Place `json:"-"`
-	// Cause, if set, is the same for the findings of a rule that are to be read as one, and is the message for them all.
+	// Cause, if set, is the same for the findings of a rule that are to be read as one, and follows their number in the message.
 	Cause string `json:"-"`
 	Context
 }

@@ -13,7 +13,7 @@ import (
 const (
 	shownLines = 6   // of each side of a diff
 	shownWidth = 160 // in bytes, of one line that is cut
-	wholeWidth = 900 // a line of up to this many bytes is not
+	wholeWidth = 480 // a line of up to this many bytes is not
 	foldFrom   = 3   // files with the same edit
 )
 

@@ -55,7 +55,7 @@ func (c *comparison) showEdit(l *loss) {
 		}
 	}
 	if current.Node != nil {
-		l.content += l.before + l.after
+		l.own, l.content = l.at, l.content+l.before+l.after
 		l.at, l.old, l.before, l.after = firstDifference(old, current), old, old.Text(), current.Text()
 	}
 }
@@ -70,17 +70,22 @@ func (c *comparison) editedSupport(test *unit, at analyzer.Source) (old, current
 	if test.Kind == analyzer.Spec && test.twin != nil && squashed(test.Decl.Source) != squashed(test.twin.Decl.Source) {
 		return test.Decl.Source, test.twin.Decl.Source // its hooks
 	}
-	if c.edited == nil {
-		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
-			return d.Test != nil || check.IsRoot(d) && !isStartup(d) || !c.isEdited(d)
-		})
-	}
-	for _, d := range c.edited {
+	for _, d := range c.editedDecls() {
 		if (dirOf(d.File) == test.dir || !d.File.IsTest()) && (current.Node == nil || load.Mentions(test.Decl.Bytes(), d.Names...)) {
 			old, current = c.inBase(d), d.Source
 		}
 	}
 	return old, current
+}
+
+// editedDecls returns the head's test code whose text changed, other than tests.
+func (c *comparison) editedDecls() []*analyzer.Decl {
+	if c.edited == nil {
+		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
+			return d.Test != nil || check.IsRoot(d) && !isStartup(d) || !c.isEdited(d)
+		})
+	}
+	return c.edited
 }
 
 // isEdited reports whether a declaration of the head is new, or written otherwise than in the base.

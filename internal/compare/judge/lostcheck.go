@@ -45,7 +45,7 @@ func (c *comparison) loseCheck(b *item) {
 		name := prove.RefOf(focusOf(b)).Name
 		l.rule, l.together = finding.TestRetired, "checks are gone, along with "+name
 		l.message += "; " + name + " is gone from the code"
-	case focusOf(b) != nil && c.objects.Left(prove.RefOf(focusOf(b))) && c.staysAt(focusOf(b)) != "":
+	case focusOf(b) != nil && c.hasLeft(prove.RefOf(focusOf(b))):
 		l.message += "; " + prove.RefOf(focusOf(b)).Name + " is now " + c.staysAt(focusOf(b))
 	case c.isInHead(l.old, u):
 		c.showEdit(&l)

@@ -8,25 +8,26 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/production"
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
-// quote returns the source that a finding shows: lines that the change really edits. It has no part in the fingerprint.
-func (c *comparison) quote(l loss) (before, after string) {
-	isWholeCase := l.unit != nil && l.old == l.unit.At && l.after == "" && l.before == l.old.Text()
-	switch {
-	case isWholeCase && l.unit.Row == nil:
-		return cmp.Or(c.checksOf(l.unit), l.before), ""
-	case isWholeCase:
-		return l.before, ""
+// quote returns a loss as its finding shows it: with lines that the change really edits, and that bear on it.
+// This has no part in the fingerprint, or in which edits are accounted for.
+func (c *comparison) quote(l loss) loss {
+	if isWholeCase := l.unit != nil && l.old == l.unit.At && l.after == "" && l.before == l.old.Text(); isWholeCase {
+		if l.unit.Row == nil {
+			l.before = cmp.Or(c.checksOf(l.unit), l.before)
+		}
+		return l
 	}
 	staysBefore := l.before == l.old.Text() && c.isUntouched(l.old, true)
 	staysAfter := l.after == l.at.Text() && c.isUntouched(l.at, false)
 	switch {
-	case (staysBefore || l.before == "") && (staysAfter || l.after == "") && l.unit != nil:
-		// The loss has its cause elsewhere.
+	case (staysBefore || l.before == "") && (staysAfter || l.after == "") && l.unit != nil: // The cause is elsewhere.
 		if l.before, l.after = "", ""; l.unit.root().twin != nil {
 			c.showEdit(&l)
 		}
@@ -35,7 +36,37 @@ func (c *comparison) quote(l loss) (before, after string) {
 	case staysAfter:
 		l.after = ""
 	}
-	return l.before, l.after
+	if l.own.Node != nil {
+		c.narrow(&l)
+	}
+	return l
+}
+
+// narrow leaves, of the edits to a whole declaration, those that the loss's own source names. The others have their own findings.
+func (c *comparison) narrow(l *loss) {
+	own := l.own.Bytes()
+	if u := l.unit; u.Row != nil && u.twin != nil && squashed(u.At) == squashed(u.twin.At) {
+		for _, d := range c.editedDecls() {
+			if old := c.inBase(d); old.Node != nil && !old.Encloses(u.At) && load.Mentions(u.At.Bytes(), d.Names...) {
+				l.at, l.old, l.before, l.after = firstDifference(old, d.Source), old, old.Text(), d.Text()
+				return
+			}
+		}
+		own = slices.Concat(own, u.At.Bytes())
+	}
+	var before, after []string
+	for _, e := range textdiff.Lines(l.before, l.after) {
+		words := production.WordsOf(strings.Join(e.Old, "\n"), strings.Join(e.New, "\n"))
+		isCommon := func(word string) bool {
+			return len(word) < 2 || slices.Contains([]string{"require", "assert", "err", "nil", "if"}, word)
+		}
+		if load.Mentions(own, slices.DeleteFunc(slices.Concat(words.Removed, words.Added), isCommon)...) {
+			before, after = append(before, e.Old...), append(after, e.New...)
+		}
+	}
+	if len(before)+len(after) > 0 {
+		l.before, l.after = strings.Join(before, "\n"), strings.Join(after, "\n")
+	}
 }
 
 // isUntouched reports whether the change leaves alone the lines of a piece of the base, or of the head.
@@ -71,7 +102,7 @@ const maxCheckLines = 8
 func (c *comparison) checksOf(u *unit) string {
 	var checks, calls, rows, noErrors []analyzer.Source
 	for part := range u.all() {
-		if part != u && part.Row != nil {
+		if part != u && part.description() != nil {
 			rows = append(rows, part.nameAt())
 		}
 		for _, b := range part.items {
@@ -126,12 +157,16 @@ func addLines(lines map[int]string, s analyzer.Source, isCheck bool) {
 
 // nearest returns the head's new test that is most like a lost one, or nil if none is much like it.
 func (c *comparison) nearest(u *unit) *finding.Test {
-	best, bestScore := u.twin, 0.4
+	best, bestScore := u.twin, 0.3
 	for _, h := range c.head.roots {
 		if u.twin != nil || h.twin != nil || h.dir != u.dir || h.Kind != u.Kind || h.Decl.Test != nil && c.base.TestCode(h.Decl.File, h.Decl.Key()) != nil {
 			continue
 		}
-		if score := similarity(u, h) + sharedWords(u.Name, h.Name)/2; score > bestScore {
+		score := similarity(u, h) + sharedWords(u.Name, h.Name)/2
+		if h.At.File.Path == u.At.File.Path {
+			score += 0.2
+		}
+		if score > bestScore {
 			best, bestScore = h, score
 		}
 	}

@@ -20,6 +20,7 @@ type loss struct {
 
 	at   analyzer.Source // where to point, on either side
 	old  analyzer.Source // the cause in the base, if that is what identifies it
+	own  analyzer.Source // what is lost, when at and old show an edit elsewhere
 	path string          // with line, instead of at
 	line int
 
@@ -111,9 +112,9 @@ func (c *comparison) listLostCases() {
 }
 
 func (c *comparison) fold(losses []loss) finding.Finding {
-	first := losses[0]
+	first := c.quote(losses[0])
 	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.message, Cause: first.together}
-	f.Before, f.After = c.quote(first)
+	f.Before, f.After = first.before, first.after
 	if first.old.Node != nil {
 		f.Old = finding.Place{Path: first.old.File.Path, Line: first.old.Line()}
 	}

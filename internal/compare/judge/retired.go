@@ -4,12 +4,13 @@ import (
 	"go/ast"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
@@ -103,17 +104,30 @@ func (c *comparison) observedBy(call *term.Term, b *item, inner []*term.Term) co
 
 // goneAt returns the production code that t names, if the head has it under no name.
 func (c *comparison) goneAt(t *term.Term) correspond.Ref {
-	if r := prove.RefOf(t); c.objects.Left(r) && c.objects.IsGoneFromProduction(r.Name) && c.successorOf(r) == "" {
+	if r := prove.RefOf(t); c.hasLeft(r) && c.successorOf(r) == "" {
 		return r
 	}
 	return correspond.Ref{}
+}
+
+// hasLeft reports whether r is sure to name production code that the head lacks. Where types cannot tell
+// whose member it is, the name may be another type's, such as String, so its folder must have no more use for it.
+func (c *comparison) hasLeft(r correspond.Ref) bool {
+	if !c.objects.Left(r) || !c.objects.IsGoneFromProduction(r.Name) {
+		return false
+	}
+	if !r.Member || r.At.File == nil || correspond.Member(c.base.Side, r) != nil {
+		return true
+	}
+	entries := slices.DeleteFunc(slices.Clone(c.head.List(dirOf(r.At.File))), func(e change.Entry) bool { return e.Kind != change.Regular || path.Ext(e.Path) != ".go" })
+	return !slices.ContainsFunc(c.head.Read(entries...), func(f *load.File) bool { return load.Mentions(f.Data, r.Name) })
 }
 
 // staysAt names the production function, variable or constant that t uses, if the head has it under any name.
 func (c *comparison) staysAt(t *term.Term) string {
 	r := prove.RefOf(t)
 	switch {
-	case c.objects.Left(r) && c.objects.IsGoneFromProduction(r.Name):
+	case c.hasLeft(r):
 		return c.successorOf(r)
 	case t.Op != term.Call && t.Op != term.Name:
 		return ""
@@ -185,8 +199,7 @@ func renamedIn(old, current, name string) (successor string) {
 	}
 	renamed, other := 0, 0
 	for _, e := range textdiff.Words(old, current) {
-		isRename := len(e.Old) == 1 && len(e.New) == 1 && ast.IsExported(e.Old[0]) == ast.IsExported(e.New[0]) || len(e.Old) == 1 && len(e.New) == 1 && strings.EqualFold(e.Old[0], e.New[0])
-		if !isRename {
+		if len(e.Old) != 1 || len(e.New) != 1 {
 			other += len(e.Old) + len(e.New)
 			continue
 		}
@@ -206,8 +219,12 @@ func (c *comparison) retire(l *loss, gone correspond.Ref) {
 	if found := correspond.Member(c.base.Side, gone); found != nil && found.Owner != "" {
 		name = found.Owner + "." + name
 	}
-	l.message, l.together = l.unit.title()+" is gone, along with "+name, "tests are gone, along with "+name
+	all := "tests are gone, along with "
+	if l.unit.parent != nil {
+		all = "cases are gone, along with "
+	}
+	l.message, l.together = l.unit.title()+" is gone, along with "+name, all+name
 	if d := c.declOf(gone); d != nil && !c.head.Entry(d.File.Path).Exists() {
-		l.together = "tests are gone, along with what they checked in " + d.File.Path
+		l.together = all + "what they checked in " + d.File.Path
 	}
 }

@@ -26,7 +26,13 @@ type walker struct {
 	base    *load.Side
 	hunks   []production.Hunk
 	uses    map[ast.Node][]*analyzer.Decl
-	reached map[*analyzer.Test]map[int]int // the distance of each hunk, by its index
+	reached map[*analyzer.Test]map[int]route // by the hunk's index
+}
+
+// A route is how a test comes to a hunk.
+type route struct {
+	distance int
+	in       *analyzer.Decl
 }
 
 // addProduction gives each stop the edits that its test reaches. Without a test, as for a golden, it takes those that share the stop's words.
@@ -36,45 +42,56 @@ func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 		return
 	}
 	base, _ := load.Sides(c.Change)
-	w := walker{base, hunks, map[ast.Node][]*analyzer.Decl{}, map[*analyzer.Test]map[int]int{}}
+	w := walker{base, hunks, map[ast.Node][]*analyzer.Decl{}, map[*analyzer.Test]map[int]route{}}
 	for _, f := range stops {
 		if ctx.Err() != nil || f.Rule == finding.TestRetired || !f.Rule.FollowsCode() {
 			continue
 		}
-		var distances map[int]int
+		var routes map[int]route
 		if test := w.testOf(f); test != nil {
-			distances = w.walk(ctx, test)
+			routes = w.walk(ctx, test)
 		}
-		f.Production = w.likeliest(f, distances)
+		f.Production = w.likeliest(f, routes)
 	}
 }
 
 // likeliest prefers an edit that shares words with the finding's, and then one that is near the test.
-func (w *walker) likeliest(f *finding.Finding, distances map[int]int) (hunks []finding.Hunk) {
+func (w *walker) likeliest(f *finding.Finding, routes map[int]route) (hunks []finding.Hunk) {
 	type candidate struct{ index, shared, distance int }
 	var all []candidate
 	words := production.WordsOf(f.Before, f.After)
 	for i, h := range w.hunks {
-		distance, isReached := distances[i]
+		way, isReached := routes[i]
 		shared := sharedWords(words.Removed, h.Words.Removed) + sharedWords(words.Added, h.Words.Added)
 		// A large edit shares words with anything.
 		isAlike := f.Tier != finding.Lost && shared > 0 && 2*shared >= len(words.Removed)+len(words.Added) && len(h.Words.Removed)+len(h.Words.Added) < 40*shared
 		if !isReached {
-			distance = maxVisited
+			way.distance = maxVisited
 		}
 		if isReached || isAlike {
-			all = append(all, candidate{i, shared, distance})
+			all = append(all, candidate{i, shared, way.distance})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(b.shared-a.shared, a.distance-b.distance) })
 	for _, c := range all[:min(len(all), maxHunks)] {
 		if c.shared > 0 || all[0].shared == 0 && c.distance == all[0].distance {
-			h := w.hunks[c.index].Hunk
+			h := within(w.hunks[c.index], routes[c.index].in)
 			h.Before, h.After = firstLines(h.Before), firstLines(h.After)
 			hunks = append(hunks, h)
 		}
 	}
 	return hunks
+}
+
+// within leaves out the removed lines above the declaration, if there is one, by which a test comes to a hunk.
+func within(h production.Hunk, d *analyzer.Decl) finding.Hunk {
+	if d != nil && h.First < d.Line() && h.Last >= d.Line() {
+		lines := textdiff.Split(string(d.Lines()))
+		if h.Before = strings.Join(lines[:min(len(lines), h.Last-d.Line()+1)], "\n"); h.First == 1 && h.After == "" { // The file is gone.
+			h.Line = d.Line()
+		}
+	}
+	return h.Hunk
 }
 
 func firstLines(text string) string {
@@ -116,14 +133,14 @@ func (w *walker) testOf(f *finding.Finding) *analyzer.Test {
 }
 
 // walk goes breadth first, and stops a step after it has found something: what lies deeper explains less.
-func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]int {
-	if distances, known := w.reached[test]; known {
-		return distances
+func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]route {
+	if routes, known := w.reached[test]; known {
+		return routes
 	}
-	distances, seen := map[int]int{}, map[*analyzer.Decl]bool{}
+	routes, seen := map[int]route{}, map[*analyzer.Decl]bool{}
 	level := []analyzer.Source{test.Source}
 	for distance, isLast := 0, false; len(level) > 0 && !isLast; distance++ {
-		isLast = len(distances) > 0
+		isLast = len(routes) > 0
 		var next []analyzer.Source
 		for _, source := range level {
 			if len(seen) > maxVisited || ctx.Err() != nil {
@@ -137,16 +154,16 @@ func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]int {
 				first := d.Line()
 				last := first + strings.Count(d.Text(), "\n")
 				for i, h := range w.hunks {
-					if _, known := distances[i]; !known && h.Path == d.File.Path && h.First <= last && h.Last >= first {
-						distances[i] = distance
+					if _, known := routes[i]; !known && h.Path == d.File.Path && h.First <= last && h.Last >= first {
+						routes[i] = route{distance, d}
 					}
 				}
 			}
 		}
 		level = next
 	}
-	w.reached[test] = distances
-	return distances
+	w.reached[test] = routes
+	return routes
 }
 
 // usedBy returns the repository's declarations that a piece of source names. A method of an interface stands for those of that name beside it.

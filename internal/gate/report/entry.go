@@ -82,7 +82,7 @@ func repeats(f, first finding.Finding) bool {
 	overlaps := func(a, b string) bool {
 		return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
 	}
-	addsNothing := f.Severity == finding.Stop && f.Failure == "" && f.Unnoticed == nil && f.Rule != first.Rule && f.Test == first.Test
+	addsNothing := f.Severity == finding.Stop && f.Failure == "" && f.Unnoticed == nil && f.Rule != first.Rule
 	return addsNothing && overlaps(f.After, first.After) && (f.Before == "" || overlaps(f.Before, first.Before))
 }
 
@@ -160,7 +160,7 @@ func fold(group []finding.Finding, isNew bool) entry {
 	all := substitutions(e.Finding)
 	switch {
 	case e.Cause != "":
-		e.Message = e.Cause + " (" + extent + ")"
+		e.Message = Number(len(group)) + " " + e.Cause
 		e.others = places("in ", group)
 		return e
 	case replacedWord(e.Finding, all) != "":
