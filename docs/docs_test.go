@@ -108,14 +108,15 @@ func TestQualityRulesAreListedInOrder(t *testing.T) {
 func TestEveryJSONFieldIsNamed(t *testing.T) {
 	for page, types := range map[string][]reflect.Type{
 		"settings.md": {reflect.TypeFor[report.Report](), reflect.TypeFor[report.Target](), reflect.TypeFor[report.Approval](), reflect.TypeFor[finding.Finding]()},
+		"planting.md": {reflect.TypeFor[report.Planting](), reflect.TypeFor[finding.Unnoticed]()},
 		"verify.md":   {reflect.TypeFor[report.OldTests](), reflect.TypeFor[report.NotRun]()},
 	} {
 		spans := manual(t)[page].Spans
 		for _, typ := range types {
 			for _, field := range reflect.VisibleFields(typ) {
-			if field.Anonymous {
-				continue // Its own fields follow.
-			}
+				if field.Anonymous {
+					continue // Its own fields follow.
+				}
 				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && !slices.Contains(spans, name) {
 					t.Errorf("%s does not name the field %s of %s", page, name, typ)
 				}

@@ -46,6 +46,9 @@ func verifyParams(t *testing.T, dir string) testscript.Params {
 		if _, err := os.Stat(ts.MkAbs("go.mod")); err != nil {
 			write(ts, "go.mod", "module example.com/m\n\ngo 1.26\n")
 		}
+		if _, err := os.Stat(ts.MkAbs(".guard.yml")); err != nil { // Planting is slow, so a story about it asks for it.
+			write(ts, ".guard.yml", "verify: {plant-time: 0}\n")
+		}
 		commit(ts, false, []string{"base"})
 		ts.Check(os.MkdirAll(head, 0o777))
 		ts.Check(fs.WalkDir(os.DirFS(head), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -72,7 +75,7 @@ func verifyParams(t *testing.T, dir string) testscript.Params {
 		ts.Check(ts.Exec("go", "test", "-vet=off", "./..."))
 		ts.Check(ts.Exec("guard"))
 		scripttest.Status(ts, false, []string{"1", "guard", "verify"})
-		first, _, _ := strings.Cut(ts.ReadFile("stdout"), "\n")
+		first, _, _ := strings.Cut(strings.TrimPrefix(ts.ReadFile("stdout"), "LOST: the code is still there, and is checked less\n\n"), "\n")
 		if !strings.Contains(first, ": regression-hidden: "+args[0]+": the old test fails on this code") || !strings.Contains(ts.ReadFile("stdout"), args[1]) {
 			ts.Fatalf("the report does not start with %s failing with %q", args[0], args[1])
 		}

@@ -50,6 +50,8 @@ type Unnoticed struct {
 	After  string `json:"after,omitempty"`
 	// Lines are those of Path that only the old test reaches. They are given when there is no bug.
 	Lines []int `json:"lines,omitempty"`
+	// PackagesNotRun counts the packages that use the code, and whose tests could not be asked.
+	PackagesNotRun int `json:"packages_not_run,omitempty"`
 }
 
 // An Edit is one edit to what an old test reaches, with what guard made of it.

@@ -23,6 +23,24 @@ type Input struct {
 	Files    []string `yaml:"files"`
 }
 
+// Verify holds guard verify's choices.
+type Verify struct {
+	PlantTime Budget `yaml:"plant-time"`
+}
+
+// A Budget is the time that some work may take. Zero leaves the work out.
+type Budget time.Duration
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (b *Budget) UnmarshalYAML(n *yaml.Node) error {
+	budget, err := time.ParseDuration(n.Value)
+	if err != nil || budget < 0 {
+		return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: plant-time must be a duration such as 30s or 5m, or 0", n.Line)}}
+	}
+	*b = Budget(budget)
+	return nil
+}
+
 // E2E overrides the end-to-end convention that guard finds by itself.
 type E2E struct {
 	Dir   string   `yaml:"dir"`

@@ -25,6 +25,7 @@ type Settings struct {
 	Regression []Regression                      `yaml:"regression"`
 	Approval   Approval                          `yaml:"approval"`
 	Test       Test                              `yaml:"test"`
+	Verify     Verify                            `yaml:"verify"`
 	E2E        E2E                               `yaml:"e2e"`
 	Hooks      Hooks                             `yaml:"hooks"`
 }
@@ -69,6 +70,7 @@ func Default() Settings {
 			Goldens: []string{"test/regression/mnt/exports", "test/regression/mnt/blocks"},
 		}},
 		Approval: Approval{Label: "goldens-reviewed"},
+		Verify:   Verify{PlantTime: Budget(2 * time.Minute)},
 		Hooks:    Hooks{ProofMaxAge: MaxAge(time.Minute)},
 	}
 }

@@ -3,6 +3,7 @@
 //
 // Package plan selects the tests. They run in a sandbox, less the declarations
 // that no longer compile, and a failure counts only once it is confirmed.
+// Package plant then looks for the bugs that the head's tests would miss.
 package verify
 
 import (
@@ -28,18 +29,21 @@ type Options struct {
 	Flags    []string      // for go test, after those of the settings
 	Limit    time.Duration // on the whole verification
 	Progress io.Writer     // may be nil
+	// PlantTime, unless nil, replaces the setting.
+	PlantTime *time.Duration
 }
 
 // Run checks a change as guard does, and runs its old tests before the verdict.
 func Run(ctx context.Context, check gate.Options, o Options) (report.Report, error) {
 	var first *report.OldTests // A second call is about the version that a reviewer saw.
+	var planting *report.Planting
 	check.Extend = func(ctx context.Context, c *gate.Check) error {
 		ctx, cancel := context.WithTimeoutCause(ctx, o.Limit,
 			fmt.Errorf("the old tests did not finish within the time limit of %v: raise it with --timeout, or leave slow tests out with -- -short", o.Limit))
 		defer cancel()
-		counts, err := extend(ctx, c, o)
+		counts, planted, err := extend(ctx, c, o, first == nil)
 		if first == nil {
-			first = counts
+			first, planting = counts, planted
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -47,7 +51,7 @@ func Run(ctx context.Context, check gate.Options, o Options) (report.Report, err
 		return err
 	}
 	r, err := gate.Run(ctx, check)
-	r.OldTests = first
+	r.OldTests, r.Planting = first, planting
 	return r, err
 }
 
@@ -64,34 +68,59 @@ type verification struct {
 	modules      map[string][]byte      // see restoreModules
 }
 
-func extend(ctx context.Context, c *gate.Check, o Options) (_ *report.OldTests, err error) {
-	if c.Settings.IsOff(finding.RegressionHidden) {
-		return nil, nil
+// extend adds to a check's findings. Bugs are planted only for the change that is reported on.
+func extend(ctx context.Context, c *gate.Check, o Options, isReported bool) (_ *report.OldTests, planting *report.Planting, err error) {
+	if c.Settings.Rules[finding.RegressionHidden] == finding.Off {
+		return nil, nil, nil
 	}
 	v := &verification{Options: o, check: c}
 	if v.plan, err = plan.Make(c.Change, c.Settings); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if len(v.plan.Packages) == 0 {
-		return v.count(), nil
+	defer func() {
+		if v.box != nil {
+			err = errors.Join(err, v.box.Close())
+		}
+	}()
+	if err = v.runOldTests(ctx); err == nil {
+		err = v.stopSilenced(ctx)
 	}
-	if _, err := exec.LookPath("go"); err != nil {
-		return nil, errors.New("go is not on PATH: guard verify needs it to run the old tests")
+	if err == nil && isReported {
+		planting, err = v.plantBugs(ctx)
 	}
-	if v.box, err = sandbox.New(c); err != nil {
-		return nil, err
+	return v.count(), planting, err
+}
+
+// open makes the box, unless there is one.
+func (v *verification) open() (err error) {
+	if v.box != nil {
+		return nil
 	}
-	defer func() { err = errors.Join(err, v.box.Close()) }()
+	if v.box, err = sandbox.New(v.check); err != nil {
+		return err
+	}
 	v.tool = gotool.Runner{
-		Root: v.box.Root, Command: c.Settings.Test.Command, Flags: c.Settings.Test.Flags,
+		Root: v.box.Root, Command: v.check.Settings.Test.Command, Flags: v.check.Settings.Test.Flags,
 		Env: []string{"TMPDIR=" + v.box.Temp, "TMP=" + v.box.Temp, "GOTMPDIR=" + v.box.Temp},
-	}.With(o.Flags...)
+	}.With(v.Flags...)
 	if os.Getenv("GOWORK") != "off" { // The box has its own copy of any workspace.
 		v.tool.Hide = []string{"GOWORK"}
 	}
 	v.runner = v.tool
 	v.runner.Hide = slices.Concat(v.tool.Hide, gotool.Secrets)
+	return nil
+}
 
+func (v *verification) runOldTests(ctx context.Context) (err error) {
+	if len(v.plan.Packages) == 0 {
+		return nil
+	}
+	if _, err := exec.LookPath("go"); err != nil {
+		return errors.New("go is not on PATH: guard verify needs it to run the old tests")
+	}
+	if err := v.open(); err != nil {
+		return err
+	}
 	if err = v.try(ctx); errors.Is(err, errUnbuildable) {
 		if some, _ := v.box.Borrow(); some {
 			err = v.try(ctx)
@@ -100,11 +129,10 @@ func extend(ctx context.Context, c *gate.Check, o Options) (_ *report.OldTests, 
 	if err == nil {
 		err = v.confirm(ctx)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		v.addFindings()
 	}
-	v.addFindings()
-	return v.count(), nil
+	return err
 }
 
 // A side is one of the three trees in which tests run.

@@ -38,6 +38,7 @@ type Report struct {
 	Edits []finding.Edit `json:"edits,omitzero"`
 
 	OldTests *OldTests `json:"old_tests,omitempty"` // guard verify only
+	Planting *Planting `json:"planting,omitempty"`  // likewise
 
 	Approval *Approval `json:"approval,omitempty"`
 	// Unapproved holds the fingerprints that came after an approval of the others.

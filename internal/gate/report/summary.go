@@ -33,7 +33,7 @@ func (r Report) summary() (lines []sentence) {
 	if r.Target.Itself && stops == 0 { // A pass would seem to cover them.
 		say("The commits of " + r.Target.Name + " were not checked, because it has no remote or other branch to compare with. Name an earlier commit with --base REV.")
 	}
-	say(slices.Concat(r.OldTests.summary(), r.Remarks)...)
+	say(slices.Concat(r.OldTests.summary(), r.Planting.summary(), r.Remarks)...)
 	if r.Advice != "" {
 		say(r.Advice)
 	}

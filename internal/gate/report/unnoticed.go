@@ -18,18 +18,26 @@ func unnoticedLines(f finding.Finding) []string {
 		return nil
 	case u == nil:
 		return []string{"tried " + Plural(f.BugsTried, "planted bug") + " and found none that only the old test catches, which proves nothing"}
-	case len(u.Lines) > 1:
-		return []string{fmt.Sprintf("now unnoticed: %s:%d and %s: only the old test runs them", u.Path, u.Line, Plural(len(u.Lines)-1, "more line"))}
-	case len(u.Lines) == 1:
-		return []string{fmt.Sprintf("now unnoticed: %s:%d: only the old test runs it", u.Path, u.Line)}
-	case f.Test == "" && f.Before == "" && f.Path == u.Path: // A note on the code itself, whose message has the bug.
-		return nil
 	}
-	return []string{fmt.Sprintf("now unnoticed: %s:%d: %s", u.Path, u.Line, Bug(*u))}
+	line := fmt.Sprintf("now unnoticed: %s:%d", u.Path, u.Line)
+	switch {
+	case len(u.Lines) > 1:
+		line += " and " + Plural(len(u.Lines)-1, "more line") + ": only the old test runs them"
+	case len(u.Lines) == 1:
+		line += ": only the old test runs it"
+	default:
+		line += ": " + describeBug(*u)
+	}
+	if f.Rule == finding.TestQuality { // The code is new, so nothing noticed it before either.
+		line = strings.TrimPrefix(line, "now ")
+	}
+	if u.PackagesNotRun > 0 {
+		line += " (not tried on the tests of " + Plural(u.PackagesNotRun, "other package") + ")"
+	}
+	return []string{line}
 }
 
-// Bug describes a planted bug on one line.
-func Bug(u finding.Unnoticed) string {
+func describeBug(u finding.Unnoticed) string {
 	quote := func(source string) string {
 		line := []rune(strings.Join(strings.Fields(source), " "))
 		if len(line) > maxBugText {

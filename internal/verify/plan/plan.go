@@ -82,11 +82,17 @@ type planner struct {
 	embeds        map[string][]string // see embedded
 }
 
+func newPlanner(c change.Change, s settings.Settings, base, head *load.Side) *planner {
+	return &planner{
+		files: c.Files, settings: s, base: &tree{Side: base}, head: &tree{Side: head},
+		folders: map[string]*folder{}, answers: map[string]bool{}, paths: map[*piece][]string{}, embeds: map[string][]string{},
+	}
+}
+
 // Make plans the verification of c.
 func Make(c change.Change, s settings.Settings) (Plan, error) {
-	p := &planner{files: c.Files, settings: s, folders: map[string]*folder{}, answers: map[string]bool{}, paths: map[*piece][]string{}, embeds: map[string][]string{}}
 	base, head := load.Sides(c)
-	p.base, p.head = &tree{Side: base}, &tree{Side: head}
+	p := newPlanner(c, s, base, head)
 	plan := Plan{Old: map[string]bool{}, Helpers: p.isHelper}
 	code := map[string][]change.File{} // by folder
 	var data []change.File

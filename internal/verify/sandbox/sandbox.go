@@ -149,6 +149,12 @@ func (b *Box) Lay(ctx context.Context, mix Mix) error {
 	return err
 }
 
+// SetAside moves the tree to a folder that outlives Lay, and returns that. It can be called once.
+func (b *Box) SetAside() (string, error) {
+	aside := filepath.Join(b.dir, "old")
+	return filepath.Join(aside, filepath.Base(b.checkout)), errors.Join(os.Rename(filepath.Join(b.dir, "src"), aside), os.MkdirAll(b.Root, 0o777))
+}
+
 // git prepares a command that has dir in the box for its working tree, and an index of its own.
 func (b *Box) git(ctx context.Context, gitDir, dir string, args ...string) *exec.Cmd {
 	command := []string{"--no-replace-objects", "--git-dir=" + gitDir, "--work-tree=" + b.Path(dir), "-c", "core.hooksPath=" + os.DevNull}

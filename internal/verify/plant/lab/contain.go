@@ -1,0 +1,48 @@
+package lab
+
+import (
+	"os/exec"
+	"time"
+)
+
+// glance is how often a running program is looked at. Most end before the first look.
+const glance = 100 * time.Millisecond
+
+// exceeds reports whether u is more than a busy machine can explain.
+func (u Usage) exceeds(usual Usage) bool {
+	return u.Wall > 4*usual.Wall+3*time.Second || u.CPU > 4*usual.CPU+time.Second/2 ||
+		u.Memory > 2*usual.Memory+512<<20 || u.Processes > 2*usual.Processes+32
+}
+
+// contain runs cmd, ends it if it uses far more than usual, and leaves none of its children running.
+func contain(cmd *exec.Cmd, usual *Usage) (peak Usage, contained bool, err error) {
+	// Buggy code gets no time to tidy up.
+	cmd.Cancel = func() error { return cmd.Process.Kill() }
+	cmd.WaitDelay = time.Second
+	if err := cmd.Start(); err != nil {
+		return Usage{}, false, err
+	}
+	started, exited := time.Now(), make(chan struct{})
+	children := newFamily(cmd.Process)
+	defer children.end()
+	go func() {
+		_ = cmd.Wait() // The caller reads cmd.ProcessState.
+		close(exited)
+	}()
+	ticker := time.NewTicker(glance)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-exited:
+			peak.Wall, peak.CPU = time.Since(started), max(peak.CPU, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+			return peak, contained, nil
+		case <-ticker.C:
+			now := children.usage()
+			peak = Usage{time.Since(started), max(peak.CPU, now.CPU), max(peak.Memory, now.Memory), max(peak.Processes, now.Processes)}
+			if usual != nil && peak.exceeds(*usual) {
+				contained = true
+				children.end()
+			}
+		}
+	}
+}

@@ -1,0 +1,61 @@
+//go:build unix
+
+package lab
+
+import (
+	"os"
+	"syscall"
+	"time"
+)
+
+// A process is one line of the system's table.
+type process struct {
+	id, parent, group int
+	cpu               time.Duration
+	memory            int64
+}
+
+// A family is a process that leads a group, with the groups that its descendants have started.
+type family struct {
+	groups map[int]bool
+	seen   bool // it has lived long enough to be looked at
+}
+
+func newFamily(p *os.Process) *family { return &family{groups: map[int]bool{p.Pid: true}} }
+
+// usage also brings the groups up to date.
+func (f *family) usage() (u Usage) {
+	table, members, groups := processes(), map[int]bool{}, map[int]bool{}
+	for grew := true; grew; {
+		grew = false
+		for _, p := range table {
+			if !members[p.id] && (f.groups[p.group] || members[p.parent]) {
+				members[p.id], grew = true, true
+				// A process may join a group that is not the family's to end.
+				groups[p.group] = groups[p.group] || f.groups[p.group] || p.group == p.id
+				u = Usage{CPU: u.CPU + p.cpu, Memory: u.Memory + p.memory, Processes: u.Processes + 1}
+			}
+		}
+	}
+	if f.seen = true; len(table) > 0 {
+		f.groups = groups // The number of a group that has ended may be given to a stranger.
+	}
+	return u
+}
+
+// end stops the groups before it kills them, so that none starts another meanwhile.
+func (f *family) end() {
+	if f.seen {
+		f.signal(syscall.SIGSTOP)
+		f.usage()
+	}
+	f.signal(syscall.SIGKILL)
+}
+
+func (f *family) signal(s syscall.Signal) {
+	for group, own := range f.groups {
+		if own {
+			_ = syscall.Kill(-group, s) // It fails when none is left.
+		}
+	}
+}

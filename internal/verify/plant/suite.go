@@ -1,0 +1,104 @@
+package plant
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/verify/plant/lab"
+)
+
+const (
+	// A suite is cut into as many units as can be started in this time, up to maxUnits.
+	startTime = 2 * time.Second
+	maxUnits  = 100
+	// patience is how long tests may take and still be run again for mere caution.
+	patience = 10 * time.Second
+)
+
+// A suite is the head's tests of one package. One that cannot run is not usable.
+type suite struct {
+	usable bool
+	units  []*unit
+	whole  *unit // all the tests in one process, as go test runs them; surveyed when first needed
+}
+
+// open builds the suite in dir, unless it is open, and learns what each of its units reaches.
+func (s *search) open(ctx context.Context, dir string) error {
+	if s.suites[dir] != nil || !s.graph.packages[dir].HasTests() {
+		return nil
+	}
+	opened := &suite{}
+	s.Say("Building the new tests in %s with planted bugs", dir)
+	program, err := s.build(ctx, dir)
+	if err == nil && program != nil {
+		err = s.survey(ctx, dir, opened, program)
+	}
+	if err == nil {
+		s.suites[dir] = opened
+	}
+	return err
+}
+
+func (s *search) survey(ctx context.Context, dir string, opened *suite, program *lab.Program) error {
+	listing, err := program.Run(ctx, lab.Trial{Flags: []string{"-list=."}})
+	if err != nil {
+		return err
+	}
+	if listing.Ending != lab.Passed {
+		s.trouble("the tests in %s fail before any starts", dir)
+		return nil
+	}
+	own, _ := s.Runner.Line().Value("run")
+	names := slices.DeleteFunc(regexp.MustCompile(`(?m)^(Test|Example|Fuzz)[\pL\pN_]*$`).FindAllString(listing.Output, -1), func(name string) bool {
+		whole, subtests := analyzer.MatchPattern(own, name)
+		return own != "" && !whole && len(subtests) == 0
+	})
+	unitOf := func(tests ...string) *unit {
+		return &unit{program: program, tests: tests, flags: []string{"-run=" + gotool.Pattern(tests...)}}
+	}
+	count := min(max(int(startTime/(listing.Usage.CPU+time.Millisecond)), 2), maxUnits)
+	var units []*unit
+	for tests := range slices.Chunk(names, min(len(names)/count+1, maxUnits)) {
+		units = append(units, unitOf(tests...))
+	}
+	// A test that fails must not hide what the others of its unit catch.
+	for len(units) > 0 {
+		if err := each(ctx, units, func(ctx context.Context, u *unit) error { return u.survey(ctx) }); err != nil {
+			return err
+		}
+		var singles []*unit
+		for _, u := range units {
+			if u.usual.Ending == lab.Passed || len(u.tests) == 1 {
+				opened.units = append(opened.units, u)
+				continue
+			}
+			for _, test := range u.tests {
+				singles = append(singles, unitOf(test))
+			}
+		}
+		units = singles
+	}
+	var took time.Duration
+	needsOrder := false
+	for _, u := range opened.units {
+		if took += u.usual.Usage.CPU; u.usual.Ending != lab.Passed {
+			if err := u.steady(ctx); err != nil {
+				return err
+			}
+			needsOrder = true // It may pass after another test.
+		}
+	}
+	if opened.usable = true; len(opened.units) > 1 && (needsOrder || took < patience) {
+		opened.whole = &unit{program: program, tests: names, flags: []string{"-run=" + own}}
+	}
+	return nil
+}
+
+// reaching returns the units in which a bug would have an effect.
+func (s *suite) reaching(t *trial) []*unit {
+	return slices.DeleteFunc(slices.Clone(s.units), func(u *unit) bool { return !u.usual.Reach[t.ID] })
+}
