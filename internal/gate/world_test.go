@@ -113,8 +113,8 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// run returns guard's exit status, and what it prints.
-func (w *world) run() (int, string) {
+// getenv returns the job's variables.
+func (w *world) getenv() func(string) string {
 	if w.event != nil {
 		payload, err := json.Marshal(w.event)
 		if err != nil {
@@ -122,7 +122,12 @@ func (w *world) run() (int, string) {
 		}
 		w.env["GITHUB_EVENT_PATH"] = w.write(filepath.Join(w.TempDir(), "event.json"), string(payload))
 	}
-	w.options.Dir, w.options.Getenv = w.dir, func(name string) string { return w.env[name] }
+	return func(name string) string { return w.env[name] }
+}
+
+// run returns guard's exit status, and what it prints.
+func (w *world) run() (int, string) {
+	w.options.Dir, w.options.Getenv = w.dir, w.getenv()
 	r, err := gate.Run(w.Context(), w.options)
 	if err != nil {
 		return gate.ExitStatus(err), err.Error()

@@ -63,14 +63,19 @@ func (c *comparison) showEdit(l *loss) {
 // editedSupport returns a changed declaration that is no test: the one around the loss, or else preferably one that the test names.
 func (c *comparison) editedSupport(test *unit, at analyzer.Source) (old, current analyzer.Source) {
 	if at.Node != nil && !test.Decl.Encloses(at) {
-		if d := c.head.selected(keyOf(declAround(at))); d != nil && !check.IsRoot(d) && c.isEdited(d) {
+		if d := c.editedAround(at); d != nil {
 			return c.inBase(d), d.Source
 		}
 	}
 	if test.Kind == analyzer.Spec && test.twin != nil && squashed(test.Decl.Source) != squashed(test.twin.Decl.Source) {
 		return test.Decl.Source, test.twin.Decl.Source // its hooks
 	}
-	for _, d := range c.editedDecls() {
+	if c.edited == nil {
+		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
+			return d.Test != nil || check.IsRoot(d) && !isStartup(d) || !c.isEdited(d)
+		})
+	}
+	for _, d := range c.edited {
 		if (dirOf(d.File) == test.dir || !d.File.IsTest()) && (current.Node == nil || load.Mentions(test.Decl.Bytes(), d.Names...)) {
 			old, current = c.inBase(d), d.Source
 		}
@@ -78,14 +83,15 @@ func (c *comparison) editedSupport(test *unit, at analyzer.Source) (old, current
 	return old, current
 }
 
-// editedDecls returns the head's test code whose text changed, other than tests.
-func (c *comparison) editedDecls() []*analyzer.Decl {
-	if c.edited == nil {
-		c.edited = slices.DeleteFunc(append([]*analyzer.Decl{}, c.head.decls...), func(d *analyzer.Decl) bool {
-			return d.Test != nil || check.IsRoot(d) && !isStartup(d) || !c.isEdited(d)
-		})
+// editedAround returns the head's version of the declaration around a place, if that is edited and no test.
+func (c *comparison) editedAround(at analyzer.Source) *analyzer.Decl {
+	if at.Node == nil || len(at.File.Decls) == 0 {
+		return nil
 	}
-	return c.edited
+	if d := c.head.selected(keyOf(declAround(at))); d != nil && !check.IsRoot(d) && c.isEdited(d) {
+		return d
+	}
+	return nil
 }
 
 // isEdited reports whether a declaration of the head is new, or written otherwise than in the base.

@@ -28,8 +28,12 @@ func (c *comparison) quote(l loss) loss {
 	staysAfter := l.after == l.at.Text() && c.isUntouched(l.at, false)
 	switch {
 	case (staysBefore || l.before == "") && (staysAfter || l.after == "") && l.unit != nil: // The cause is elsewhere.
-		if l.before, l.after = "", ""; l.unit.root().twin != nil {
+		l.before, l.after = "", ""
+		if d := c.editedAround(l.at); d != nil {
+			l.own, l.before, l.after = l.at, c.inBase(d).Text(), d.Text()
+		} else if at := l.at; l.unit.root().twin != nil {
 			c.showEdit(&l)
+			l.at = at
 		}
 	case staysBefore:
 		l.before = ""
@@ -46,25 +50,30 @@ func (c *comparison) quote(l loss) loss {
 func (c *comparison) narrow(l *loss) {
 	own := l.own.Bytes()
 	if u := l.unit; u.Row != nil && u.twin != nil && squashed(u.At) == squashed(u.twin.At) {
-		for _, d := range c.editedDecls() {
-			if old := c.inBase(d); old.Node != nil && !old.Encloses(u.At) && load.Mentions(u.At.Bytes(), d.Names...) {
+		for _, d := range c.head.decls {
+			if old := c.inBase(d); old.Node != nil && old.Text() != d.Text() && !old.Encloses(u.At) && load.Mentions(u.At.Bytes(), d.Names...) {
 				l.at, l.old, l.before, l.after = firstDifference(old, d.Source), old, old.Text(), d.Text()
-				return
+				break
 			}
 		}
 		own = slices.Concat(own, u.At.Bytes())
 	}
-	var before, after []string
-	for _, e := range textdiff.Lines(l.before, l.after) {
-		words := production.WordsOf(strings.Join(e.Old, "\n"), strings.Join(e.New, "\n"))
-		isCommon := func(word string) bool {
-			return len(word) < 2 || slices.Contains([]string{"require", "assert", "err", "nil", "if"}, word)
-		}
-		if load.Mentions(own, slices.DeleteFunc(slices.Concat(words.Removed, words.Added), isCommon)...) {
-			before, after = append(before, e.Old...), append(after, e.New...)
-		}
+	edits := textdiff.Lines(l.before, l.after)
+	isCommon := func(word string) bool {
+		return len(word) < 2 || slices.Contains([]string{"require", "assert", "err", "nil", "if"}, word)
 	}
-	if len(before)+len(after) > 0 {
+	named := slices.DeleteFunc(slices.Clone(edits), func(e textdiff.Edit) bool {
+		words := production.WordsOf(strings.Join(e.Old, "\n"), strings.Join(e.New, "\n"))
+		return !load.Mentions(own, slices.DeleteFunc(slices.Concat(words.Removed, words.Added), isCommon)...)
+	})
+	if len(named) > 0 {
+		edits = named
+	}
+	var before, after []string
+	for _, e := range edits {
+		before, after = append(before, e.Old...), append(after, e.New...)
+	}
+	if len(edits) > 0 { // Otherwise only the spacing differs, as it may inside a raw string.
 		l.before, l.after = strings.Join(before, "\n"), strings.Join(after, "\n")
 	}
 }
@@ -97,8 +106,8 @@ func (c *comparison) isUntouched(s analyzer.Source, isOld bool) bool {
 // maxCheckLines is how many lines a report has room for.
 const maxCheckLines = 8
 
-// checksOf returns the lines of a lost case that say what it checked: its checks, and as room allows the
-// calls that they are about, its rows, and the checks that a call gives no error.
+// checksOf returns the lines of a lost case that say what it checked: its first, its checks, and as room allows the
+// calls that they are about and its rows. That a call gives no error is shown only if nothing else is checked.
 func (c *comparison) checksOf(u *unit) string {
 	var checks, calls, rows, noErrors []analyzer.Source
 	for part := range u.all() {
@@ -119,7 +128,7 @@ func (c *comparison) checksOf(u *unit) string {
 		}
 	}
 	if len(checks) == 0 {
-		checks, noErrors = noErrors, nil
+		checks = noErrors
 		for _, b := range u.items {
 			if call := prove.CallOf(b.Subject); call != nil {
 				calls = append(calls, call.At)
@@ -127,7 +136,8 @@ func (c *comparison) checksOf(u *unit) string {
 		}
 	}
 	lines := map[int]string{}
-	for i, sources := range [][]analyzer.Source{checks, calls, rows, noErrors} {
+	addLines(lines, u.At, false)
+	for i, sources := range [][]analyzer.Source{checks, calls, rows} {
 		for _, s := range sources {
 			if s.Node != nil && u.At.Encloses(s) && (i == 0 || len(lines) < maxCheckLines) {
 				addLines(lines, s, i == 0)
@@ -155,16 +165,18 @@ func addLines(lines map[int]string, s analyzer.Source, isCheck bool) {
 	}
 }
 
+const minLikeness = 0.3
+
 // nearest returns the head's new test that is most like a lost one, or nil if none is much like it.
 func (c *comparison) nearest(u *unit) *finding.Test {
-	best, bestScore := u.twin, 0.3
+	best, bestScore := u.twin, minLikeness
 	for _, h := range c.head.roots {
 		if u.twin != nil || h.twin != nil || h.dir != u.dir || h.Kind != u.Kind || h.Decl.Test != nil && c.base.TestCode(h.Decl.File, h.Decl.Key()) != nil {
 			continue
 		}
 		score := similarity(u, h) + sharedWords(u.Name, h.Name)/2
-		if h.At.File.Path == u.At.File.Path {
-			score += 0.2
+		if h.At.File.Path == u.At.File.Path && score > 0 { // Here, anything in common will do.
+			score += minLikeness
 		}
 		if score > bestScore {
 			best, bestScore = h, score

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"go/ast"
 	"path"
 	"slices"
@@ -64,7 +65,7 @@ func (c *comparison) topicOf(b *item) topic {
 			return topic{gone: gone}
 		}
 		if name := c.staysAt(t); name != "" {
-			if gone := c.observedBy(t, b, spine[i+1:]); gone.Name != "" {
+			if gone := cmp.Or(c.observedBy(t, b, spine[i+1:]), c.goneMaker(t, spine[i+1:])); gone.Name != "" {
 				return topic{gone: gone}
 			}
 			return topic{stays: name}
@@ -79,27 +80,47 @@ func (c *comparison) topicOf(b *item) topic {
 	return found
 }
 
-// observedBy returns the function that is gone, if a call that stays only serves to see its effect: the test is
-// named for that function and not for this one, or this one takes nothing and is asked right after it.
-func (c *comparison) observedBy(call *term.Term, b *item, inner []*term.Term) correspond.Ref {
-	if call.Op != term.Call || containsFold(b.unit.Name, prove.RefOf(call).Name) && len(call.Args) > 1 {
+// goneMaker returns the constructor of a method's receiver, if both it and the type are gone.
+// Then a method of that name in a new type is other code.
+func (c *comparison) goneMaker(call *term.Term, inner []*term.Term) correspond.Ref {
+	method := correspond.Member(c.base.Side, prove.RefOf(call))
+	i := slices.IndexFunc(inner, func(t *term.Term) bool { return t.Op == term.Call })
+	if method == nil || i < 0 || c.head.Find(method.Dir, "", method.Owner) != nil {
 		return correspond.Ref{}
 	}
-	for u, steps := b.unit, b.unit.Steps[:b.Step]; ; u, steps = u.parent, u.parent.Steps {
-		for _, step := range slices.Backward(steps) {
-			if gone := c.goneAt(step); gone.Name != "" && containsFold(u.root().Name, gone.Name) {
-				return gone
-			}
-		}
-		if u.parent == nil {
-			break
+	return c.goneAt(inner[i])
+}
+
+// observedBy returns the function that is gone, if a call that stays only serves to see its effect. Either the
+// test is named for that function, and this one follows it on the same variable; or this one is a getter, asked right after it.
+func (c *comparison) observedBy(call *term.Term, b *item, inner []*term.Term) correspond.Ref {
+	name := prove.RefOf(call).Name
+	if call.Op != term.Call || containsFold(b.unit.Name, name) && len(call.Args) > 1 {
+		return correspond.Ref{}
+	}
+	var steps []*term.Term
+	for u := b.unit; u != nil; u = u.parent {
+		steps = slices.Concat(u.Steps, steps)
+	}
+	for i, step := range steps {
+		gone := c.goneAt(step)
+		follows := func(later *term.Term) bool { return prove.RefOf(later).Name == name }
+		if gone.Name != "" && containsFold(b.unit.root().Name, gone.Name) && sharesVariable(step, call) && slices.ContainsFunc(steps[i+1:], follows) {
+			return gone
 		}
 	}
-	isGetter := len(call.Args) == 1 && !containsFold(b.unit.Name, prove.RefOf(call).Name)
+	isGetter := len(call.Args) == 1 && !containsFold(b.unit.Name, name)
 	if i := slices.IndexFunc(inner, func(t *term.Term) bool { return t.Op != term.Select }); isGetter && i >= 0 && inner[i].Op == term.After && len(inner[i].Args) > 1 {
 		return c.goneAt(inner[i].Args[1])
 	}
 	return correspond.Ref{}
+}
+
+func sharesVariable(a, b *term.Term) bool {
+	return a.Op == term.Call && slices.ContainsFunc(prove.Operands(a), func(x *term.Term) bool {
+		name := prove.VariableOf(x)
+		return name != "" && name != "ctx" && x.Op != term.Handle && slices.ContainsFunc(prove.Operands(b), func(y *term.Term) bool { return prove.VariableOf(y) == name })
+	})
 }
 
 // goneAt returns the production code that t names, if the head has it under no name.
@@ -116,8 +137,11 @@ func (c *comparison) hasLeft(r correspond.Ref) bool {
 	if !c.objects.Left(r) || !c.objects.IsGoneFromProduction(r.Name) {
 		return false
 	}
-	if !r.Member || r.At.File == nil || correspond.Member(c.base.Side, r) != nil {
+	if !r.Member || correspond.Member(c.base.Side, r) != nil {
 		return true
+	}
+	if r.At.File == nil {
+		return false
 	}
 	entries := slices.DeleteFunc(slices.Clone(c.head.List(dirOf(r.At.File))), func(e change.Entry) bool { return e.Kind != change.Regular || path.Ext(e.Path) != ".go" })
 	return !slices.ContainsFunc(c.head.Read(entries...), func(f *load.File) bool { return load.Mentions(f.Data, r.Name) })

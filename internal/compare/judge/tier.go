@@ -42,13 +42,15 @@ func (c *comparison) explains(b *item, d prove.Difference, gap prove.Gap) bool {
 		return !b.Not && c.evidence.Rewords(old, current)
 	}
 	if wasText && isText {
-		return old != "" && c.evidence.ExplainsText(old, current, slices.ContainsFunc(prove.Spine(b.Subject), func(t *term.Term) bool { return t.IsError }))
+		return old != "" && c.evidence.ExplainsText(old, current, b.Aspect == check.Message || slices.ContainsFunc(prove.Spine(b.Subject), isError))
 	}
 	was, wasNumber := d.Old.Integer()
 	is, isNumber := d.New.Integer()
 	isCount := b.Aspect == check.Length && b.Relation == term.Equal && !b.Not && wasNumber && isNumber
 	return isCount && was > 0 && is > was && c.evidence.AddsEntries(is-was, c.foldersOf(b.unit))
 }
+
+func isError(t *term.Term) bool { return t.IsError || t.Op == term.Select && t.Name == "Error" }
 
 // foldersOf returns a case's folder, and those of the repository that its file imports.
 func (c *comparison) foldersOf(u *unit) []string {

@@ -19,11 +19,11 @@ import (
 // It reads nothing until it is asked, and what it cannot read explains nothing.
 type Evidence struct {
 	hunks   func() []Hunk
-	files   func() []edited
+	folders func() []edited
 	modules func() Hunk // the edits to every go.mod, as one
 }
 
-// edited is what one file's changed lines hold.
+// edited is what one folder's changed lines hold.
 type edited struct {
 	before, after      string
 	oldTexts, newTexts []string // the words in their string literals, in lower case
@@ -34,7 +34,7 @@ type edited struct {
 func NewEvidence(c change.Change) *Evidence {
 	e := &Evidence{}
 	e.hunks = sync.OnceValue(func() []Hunk { hunks, _ := Hunks(c); return hunks })
-	e.files = sync.OnceValue(func() []edited { return byFile(e.hunks()) })
+	e.folders = sync.OnceValue(func() []edited { return byFolder(e.hunks()) })
 	e.modules = sync.OnceValue(func() (all Hunk) {
 		hunks, _ := hunksIn(c, func(name string) bool { return path.Base(name) == "go.mod" && Holds(name) })
 		for _, h := range hunks {
@@ -45,19 +45,21 @@ func NewEvidence(c change.Change) *Evidence {
 	return e
 }
 
-func byFile(hunks []Hunk) (files []edited) {
+func byFolder(hunks []Hunk) (folders []edited) {
 	literal := regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`")
-	for i, h := range hunks {
-		if i == 0 || hunks[i-1].Path != h.Path {
-			files = append(files, edited{})
+	index := map[string]int{}
+	for _, h := range hunks {
+		dir := path.Dir(h.Path)
+		if _, known := index[dir]; !known {
+			index[dir], folders = len(folders), append(folders, edited{})
 		}
-		f := &files[len(files)-1]
+		f := &folders[index[dir]]
 		f.before, f.after = f.before+h.Before+"\n", f.after+h.After+"\n"
 		f.oldTexts = append(f.oldTexts, wordsIn(strings.Join(literal.FindAllString(h.Before, -1), " "))...)
 		f.newTexts = append(f.newTexts, wordsIn(strings.Join(literal.FindAllString(h.After, -1), " "))...)
 		f.added = append(f.added, wordsIn(strings.Join(h.Words.Added, " "))...)
 	}
-	return files
+	return folders
 }
 
 // wordsIn returns a text's words and numbers, in lower case.
@@ -97,21 +99,21 @@ func (e *Evidence) bumpsVersions(old, current string) bool {
 	if len(was) == 0 || len(was) != len(is) || version().ReplaceAllString(old, "") != version().ReplaceAllString(current, "") {
 		return false
 	}
-	files := append(slices.Clone(e.files()), edited{before: e.modules().Before, after: e.modules().After})
+	folders := append(slices.Clone(e.folders()), edited{before: e.modules().Before, after: e.modules().After})
 	for i := range was {
 		bumps := func(f edited) bool { return strings.Contains(f.before, was[i]) && strings.Contains(f.after, is[i]) }
-		if was[i] != is[i] && !slices.ContainsFunc(files, bumps) {
+		if was[i] != is[i] && !slices.ContainsFunc(folders, bumps) {
 			return false
 		}
 	}
 	return true
 }
 
-// Rewords reports whether a message gets other words, which one file's string literals lose and gain too.
+// Rewords reports whether a message gets other words, which one folder's string literals lose and gain too.
 // If the code now picks another of its messages, no literal shows that.
 func (e *Evidence) Rewords(old, current string) bool {
 	was, is := wordsIn(old), wordsIn(current)
-	return saysTheSame(old, current) && slices.ContainsFunc(e.files(), func(f edited) bool {
+	return saysTheSame(old, current) && slices.ContainsFunc(e.folders(), func(f edited) bool {
 		quotesBoth := len(without(was, f.oldTexts)) < len(was) && len(without(is, f.newTexts)) < len(is)
 		return quotesBoth && len(without(without(was, is), f.oldTexts))+len(without(without(is, was), f.newTexts)) == 0
 	})
@@ -124,7 +126,7 @@ func (e *Evidence) followsLibrary(old, current string) bool {
 	if e.modules().Before == "" || !saysTheSame(old, current) || 3*len(gone) > len(was) || 3*len(came) > len(is) {
 		return false
 	}
-	return !slices.ContainsFunc(e.files(), func(f edited) bool { return len(without(came, f.added)) < len(came) })
+	return !slices.ContainsFunc(e.folders(), func(f edited) bool { return len(without(came, f.added)) < len(came) })
 }
 
 // saysTheSame reports whether two texts are prose, with the same figures, and neither denies what the other allows.
@@ -183,7 +185,7 @@ func (e *Evidence) Adds(entry string) bool {
 	if !slices.ContainsFunc(words, isTelling) || isNegative(words) {
 		return false
 	}
-	for _, f := range e.files() {
+	for _, f := range e.folders() {
 		words = without(words, f.added)
 	}
 	return len(words) == 0

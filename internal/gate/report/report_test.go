@@ -181,3 +181,34 @@ func TestSARIFFollowsItsSchema(t *testing.T) {
 		}
 	}
 }
+
+func TestSetUpNotesFold(t *testing.T) {
+	var r Report
+	for i := range 30 {
+		r.Findings = append(r.Findings, finding.Finding{
+			Rule: finding.SetUpChanged, Severity: finding.Note, Path: "a_test.go", Line: i + 1, Test: fmt.Sprint("Test", i%5), Before: fmt.Sprint(i), After: "0",
+		})
+	}
+	want := "a_test.go:1: setup-changed (note): 30 edits to inputs or set-up, in Test0, Test1, Test2 and 2 more\n    guard verify runs"
+	if out := render(t, r, GitHub); !strings.HasPrefix(out, want) || strings.Count(out, "::notice") != 1 {
+		t.Errorf("got:\n%s", out)
+	}
+	if got := strings.Count(render(t, r, JSON), `"setup-changed"`); got != 30 {
+		t.Errorf("the JSON has %d of the 30 notes", got)
+	}
+}
+
+func TestFoldingHidesNoOddEdit(t *testing.T) {
+	var r Report
+	for i, edit := range [][2]string{{"1", "2"}, {"1", "2"}, {"1", "2"}, {"1", "3"}, {`"a value"`, `"a string"`}, {`"b value"`, `"b string"`}, {`"c value"`, `"c secret"`}} {
+		r.Findings = append(r.Findings, finding.Finding{
+			Rule: finding.ExpectationChanged, Severity: finding.Stop, Tier: finding.Changed, Path: "a_test.go", Line: i + 1, Before: edit[0], After: edit[1],
+		})
+	}
+	out := render(t, r, Text)
+	for _, want := range []string{`"1" became "2" in 3 places of 1 file`, "    + 3\n", `    "secret" in a_test.go:7` + "\n", "3 changes to"} {
+		if !strings.Contains(out, want) {
+			t.Errorf("no %q in:\n%s", want, out)
+		}
+	}
+}
