@@ -57,8 +57,6 @@ func (v *verification) survey(ctx context.Context) error {
 		v.say("Building in %s", module)
 		_, _ = v.tool.Go(ctx, module, slices.AppendSeq(list, maps.Keys(imports))...) // Running the tests meets any error again.
 	}
-	var needs error
-	_, tagsChosen := gotool.Flag(v.tool.BuildFlags(), "tags")
 	for _, p := range v.packages {
 		if v.box.Module(p.Dir) == "" {
 			p.giveUp("no module holds it")
@@ -66,22 +64,19 @@ func (v *verification) survey(ctx context.Context) error {
 		for _, t := range p.tried() {
 			if constraint := t.File.Constraint; !built[t.File.Path] {
 				p.notRun[t] = "this build leaves its file out: " + cmp.Or(constraint.String(), "it needs cgo")
-				if tags := constraint.Tags(); len(tags) > 0 && !tagsChosen && onlyNeeds(constraint, tags) {
-					needs = fmt.Errorf("the base's own tests cannot be built here: %s needs the build tag %s: add -- -tags=%s, or set test.flags in .guard.yml",
-						t.File.Path, constraint, strings.Join(tags, ","))
+				if tags := constraint.Tags(); len(tags) > 0 && onlyNeeds(constraint, tags) {
+					p.notRun[t] += "; add -- -tags=" + strings.Join(tags, ",") + ", or set test.flags in .guard.yml"
 				}
 			} else if len(t.Runners) == 0 {
 				p.notRun[t] = "no test of the base runs it"
 			}
 		}
+		p.runnable = p.tried()
 	}
-	switch {
-	case slices.ContainsFunc(v.packages, func(p *pkg) bool { return len(p.tried()) > 0 }):
-		return nil
-	case len(v.byModule(v.packages)) == 0:
+	if len(v.byModule(v.packages)) == 0 {
 		return errors.New("the base's own tests cannot be built here: no go.mod is in or above " + v.packages[0].Dir)
 	}
-	return needs
+	return nil
 }
 
 // builds compiles one side's own version of packages, with the base's tests.

@@ -30,7 +30,7 @@ func (v *verification) complaints(p *pkg) (found []complaint) {
 		if m[1] == "" {
 			placed, message = false, strings.TrimSpace(strings.TrimSuffix(m[5], "; to add it:"))
 		}
-		name := filepath.Join(v.box.Path(v.box.Module(p.Dir)), m[2])
+		name := filepath.Join(v.box.Path(v.box.Module(p.dirOn(mixed))), m[2])
 		if filepath.IsAbs(m[2]) {
 			name = m[2]
 		}

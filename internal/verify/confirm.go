@@ -28,6 +28,7 @@ const (
 	shown           // the head's own test fails too
 	flaky
 	unproven // it does not run on the base
+	untraced // it was carried, and none of the change's edits makes it pass
 	alreadyRed
 )
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/verify/plan"
 )
 
 // count sums up the first run.
@@ -21,14 +22,19 @@ func (v *verification) count() *report.OldTests {
 			case status == gotool.Failed:
 				counts.Failed++
 			default:
-				why := "it never started"
-				if status == gotool.Skipped {
-					why = "it skips itself"
-				}
-				counts.NotRun = append(counts.NotRun, report.NotRun{Path: t.File.Path, Line: t.Line(), Test: t.Name, Why: cmp.Or(p.notRun[t], why)})
+				counts.NotRun = append(counts.NotRun, report.NotRun{Path: t.File.Path, Line: t.Line(), Test: t.Name, Why: p.whyNotRun(t)})
 			}
-			counts.Selected++
+			if counts.Selected++; p.isCarried(t) && p.notRun[t] == "" {
+				counts.Carried++
+			}
 		}
 	}
 	return counts
+}
+
+func (p *pkg) whyNotRun(t *plan.Test) string {
+	if p.first.status(t) == gotool.Skipped {
+		return cmp.Or(p.notRun[t], "it skips itself")
+	}
+	return cmp.Or(p.notRun[t], "it never started")
 }

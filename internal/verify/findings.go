@@ -97,6 +97,7 @@ func (v *verification) addOutput(to string, p *pkg, f *failure) string {
 func (v *verification) hidden(p *pkg, t *plan.Test, failures []*failure) finding.Finding {
 	first := failures[0]
 	f := finding.Finding{Rule: finding.RegressionHidden, Severity: finding.Note, Path: t.File.Path, Line: t.Line(), Test: t.Name}
+	f.Old = finding.Place{Path: f.Path, Line: f.Line}
 	if t.Group {
 		_, f.Test, _ = strings.Cut(first.name, "/")
 	} else if len(failures) == 1 && first.sub != "" {
@@ -119,9 +120,14 @@ func (v *verification) hidden(p *pkg, t *plan.Test, failures []*failure) finding
 		shown:      "the old test fails, and so does the change's own version of it",
 		flaky:      "the old test is flaky: it failed, but its result differs from run to run",
 		unproven:   "the old test fails, but it does not run on the base",
+		untraced:   "the old test fails once carried across the change of API, and none of the change's edits to it is the cause",
 		alreadyRed: "the old test already fails on the base",
 	}[first.doubt]
-	switch {
+	switch hider := p.hiders[t]; {
+	case first.doubt == confirmed && hider != nil:
+		if hider.in != t.Name && hider.in != "_" {
+			f.Message += "; the change edits " + hider.in
+		}
 	case first.doubt == alreadyRed && p.rebuilt:
 		f.Message += ", or needs a declaration that no longer compiles"
 	case first.doubt == confirmed && len(through) > 3:
@@ -133,6 +139,9 @@ func (v *verification) hidden(p *pkg, t *plan.Test, failures []*failure) finding
 		f.Severity = v.check.Settings.Severity(f.Rule, f.Path)
 	}
 	v.locate(&f, t)
+	if hider := p.hiders[t]; hider != nil && first.doubt == confirmed {
+		hider.show(&f)
+	}
 	return f
 }
 

@@ -29,7 +29,7 @@ func (v *verification) losses() (losses []plant.Loss, owners []int) {
 			if len(tests) == 0 {
 				continue
 			}
-			loss := plant.Loss{Dir: p.Dir, Text: f.Message + " " + f.Before}
+			loss := plant.Loss{Dir: p.dirOn(mixed), Text: f.Message + " " + f.Before}
 			run := &process{pkg: p, side: mixed, tests: tests[:min(len(tests), maxTests)], printed: map[string]*strings.Builder{}}
 			run.specReport = filepath.Join(v.box.Temp, "planted.json")
 			loss.Flags = slices.Concat(p.flags, run.selection(v.runner.Flags))

@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate/report"
+	"github.com/testguard/testguard/internal/verify/carry"
 	"github.com/testguard/testguard/internal/verify/plant"
 )
 
@@ -81,7 +82,7 @@ func (v *verification) runJob(ctx context.Context, job plant.Job) (plant.Result,
 
 // spares reports whether a file is no production code of the project's.
 func (v *verification) spares(name string) bool {
-	isCode := path.Ext(name) == ".go" && analyzer.IsVisible(name) && !analyzer.IsTestFile(name)
+	isCode := carry.IsCode(name) && !analyzer.IsTestFile(name)
 	return !isCode || v.plan.Old[name] || v.check.Settings.Excludes(name) || v.plan.Helpers(name)
 }
 

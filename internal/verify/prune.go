@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/verify/carry"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -36,6 +37,9 @@ func (v *verification) edits() int {
 	n := 0
 	for _, p := range v.packages {
 		if p.restored {
+			n++
+		}
+		if p.carried {
 			n++
 		}
 	}
@@ -76,7 +80,7 @@ func (v *verification) prune(p *pkg) bool {
 	}
 	for _, t := range p.tried() {
 		if why := v.leftOut(p, t); why != "" {
-			p.notRun[t] = "it does not compile against the new code: " + why
+			p.notRun[t] = uncompiled + why
 		}
 	}
 	return len(byFile) > 0
@@ -134,7 +138,7 @@ func (v *verification) edit(f *prunedFile, file *analyzer.File, complaints []com
 		case unused && inStatement && len(f.gaps) > 0:
 			inserts[int(statement.End()-start)] += "; _ = " + variable
 		case node != nil:
-			blank(withDoc(node), node.End())
+			blank(carry.StartWithDoc(node), node.End())
 			f.gaps = append(f.gaps, gap{lineOf(node.Pos()), lineOf(node.End()), declared(file, node), v.rootCause(c)})
 		}
 	}
@@ -179,21 +183,11 @@ func culprit(file *analyzer.File, around []ast.Node, pos token.Pos) ast.Node {
 	}
 	// A directive such as go:embed lies before its declaration.
 	for _, decl := range file.Syntax.Decls {
-		if withDoc(decl) <= pos && pos < decl.Pos() {
+		if carry.StartWithDoc(decl) <= pos && pos < decl.Pos() {
 			return decl
 		}
 	}
 	return nil
-}
-
-// withDoc returns where n starts, its doc comment included.
-func withDoc(n ast.Node) token.Pos {
-	for child := range ast.Preorder(n) {
-		if child.Pos() < n.Pos() {
-			return child.Pos()
-		}
-	}
-	return n.Pos()
 }
 
 // declared returns the names that n declares or imports.

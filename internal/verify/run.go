@@ -60,6 +60,10 @@ func (o outcome) allGreen() outcome {
 	return o
 }
 
+func (o outcome) hasFailure() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(o.results)), func(r result) bool { return r.status == gotool.Failed })
+}
+
 // failsBelow reports whether anything inside the result called name failed.
 func (o outcome) failsBelow(name string) bool {
 	for other, r := range o.results {
@@ -82,12 +86,12 @@ func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choo
 	outcomes := map[*pkg]outcome{}
 	for _, p := range packages {
 		tests := choose(p)
-		if len(tests) == 0 || v.box.Module(p.Dir) == "" || !v.hasCode(p.Dir) {
+		if len(tests) == 0 || v.box.Module(p.dirOn(s)) == "" || !v.hasCode(p.dirOn(s)) {
 			continue
 		}
 		group.Go(func() error {
 			mu.Lock()
-			v.say("Running %s: %s in %s", s, report.Plural(len(tests), "test"), p.Dir)
+			v.say("Running %s: %s in %s", s, report.Plural(len(tests), "test"), p.dirOn(s))
 			mu.Unlock()
 			o, err := v.runPast(ctx, s, p, tests)
 			mu.Lock()
@@ -149,9 +153,9 @@ func (v *verification) runOnce(ctx context.Context, s side, p *pkg, tests []*pla
 		// A test that hangs must leave time to confirm that it does.
 		flags = append(flags, "-timeout="+max(v.Limit/8, time.Second).String())
 	}
-	runner, module := v.runner, v.box.Module(p.Dir)
+	runner, module := v.runner, v.box.Module(p.dirOn(s))
 	runner.Printed, runner.Reap = run.print, true
-	result, err := runner.Run(ctx, gotool.Target{Module: module, Packages: []string{gotool.Local(module, p.Dir)}, Flags: flags})
+	result, err := runner.Run(ctx, gotool.Target{Module: module, Packages: []string{gotool.Local(module, p.dirOn(s))}, Flags: flags})
 	switch {
 	case err != nil && s == head && ctx.Err() == nil: // What cannot run there shows nothing.
 		return outcome{notBuilt: err.Error()}, false, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/testguard/testguard/internal/verify/carry"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -23,14 +24,38 @@ type pkg struct {
 	// process stands for the test program itself, which can fail outside any test.
 	process *plan.Test
 	notRun  map[*plan.Test]string // why, for the tests that are not tried
-	flags   []string
-	first   outcome // of the old tests on the new code
+	// runnable are the tests that this build holds and the flags allow.
+	runnable []*plan.Test
+	flags    []string
+	first    outcome // of the old tests on the new code
 	// rebuilt is set when the old tests did not compile as they were.
 	rebuilt  bool
 	restored bool // see restoreModules
 	// together is set when failures are confirmed with all the tests, and not alone.
 	together bool
 	failures []*failure
+
+	home    string // the folder to which the change moves the tests, or ""
+	studied bool   // see carry
+	port    *carry.Package
+	carried bool // the tests run as port has them
+	hiders  map[*plan.Test]*hider
+}
+
+func newPkg(planned plan.Package) *pkg {
+	process := &plan.Test{Source: planned.Tests[0].Source, Name: "TestMain"}
+	for _, t := range planned.Tests {
+		process.Causes = append(process.Causes, t.Causes...)
+	}
+	return &pkg{Package: planned, process: process, notRun: map[*plan.Test]string{}}
+}
+
+// dirOn returns the folder in which the tests lie on a side.
+func (p *pkg) dirOn(s side) string {
+	if s == base {
+		return p.Dir
+	}
+	return cmp.Or(p.home, p.Dir)
 }
 
 // tried returns the tests that are to be run.
@@ -44,15 +69,12 @@ func (p *pkg) giveUp(why string) {
 	}
 }
 
-// try runs the old tests on the new code, leaving out what does not compile.
+// try runs the old tests on the new code. What does not compile is carried across, or else left out.
 func (v *verification) try(ctx context.Context) error {
 	v.packages, v.pruned, v.modules = nil, map[string]*prunedFile{}, map[string][]byte{}
+	v.port, v.carried = nil, map[string][]byte{}
 	for _, planned := range v.plan.Packages {
-		process := &plan.Test{Source: planned.Tests[0].Source, Name: "TestMain"}
-		for _, t := range planned.Tests {
-			process.Causes = append(process.Causes, t.Causes...)
-		}
-		v.packages = append(v.packages, &pkg{Package: planned, process: process, notRun: map[*plan.Test]string{}})
+		v.packages = append(v.packages, newPkg(planned))
 	}
 	if err := cmp.Or(v.filter(), v.lay(ctx, mixed, true)); err != nil {
 		return err
@@ -66,16 +88,29 @@ func (v *verification) try(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var again []*pkg
 		before := v.edits()
+		var again, troubled []*pkg
 		for _, p := range pending {
-			if p.first = outcomes[p]; p.first.notBuilt == "" {
-				continue
-			}
-			p.rebuilt = true
-			if v.restoreModules(p) || v.prune(p) {
+			p.first = outcomes[p]
+			p.rebuilt = p.rebuilt || p.first.notBuilt != ""
+			switch {
+			case p.first.notBuilt != "" && v.restoreModules(p):
 				again = append(again, p)
-			} else {
+			case !p.studied && (p.first.notBuilt != "" || p.first.hasFailure()):
+				troubled = append(troubled, p)
+			}
+		}
+		carried, err := v.carry(ctx, troubled)
+		if err != nil {
+			return err
+		}
+		again = append(again, carried...)
+		for _, p := range pending {
+			switch {
+			case p.first.notBuilt == "" || slices.Contains(again, p):
+			case v.prune(p):
+				again = append(again, p)
+			default:
 				stuck = append(stuck, p)
 			}
 		}
@@ -87,6 +122,9 @@ func (v *verification) try(ctx context.Context) error {
 	}
 	for _, p := range stuck {
 		p.giveUp("it does not build against the new code: " + gist(v.plain(p.first.notBuilt)))
+	}
+	for _, p := range v.packages {
+		p.dropMismatches()
 	}
 	// What does not build on its own side either says nothing about the change.
 	if err := v.builds(ctx, base, slices.DeleteFunc(slices.Clone(v.packages), func(p *pkg) bool { return !p.rebuilt })); err != nil {

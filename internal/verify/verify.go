@@ -1,8 +1,8 @@
 // Package verify runs the base's tests on the head's code, and adds what that
 // shows to a check's findings.
 //
-// Package plan selects the tests. They run in a sandbox, less the declarations
-// that no longer compile, and a failure counts only once it is confirmed.
+// Package plan selects the tests. They run in a sandbox, carried across any change
+// of API by package carry, and a failure counts only once it is confirmed.
 // Package plant then looks for the bugs that the head's tests would miss.
 package verify
 
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/verify/carry"
 	"github.com/testguard/testguard/internal/verify/plan"
 	"github.com/testguard/testguard/internal/verify/sandbox"
 )
@@ -66,11 +68,14 @@ type verification struct {
 	packages     []*pkg
 	pruned       map[string]*prunedFile // by path
 	modules      map[string][]byte      // see restoreModules
+	code         *carry.Code            // see testCode
+	port         *carry.Port
+	carried      map[string][]byte // by path: what the mixed side has in place of the base's files
 }
 
 // extend adds to a check's findings. Bugs are planted only for the change that is reported on.
 func extend(ctx context.Context, c *gate.Check, o Options, isReported bool) (_ *report.OldTests, planting *report.Planting, err error) {
-	if c.Settings.Rules[finding.RegressionHidden] == finding.Off {
+	if c.Settings.IsOff(finding.RegressionHidden) {
 		return nil, nil, nil
 	}
 	v := &verification{Options: o, check: c}
@@ -126,8 +131,10 @@ func (v *verification) runOldTests(ctx context.Context) (err error) {
 			err = v.try(ctx)
 		}
 	}
-	if err == nil {
-		err = v.confirm(ctx)
+	for _, step := range []func(context.Context) error{v.confirm, v.trace, v.settle} {
+		if err == nil {
+			err = step(ctx)
+		}
 	}
 	if err == nil {
 		v.addFindings()
@@ -148,22 +155,27 @@ func (s side) String() string {
 	return [...]string{"old tests on the new code", "old tests on the old code", "new tests on the new code"}[s]
 }
 
-// lay fills the box. With prune, the declarations that do not compile against
-// the head are left out of the base too, so that their absence accuses nobody.
+// lay fills the box. With prune, the old tests are as they compile against the head. What
+// had to be left out of them is left out of the base too, so that its absence accuses nobody.
 func (v *verification) lay(ctx context.Context, s side, prune bool) error {
+	return v.box.Lay(ctx, v.mix(s, prune))
+}
+
+func (v *verification) mix(s side, prune bool) sandbox.Mix {
 	mix := sandbox.Mix{Patches: map[string][]byte{}}
 	mix.FromHead = func(name string) bool { return s == head || s == mixed && !v.plan.Old[name] }
+	if s == mixed {
+		maps.Copy(mix.Patches, v.modules)
+	}
+	if s == mixed && prune {
+		maps.Copy(mix.Patches, v.carried)
+	}
 	for name, file := range v.pruned {
-		if prune && s != head {
+		if prune && (s == mixed || s == base && v.carried[name] == nil) {
 			mix.Patches[name] = file.text
 		}
 	}
-	for name, text := range v.modules {
-		if s == mixed {
-			mix.Patches[name] = text
-		}
-	}
-	return v.box.Lay(ctx, mix)
+	return mix
 }
 
 func (v *verification) say(format string, args ...any) {

@@ -10,10 +10,12 @@ import (
 
 // OldTests counts the base's tests that guard verify chose to run on the head's code.
 type OldTests struct {
-	Selected int      `json:"selected"`
-	Passed   int      `json:"passed"`
-	Failed   int      `json:"failed"` // flaky and already failing ones included
-	NotRun   []NotRun `json:"not_run"`
+	Selected int `json:"selected"`
+	Passed   int `json:"passed"`
+	Failed   int `json:"failed"` // flaky and already failing ones included
+	// Carried counts those that compile only with some of the change's edits, or in another folder.
+	Carried int      `json:"carried"`
+	NotRun  []NotRun `json:"not_run"`
 }
 
 // NotRun is a selected test that gave no verdict.
@@ -39,6 +41,9 @@ func (o *OldTests) summary() []string {
 	}
 	lines := []string{fmt.Sprintf("Ran %s of %s on the new code: %s passed, %s failed.",
 		Number(o.Passed+o.Failed), Plural(o.Selected, "old test"), Number(o.Passed), Number(o.Failed))}
+	if o.Carried > 0 {
+		lines[0] += " Carried " + Number(o.Carried) + " across a change of API."
+	}
 	for i, t := range o.NotRun {
 		if i == maxNotRun {
 			return append(lines, "Not run: "+Number(len(o.NotRun)-i)+" more, which --format json lists.")

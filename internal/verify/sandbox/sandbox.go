@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -137,7 +138,7 @@ func (b *Box) Lay(ctx context.Context, mix Mix) error {
 		return err
 	}
 	for name, content := range mix.Patches {
-		if err := root.WriteFile(filepath.FromSlash(name), content, 0o666); err != nil {
+		if err := cmp.Or(root.MkdirAll(filepath.FromSlash(path.Dir(name)), 0o777), root.WriteFile(filepath.FromSlash(name), content, 0o666)); err != nil {
 			return err
 		}
 	}

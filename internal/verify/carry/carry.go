@@ -1,0 +1,271 @@
+// Package carry makes the base's tests compile against the head's code, with as
+// little of the change's own edits to them as will do.
+//
+// Every edit starts undone. Where the old text has a type error, edits are made
+// until it has none (grow.go), and each is then undone again if it can be
+// (shrink.go). What is left is forced. Code that the head has no version of gets
+// the replacements that were forced elsewhere (learn.go), and a value that a forced
+// edit took with it is put back (restore.go). A declaration that has no version
+// that compiles is lost.
+//
+// Each line of the base keeps its number, so that failures point into the base.
+package carry
+
+import (
+	"context"
+	"go/ast"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/treediff"
+	"github.com/testguard/testguard/internal/git/change"
+)
+
+// Code is the Go code that a change edits on the side of the tests.
+type Code struct {
+	tree       change.Tree               // the base
+	base, head map[string]*analyzer.File // by path
+	twins      map[*analyzer.Decl]*analyzer.Decl
+	added      map[*analyzer.Decl]bool
+}
+
+// Read pairs the declarations in those of a change's files that belong to the tests.
+func Read(c change.Change, isTestSide map[string]bool) (*Code, error) {
+	code := &Code{
+		tree: c.Base, base: map[string]*analyzer.File{}, head: map[string]*analyzer.File{},
+		twins: map[*analyzer.Decl]*analyzer.Decl{}, added: map[*analyzer.Decl]bool{},
+	}
+	var old, now []*analyzer.Decl
+	for _, f := range c.Files {
+		if !isTestSide[f.Path] || !IsCode(f.Path) {
+			continue
+		}
+		was, err := parse(c.Base, f.Path)
+		if err != nil {
+			return nil, err
+		}
+		is, err := parse(c.Head, f.Path)
+		if err != nil {
+			return nil, err
+		}
+		if was != nil {
+			code.base[f.Path], old = was, append(old, was.Decls...)
+		}
+		if is != nil {
+			code.head[f.Path], now = is, append(now, is.Decls...)
+		}
+	}
+	for _, pair := range treediff.Pairs(old, now, nil) {
+		if pair.Old == nil {
+			code.added[pair.New] = true
+		} else {
+			code.twins[pair.Old] = pair.New
+		}
+	}
+	return code, nil
+}
+
+// IsCode reports whether the go tool takes a file for a package's source.
+func IsCode(name string) bool { return path.Ext(name) == ".go" && analyzer.IsVisible(name) }
+
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
+// parse returns nil for a file that is absent, or that the compiler will refuse.
+func parse(t change.Tree, name string) (*analyzer.File, error) {
+	blob, err := change.ReadFile(t, name)
+	file, _ := analyzer.Parse(name, blob.Data)
+	return file, err
+}
+
+// Home returns the folder to which the change takes the declaration on a line of the base.
+// One that is gone goes with the first of its folder that is not.
+func (c *Code) Home(name string, line int) string {
+	if f := c.base[name]; f != nil {
+		for _, d := range f.Decls {
+			if twin := c.twins[d]; twin != nil && spans(d.Source, line) {
+				return path.Dir(twin.File.Path)
+			}
+		}
+	}
+	for _, other := range slices.Sorted(maps.Keys(c.base)) {
+		for _, d := range c.base[other].Decls {
+			if twin := c.twins[d]; twin != nil && d.Test != nil && path.Dir(other) == path.Dir(name) {
+				return path.Dir(twin.File.Path)
+			}
+		}
+	}
+	return path.Dir(name)
+}
+
+// Origin returns the base's version of the declaration on a line of the head, or nil.
+func (c *Code) Origin(name string, line int) *analyzer.Decl {
+	for old, twin := range c.twins {
+		if twin != nil && twin.File.Path == name && spans(twin.Source, line) {
+			return old
+		}
+	}
+	return nil
+}
+
+// Keeps reports whether the head has a version of the declaration on a line of the base.
+func (c *Code) Keeps(name string, line int) bool {
+	return c.base[name] == nil || slices.ContainsFunc(c.base[name].Decls, func(d *analyzer.Decl) bool { return c.twins[d] != nil && spans(d.Source, line) })
+}
+
+func importPath(spec *ast.ImportSpec) string { return strings.Trim(spec.Path.Value, "\"`") }
+
+func spans(s analyzer.Source, line int) bool {
+	return s.Line() <= line && line <= s.Line()+strings.Count(string(s.Bytes()), "\n")
+}
+
+// A Port holds which edits have been made. Packages share one, as they share helpers.
+type Port struct {
+	*Code
+	studied map[string][]*analyzer.File // by folder: see Study
+	moves   map[string][]string         // for each folder, those whose tests come to it
+	files   map[string]*file            // by their path in the tree that is built
+	roles   roles
+	watched map[fileLine]bool // the base's lines that compare two values of one type through any
+}
+
+// Port starts with no edit made.
+func (c *Code) Port() *Port {
+	return &Port{Code: c, studied: map[string][]*analyzer.File{}, moves: map[string][]string{}, files: map[string]*file{}, roles: roles{}, watched: map[fileLine]bool{}}
+}
+
+// Move has the tests that the change takes from one folder to another carried there too.
+func (p *Port) Move(from, to string) {
+	if !slices.Contains(p.moves[to], from) {
+		p.moves[to] = append(p.moves[to], from)
+	}
+}
+
+// Imports returns what the carried tests in dirs and their helpers may import, besides what the old ones there do.
+func (p *Port) Imports(dirs []string) (imports []string) {
+	for name, f := range p.head {
+		if !isTest(name) {
+			imports = append(imports, importsOf(f)...)
+		}
+	}
+	for _, dir := range dirs {
+		imports = append(imports, p.testImports(dir)...)
+	}
+	return imports
+}
+
+// testImports returns what the head's tests in dir import, and the old ones that come to it.
+func (p *Port) testImports(dir string) (imports []string) {
+	for name, f := range p.head {
+		if path.Dir(name) == dir {
+			imports = append(imports, importsOf(f)...)
+		}
+	}
+	for _, from := range p.moves[dir] {
+		for _, f := range p.studied[from] {
+			imports = append(imports, importsOf(f)...)
+		}
+	}
+	return imports
+}
+
+func importsOf(f *analyzer.File) (imports []string) {
+	for _, spec := range f.Syntax.Imports {
+		imports = append(imports, importPath(spec))
+	}
+	return imports
+}
+
+// A Package is one folder's old tests, carried.
+type Package struct {
+	*Port
+	build *Build
+	dir   string
+	files []*file // its tests, and the changed helpers that they may import
+	decls []*decl
+}
+
+// Carry ports the tests that lie in dir, in a build of the old tests and the new code.
+// Study must have seen them on the base.
+func (p *Port) Carry(ctx context.Context, b *Build, dir string) (*Package, error) {
+	pkg := &Package{Port: p, build: b, dir: dir}
+	pkg.open()
+	pkg.fit(ctx)
+	if pkg.learn() {
+		pkg.reset()
+		pkg.fit(ctx)
+	}
+	pkg.keepCompanions(ctx)
+	pkg.restoreValues(ctx)
+	for e := range pkg.edits() {
+		e.fixed = e.made
+	}
+	return pkg, ctx.Err()
+}
+
+func (p *Package) fit(ctx context.Context) {
+	p.grow(ctx)
+	p.shrink(ctx)
+}
+
+// Carried reports whether the old tests needed any of the change's edits, or another folder.
+func (p *Package) Carried() bool {
+	return len(p.Made()) > 0 || slices.ContainsFunc(p.files, (*file).moved)
+}
+
+// Made returns the edits that the carried tests need.
+func (p *Package) Made() []*Edit {
+	return slices.DeleteFunc(slices.Collect(p.edits()), func(e *Edit) bool { return !e.made || e.leavesOut })
+}
+
+// Lost returns why the code on a line of the base could not be carried, or "".
+func (p *Package) Lost(name string, line int) string {
+	i := slices.IndexFunc(p.files, func(f *file) bool { return f.Path == name && !f.isGuest })
+	if i < 0 || p.files[i].declAt(line) == nil {
+		return ""
+	}
+	d := p.files[i].declAt(line)
+	for _, e := range d.edits {
+		// A spec is a statement of its container.
+		if _, isStatement := e.Old.Node.(*ast.ExprStmt); isStatement && e.made && e.New.Node == nil && !d.isTest && spans(e.Old.Source, line) {
+			return e.why
+		}
+	}
+	return d.lost
+}
+
+// Undone returns the edits that the carried tests do without, in the order of the source.
+func (p *Package) Undone() (undone []*Edit) {
+	for e := range p.edits() {
+		if !e.made && !e.learned && e.decl.lost == "" && (e.within == nil || e.within.made) {
+			undone = append(undone, e)
+		}
+	}
+	return undone
+}
+
+// Texts returns, by path, the files that differ from the base's when some more
+// edits are made, with those others that they cannot compile without.
+func (p *Package) Texts(ctx context.Context, more ...*Edit) map[string][]byte {
+	defer p.save()()
+	for _, e := range more {
+		e.set(true)
+		e.fixed = true
+	}
+	p.fit(ctx)
+	mends := map[string][]mend{}
+	for _, problem := range p.build.check(p.dir, p.overlay(), everything).problems {
+		if problem.mend != nil {
+			mends[problem.path] = append(mends[problem.path], *problem.mend)
+		}
+	}
+	texts := map[string][]byte{}
+	for _, f := range p.files {
+		if f.isEdited() || len(mends[f.path]) > 0 {
+			texts[f.path] = mended(f.text(), mends[f.path])
+		}
+	}
+	return texts
+}

@@ -1,0 +1,96 @@
+package carry
+
+import (
+	"cmp"
+	"context"
+	"go/ast"
+	"go/token"
+	"slices"
+)
+
+// keepCompanions makes the additions that complete a forced edit, although the compiler does without them:
+// those that fill a variable or column which it declares, and those that take over from what it removes.
+func (p *Package) keepCompanions(ctx context.Context) {
+	columns := map[string]bool{}
+	for _, d := range p.decls {
+		for _, e := range d.showing() {
+			if _, isField := e.New.Node.(*ast.Field); isField {
+				declare(columns, e)
+			}
+		}
+	}
+	for _, d := range p.decls {
+		forced, locals := d.showing(), map[string]bool{}
+		lost, _ := p.exchanged(d)
+		for _, e := range forced {
+			declare(locals, e)
+		}
+		for _, e := range d.unmade() {
+			if e.Old.Node != nil || e.List == nil {
+				e.fixed = p.changesUnit(e)
+				continue
+			}
+			pair, isKeyed := e.New.Node.(*ast.KeyValueExpr)
+			fillsColumn := isKeyed && mentionsAny(pair.Key, columns)
+			fillsLocal := (isKeyed || e.addsStatement()) && mentionsAny(e.New.Node, locals)
+			takesValue := slices.ContainsFunc(p.values(e, e.New), func(is value) bool {
+				return slices.ContainsFunc(lost, func(was value) bool { return was.text == is.text && was.isLiteral() })
+			})
+			e.fixed = fillsColumn || fillsLocal || takesValue || slices.ContainsFunc(forced, e.takesPlaceOf)
+		}
+	}
+	for e := range p.edits() {
+		e.set(e.made || e.fixed && e.decl.lost == "")
+	}
+	p.fit(ctx) // They may need an import or a helper.
+}
+
+// changesUnit reports whether an edit is to a number that is now taken for a duration, which the compiler allows.
+func (p *Package) changesUnit(e *Edit) bool {
+	if !e.replaces() || literalKind(e.Old.Node) != token.INT {
+		return false
+	}
+	was, is := p.roles.of(e.Old.Source), p.roles.of(e.New.Source)
+	return was.typ != "" && was.typ != duration && is.typ == duration
+}
+
+// takesPlaceOf reports whether e adds to a list where another edit removes from it.
+func (e *Edit) takesPlaceOf(other *Edit) bool {
+	isBeside := !e.addsStatement() || e.Index == other.Index || e.Index == other.Index+1
+	return other.New.Node == nil && other.Old.Parent() == e.Old.Parent() && isBeside
+}
+
+// declare adds the names of the variables and fields that only the new side of an edit declares.
+func declare(names map[string]bool, e *Edit) {
+	if e.New.Node == nil {
+		return
+	}
+	old := mentions(e.decl.Node)
+	ast.PreorderStack(e.New.Node, slices.Clone(e.New.Around), func(n ast.Node, stack []ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		if !ok || old[id.Name] || len(stack) == 0 {
+			return true
+		}
+		switch parent := stack[len(stack)-1].(type) {
+		case *ast.AssignStmt:
+			ok = parent.Tok == token.DEFINE && slices.Contains(parent.Lhs, ast.Expr(id))
+		case *ast.ValueSpec:
+			ok = slices.Contains(parent.Names, id)
+		case *ast.Field:
+			ok = slices.Contains(parent.Names, id)
+		default:
+			ok = false
+		}
+		names[id.Name] = cmp.Or(names[id.Name], ok)
+		return true
+	})
+}
+
+func mentionsAny(n ast.Node, names map[string]bool) bool {
+	for name := range mentions(n) {
+		if names[name] {
+			return true
+		}
+	}
+	return false
+}

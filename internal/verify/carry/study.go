@@ -1,0 +1,178 @@
+package carry
+
+import (
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+)
+
+// Study learns, from a build of the base, which files the tests in dir are made of and what
+// their types say. It reports false if they do not check here, so that no other text of them can be judged.
+func (p *Port) Study(b *Build, dir string) (bool, error) {
+	entries, err := p.tree.List(dir)
+	if err != nil {
+		return false, err
+	}
+	files := maps.Clone(p.base)
+	for _, e := range entries {
+		if isTest(e.Path) && files[e.Path] == nil && b.has(e.Path) {
+			if files[e.Path], err = parse(p.tree, e.Path); err != nil {
+				return false, err
+			}
+		}
+	}
+	overlay, serves := map[string][]byte{}, b.serving(dir, nil)
+	p.studied[dir] = nil
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if f := files[name]; f != nil && b.has(name) && serves(name) {
+			p.studied[dir], overlay[name] = append(p.studied[dir], f), f.Src
+		}
+	}
+	c := b.check(dir, overlay, everything)
+	p.roles.note(c, p.studied[dir])
+	c.comparisons(func(at fileLine, x, y types.Type) {
+		alike, seen := p.watched[at]
+		p.watched[at] = (alike || !seen) && types.Identical(x, y)
+	})
+	return len(c.problems) == 0, nil
+}
+
+// comparisons finds each call that gives two values of known types to parameters of type any, as
+// assert.Equal(t, x, y) and Expect(x).To(Equal(y)) do. The compiler does not hold them against each other.
+func (c *check) comparisons(found func(at fileLine, x, y types.Type)) {
+	c.visit(func(name string, f *ast.File, info *types.Info) {
+		for n := range ast.Preorder(f) {
+			call, ok := n.(*ast.CallExpr)
+			if !ok {
+				continue
+			}
+			// The arguments of a message are all variadic.
+			if operands, anyFixed := untyped(info, call); anyFixed && len(operands) >= 2 && isConcrete(operands[0]) && isConcrete(operands[1]) {
+				found(fileLine{name, c.fset.PositionFor(call.Pos(), false).Line}, operands[0], operands[1])
+			}
+		}
+	})
+}
+
+// untyped returns the types of what a call, and the calls that it is made of, give to parameters of type any.
+func untyped(info *types.Info, call *ast.CallExpr) (operands []types.Type, anyFixed bool) {
+	follow := func(x ast.Expr) {
+		if inner, ok := x.(*ast.CallExpr); ok {
+			more, fixed := untyped(info, inner)
+			operands, anyFixed = append(operands, more...), anyFixed || fixed
+		}
+	}
+	if method, ok := call.Fun.(*ast.SelectorExpr); ok {
+		follow(method.X)
+	}
+	for i, arg := range call.Args {
+		param, isVariadic := parameter(info, call, i)
+		if param == nil {
+			break
+		}
+		wanted := param.Type()
+		if list, ok := wanted.(*types.Slice); ok && isVariadic {
+			wanted = list.Elem()
+		}
+		if methods, ok := wanted.Underlying().(*types.Interface); ok && methods.Empty() {
+			operands, anyFixed = append(operands, info.TypeOf(arg)), anyFixed || !isVariadic
+		} else {
+			follow(arg)
+		}
+	}
+	return operands, anyFixed
+}
+
+func isConcrete(t types.Type) bool {
+	return t != nil && !types.IsInterface(t) && t != types.Typ[types.UntypedNil] && t != types.Typ[types.Invalid]
+}
+
+// parameter returns what argument number i of a call is for, or nil.
+func parameter(info *types.Info, call *ast.CallExpr, i int) (_ *types.Var, isVariadic bool) {
+	callee := info.Types[call.Fun]
+	if callee.Type == nil || callee.IsType() {
+		return nil, false
+	}
+	signature, ok := callee.Type.Underlying().(*types.Signature)
+	if !ok {
+		return nil, false
+	}
+	switch last := signature.Params().Len() - 1; {
+	case signature.Variadic() && i >= last:
+		return signature.Params().At(last), true
+	case i <= last:
+		return signature.Params().At(i), false
+	}
+	return nil, false
+}
+
+// A role is the parameter or field that a value is for. It follows the value when the others around it change.
+type role struct{ name, typ string }
+
+type span struct {
+	file     *analyzer.File
+	from, to int
+}
+
+type roles map[span]role
+
+func (r roles) of(s analyzer.Source) role {
+	return r[span{s.File, offsetIn(s.File, s.Node.Pos()), offsetIn(s.File, s.Node.End())}]
+}
+
+// note records the roles in files, from a check that held their very texts.
+func (r roles) note(c *check, files []*analyzer.File) {
+	byPath := map[string]*analyzer.File{}
+	for _, f := range files {
+		byPath[f.Path] = f
+	}
+	c.visit(func(name string, f *ast.File, info *types.Info) {
+		give := func(value ast.Node, to *types.Var) {
+			if to.Name() != "" && to.Name() != "_" {
+				r[span{byPath[name], int(value.Pos() - f.FileStart), int(value.End() - f.FileStart)}] = role{strings.ToLower(to.Name()), types.TypeString(to.Type(), (*types.Package).Name)}
+			}
+		}
+		for n := range ast.Preorder(f) {
+			switch n := n.(type) {
+			case *ast.CallExpr:
+				for i, arg := range n.Args {
+					if param, isVariadic := parameter(info, n, i); param != nil && !isVariadic {
+						give(arg, param)
+					}
+				}
+			case *ast.CompositeLit:
+				eachField(info, n, give)
+			}
+		}
+	})
+}
+
+// eachField gives each element of a struct literal to its field, and the value of a keyed one too.
+func eachField(info *types.Info, literal *ast.CompositeLit, give func(ast.Node, *types.Var)) {
+	t := info.TypeOf(literal)
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	if t == nil {
+		return
+	}
+	fields, ok := t.Underlying().(*types.Struct)
+	if !ok {
+		return
+	}
+	for i, element := range literal.Elts {
+		pair, isKeyed := element.(*ast.KeyValueExpr)
+		for j := range fields.NumFields() {
+			if field := fields.Field(j); isKeyed && analyzer.TypeName(pair.Key) == field.Name() {
+				give(pair, field)
+				give(pair.Value, field)
+			} else if !isKeyed && i == j {
+				give(element, field)
+			}
+		}
+	}
+}
