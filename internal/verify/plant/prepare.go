@@ -107,7 +107,7 @@ func (s *search) plant(ctx context.Context, whole, others []string) error {
 		}
 	}
 	for _, f := range s.files {
-		for _, b := range f.Find() {
+		for _, b := range s.find(f) {
 			if dir := path.Dir(f.Path); slices.Contains(whole, dir) || s.isChanged(b) {
 				b.ID = len(s.bugs) + 1
 				t := &trial{Bug: b, dir: dir, asked: map[*suite]depth{}}
@@ -116,6 +116,16 @@ func (s *search) plant(ctx context.Context, whole, others []string) error {
 		}
 	}
 	return s.overlay()
+}
+
+// find passes over a file whose syntax trips it, since that must not cost the change its verdict.
+func (s *search) find(f *file) []*bug.Bug {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.trouble("guard has a fault that %s shows: %v", f.Path, fault)
+		}
+	}()
+	return f.Find()
 }
 
 // load type-checks packages as the go tool builds them, and adds their files.

@@ -138,7 +138,7 @@ func (f *File) keepsType(c inspector.Cursor, t types.Type) bool {
 		field, ok := f.Info.Uses[key].(*types.Var)
 		return ok && field.IsField() && types.Identical(field.Type(), t)
 	}
-	for outer := range c.Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
+	for outer := range c.Parent().Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
 		function, isLiteral := outer.Node().(ast.Expr)
 		if !isLiteral {
 			function = outer.Node().(*ast.FuncDecl).Name

@@ -107,3 +107,7 @@ func failing(v any) (_ *int, err error) {
 	}
 	return failing(n + 1)
 }
+
+func closure(n *int) func() {
+	return func() { *n = 1 }
+}
