@@ -133,6 +133,12 @@ func (c *Condition) Text() string {
 	return c.At.Text() + " { " + c.Exit.Text() + " }"
 }
 
+// Equals reports whether two conditions ask the very same, and both hide a failure or neither does.
+func (c *Condition) Equals(other *Condition) bool {
+	sameClaim := func(a, b Claim) bool { return a.Hash() == b.Hash() }
+	return (c.Kind == Swallow) == (other.Kind == Swallow) && slices.EqualFunc(c.AnyOf, other.AnyOf, sameClaim)
+}
+
 // Never returns the first of conditions that cannot hold, or nil.
 func Never(conditions []*Condition) *Condition {
 	for _, c := range conditions {

@@ -18,12 +18,23 @@ func (p *Prover) NewCondition(base, head *check.Case, had, has []*check.Conditio
 
 func (a *attempt) newCondition(base, head []*check.Condition) *check.Condition {
 	for _, current := range head {
-		isImplied := slices.ContainsFunc(base, func(old *check.Condition) bool { return a.conditionImplies(old, current) })
-		if !isImplied && !a.isHarmless(current) {
+		if !slices.ContainsFunc(base, current.Equals) && !a.isImplied(base, head, current) && !a.isHarmless(current) {
 			return current
 		}
 	}
 	return nil
+}
+
+// isImplied holds a condition against those of the base that left or are about its subject. The checks of a case share their conditions, and so the answers.
+func (a *attempt) isImplied(base, head []*check.Condition, current *check.Condition) bool {
+	return slices.ContainsFunc(base, func(old *check.Condition) bool {
+		pair := [2]*check.Condition{old, current}
+		if _, known := a.conditions[pair]; !known {
+			isAboutIt := len(old.AnyOf) > 0 && slices.ContainsFunc(current.AnyOf, func(c check.Claim) bool { return c.Subject.Core == old.AnyOf[0].Subject.Core })
+			a.conditions[pair] = (isAboutIt || !slices.ContainsFunc(head, old.Equals)) && a.conditionImplies(old, current)
+		}
+		return a.conditions[pair]
+	})
 }
 
 // escapesAsConditions returns a check's conditions. To fail when a && b is to check b only when a.

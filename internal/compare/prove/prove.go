@@ -17,9 +17,11 @@
 package prove
 
 import (
+	"maps"
 	"path"
 	"slices"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
@@ -27,14 +29,20 @@ import (
 
 // A Prover holds what the proofs of one change share. It belongs to one goroutine.
 type Prover struct {
-	objects *correspond.Objects
-	inputs  map[*check.Case]*Inputs
-	shifts  map[[2]*check.Case]*shift
+	objects    *correspond.Objects
+	inputs     map[*check.Case]*Inputs
+	shifts     map[[2]*check.Case]*shift
+	bodies     map[*analyzer.Decl]*term.Term // see bodyOf
+	conditions map[[2]*check.Condition]bool  // whether the base's implies the head's
+	unfoldings map[unfolding]*term.Term
 }
 
 // New returns a Prover for the change whose objects are given.
 func New(objects *correspond.Objects) *Prover {
-	return &Prover{objects: objects, inputs: map[*check.Case]*Inputs{}, shifts: map[[2]*check.Case]*shift{}}
+	return &Prover{
+		objects: objects, inputs: map[*check.Case]*Inputs{}, shifts: map[[2]*check.Case]*shift{},
+		bodies: map[*analyzer.Decl]*term.Term{}, unfoldings: map[unfolding]*term.Term{}, conditions: map[[2]*check.Condition]bool{},
+	}
 }
 
 // A Gap is the way in which a check of the head falls short. The later, the further.
@@ -89,7 +97,7 @@ func (a *attempt) try(step func() bool) bool {
 		return true
 	}
 	a.Rewrites, a.Differences = a.Rewrites[:rewrites], a.Differences[:differences]
-	clear(a.observed)
+	maps.DeleteFunc(a.observed, func(_ [2]*term.Term, same bool) bool { return same }) // with what they recorded
 	return false
 }
 

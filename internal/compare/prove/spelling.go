@@ -7,10 +7,8 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
@@ -146,93 +144,6 @@ func (a *attempt) keepsApart(target string, value *term.Term) bool {
 	return ok && (basic.Info()&types.IsInteger != 0 || target == "float64")
 }
 
-// unfold returns what t, a call or one of its results, is by the declaration d, or nil.
-func unfold(side *load.Side, d *analyzer.Decl, t *term.Term) *term.Term {
-	if d == nil || !isWrapper(side, d) {
-		return nil
-	}
-	call := callIn(t)
-	result := check.Unfold(d, receiverOf(call), explicit(call.Args[1:]), side)
-	switch {
-	case result == nil || t == call && result.Op != term.Tuple:
-		return result
-	case result.Op != term.Tuple: // it returns all the results of another
-		return term.New(term.Result, t.Name, result)
-	case t == call:
-		return result.Args[0]
-	case t.Name == "last":
-		return result.Args[len(result.Args)-1]
-	}
-	if i, err := strconv.Atoi(t.Name); err == nil && i < len(result.Args) {
-		return result.Args[i]
-	}
-	return nil
-}
-
-// isWrapper reports whether a function only hands something on. One that computes is code under test, which no copy can stand in for.
-func isWrapper(side *load.Side, d *analyzer.Decl) bool {
-	result := check.Unfold(d, nil, nil, side)
-	return result != nil && !slices.ContainsFunc(Spine(result), func(t *term.Term) bool {
-		isLength := t.Op == term.Call && RefOf(t).Pkg == "builtin"
-		return t.Op == term.Operator || t.Op == term.Slice || t.Op == term.Choice || t.IsPure() && !isLength
-	})
-}
-
-// callIn returns the call that t is, or is a later result of. Otherwise it returns t.
-func callIn(t *term.Term) *term.Term {
-	if t.Op == term.Result {
-		return t.Args[0]
-	}
-	return t
-}
-
-func declarationOf(side *load.Side, t *term.Term) *analyzer.Decl {
-	if call := callIn(t); call.Op == term.Call && !IsStandard(call) {
-		return correspond.Declaration(side, RefOf(call))
-	}
-	return nil
-}
-
-func callsTheSame(a, b *term.Term) bool {
-	x, y := RefOf(callIn(a)), RefOf(callIn(b))
-	return callIn(a).Op == callIn(b).Op && x.Name == y.Name && x.Pkg == y.Pkg
-}
-
-// unfoldHead looks through the function that the head calls.
-func (a *attempt) unfoldHead(old, current *term.Term) (was, is *term.Term) {
-	if callsTheSame(old, current) {
-		return nil, nil
-	}
-	return old, unfold(a.objects.Head, declarationOf(a.objects.Head, current), current)
-}
-
-// unfoldBase looks through the function that the base called: as the head declares it, if it still does.
-func (a *attempt) unfoldBase(old, current *term.Term) (was, is *term.Term) {
-	if callsTheSame(old, current) {
-		return nil, nil
-	}
-	d := declarationOf(a.objects.Base, old)
-	if d == nil {
-		return nil, nil
-	}
-	if now := a.objects.Successor(d, RefOf(callIn(old)).Name); now != nil {
-		return unfold(a.objects.Head, now, old), current
-	}
-	return unfold(a.objects.Base, d, old), current
-}
-
-// unfoldClaim looks through an accessor that answers a question, as Len and Has do.
-func (a *attempt) unfoldClaim(_, current check.Claim) (check.Claim, bool) {
-	if current.Aspect != check.Whole {
-		return current, false
-	}
-	result := unfold(a.objects.Head, declarationOf(a.objects.Head, current.Subject), current.Subject)
-	if result == nil {
-		return current, false
-	}
-	return current.About(result)
-}
-
 // idempotent functions change nothing in a value that they gave, such as the one that the base expected.
 var idempotent = strings.Fields("TrimSpace ToLower ToUpper Clean ToSlash Clone")
 
@@ -289,17 +200,4 @@ func (a *attempt) reachInto(old, current check.Claim) (check.Claim, bool) {
 		}
 	}
 	return current, false
-}
-
-// OnlyComputes reports whether a step of the base is sure to change nothing: it calls a function that only computes from its arguments.
-func (p *Prover) OnlyComputes(step *term.Term) bool {
-	if step.IsPure() {
-		return true
-	}
-	d := declarationOf(p.objects.Base, step)
-	if d == nil {
-		return false
-	}
-	result := check.Unfold(d, nil, nil, p.objects.Base)
-	return result != nil && result.Find(func(t *term.Term) bool { return t.Op == term.Call && !t.IsPure() }) == nil
 }
