@@ -125,9 +125,6 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	if field := term.Member(s.receiver, s.name); field.Op == term.Func || field.Op == term.Name || s.receiver.Origin().Sets(s.name) {
 		return e.callValue(site{CallExpr: s.CallExpr, at: s.at, statement: s.statement}, field)
 	}
-	if field, isGetter := strings.CutPrefix(s.name, "Get"); isGetter && len(s.Args) == 0 && s.receiver.Origin().Sets(field) {
-		return term.Member(s.receiver, field)
-	}
 	if s.name == "Error" && len(s.Args) == 0 {
 		return term.Message(s.receiver)
 	}

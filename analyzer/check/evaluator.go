@@ -170,6 +170,7 @@ func (e *evaluator) require(holds *term.Term, at analyzer.Source, path []*guard)
 	for _, clause := range clauses(holds, false) {
 		if len(clause) == 0 {
 			clause = []Claim{claimOf(term.New(term.Unknown, "reached"), true)}
+			clause[0].Options = holds.Args // a test that is sure to fail has been misread, so what it compared still counts
 		}
 		e.emit(clause, at, path)
 	}

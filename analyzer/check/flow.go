@@ -137,6 +137,16 @@ func isDeadline(holds *term.Term) bool {
 	return holds.Find(isClock) != nil && holds.Find(isOwnCode) == nil
 }
 
+// AwaitsDeadline reports whether a condition only asks that some time, which has just begun, is not yet over.
+func (c *Condition) AwaitsDeadline() bool {
+	if len(c.AnyOf) != 1 || c.AnyOf[0].Relation != term.Less && c.AnyOf[0].Relation != term.Greater {
+		return false
+	}
+	both := term.New(term.Tuple, "", c.AnyOf[0].Subject, c.AnyOf[0].Want)
+	isPast := func(t *term.Term) bool { return t.IsNumber() && !term.Relate(term.Less, term.Int(0), t).Is(true) }
+	return isDeadline(both) && both.Find((*term.Term).IsNumber) != nil && both.Find(isPast) == nil
+}
+
 func isClock(t *term.Term) bool {
 	return t.Pkg == "time" || t.Pkg == "context" && strings.HasPrefix(t.Name, "With")
 }

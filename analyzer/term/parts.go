@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/testguard/testguard/analyzer"
 )
 
 // Member returns x.name.
@@ -76,8 +78,7 @@ func (t *Term) field(name string) *Term {
 	}
 	for _, field := range t.Args {
 		inner := field.Args[0].Origin()
-		embedded := inner.Op == Struct && (inner.Name == field.Name || inner.Type != nil && inner.Type.Key() == field.Name)
-		if embedded {
+		if inner.Op == Struct && (inner.Name == field.Name || t.embeds(field.Name)) {
 			if value := inner.field(name); value != nil && value.Op != Zero {
 				return value
 			}
@@ -87,6 +88,12 @@ func (t *Term) field(name string) *Term {
 		return New(Zero, "")
 	}
 	return nil
+}
+
+func (t *Term) embeds(name string) bool {
+	return t.Layout != nil && slices.ContainsFunc(t.Layout.Fields.List, func(field *ast.Field) bool {
+		return field.Names == nil && analyzer.TypeName(field.Type) == name
+	})
 }
 
 // ZeroOf returns the zero value of a type.

@@ -22,8 +22,9 @@ const (
 	Check                        // an assertion, the head of a branch that fails, or a call to a helper that checks
 	NoErrorCheck                 // one that only requires a call to succeed
 	IdleCheck                    // one that the model takes to be always true
+	Incidental                   // a stub's refusal or a wait, which no proof covers
 	Proved                       // it changed, and the head's is proved to be as strong
-	OtherSetUp                   // a check that is proved, but whose subject is reached from other values
+	OtherSetUp                   // a check or an expected value that is kept, but after another set-up
 	Noted                        // a note covers it
 	Stopped                      // a stop covers it
 )

@@ -186,7 +186,8 @@ func (s *sheet) implied(e edit) outcome {
 		return silent(m.detail)
 	}
 	isCheck := s.Base.at(e.Old.Source, Check, NoErrorCheck) != nil || s.Base.around(e.Old, Check, NoErrorCheck) != nil
-	if isCheck && s.keepsAtoms(e) {
+	_, isOperatorEdit := e.Old.Node.(*ast.BinaryExpr)
+	if isCheck && !isOperatorEdit && s.keepsAtoms(e) {
 		return silent("the same check is written in another way")
 	}
 	return outcome{}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -21,7 +22,7 @@ func (s *sheet) unseenLoss(e edit) outcome {
 		return outcome{finding.Stop, finding.AssertionWeakened, "every assertion of this library rests on it, and it is not what it was"}
 	}
 	if isLiteral(e.Old.Node) && isLiteral(e.New.Node) {
-		if s.isExpected(e.Old) && s.staysExpected(e) && s.Base.around(e.Old, Proved) == nil && !s.isAlsoAnInput(e) {
+		if s.isExpected(e.Old) && s.staysExpected(e) && s.Base.at(e.Old.Source, Proved, OtherSetUp) == nil && !s.isAlsoAnInput(e) {
 			return outcome{finding.Stop, finding.ExpectationChanged, "it has another value for " + cmp.Or(s.expectedName(e.Old), "what it expects")}
 		}
 		return outcome{}
@@ -86,13 +87,13 @@ func (s *sheet) isAlsoAnInput(e edit) bool {
 // isUnseenAssertion reports whether a call is an assertion that the model never reached, or took to be always true without its plainly being so.
 func (s *sheet) isUnseenAssertion(at analyzer.Source) bool {
 	call, ok := at.Node.(*ast.CallExpr)
-	if !ok || len(call.Args) < 2 || !check.IsAssertion(at.File, call) || s.Base.at(at, Check, NoErrorCheck) != nil {
+	if !ok || len(call.Args) < 2 || !check.IsAssertion(at.File, call) || s.Base.at(at, Check, NoErrorCheck, Incidental) != nil {
 		return false
 	}
 	operands := call.Args[1:min(len(call.Args), 3)]
 	textOf := func(n ast.Node) []byte { return analyzer.Source{File: at.File, Node: n}.Bytes() }
 	isSelfComparison := len(operands) == 2 && bytes.Equal(textOf(operands[0]), textOf(operands[1]))
-	return !isSelfComparison && slices.ContainsFunc(operands, func(x ast.Expr) bool { return !isLiteral(x) }) && analyzer.TypeName(call.Fun) != "NoError"
+	return !isSelfComparison && slices.ContainsFunc(operands, func(x ast.Expr) bool { return !isLiteral(x) }) && !strings.HasPrefix(analyzer.TypeName(call.Fun), "NoError")
 }
 
 // standsInHead reports whether a statement that left its place is in the head's changed code as often as it was in the base's.

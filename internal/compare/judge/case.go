@@ -6,6 +6,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/account"
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
 )
@@ -58,8 +59,9 @@ func (c *comparison) judgeCheck(b *item) {
 	switch {
 	case h != nil && c.proves(b, h):
 		c.keep(b, h)
-	case isRuledOut(b):
-	case (h == nil || c.verdict(b, h).Gap == prove.OtherSubject) && c.leftWithItsCall(b):
+	case c.isRuledOut(b), (h == nil || c.verdict(b, h).Gap == prove.OtherSubject) && c.leftWithItsCall(b):
+		c.base.marks.Add(b.At, account.OtherSetUp, "")
+		c.base.marks.Add(b.Via, account.OtherSetUp, "")
 	case h != nil:
 		c.loseStrength(b, h)
 	case c.looserVersion(b) != nil:
@@ -105,9 +107,9 @@ func (c *comparison) looserVersion(b *item) *item {
 	return nil
 }
 
-func isRuledOut(b *item) bool {
+func (c *comparison) isRuledOut(b *item) bool {
 	return b.unit.twin != nil && len(b.Or)+len(b.Conditions) > 0 &&
-		slices.ContainsFunc(b.unit.twin.items, func(h *item) bool { return h.isProtected() && prove.RulesOut(b.Check, h.Check) })
+		slices.ContainsFunc(b.unit.twin.items, func(h *item) bool { return h.isProtected() && c.prover.RulesOut(b.Check, h.Check) })
 }
 
 // judgeBareCase holds a case that checks nothing, and a helper, to running as often as it did.

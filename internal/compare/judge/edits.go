@@ -26,9 +26,12 @@ func marksOfUnits(roots []*unit) (marks account.Marks) {
 		}
 		for _, i := range u.items {
 			role := account.Check
-			if i.Relation == term.Anything {
+			switch {
+			case i.Relation == term.Anything:
 				role = account.IdleCheck
-			} else if i.IsNoError() {
+			case i.Incidental:
+				role = account.Incidental
+			case i.IsNoError():
 				role = account.NoErrorCheck
 			}
 			marks.Add(i.At, role, "")
@@ -58,22 +61,19 @@ func (c *comparison) markProof(b, h *item, v prove.Verdict) {
 	for _, r := range v.Rewrites {
 		reasons = append(reasons, r.Name+": "+r.Why)
 	}
-	if b.Demand() != h.Demand() {
-		reason := cmp.Or(strings.Join(reasons, "; "), "the head's check implies the base's")
-		c.base.marks.Add(b.Want.At, account.Proved, reason)
-		for _, leaf := range prove.Leaves(b.Want) {
-			if h.Want.Find(sameAs(leaf)) == nil {
-				c.base.marks.Add(leaf.At, account.Proved, reason)
-			}
-		}
-		reasons = []string{reason}
+	role, reason := account.Proved, cmp.Or(strings.Join(reasons, "; "), "the head's check implies the base's")
+	if v.SetUpDiffers {
+		role = account.OtherSetUp
+		c.base.marks.Add(b.Via, role, reason)
 	}
-	switch {
-	case v.SetUpDiffers:
-		c.base.marks.Add(b.At, account.OtherSetUp, strings.Join(reasons, "; "))
-		c.base.marks.Add(b.Via, account.OtherSetUp, strings.Join(reasons, "; "))
-	case len(reasons) > 0:
-		c.base.marks.Add(b.At, account.Proved, strings.Join(reasons, "; "))
+	if b.Demand() != h.Demand() {
+		c.base.marks.Add(b.Want.At, role, reason)
+		for _, leaf := range prove.Leaves(b.Want) {
+			c.base.marks.Add(leaf.At, role, reason)
+		}
+	}
+	if b.Hash() != h.Hash() || v.SetUpDiffers {
+		c.base.marks.Add(b.At, role, reason)
 	}
 }
 

@@ -170,7 +170,11 @@ func (c *comparison) matchSameSubjects(base, head []*item) {
 func (c *comparison) matchElsewhere(base, head []*unit) {
 	var lost, found []*item
 	for _, b := range base {
-		lost = append(lost, unmatched(b.items)...)
+		for _, i := range unmatched(b.items) {
+			if isSetUp := i.IsNoError() && i.Via.Node != nil; b.twin == nil || !isSetUp { // which may leave with its call in any case
+				lost = append(lost, i)
+			}
+		}
 	}
 	for _, h := range head {
 		if h.Kind != "" {
@@ -295,8 +299,9 @@ func (c *comparison) mayShare(b, h *item) bool {
 		return true
 	}
 	isRewritten := squashed(other.At) != squashed(h.At) || other.Demand() != h.Demand()
-	isDuplicate := b.Subject.Core == other.Subject.Core && b.Demand() == other.Demand()
-	return (isRewritten || isDuplicate) && !c.actsBetween(b, other)
+	isDuplicate := b.Subject.Core == other.Subject.Core && b.Demand() == other.Demand() && byText(b) == byText(other) && b.Subject.At.Text() == other.Subject.At.Text()
+	isGuard := b.Negated().IsNil() && b.Subject == other.Subject // as Error is before ErrorContains
+	return isGuard || (isRewritten || isDuplicate) && !c.actsBetween(b, other)
 }
 
 // actsBetween reports whether a step that may change something lies between two checks of a case.

@@ -1,5 +1,5 @@
 // Package mutation tests the comparison by its properties: a mechanical loss
-// stops, and a mechanical refactor passes. The mutators choose their sites from
+// stops, a mechanical refactor passes, and no edit to one token is silent. The mutators choose their sites from
 // go/ast alone, so that they share no mistake with the analyzer.
 //
 // With no flags it runs on the fixtures and a few standard packages. For a long run:

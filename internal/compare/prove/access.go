@@ -33,7 +33,7 @@ func method(receiver *term.Term, name string) *term.Term {
 	return term.New(term.Call, "", term.New(term.Select, name, receiver))
 }
 
-// standardForms reads a recorder's response from the recorder, and a buffer as text.
+// standardForms reads a recorder's response from the recorder, a buffer as text, and a counting loop as range n.
 func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 	recorderOf := func(t *term.Term) *term.Term {
 		if t.Op != term.Select {
@@ -46,6 +46,8 @@ func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 	}
 	return either(old, current, func(t *term.Term, _ bool) *term.Term {
 		switch recorder, name := recorderOf(t), RefOf(t).Name; {
+		case t.Op == term.Span && t.Args[0].IsZero():
+			return term.New(term.Key, "", t.Args[1])
 		case recorder != nil && name == "StatusCode":
 			return term.New(term.Select, "Code", recorder)
 		case recorder != nil && name == "Header":

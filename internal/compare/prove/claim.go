@@ -16,7 +16,7 @@ type shortfall struct {
 
 // implies shows that the head's claim implies the base's, and then returns the zero shortfall.
 func (a *attempt) implies(old, current check.Claim) shortfall {
-	if old.Subject.Hash == current.Subject.Hash && current.Implies(old) {
+	if old.Subject.Hash == current.Subject.Hash && current.Implies(old) && !a.turnsToAnother(old.Subject, current.Subject) {
 		return shortfall{}
 	}
 	nearest := shortfall{gap: OtherSubject}
@@ -65,14 +65,19 @@ func (a *attempt) impliesDirectly(old, current check.Claim) Gap {
 		a.Differences = append(a.Differences, a.expectedDifferences(old, current)...)
 	}
 	moved := len(a.Differences) > from && !a.followsInputs(a.Differences[from:])
-	if !moved && aligned.Implies(old) {
+	if !moved && (aligned.Implies(old) || old.Negated().Implies(aligned.Negated())) {
 		return 0
+	}
+	if current.Implies(old) { // it looks elsewhere in the result
+		return Changed
 	}
 	return gapBetween(old, current, aligned, moved)
 }
 
 func (a *attempt) sameSubject(old, current check.Claim) bool {
-	a.Cause = nil
+	if a.Cause = nil; a.turnsToAnother(old.Subject, current.Subject) {
+		return false
+	}
 	// That a constructor gave something says nothing of which one it was.
 	if old.Negated().IsNil() && a.isSetUp(old.Subject, a.base.Case) && a.isSetUp(current.Subject, a.head.Case) && VariableOf(old.Subject) == VariableOf(current.Subject) {
 		a.SetUpDiffers = true
@@ -82,6 +87,18 @@ func (a *attempt) sameSubject(old, current check.Claim) bool {
 		return a.observes(unsorted(old.Subject), unsorted(current.Subject))
 	}
 	return a.observes(old.Subject, current.Subject)
+}
+
+// turnsToAnother reports whether two subjects are two variables that both
+// versions have, such as stdout and stderr, however alike those are made.
+func (a *attempt) turnsToAnother(old, current *term.Term) bool {
+	was, is := VariableOf(old), VariableOf(current)
+	isInHelper := a.base.Via.Node != nil || a.head.Via.Node != nil
+	if was == is || was == "" || is == "" || isInHelper {
+		return false
+	}
+	isSameResult := old.Op == term.Call && old.Hash == current.Hash
+	return !isSameResult && a.hasVariable(a.head.Case, was) && a.hasVariable(a.base.Case, is)
 }
 
 func (a *attempt) expectedDifferences(old, current check.Claim) []Difference {

@@ -54,6 +54,10 @@ func (a *attempt) conditionImplies(old, current *check.Condition) bool {
 	if (old.Kind == check.Swallow) != (current.Kind == check.Swallow) {
 		return false
 	}
+	if a.asksOnlyOfSetUp(old) && a.asksOnlyOfSetUp(current) && old.Kind == current.Kind && old.At.Text() == current.At.Text() {
+		a.SetUpDiffers = true
+		return a.use(sameBranch)
+	}
 	a.strict = current.Kind == check.Skip
 	defer func() { a.strict = false }()
 	return a.try(func() bool {
@@ -62,6 +66,14 @@ func (a *attempt) conditionImplies(old, current *check.Condition) bool {
 				return a.implies(was.Negated(), is.Negated()).gap == 0
 			})
 		})
+	})
+}
+
+// asksOnlyOfSetUp reports whether a branch or a loop depends on nothing but values that the test built.
+func (a *attempt) asksOnlyOfSetUp(c *check.Condition) bool {
+	return c.Kind != check.Skip && len(c.AnyOf) > 0 && !slices.ContainsFunc(c.AnyOf, func(claim check.Claim) bool {
+		call := CallOf(claim.Subject)
+		return call != nil && call.Rank == term.Observed || claim.Subject.Op == term.Name
 	})
 }
 
@@ -74,6 +86,8 @@ func (a *attempt) isHarmless(c *check.Condition) bool {
 		return a.use(trueOfRow)
 	case c.Kind == check.Skip:
 		return false
+	case c.Kind == check.Loop && c.AwaitsDeadline():
+		return a.use(polls)
 	case c.Kind == check.Loop && goesThrough(a.head.Subject, c.AnyOf[0].Subject) && a.base.Subject.Find(isKey) != nil:
 		return a.use(forEach)
 	case a.head.Callback && c.Kind != check.Branch && c.Kind != check.Loop:
@@ -122,9 +136,14 @@ func (a *attempt) holdsAsWritten(c check.Claim) bool {
 	for row != nil && row.Row == nil {
 		row = row.Parent
 	}
+	// A constant by itself is a switch, which could be thrown later with no edit to a test.
+	tellsApart := c.Subject.Op == term.Name && c.Want.Op == term.Name
+	if !tellsApart && (row == nil || CallOf(c.Subject) != nil) {
+		return false
+	}
 	asWritten := func(t *term.Term) *term.Term {
-		if value := valueOf(a.objects.Head, t); value != nil && value.Op == term.Literal && a.isConstant(t) {
-			return value
+		if tellsApart && a.isConstant(t) {
+			return valueOf(a.objects.Head, t)
 		}
 		if t.Op != term.After || row == nil {
 			return nil
@@ -147,6 +166,9 @@ func (a *attempt) holdsAsWritten(c check.Claim) bool {
 
 // isConstant tells a constant of the head's production code from a variable, which may have been given another value.
 func (a *attempt) isConstant(name *term.Term) bool {
-	_, isGroup := correspond.Declaration(a.objects.Head, RefOf(name)).Node.(*ast.GenDecl)
-	return isGroup
+	if d := correspond.Declaration(a.objects.Head, RefOf(name)); d != nil {
+		_, isGroup := d.Node.(*ast.GenDecl)
+		return isGroup
+	}
+	return false
 }

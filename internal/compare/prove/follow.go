@@ -30,7 +30,7 @@ func (p *Prover) shiftBetween(base, head *check.Case) *shift {
 // A tally counts a case's inputs.
 type tally struct {
 	words Words
-	sizes map[string]int // the calls to each function, all the calls that are given a constant, and the elements of each list and map
+	sizes map[string]int // the calls to each function, and the elements of each list and map
 }
 
 func (p *Prover) tallyOf(c *check.Case) tally {
@@ -45,7 +45,6 @@ func (p *Prover) tallyOf(c *check.Case) tally {
 			switch {
 			case part.Op == term.Call && !part.IsPure():
 				t.sizes[RefOf(part).Name]++
-				t.sizes["()"] += min(len(Leaves(part.Args[1:]...)), 1)
 				t.words[RefOf(part).Name]++
 			case part.Op == term.List || part.Op == term.Map:
 				t.sizes["[]"+part.Var] += len(part.Args)
@@ -77,10 +76,25 @@ func (a *attempt) followsInputs(differences []Difference) bool {
 		return a.use(extension)
 	case survives && a.base.Subject.Op == term.Tuple && len(a.head.Subject.Args) > len(a.base.Subject.Args): // an example prints more
 		return a.use(extension)
-	case len(differences) == 1 && len(inputs.lost) == 0 && inputs.growth[growthOf(differences[0])] && growthOf(differences[0]) > 0:
+	case len(differences) == 1 && len(inputs.lost) == 0 && a.growsBy(growthOf(differences[0]), inputs):
 		return a.use(countInStep)
 	}
 	return false
+}
+
+// growsBy reports whether an input has that many more elements, is made that many more times, or is built by that many more calls.
+func (a *attempt) growsBy(n int, inputs *shift) bool {
+	calls := func(subject *term.Term) (count int) {
+		term.Walk(func(t *term.Term) bool {
+			if t.Op == term.Call && slices.ContainsFunc(t.Args[1:], func(arg *term.Term) bool { return arg.Op == term.Literal }) {
+				count++
+			}
+			return true
+		}, subject)
+		return count
+	}
+	isFed := len(a.Inputs(a.base.Case).Values) > 0 && (isState(a.base.Subject) || a.base.Subject.Rank == term.Observed && !IsStandard(a.base.Subject))
+	return n > 0 && isFed && (inputs.growth[n] || calls(a.head.Subject)-calls(a.base.Subject) == n)
 }
 
 func isFlag(t *term.Term) bool {

@@ -87,7 +87,11 @@ type attempt struct {
 }
 
 func (p *Prover) attempt(base, head *check.Check) *attempt {
-	return &attempt{Prover: p, base: base, head: head}
+	a := &attempt{Prover: p, base: base, head: head}
+	if base != nil {
+		a.claim = base.Claim
+	}
+	return a
 }
 
 // try runs a step of a proof, and forgets the rewrites and differences of one that fails.
@@ -118,8 +122,6 @@ func (p *Prover) Check(base, head *check.Check) Verdict {
 		return a.Verdict
 	}
 	switch {
-	case a.turnsToAnother():
-		a.Gap = OtherSubject
 	case plantedResult(head) != nil && plantedResult(base) == nil:
 		a.Gap, a.Cause = Weakened, plantedResult(head)
 	case !head.HoldsAsLongAs(base) && !a.waitsInVirtualTime(), becameStub(base, head):
@@ -175,18 +177,6 @@ func becameStub(base, head *check.Check) bool {
 	return base.Relation == term.Called && head.Incidental && !base.Incidental
 }
 
-// turnsToAnother reports whether two checks are about two variables that both
-// versions have, such as stdout and stderr, however alike those are made.
-func (a *attempt) turnsToAnother() bool {
-	old, current := VariableOf(a.base.Subject), VariableOf(a.head.Subject)
-	isInHelper := a.base.Via.Node != nil || a.head.Via.Node != nil
-	if old == current || old == "" || current == "" || isInHelper {
-		return false
-	}
-	isSameResult := a.base.Subject.Op == term.Call && a.base.Subject.Hash == a.head.Subject.Hash
-	return !isSameResult && a.hasVariable(a.head.Case, old) && a.hasVariable(a.base.Case, current)
-}
-
 // plantedResult returns the step, right before a check, that assigns to the field that is checked.
 func plantedResult(c *check.Check) *term.Term {
 	if c.Step == 0 || c.Subject.Op != term.Select {
@@ -200,11 +190,12 @@ func plantedResult(c *check.Check) *term.Term {
 
 // RulesOut reports whether the head requires, of the very same value, what keeps
 // the base's check from failing, as when it requires the error that the base only allowed for.
-func RulesOut(base, head *check.Check) bool {
+func (p *Prover) RulesOut(base, head *check.Check) bool {
 	if len(head.Or) > 0 || len(head.Conditions) > len(base.Conditions) {
 		return false
 	}
 	return slices.ContainsFunc(base.Escapes()[1:], func(escape check.Claim) bool {
-		return escape.Subject.Hash == head.Subject.Hash && head.Implies(escape)
+		isSameError := escape.Subject.IsError && escape.Subject.At.Text() == head.Subject.At.Text() && p.attempt(base, head).observes(escape.Subject, head.Subject)
+		return (escape.Subject.Hash == head.Subject.Hash || isSameError) && head.Implies(escape)
 	})
 }

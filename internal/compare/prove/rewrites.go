@@ -41,6 +41,7 @@ var (
 	newResult      = rewrite("new-result", "the function gained or lost a result, and the same one is checked")
 	newAPI         = rewrite("new-api", "the old way to the value is gone or has another type, and the new way came with it")
 	newContainer   = rewrite("new-container", "a map or slice became a type whose methods give its length and elements")
+	unwrapped      = rewrite("unwrapped", "errors.As finds what the type assertion did")
 	standardForm   = rewrite("standard-form", "the standard library has both ways to read that value")
 	collected      = rewrite("collected", "a loop gathers each element, in order, and does nothing else to them")
 	lessNormalised = rewrite("less-normalised", "the result is compared as it is, where it was first trimmed or the like")
@@ -61,6 +62,8 @@ var (
 var (
 	trueOfRow    = rewrite("true-of-row", "the condition holds for the row as it is written")
 	withItsCall  = rewrite("with-its-call", "a no-error check runs whenever its call does")
+	sameBranch   = rewrite("same-branch", "the branch is written as before, and only looks at the set-up")
+	polls        = rewrite("polls", "a loop that runs until a deadline is entered at least once")
 	forEach      = rewrite("for-each", "a check of each element has always needed there to be one")
 	virtualTime  = rewrite("virtual-time", "after synctest.Wait, nothing more can happen until time is moved on")
 	otherRequest = rewrite("other-request", "a stub only learned to answer one more request")

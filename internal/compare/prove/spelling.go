@@ -156,7 +156,10 @@ func (*attempt) dropNormaliser(old, current *term.Term) (was, is *term.Term) {
 
 // joinArms lets a branch in the set-up come or go, where it does not matter which arm is taken.
 func (a *attempt) joinArms(old, current *term.Term) (was, is *term.Term) {
+	needsValue := !a.claim.Not && a.claim.Want != nil && a.claim.Want.IsFilled() // which nil is not
 	switch {
+	case needsValue && (nonNil(old) != old || nonNil(current) != current):
+		return nonNil(old), nonNil(current)
 	case current.Op == term.Choice && a.observes(old, current.Args[0]):
 		return old, current.Args[1]
 	case old.Op == term.Choice && current.Op != term.Choice && a.observes(old.Args[0], current):

@@ -23,6 +23,9 @@ func Spine(subject *term.Term) (spine []*term.Term) {
 func inner(t *term.Term) *term.Term {
 	switch t.Op {
 	case term.Call:
+		if t.IsGrown() && isResult(t.Args[2]) {
+			return t.Args[2]
+		}
 		if i := slices.IndexFunc(t.Args[1:], isResult); i >= 0 && onlyReads(t) {
 			return t.Args[1+i]
 		}

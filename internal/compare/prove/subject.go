@@ -94,8 +94,8 @@ func isState(t *term.Term) bool {
 	if t.Op == term.Operator && t.Name == "+" && len(t.Args) == 2 && t.Args[1].Op == term.Literal && t.Var != "" { // a counter
 		return isState(t.Args[0])
 	}
-	origin := t.Origin()
-	if t.Op != term.After || origin.Op == term.Name {
+	origin, isGathering := t.Origin(), t.Op == term.Choice && t.Args[0].Origin().IsGrown()
+	if t.Op != term.After && !isGathering || origin.Op == term.Name {
 		return false
 	}
 	call := CallOf(origin)
@@ -148,14 +148,31 @@ func isFilledIn(t *term.Term) bool {
 	return false
 }
 
-// sameContainer compares what a part is taken from. Two values that the tests set up may differ.
+// sameContainer compares what a part is taken from. Where the base set that up, and the code did not give it, the head may set it up in another way.
 func (a *attempt) sameContainer(old, current *term.Term) bool {
-	if old.Hash != current.Hash && a.isSetUp(old, a.base.Case) && a.isSetUp(current, a.head.Case) && !isReordered(old, current) {
+	if old.Hash == current.Hash {
+		return true
+	}
+	isRebuilt := a.isSetUp(old, a.base.Case) && (a.isSetUp(current, a.head.Case) || isState(old) && !isMadeFrom(current, old))
+	if isRebuilt && !isReordered(old, current) || a.isUnwrappedBy(current, old) {
 		a.SetUpDiffers = true
 		return true
 	}
 	// An assignment to one field does not touch another, and one to this field is seen by itself.
 	return a.observes(nonNil(withoutAssignments(old)), nonNil(withoutAssignments(current)))
+}
+
+// isUnwrappedBy reports whether the head has errors.As fill a variable from the error whose type the base asserted.
+func (a *attempt) isUnwrappedBy(variable, err *term.Term) bool {
+	return isState(variable) && slices.ContainsFunc(a.head.Case.Checks, func(c *check.Check) bool {
+		return c.Relation == term.As && !c.Not && c.Step <= a.head.Step && a.observes(err, c.Subject)
+	}) && a.use(unwrapped)
+}
+
+// isFixture reports whether a helper made a value for the test to call methods on.
+func isFixture(t *term.Term, in *check.Check) bool {
+	made := t.Origin()
+	return made.Op == term.Call && made.At.Node != nil && in.Via.Node == nil && in.Case.Decl != nil && !in.Case.Decl.Encloses(made.At)
 }
 
 // nonNil drops the arms of a choice that are nil, since a run that takes a part of one of those panics.
@@ -194,8 +211,8 @@ func (p *Prover) isSetUp(t *term.Term, in *check.Case) bool {
 		return true
 	case origin.Op == term.Name:
 		return t.Op == term.After // a variable of the tests
-	case origin.Op == term.Call && onlyReads(origin):
-		return false
+	case origin.Op == term.Call && IsStandard(origin): // a response, a command or a file's details
+		return !onlyReads(origin)
 	}
 	return origin.Rank < term.Observed || p.isWorkedOn(origin, in)
 }
@@ -243,7 +260,7 @@ func (a *attempt) observesCall(old, current *term.Term) bool {
 	a.SetUpDiffers = true
 	was, is := receiverOf(old), receiverOf(current)
 	if isAccessor := was != nil && len(old.Args) == 1 && len(current.Args) == 1; isAccessor {
-		return a.sameContainer(was, is)
+		return isFixture(was, a.base) && !isMadeFrom(is, was) || a.sameContainer(was, is)
 	}
 	if len(old.Args) == len(current.Args) {
 		for i, arg := range old.Args[1:] {
@@ -275,7 +292,7 @@ func (p *Prover) isAsked(arg, call *term.Term, claim check.Claim, in *check.Case
 	case isYesOrNo && arg.Find(func(t *term.Term) bool { return t.Wanted && t.Op != term.Func }) != nil:
 		return true
 	case IsStandard(call): // a look-up, such as header.Get("Age")
-		return arg.Op == term.Literal && (call.Results <= 1 && !call.IsError || RefOf(call).Name == "LookupEnv")
+		return arg.Op == term.Literal && (call.Results <= 1 && claim.Want.Op != term.Nil || RefOf(call).Name == "LookupEnv")
 	}
 	// A yes or no on something that the code gave is a comparison of the project's own.
 	return isYesOrNo && !isFlag(arg) && slices.ContainsFunc(Operands(call), func(t *term.Term) bool {
