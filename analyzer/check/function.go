@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"path"
 	"slices"
 	"strconv"
 
@@ -222,10 +223,32 @@ func (e *evaluator) returns(s *ast.ReturnStmt) {
 	for _, value := range values {
 		takeAsAnswer(value)
 	}
+	if f.callback && f.returnsOutOfSight && len(values) > 0 {
+		e.refuses(values[len(values)-1])
+	}
 	if when, _ := e.since(f.end); !e.failed {
 		f.returned = append(f.returned, returned{when, values})
 	}
 	e.leave(f.end, Exit, e.at(s))
+}
+
+// refuses reads a stub that makes up an error when what it is given is not equal to something as a check of what it is given.
+func (e *evaluator) refuses(err *term.Term) {
+	pkg, name := err.Callee()
+	last := e.lastGuard()
+	if path.Base(pkg) != "errors" || name != "New" && name != "Errorf" || last < 0 || e.path[last].kind != Branch {
+		return
+	}
+	g := e.path[last]
+	isGiven := func(t *term.Term) bool { return t.Op == term.Unknown }
+	isExpectation := func(clause []Claim) bool {
+		return len(clause) == 1 && clause[0].Relation == term.Equal && !clause[0].Not && !clause[0].Want.IsZero() && clause[0].Subject.Find(isGiven) != nil
+	}
+	for _, clause := range clauses(g.holds, true) {
+		if isExpectation(clause) && !clause[0].Want.Is(true) {
+			e.emit(clause, g.at, e.path[:last])
+		}
+	}
 }
 
 // takeAsAnswer makes err == nil, when a function returns it, a result like any other, and no longer a way to require success.

@@ -66,11 +66,20 @@ func (f *file) editEachLiteral() (mutants []mutant) {
 	return mutants
 }
 
-// editIdentifiers leaves out the names of fields and parameters where they are declared: one that nothing uses may be renamed.
+// editIdentifiers leaves out the names of fields, parameters, types and constants where they are declared, since a new name is a discard.
 func (f *file) editIdentifiers() (mutants []mutant) {
 	declared := map[*ast.Ident]bool{}
-	for _, field := range find[*ast.Field](f.File) {
-		for _, name := range field.Names {
+	for n := range ast.Preorder(f.File) {
+		var names []*ast.Ident
+		switch n := n.(type) {
+		case *ast.Field:
+			names = n.Names
+		case *ast.ValueSpec:
+			names = n.Names
+		case *ast.TypeSpec:
+			names = []*ast.Ident{n.Name}
+		}
+		for _, name := range names {
 			declared[name] = true
 		}
 	}
