@@ -79,7 +79,7 @@ func (v *verification) survey(ctx context.Context) error {
 	return nil
 }
 
-// builds compiles one side's own version of packages, with the base's tests.
+// builds compiles one side's own version of packages, with their tests.
 func (v *verification) builds(ctx context.Context, s side, packages []*pkg) error {
 	if len(packages) == 0 {
 		return nil
@@ -89,7 +89,7 @@ func (v *verification) builds(ctx context.Context, s side, packages []*pkg) erro
 	}
 	what, list := "the base's own tests", []string{"list", "-export", "-f={{0}}", "-test"}
 	if s == head {
-		what, list = "the change's own code", list[:3]
+		what = "the change's own code"
 		packages = slices.DeleteFunc(slices.Clone(packages), func(p *pkg) bool { return !v.hasCode(p.Dir) })
 	}
 	for module, patterns := range v.byModule(packages) {

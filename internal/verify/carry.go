@@ -18,7 +18,7 @@ const uncompiled = "it does not compile against the new code: "
 // testCode reads the two versions of the tests when they are first needed.
 func (v *verification) testCode() (_ *carry.Code, err error) {
 	if v.code == nil {
-		v.code, err = carry.Read(v.check.Change, v.plan.Old)
+		v.code, err = carry.Read(v.check.Change, v.plan.Old, v.check.Result.Edits)
 	}
 	return v.code, err
 }

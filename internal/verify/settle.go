@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"go/ast"
 	"path"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func (v *verification) settle(ctx context.Context) error {
 		}
 		witnesses[i] = v.witnesses(code, f)
 		for _, w := range witnesses[i] {
-			if w.isSilent() && slices.Contains(w.pkg.runnable, w.test) && !slices.Contains(silent[w.pkg], w.test) {
+			if w.isBlocked(f) && slices.Contains(w.pkg.runnable, w.test) && !slices.Contains(silent[w.pkg], w.test) {
 				silent[w.pkg] = append(silent[w.pkg], w.test)
 			}
 		}
@@ -73,7 +74,7 @@ func (v *verification) settle(ctx context.Context) error {
 		says := func(w witness) answer { return w.answer(f, found, onBase[w.pkg]) }
 		switch w := slices.MaxFunc(witnesses[i], func(a, b witness) int { return int(says(a)) - int(says(b)) }); says(w) {
 		case blocked:
-			f.Severity, f.Message = finding.Stop, f.Message+"; the change keeps the old "+w.test.Name+" from running, as "+w.whySilent()
+			f.Severity, f.Message = finding.Stop, f.Message+"; the change keeps the old "+w.test.Name+" from running, as "+w.whyBlocked()
 			kept = append(kept, f)
 		case open:
 			kept = append(kept, f)
@@ -97,7 +98,7 @@ func (v *verification) witnesses(code *carry.Code, note finding.Finding) (found 
 				return isOrigin || c.Name == name && path.Dir(c.Path) == path.Dir(note.Path)
 			}
 			w := witness{p, t}
-			isExcused := w.isSilent() && (t.Group || !code.Keeps(t.File.Path, t.Line()))
+			isExcused := w.isSilent() && (t.Group || t.Name != name && !code.Keeps(t.File.Path, t.Line()))
 			if slices.ContainsFunc(t.Causes, isNoted) && !isExcused {
 				found = append(found, w)
 			}
@@ -117,9 +118,25 @@ func (w witness) isUntraced() bool {
 	return len(failures) > 0 && failures[0].doubt == untraced
 }
 
-func (w witness) whySilent() string {
-	if w.isUntraced() {
+// rewriting returns the forced edit, if any, through which the carried test has lost the old value that a note is about.
+func (w witness) rewriting(note finding.Finding) *carry.Edit {
+	if !w.pkg.carried {
+		return nil
+	}
+	for _, e := range w.pkg.port.Made() {
+		if e.LosesLiteral && reaches(e, w.test) && strings.Contains(note.Before, e.Old.Text()) {
+			return e
+		}
+	}
+	return nil
+}
+
+func (w witness) whyBlocked() string {
+	switch {
+	case w.isUntraced():
 		return "it fails once carried across the change of API"
+	case !w.isSilent():
+		return "its inputs have no place in the rewritten test"
 	}
 	return w.pkg.whyNotRun(w.test)
 }
@@ -129,14 +146,20 @@ func (w witness) answer(note finding.Finding, found []finding.Finding, onBase ou
 	switch {
 	case slices.ContainsFunc(slices.Concat(w.pkg.worst(w.test), w.pkg.worst(w.pkg.process)), isHidden):
 		return reported
-	case w.isSilent() && onBase.status(w.test) == gotool.Passed:
+	case w.isBlocked(note) && onBase.status(w.test) == gotool.Passed:
 		return blocked
-	case w.pkg.first.status(w.test) != gotool.Passed:
+	case w.pkg.first.status(w.test) != gotool.Passed || w.rewriting(note) != nil:
 		return open
-	case w.pkg.carried && slices.ContainsFunc(w.pkg.port.Made(), func(e *carry.Edit) bool {
-		return e.LosesLiteral && reaches(e, w.test) && strings.Contains(note.Before, e.Old.Text())
-	}):
-		return open // The old value was never tried.
 	}
 	return harmless
+}
+
+// isBlocked reports whether the old test gave no verdict, or ran only with a whole statement of the head's in place of its own.
+func (w witness) isBlocked(note finding.Finding) bool {
+	if e := w.rewriting(note); e != nil {
+		if _, isStatement := e.Old.Node.(ast.Stmt); isStatement {
+			return true
+		}
+	}
+	return w.isSilent()
 }

@@ -12,6 +12,7 @@
 package carry
 
 import (
+	"bytes"
 	"context"
 	"go/ast"
 	"maps"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/treediff"
+	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 )
 
@@ -32,8 +34,8 @@ type Code struct {
 	added      map[*analyzer.Decl]bool
 }
 
-// Read pairs the declarations in those of a change's files that belong to the tests.
-func Read(c change.Change, isTestSide map[string]bool) (*Code, error) {
+// Read pairs the declarations in those of a change's files that belong to the tests. The judge's edits tell which tests were renamed.
+func Read(c change.Change, isTestSide map[string]bool, judged []finding.Edit) (*Code, error) {
 	code := &Code{
 		tree: c.Base, base: map[string]*analyzer.File{}, head: map[string]*analyzer.File{},
 		twins: map[*analyzer.Decl]*analyzer.Decl{}, added: map[*analyzer.Decl]bool{},
@@ -58,7 +60,7 @@ func Read(c change.Change, isTestSide map[string]bool) (*Code, error) {
 			code.head[f.Path], now = is, append(now, is.Decls...)
 		}
 	}
-	for _, pair := range treediff.Pairs(old, now, nil) {
+	for _, pair := range treediff.Pairs(old, now, renamed(old, now, judged)) {
 		if pair.Old == nil {
 			code.added[pair.New] = true
 		} else {
@@ -66,6 +68,29 @@ func Read(c change.Change, isTestSide map[string]bool) (*Code, error) {
 		}
 	}
 	return code, nil
+}
+
+// renamed returns, for each old test, the one of another name in which an edit to it lies.
+func renamed(old, now []*analyzer.Decl, judged []finding.Edit) map[*analyzer.Decl]*analyzer.Decl {
+	byKey := map[string][]*analyzer.Decl{}
+	for _, d := range old {
+		if d.Test != nil {
+			byKey[d.Key()] = append(byKey[d.Key()], d)
+		}
+	}
+	twins := map[*analyzer.Decl]*analyzer.Decl{}
+	for _, e := range judged {
+		if len(byKey[e.In]) == 0 || e.After == "" {
+			continue
+		}
+		for _, d := range now {
+			if d.File.Path == e.Path && d.Test != nil && d.Key() != e.In && spans(d.Source, e.Line) {
+				near := slices.IndexFunc(byKey[e.In], func(was *analyzer.Decl) bool { return path.Dir(was.File.Path) == path.Dir(e.Path) })
+				twins[byKey[e.In][max(near, 0)]] = d
+			}
+		}
+	}
+	return twins
 }
 
 // IsCode reports whether the go tool takes a file for a package's source.
@@ -118,7 +143,7 @@ func (c *Code) Keeps(name string, line int) bool {
 func importPath(spec *ast.ImportSpec) string { return strings.Trim(spec.Path.Value, "\"`") }
 
 func spans(s analyzer.Source, line int) bool {
-	return s.Line() <= line && line <= s.Line()+strings.Count(string(s.Bytes()), "\n")
+	return s.Line() <= line && line <= s.Line()+bytes.Count(s.Bytes(), []byte("\n"))
 }
 
 // A Port holds which edits have been made. Packages share one, as they share helpers.

@@ -42,7 +42,7 @@ func TestCarry(t *testing.T) {
 			mixed[name] = text
 		}
 	}
-	code, err := Read(change.Between(old, now), isTestSide)
+	code, err := Read(change.Between(old, now), isTestSide, nil)
 	must(t, err)
 	port := code.Port()
 	before, after := load(t, old, dirs, nil), load(t, mixed, dirs, port.Imports(dirs))

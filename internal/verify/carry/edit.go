@@ -26,12 +26,17 @@ type Edit struct {
 	wraps ast.Node
 	// within is the forced edit that this one is part of. Undone, it puts an old value into that one's new text.
 	within *Edit
-	// LosesLiteral is set for a forced edit that takes away a literal of the old test, which cannot be put back.
+	// LosesLiteral is set for a forced edit that replaces a literal which the old test gave to the project's code, if it cannot be put back.
 	LosesLiteral bool
 }
 
 // In returns the path and the key of the declaration that is edited: the base's, unless it is new. An import has no key.
-func (e *Edit) In() (name, key string) { return e.decl.file.Path, e.decl.key }
+func (e *Edit) In() (name, key string) {
+	if e.within != nil { // The old value may have come from another declaration.
+		return e.Old.File.Path, e.Old.Decl().Key()
+	}
+	return e.decl.file.Path, e.decl.key
+}
 
 func (e *Edit) set(made bool) {
 	if e.made != made {

@@ -108,6 +108,10 @@ func (f *file) text() []byte {
 			d.remove(f.extent(declared.Node))
 			continue
 		}
+		if declared.isNew && len(declared.edits) > 1 { // It holds an old value.
+			d.strike(declared.Node.Pos(), declared.Node.End())
+			d.write(declared.Node.Pos(), declared.edits[0].newWords()...)
+		}
 		for _, e := range declared.showing() {
 			d.apply(e)
 		}

@@ -70,6 +70,13 @@ func (p *Package) exchanged(d *decl) (lost, gained []value) {
 			lost, gained = append(lost, p.values(e, e.Old)...), append(gained, p.values(e, e.New)...)
 		}
 	}
+	if len(lost) > 0 { // A value may have gone into a new helper or variable.
+		for _, used := range p.visible(d, mentions(d.twin.Node)) {
+			if used.isNew && !used.isImport() && used.isPresent() {
+				gained = append(gained, p.values(used.edits[0], used.edits[0].New)...)
+			}
+		}
+	}
 	// A value that stays is first looked for in its own statement and role.
 	for _, isSame := range []func(was, is value) bool{
 		func(was, is value) bool { return inOneStatement(was, is) && was.role.name == is.role.name },
@@ -113,7 +120,7 @@ func (v value) mayReplace(was value) bool {
 // restoreValues puts back each value that a forced edit replaces without need, as in F(5000) to F(Order{Total: 5001}).
 func (p *Package) restoreValues(ctx context.Context) {
 	for _, d := range p.decls {
-		if slices.ContainsFunc(d.edits, func(e *Edit) bool { return e.within != nil }) {
+		if d.isNew || slices.ContainsFunc(d.edits, func(e *Edit) bool { return e.within != nil }) {
 			continue
 		}
 		lost, gained := p.exchanged(d)
@@ -123,16 +130,23 @@ func (p *Package) restoreValues(ctx context.Context) {
 				continue
 			}
 			candidates := slices.DeleteFunc(slices.Clone(gained), func(is value) bool {
-				isTaken := func(e *Edit) bool { return e.New.Encloses(is.Source) || is.Encloses(e.New.Source) }
-				return !is.mayReplace(was) || slices.ContainsFunc(restored, isTaken)
+				isTaken := func(e *Edit) bool { return e.within != nil && (e.New.Encloses(is.Source) || is.Encloses(e.New.Source)) }
+				return !is.mayReplace(was) || slices.ContainsFunc(is.edit.decl.edits, isTaken)
 			})
 			if e := p.restore(was, candidates); e != nil {
 				restored = append(restored, e)
-			} else if was.isLiteral() {
+			} else if was.isLiteral() && was.role.isOwn && was.edit.hasSuccessor() {
 				was.edit.LosesLiteral = true
 			}
 		}
 	}
+}
+
+// hasSuccessor is false for a mere removal, as of a parameter that is gone.
+func (e *Edit) hasSuccessor() bool {
+	return e.New.Node != nil || slices.ContainsFunc(e.decl.edits, func(other *Edit) bool {
+		return other.made && other.Old.Node == nil && other.takesPlaceOf(e)
+	})
 }
 
 // restore puts an old value in the place of the likeliest candidate where it compiles, or returns nil.
@@ -142,8 +156,8 @@ func (p *Package) restore(was value, candidates []value) *Edit {
 		return []int{differs(is.role.name == was.role.name), differs(is.isLiteral() == was.isLiteral()), differs(inOneStatement(was, is)), levenshtein.ComputeDistance(was.text, is.text)}
 	}
 	slices.SortStableFunc(candidates, func(a, b value) int { return slices.Compare(unlike(a), unlike(b)) })
-	d := was.edit.decl
 	for _, is := range candidates {
+		d := is.edit.decl
 		e := d.add(treediff.Edit{Old: was.Piece, New: is.Piece})
 		if e.within, e.made = is.edit, true; p.undo(e) {
 			return e

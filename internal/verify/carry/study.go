@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -111,7 +112,10 @@ func parameter(info *types.Info, call *ast.CallExpr, i int) (_ *types.Var, isVar
 }
 
 // A role is the parameter or field that a value is for. It follows the value when the others around it change.
-type role struct{ name, typ string }
+type role struct {
+	name, typ string
+	isOwn     bool // it is declared in the repository
+}
 
 type span struct {
 	file     *analyzer.File
@@ -133,7 +137,8 @@ func (r roles) note(c *check, files []*analyzer.File) {
 	c.visit(func(name string, f *ast.File, info *types.Info) {
 		give := func(value ast.Node, to *types.Var) {
 			if to.Name() != "" && to.Name() != "_" {
-				r[span{byPath[name], int(value.Pos() - f.FileStart), int(value.End() - f.FileStart)}] = role{strings.ToLower(to.Name()), types.TypeString(to.Type(), (*types.Package).Name)}
+				at := span{byPath[name], int(value.Pos() - f.FileStart), int(value.End() - f.FileStart)}
+				r[at] = role{strings.ToLower(to.Name()), types.TypeString(to.Type(), (*types.Package).Name), c.isOwn(to.Pkg())}
 			}
 		}
 		for n := range ast.Preorder(f) {
@@ -149,6 +154,14 @@ func (r roles) note(c *check, files []*analyzer.File) {
 			}
 		}
 	})
+}
+
+func (b *Build) isOwn(p *types.Package) bool {
+	if p == nil {
+		return false
+	}
+	l := b.packages[strings.TrimSuffix(p.Path(), "_test")]
+	return l == nil || filepath.IsLocal(l.Dir) && !strings.Contains("/"+l.Dir, "/vendor/")
 }
 
 // eachField gives each element of a struct literal to its field, and the value of a keyed one too.
