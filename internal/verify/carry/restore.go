@@ -56,7 +56,9 @@ func (p *Package) values(e *Edit, side treediff.Piece) (found []value) {
 		for i := len(stack) - 1; i >= 0 && v.role.name == ""; i-- {
 			v.role = p.roles.of(side.At(stack[i]))
 		}
-		v.text = strings.Join(strings.Fields(string(v.Bytes())), "")
+		for _, w := range withoutStraySeparators(foreign(v.Bytes())) {
+			v.text += w.text
+		}
 		found = append(found, v)
 		return !v.isLiteral()
 	})
@@ -113,6 +115,8 @@ func (v value) mayReplace(was value) bool {
 		return v.kind == was.kind && (sameRole || inOneStatement(was, v))
 	case was.isLiteral():
 		return sameRole && inOneStatement(was, v) && !strings.Contains(v.text, was.text)
+	case v.isLiteral(): // A variable's value may have been written out.
+		return sameRole && inOneStatement(was, v) && !strings.Contains(v.edit.New.Text(), was.Text())
 	}
 	return v.role == was.role && sameRole && inOneStatement(was, v)
 }
