@@ -5,7 +5,7 @@ inputs:
     description: Arguments for guard, separated by spaces, such as "verify" or "--format sarif --output guard.sarif".
     default: ""
   token:
-    description: Reads the pull request, and who added the approval label. It needs no write rights.
+    description: Reads the pull request, and who added the approval label. Only --comment needs it to write.
     default: ${{ github.token }}
 runs:
   using: composite

@@ -17,24 +17,8 @@ func (t *Term) String() string {
 	return p.String()
 }
 
-// Brief is String for a reader: what a variable holds is given by the variable's
-// name, unless it is a constant or the call that t is the result of.
-func (t *Term) Brief() string {
-	p := printer{brief: true}
-	if t.Op == Result {
-		t = t.Args[0]
-	}
-	if pkg, _ := t.Callee(); t.Op == Call && pkg != "builtin" || t.Op == Select {
-		p.top = t
-	}
-	p.term(t)
-	return p.String()
-}
-
 type printer struct {
 	strings.Builder
-	brief bool
-	top   *Term
 }
 
 func (p *printer) list(open string, terms []*Term, between, closing string) {
@@ -50,10 +34,6 @@ func (p *printer) list(open string, terms []*Term, between, closing string) {
 
 func (p *printer) term(t *Term) {
 	if p.Len() > maxPrinted {
-		return
-	}
-	if p.brief && t != p.top && t.Var != "" && t.Var != "_" && (t.Op != Literal && t.Op != Name && t.Op != Nil) {
-		p.WriteString(t.Var)
 		return
 	}
 	switch t.Op {

@@ -70,7 +70,7 @@ func Run(ctx context.Context, o Options) (report.Report, error) {
 	defer c.Close()
 	r, err := c.Decide(ctx)
 	if err == nil {
-		background.Change{Change: c.Change, Repo: c.Repo, From: c.Base, Upto: c.Head}.Add(ctx, &r)
+		background.Change{Change: c.Change, Repo: c.Repo, Settings: c.Settings, From: c.Base, Upto: c.Head}.Add(ctx, &r)
 	}
 	return r, err
 }

@@ -104,8 +104,8 @@ func logEntries(out string) (entries [][]string) {
 	return slices.DeleteFunc(entries, func(entry []string) bool { return len(entry) == 0 })
 }
 
-// maxUndone is how many of the last commits to a file may be the one that is undone.
-const maxUndone = 30
+// maxUndone is how many commits back, by first parents, one that is undone is looked for.
+const maxUndone = 300
 
 // Undone returns the commit that c exactly undoes, or the zero Commit. That commit touches
 // the same files, and c removes the lines that it added and restores those that it removed.
@@ -113,14 +113,20 @@ func (r *Repo) Undone(ctx context.Context, base Commit, c change.Change) Commit 
 	if !base.Exists() || len(c.Files) == 0 {
 		return Commit{}
 	}
-	// The commit touches every file, so any one finds it.
-	out, _ := Output(r.ask(ctx, slices.Concat(plainLog, []string{
-		"--raw", "--no-abbrev", "--full-diff", "--first-parent", "-m", "--format=%x00%H", "--max-count=" + strconv.Itoa(maxUndone), base.ID, "--", c.Files[0].Path,
-	})...))
-	for _, entry := range logEntries(out) {
-		if ctx.Err() == nil && r.undoes(c, entry[1:]) {
-			if commit, _ := r.Lookup(entry[0]); r.hasParents(commit) {
-				return commit
+	span := []string{base.ID}
+	if oldest, _ := r.Lookup(base.ID + "~" + strconv.Itoa(maxUndone)); oldest.Exists() {
+		span = append(span, "^"+oldest.ID)
+	}
+	// What was undone may be a whole merge, or one commit of a branch. It touches every file, so any one finds it.
+	for _, walk := range [][]string{{"--first-parent", "-m"}, {"--no-merges"}} {
+		out, _ := Output(r.ask(ctx, slices.Concat(plainLog, walk, span, []string{
+			"--raw", "--no-abbrev", "--full-diff", "--format=%x00%H", "--max-count=30", "--", c.Files[0].Path,
+		})...))
+		for _, entry := range logEntries(out) {
+			if r.undoes(c, entry[1:]) {
+				if commit, _ := r.Lookup(entry[0]); r.hasParents(commit) {
+					return commit
+				}
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -28,6 +29,7 @@ func (c *comparison) loseStrength(b, h *item) {
 	default:
 		l.rule, l.message = finding.AssertionWeakened, fmt.Sprintf("%s accepts more from %s", u.title(), subjectOf(b))
 	}
+	l.message = strings.NewReplacer("value from the error from", "error from", "more from the error from", "more in the error from").Replace(l.message)
 	c.lose(l)
 }
 
@@ -104,6 +106,10 @@ func (c *comparison) disable(u, h *unit, condition *check.Condition) {
 		l.message = u.title() + " now has its failures hidden"
 	case len(condition.AnyOf) == 0:
 		l.message = u.title() + " no longer runs"
+	case condition.Kind == check.Skip && c.isInBase(condition.At):
+		l.message = u.title() + " may now be skipped more often"
+	case c.isInBase(condition.At):
+		l.message = u.title() + " may now reach a check less often"
 	case condition.Kind == check.Skip:
 		l.message = u.title() + " can now be skipped"
 	default:

@@ -24,7 +24,8 @@ func (c *comparison) quote(l loss) loss {
 		}
 		return l
 	}
-	staysBefore := l.before == l.old.Text() && c.isUntouched(l.old, true)
+	isInEditedRow := l.unit != nil && l.unit.hasEditedRow() && l.old.Node != nil && l.unit.At.Encloses(l.old) // A diff may pair its lines with another row's.
+	staysBefore := l.before == l.old.Text() && !isInEditedRow && c.isUntouched(l.old, true)
 	staysAfter := l.after == l.at.Text() && c.isUntouched(l.at, false)
 	switch {
 	case (staysBefore || l.before == "") && (staysAfter || l.after == "") && l.unit != nil: // The cause is elsewhere.

@@ -118,7 +118,7 @@ func (c *comparison) fold(losses []loss) finding.Finding {
 	if first.old.Node != nil {
 		f.Old = finding.Place{Path: first.old.File.Path, Line: first.old.Line()}
 	}
-	if f.Rule == finding.TestRemoved {
+	if isWholeTest := first.unit != nil && first.unit.parent == nil && first.old == first.unit.At && first.after == ""; isWholeTest {
 		f.Nearest = c.nearest(first.unit)
 	}
 	if first.note {

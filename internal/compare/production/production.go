@@ -17,7 +17,7 @@ import (
 func Holds(name string) bool {
 	folders := strings.Split(path.Dir(name), "/")
 	isTestSide := strings.HasSuffix(name, "_test.go") || slices.Contains(folders, "testdata") || slices.Contains([]string{".golden", ".snap"}, path.Ext(name))
-	isAboutIt := path.Ext(name) == ".md" || folders[0] == ".github" || name == ".gitlab-ci.yml" || name == settings.File
+	isAboutIt := path.Ext(name) == ".md" || folders[0] == ".github" || slices.Contains([]string{".gitlab-ci.yml", "Makefile", settings.File}, name)
 	return !isTestSide && !isAboutIt
 }
 
@@ -46,7 +46,7 @@ func WordsOf(before, after string) (w Words) {
 	return Words{slices.DeleteFunc(w.Removed, isMark), slices.DeleteFunc(w.Added, isMark)}
 }
 
-// Hunks returns the edits to the product's Go files, less those to comments and spacing.
+// Hunks returns the edits to the product's Go files, less those to comments, spacing and lone brackets.
 func Hunks(c change.Change) ([]Hunk, error) { return hunksIn(c, IsCode) }
 
 func hunksIn(c change.Change, isWanted func(name string) bool) (hunks []Hunk, err error) {
@@ -64,7 +64,8 @@ func hunksIn(c change.Change, isWanted func(name string) bool) (hunks []Hunk, er
 			if len(e.New) > 0 {
 				h.Line += max(slices.IndexFunc(e.New, isCode), 0)
 			}
-			if textdiff.Squash(h.Before) != textdiff.Squash(h.After) {
+			hasWords := slices.ContainsFunc(textdiff.Fields(h.Before+h.After), textdiff.IsWord)
+			if hasWords && textdiff.Squash(h.Before) != textdiff.Squash(h.After) {
 				h.Words = WordsOf(h.Before, h.After)
 				hunks = append(hunks, h)
 			}

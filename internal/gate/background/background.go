@@ -11,11 +11,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/testguard/testguard/internal/compare/golden"
 	"github.com/testguard/testguard/internal/compare/production"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/git"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/settings"
 )
 
 // timeLimit is for all the questions together.
@@ -25,6 +27,7 @@ const timeLimit = time.Second
 type Change struct {
 	change.Change
 	Repo       *git.Repo
+	Settings   settings.Settings
 	From, Upto git.Commit
 }
 
@@ -40,7 +43,9 @@ func (c Change) Add(ctx context.Context, r *report.Report) {
 	if len(stops) == 0 {
 		return
 	}
-	r.TestsOnly = !slices.ContainsFunc(c.Files, func(f change.File) bool { return production.Holds(f.Path) })
+	r.TestsOnly = !slices.ContainsFunc(c.Files, func(f change.File) bool {
+		return production.Holds(f.Path) && !golden.Watches(c.Settings, f.Path)
+	})
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	var undone git.Commit

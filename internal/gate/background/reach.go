@@ -25,14 +25,14 @@ const (
 type walker struct {
 	base    *load.Side
 	hunks   []production.Hunk
-	uses    map[ast.Node][]*analyzer.Decl
+	uses    map[ast.Node][]analyzer.Source
 	reached map[*analyzer.Test]map[int]route // by the hunk's index
 }
 
 // A route is how a test comes to a hunk.
 type route struct {
 	distance int
-	in       *analyzer.Decl
+	in       analyzer.Source // a declaration
 }
 
 // addProduction gives each stop the edits that its test reaches. Without a test, as for a golden, it takes those that share the stop's words.
@@ -42,7 +42,7 @@ func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 		return
 	}
 	base, _ := load.Sides(c.Change)
-	w := walker{base, hunks, map[ast.Node][]*analyzer.Decl{}, map[*analyzer.Test]map[int]route{}}
+	w := walker{base, hunks, map[ast.Node][]analyzer.Source{}, map[*analyzer.Test]map[int]route{}}
 	for _, f := range stops {
 		if ctx.Err() != nil || f.Rule == finding.TestRetired || !f.Rule.FollowsCode() {
 			continue
@@ -84,8 +84,8 @@ func (w *walker) likeliest(f *finding.Finding, routes map[int]route) (hunks []fi
 }
 
 // within leaves out the removed lines above the declaration, if there is one, by which a test comes to a hunk.
-func within(h production.Hunk, d *analyzer.Decl) finding.Hunk {
-	if d != nil && h.First < d.Line() && h.Last >= d.Line() {
+func within(h production.Hunk, d analyzer.Source) finding.Hunk {
+	if d.Node != nil && h.First < d.Line() && h.Last >= d.Line() {
 		lines := textdiff.Split(string(d.Lines()))
 		if h.Before = strings.Join(lines[:min(len(lines), h.Last-d.Line()+1)], "\n"); h.First == 1 && h.After == "" { // The file is gone.
 			h.Line = d.Line()
@@ -137,7 +137,7 @@ func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]route {
 	if routes, known := w.reached[test]; known {
 		return routes
 	}
-	routes, seen := map[int]route{}, map[*analyzer.Decl]bool{}
+	routes, seen := map[int]route{}, map[ast.Node]bool{}
 	level := []analyzer.Source{test.Source}
 	for distance, isLast := 0, false; len(level) > 0 && !isLast; distance++ {
 		isLast = len(routes) > 0
@@ -147,10 +147,10 @@ func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]route {
 				break
 			}
 			for _, d := range w.usedBy(source) {
-				if seen[d] {
+				if seen[d.Node] {
 					continue
 				}
-				seen[d], next = true, append(next, d.Source)
+				seen[d.Node], next = true, append(next, d)
 				first := d.Line()
 				last := first + strings.Count(d.Text(), "\n")
 				for i, h := range w.hunks {
@@ -167,11 +167,11 @@ func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]route {
 }
 
 // usedBy returns the repository's declarations that a piece of source names. A method of an interface stands for those of that name beside it.
-func (w *walker) usedBy(source analyzer.Source) []*analyzer.Decl {
+func (w *walker) usedBy(source analyzer.Source) []analyzer.Source {
 	if decls, known := w.uses[source.Node]; known {
 		return decls
 	}
-	var decls []*analyzer.Decl
+	var decls []analyzer.Source
 	ast.Inspect(source.Node, func(n ast.Node) bool {
 		if _, isName := n.(*ast.Ident); !isName {
 			return true
@@ -184,10 +184,14 @@ func (w *walker) usedBy(source analyzer.Source) []*analyzer.Decl {
 		case *ast.TypeSpec: // To name a type runs none of its code.
 		case *ast.Field:
 			if _, isMethod := node.Type.(*ast.FuncType); isMethod {
-				decls = append(decls, w.base.Methods(o.Dir, o.Name)...)
+				for _, d := range w.base.Methods(o.Dir, o.Name) {
+					if d.Open() == nil {
+						decls = append(decls, d.Source)
+					}
+				}
 			}
 		default:
-			decls = append(decls, o.Decl)
+			decls = append(decls, analyzer.Source{File: o.Decl.File, Node: node})
 		}
 		return true
 	})
