@@ -49,8 +49,20 @@ func (c *comparison) quote(l loss) loss {
 
 // narrow leaves, of the edits to a whole declaration, those that the loss's own source names. The others have their own findings.
 func (c *comparison) narrow(l *loss) {
-	own := l.own.Bytes()
-	if u := l.unit; u.Row != nil && u.twin != nil && squashed(u.At) == squashed(u.twin.At) {
+	own, u := l.own.Bytes(), l.unit
+	for u.Row == nil && u.parent != nil {
+		u = u.parent
+	}
+	switch {
+	case u.Row == nil:
+	case u.twin == nil && !c.isUntouched(u.At, true):
+		l.old, l.before, l.after = u.At, u.At.Text(), ""
+		return
+	case u.twin == nil:
+	case squashed(u.At) != squashed(u.twin.At):
+		l.old, l.before, l.after = u.At, u.At.Text(), u.twin.At.Text()
+		return
+	default: // The row stands as it did.
 		for _, d := range c.head.decls {
 			if old := c.inBase(d); old.Node != nil && old.Text() != d.Text() && !old.Encloses(u.At) && load.Mentions(u.At.Bytes(), d.Names...) {
 				l.at, l.old, l.before, l.after = firstDifference(old, d.Source), old, old.Text(), d.Text()

@@ -148,6 +148,8 @@ func (c *comparison) fold(losses []loss) finding.Finding {
 	switch {
 	case first.listed && first.wholeCase:
 		f.Test, f.Before = first.unit.parent.Name, strings.Join(lines, "\n")
+	case first.listed && len(units) < len(first.at.File.Tests): // The others moved, or are retired.
+		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s; this lists %d of its %d tests", f.Message, len(units), len(first.at.File.Tests))
 	case first.listed:
 		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, plural(len(units), "test"))
 	case len(units) > 1:
