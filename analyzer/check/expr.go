@@ -67,7 +67,11 @@ func (e *evaluator) evaluate(x ast.Expr) *term.Term {
 	case *ast.UnaryExpr:
 		return e.unary(x)
 	case *ast.BinaryExpr:
-		return term.Binary(x.Op, e.expr(x.X), e.expr(x.Y))
+		a, b := e.expr(x.X), e.expr(x.Y)
+		if x.Op == token.EQL || x.Op == token.NEQ {
+			a.TypeChecked, b.TypeChecked = true, true
+		}
+		return term.Binary(x.Op, a, b)
 	case *ast.CompositeLit:
 		return e.composite(x, typeRef{})
 	case *ast.FuncLit:

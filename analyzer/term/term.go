@@ -76,15 +76,16 @@ type Term struct {
 	seenBy  *walker
 	growing *growingText
 
-	Op      Op
-	Rank    Rank
-	HasFunc bool  // a closure is among its parts
-	Pointer bool  // its address was taken
-	Wanted  bool  // the test names it want, expected or the like
-	Given   bool  // a row spells it out
-	IsRow   bool  // a loop or a runner takes it for a row
-	IsError bool  // the test treats it as an error
-	Results uint8 // how many of a Call's results the test takes
+	Op          Op
+	Rank        Rank
+	HasFunc     bool  // a closure is among its parts
+	Pointer     bool  // its address was taken
+	Wanted      bool  // the test names it want, expected or the like
+	Given       bool  // a row spells it out
+	TypeChecked bool  // it is an operand of Go's own == or !=
+	IsRow       bool  // a loop or a runner takes it for a row
+	IsError     bool  // the test treats it as an error
+	Results     uint8 // how many of a Call's results the test takes
 }
 
 // New returns a term as given. The functions in fold.go also simplify.

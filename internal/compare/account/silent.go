@@ -210,8 +210,9 @@ func (s *sheet) keepsAtoms(e edit) bool {
 	has := atomsOf(e.New, s.Head)
 	if _, isStatement := e.Old.Node.(ast.Stmt); isStatement && e.New.Node == nil {
 		has = s.addedAtoms()
-	} else if why, _ := s.Base.discardOf(e.Old); len(had) == 0 && why != check.DiscardSpelling {
-		return false
+	} else if why, _ := s.Base.discardOf(e.Old); len(had) == 0 {
+		now, _ := s.Head.discardOf(e.New)
+		return why == check.DiscardSpelling && now == why
 	}
 	for atom := range had {
 		if !has[atom] {

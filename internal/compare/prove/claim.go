@@ -59,19 +59,31 @@ func (a *attempt) impliesDirectly(old, current check.Claim) Gap {
 		return Weakened // it is now held against itself
 	}
 	aligned := current
-	if !current.Implies(old) {
+	if !a.entails(current, old) {
 		a.retyped = a.isRetyped(old.Subject)
 		aligned.Want, aligned.Options = old.Want, a.alignOptions(old.Options, current.Options)
 		a.Differences = append(a.Differences, a.expectedDifferences(old, current)...)
 	}
 	moved := len(a.Differences) > from && !a.followsInputs(a.Differences[from:])
-	if !moved && (aligned.Implies(old) || old.Negated().Implies(aligned.Negated())) {
+	if !moved && a.entails(aligned, old) {
 		return 0
 	}
 	if current.Implies(old) { // it looks elsewhere in the result
 		return Changed
 	}
 	return gapBetween(old, current, aligned, moved)
+}
+
+// entails is Implies, read in both directions.
+func (a *attempt) entails(current, old check.Claim) bool {
+	if current.Implies(old) || current.Relation != term.Anything && old.Negated().Implies(current.Negated()) {
+		return true
+	}
+	if old.Relation != term.Equal || current.Relation != term.Equivalent || !old.Want.TypeChecked {
+		return false
+	}
+	current.Relation = term.Equal
+	return current.Implies(old) && a.use(typeChecked)
 }
 
 func (a *attempt) sameSubject(old, current check.Claim) bool {

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer/check"
@@ -74,6 +75,8 @@ func (a *attempt) followsInputs(differences []Difference) bool {
 		return a.use(substitution)
 	case survives && len(inputs.gained) > 0 && (gained.Meets(inputs.gained) || a.gainsArgument()):
 		return a.use(extension)
+	case !slices.ContainsFunc(differences, func(d Difference) bool { return !isScaled(d, inputs.gained) }):
+		return a.use(substitution)
 	case survives && a.base.Subject.Op == term.Tuple && len(a.head.Subject.Args) > len(a.base.Subject.Args): // an example prints more
 		return a.use(extension)
 	case len(differences) == 1 && len(inputs.lost) == 0 && a.growsBy(growthOf(differences[0]), inputs):
@@ -95,6 +98,15 @@ func (a *attempt) growsBy(n int, inputs *shift) bool {
 	}
 	isFed := len(a.Inputs(a.base.Case).Values) > 0 && (isState(a.base.Subject) || a.base.Subject.Rank == term.Observed && !IsStandard(a.base.Subject))
 	return n > 0 && isFed && (inputs.growth[n] || calls(a.head.Subject)-calls(a.base.Subject) == n)
+}
+
+// isScaled reports whether a number is now written as itself times a factor that the inputs gained too, as a unit of time is.
+func isScaled(d Difference, gained Words) bool {
+	if d.Old == nil || d.New == nil || !d.Old.IsNumber() || !d.New.IsNumber() || len(d.New.Args) != 2 {
+		return false
+	}
+	factor := d.New.Args[1]
+	return d.New.Args[0].Hash == d.Old.Hash && term.Binary(token.MUL, d.Old, factor).Hash == d.New.Hash && Words{}.Add(factor).Within(gained)
 }
 
 func isFlag(t *term.Term) bool {

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/tools/go/ast/astutil"
-
-	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
@@ -91,8 +88,11 @@ func (a *attempt) isForeign(t hop) bool {
 
 // asBuiltIn reads m.Size() as len(m), and m.Load(k) as m[k], where m was a map or a slice until this change.
 func (a *attempt) asBuiltIn(old, current check.Claim) (check.Claim, bool) {
+	if current.Aspect != check.Whole || CallOf(current.Subject) == nil || receiverOf(CallOf(current.Subject)) == nil {
+		return current, false
+	}
 	container := a.retypedContainer(old.Subject)
-	if current.Aspect != check.Whole || container == nil {
+	if container == nil {
 		return current, false
 	}
 	builtIn := term.Replace(current.Subject, func(t *term.Term) *term.Term {
@@ -120,29 +120,18 @@ func (a *attempt) retypedContainer(subject *term.Term) *term.Term {
 		if t.Op == term.Select && a.objects.Retyped(RefOf(t)) {
 			return t
 		}
-		if made := t.Origin(); t.Op == term.After && (made.Op == term.Map || made.Op == term.List) && a.wasPutInRetypedField(made) {
+		if made := t.Origin(); t.Op == term.After && (made.Op == term.Map || made.Op == term.List) && a.namesRetypedField() {
 			return t
 		}
 	}
 	return nil
 }
 
-// wasPutInRetypedField looks at where a value was written, since the model reads a field that the test filled in as that value.
-func (a *attempt) wasPutInRetypedField(value *term.Term) bool {
-	if value.At.Node == nil {
-		return false
-	}
-	path, _ := astutil.PathEnclosingInterval(value.At.File.Syntax, value.At.Node.Pos(), value.At.Node.End())
-	for _, n := range path[:min(len(path), 3)] {
-		var field ast.Expr
-		switch n := n.(type) {
-		case *ast.KeyValueExpr:
-			field = n.Key
-		case *ast.AssignStmt:
-			field = n.Lhs[0]
-		}
-		if field != nil {
-			return a.objects.Retyped(correspond.Ref{Name: analyzer.TypeName(field), Member: true})
+// namesRetypedField looks at the test's text, since the model reads a field that the test filled in as what it put there.
+func (a *attempt) namesRetypedField() bool {
+	for n := range ast.Preorder(a.base.Case.Decl.Node) {
+		if field, ok := n.(*ast.SelectorExpr); ok && a.objects.Retyped(correspond.Ref{Name: field.Sel.Name, Member: true}) {
+			return true
 		}
 	}
 	return false

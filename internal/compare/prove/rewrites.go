@@ -41,6 +41,7 @@ var (
 	newResult      = rewrite("new-result", "the function gained or lost a result, and the same one is checked")
 	newAPI         = rewrite("new-api", "the old way to the value is gone or has another type, and the new way came with it")
 	newContainer   = rewrite("new-container", "a map or slice became a type whose methods give its length and elements")
+	typeChecked    = rewrite("type-checked", "the base compared with ==, so the compiler and not the check saw to the type")
 	unwrapped      = rewrite("unwrapped", "errors.As finds what the type assertion did")
 	standardForm   = rewrite("standard-form", "the standard library has both ways to read that value")
 	collected      = rewrite("collected", "a loop gathers each element, in order, and does nothing else to them")
