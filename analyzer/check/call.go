@@ -113,6 +113,10 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	}
 	if s.statement && len(s.Args) > 1 && e.isChecker(s.Args[1]) { // a fixture that embeds the library's handle
 		e.checker(s, s.Args)
+		if method, ok := s.Fun.(*ast.SelectorExpr); ok && s.name != "Assert" && s.name != "Check" {
+			delete(e.discarded, method)
+			delete(e.discarded, method.Sel)
+		}
 		return e.passed(s)
 	}
 	if result := e.callPending(s); result != nil {

@@ -22,7 +22,15 @@ func (c *comparison) isInHead(s analyzer.Source, u *unit) bool {
 	return u.root().twin != nil && stands(s, declAround(s), c.head)
 }
 
+// stands is asked once for each case that one cause affects, so it keeps its answers.
 func stands(s analyzer.Source, around *analyzer.Decl, other *side) bool {
+	if _, known := other.standing[s]; !known {
+		other.standing[s] = standsAsOften(s, around, other)
+	}
+	return other.standing[s]
+}
+
+func standsAsOften(s analyzer.Source, around *analyzer.Decl, other *side) bool {
 	version := other.selected(keyOf(around))
 	if version == nil {
 		version = other.TestCode(s.File, around.Key())

@@ -87,11 +87,12 @@ type side struct {
 	marks         account.Marks
 
 	runs     map[*analyzer.Decl][]*check.Check // of suites, in the runners read so far
+	standing map[analyzer.Source]bool          // see stands
 	startups map[string]*check.Case            // by folder
 }
 
 func newSide(s *load.Side) *side {
-	return &side{Side: s, reached: map[*analyzer.Decl]bool{}, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{}}
+	return &side{Side: s, reached: map[*analyzer.Decl]bool{}, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{}, standing: map[analyzer.Source]bool{}}
 }
 
 var rules = []func(*comparison){

@@ -17,7 +17,7 @@ type round struct {
 }
 
 // A round gives up on a check after this many candidates, which keeps it linear.
-const maxCandidates = 100
+const maxCandidates = 60
 
 func unmatched(items []*item) []*item {
 	return slices.DeleteFunc(slices.Clone(items), func(i *item) bool { return i.match != nil })
@@ -122,10 +122,22 @@ func (c *comparison) verdict(b, h *item) prove.Verdict {
 	return b.verdict
 }
 
-func (c *comparison) proves(b, h *item) bool { return c.verdict(b, h).Proved() }
+// gap is verdict for the rounds, which ask again and again about the same candidates.
+func (c *comparison) gap(b, h *item) prove.Gap {
+	gap, known := b.gaps[h]
+	if !known {
+		if gap = c.verdict(b, h).Gap; b.gaps == nil {
+			b.gaps = map[*item]prove.Gap{}
+		}
+		b.gaps[h] = gap
+	}
+	return gap
+}
+
+func (c *comparison) proves(b, h *item) bool { return c.gap(b, h) == 0 }
 
 // provesClaim is proves, but for how often the check runs.
-func (c *comparison) provesClaim(b, h *item) bool { return c.verdict(b, h).Gap <= prove.Conditional }
+func (c *comparison) provesClaim(b, h *item) bool { return c.gap(b, h) <= prove.Conditional }
 
 // matchChecks finds each base check's own check in the head.
 func (c *comparison) matchChecks() {
@@ -226,7 +238,7 @@ func (c *comparison) matchEditedSubjects(u *unit) {
 		// A check of the very same thing is not passed over for one of other inputs that happens to agree.
 		round{key: mixed(bySubject, byText)},
 		round{mixed(pinsValue, byVariable), func(b, h *item) bool { return isClaim(b, h) && b.prior == h.prior }},
-		round{bySubject, func(b, h *item) bool { return len(argumentsOf(b)) > 0 && c.verdict(b, h).Gap == prove.Changed }},
+		round{bySubject, func(b, h *item) bool { return len(argumentsOf(b)) > 0 && c.gap(b, h) == prove.Changed }},
 		round{mixed(byShape, byText), c.provesClaim},
 		round{mixed(byShape, byDemand, byVariable), c.proves},
 		round{mixed(byShape, byDemand), c.proves},
@@ -239,7 +251,7 @@ func (c *comparison) matchEditedSubjects(u *unit) {
 		b.match = c.sharedMatch(b)
 	}
 	// What is left is lost. These rounds only find what to show beside it.
-	isAboutIt := func(b, h *item) bool { return c.verdict(b, h).Gap < prove.OtherSubject }
+	isAboutIt := func(b, h *item) bool { return c.gap(b, h) < prove.OtherSubject }
 	matchBy(base, pool,
 		round{byShape, c.provesClaim},
 		round{bySubject, sameKind},

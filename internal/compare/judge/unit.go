@@ -39,6 +39,7 @@ type item struct {
 	text, shape uint64 // see byText and byShape
 	judged      *item  // the last check that it was held against, with the verdict
 	verdict     prove.Verdict
+	gaps        map[*item]prove.Gap // of all the verdicts so far
 }
 
 func all(roots []*unit) iter.Seq[*unit] {

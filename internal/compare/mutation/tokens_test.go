@@ -156,6 +156,8 @@ func discardsOf(n ast.Node) (discards []ast.Node) {
 			from(n.Args, 0)
 		case assertion.MatchString(name) && !strings.HasPrefix(name, "c."):
 			from(n.Args, handles+2)
+		case name == "RunSpecs":
+			from(n.Args, 1)
 		case namingCall.MatchString(name) && len(n.Args) > 1:
 			from(n.Args[:1], 0)
 		}

@@ -69,9 +69,6 @@ type Verdict struct {
 	Condition    *check.Condition // what the head newly needs in order to check at all
 }
 
-// Proved reports whether the head's check answers for the base's.
-func (v Verdict) Proved() bool { return v.Gap == 0 }
-
 // An attempt is one proof under way.
 type attempt struct {
 	*Prover

@@ -6,7 +6,7 @@ import (
 )
 
 // A Rewrite is a step that a proof may take, with the reason why it loses nothing.
-// Each has a case on either side of its edge in internal/compare/testdata/rewrites.
+// Each has a case on either side of its edge in rewrites_test.go.
 type Rewrite struct{ Name, Why string }
 
 // Rewrites lists them all.

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"go/ast"
 	"slices"
 	"strings"
 
@@ -288,8 +289,12 @@ func valueOf(side *load.Side, t *term.Term) *term.Term {
 	if t.Op != term.Name {
 		return nil
 	}
-	if d := correspond.Declaration(side, RefOf(t)); d != nil && d.Func() == nil {
-		return check.Value(d, t.Name, side)
+	d := correspond.Declaration(side, RefOf(t))
+	if d == nil || d.Func() != nil {
+		return nil
 	}
-	return nil
+	if variable, ok := d.Node.(*ast.ValueSpec); ok && len(variable.Values) == 0 { // other code gives it its value
+		return nil
+	}
+	return check.Value(d, t.Name, side)
 }
