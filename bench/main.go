@@ -5,6 +5,7 @@
 //	go run ./bench -peer '...' -run 'files|table'
 //	go run ./bench -peer '...' -run history -n 300 /path/to/clone...
 //	go run ./bench -peer '...' -run history -labels labels.tsv -clones '/clones/{owner}/{name}'
+//	go run ./bench -gremlins /path/to/gremlins -run planting /path/to/clone/package...
 //
 // The peer is any command that takes --base and --head, and exits 1 to stop.
 package main
@@ -23,7 +24,7 @@ import (
 
 // A bench holds the options and the scratch folder of one run.
 type bench struct {
-	peer           []string
+	peer, gremlins []string
 	labels, clones string
 	repositories   []string
 	commits        int
@@ -35,6 +36,7 @@ type bench struct {
 func main() {
 	b := &bench{made: map[string]bool{}}
 	peer := flag.String("peer", "", "the `command` to compare guard with, its paths absolute (default: git diff)")
+	gremlins := flag.String("gremlins", "", "the `command` that is gremlins, for the scenario planting")
 	only := flag.String("run", "", "run the scenarios whose names match `regexp`; history is the one on real repositories")
 	flag.StringVar(&b.labels, "labels", "", "a tab-separated `file` of changes, with a header: owner/name, base, head")
 	flag.StringVar(&b.clones, "clones", "{owner}/{name}", "the `path` of each labelled repository")
@@ -42,7 +44,7 @@ func main() {
 	flag.DurationVar(&b.budget, "time", 3*time.Second, "start no new round of a scenario after this long")
 	flag.StringVar(&b.scratch, "keep", "", "leave the tools and inputs in this new `folder`, for profiling")
 	flag.Parse()
-	b.peer, b.repositories = strings.Fields(*peer), flag.Args()
+	b.peer, b.gremlins, b.repositories = strings.Fields(*peer), strings.Fields(*gremlins), flag.Args()
 	if err := b.run(*only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

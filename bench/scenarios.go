@@ -41,6 +41,7 @@ func (b *bench) scenarios() []scenario {
 		{"loop", b.inCheckout(files(160, 0), b.loop)}, // It commits, so no other scenario shares its input.
 		{"vettool", b.inCheckout(files(200, 2), b.vettool)},
 		{"plugin", b.inCheckout(files(200, 2), b.plugin)},
+		{"planting", b.planting},
 		{"history", b.history},
 	}
 }
