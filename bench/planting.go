@@ -59,6 +59,7 @@ func (b *bench) planting() error {
 }
 
 // addedAgain clones the repository that holds folder. The branch base lacks that package, and HEAD adds it in a form that no build cache has seen.
+// The other packages lose their tests, which guard would run too and gremlins would not.
 func addedAgain(folder, clone string) (dir string, _ error) {
 	out, err := exec.Command("git", "-C", folder, "rev-parse", "--show-toplevel", "--show-prefix").Output()
 	if err != nil {
@@ -73,6 +74,7 @@ func addedAgain(folder, clone string) (dir string, _ error) {
 	}
 	// Both tools find the dependencies built.
 	return dir, errors.Join(execute(clone, "go", "list", "-export", "-deps", "-test", "./"+dir),
+		git("rm", "-q", "--ignore-unmatch", ":(glob)**/*_test.go", ":(exclude,glob)"+dir+"**"),
 		git("rm", "-rq", "--cached", ":(glob)"+dir+"**/*.go"), git("commit", "-qm", "base"), git("branch", "base"),
 		edit(clone, dir+"*.go", fmt.Sprint("\n// ", time.Now().UnixNano())), git("add", "."), git("commit", "-qm", "head"))
 }

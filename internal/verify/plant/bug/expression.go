@@ -117,7 +117,9 @@ func (f *File) operand(e ast.Expr, op token.Token) string {
 func (f *File) within(c inspector.Cursor, op token.Token, source string) string {
 	switch parent := c.Parent().Node().(type) {
 	case *ast.BinaryExpr:
-		if parent.Op.Precedence() < op.Precedence() {
+		// These mean the same however they are grouped.
+		isAssociative := parent.Op == op && op != token.ADD
+		if parent.Op.Precedence() < op.Precedence() || isAssociative {
 			return source
 		}
 	case *ast.UnaryExpr, *ast.SelectorExpr:

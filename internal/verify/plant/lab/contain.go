@@ -6,11 +6,11 @@ import (
 )
 
 // glance is how often a running program is looked at. Most end before the first look.
-const glance = 100 * time.Millisecond
+const glance = 50 * time.Millisecond
 
 // exceeds reports whether u is more than a busy machine can explain.
 func (u Usage) exceeds(usual Usage) bool {
-	return u.Wall > 4*usual.Wall+3*time.Second || u.CPU > 4*usual.CPU+time.Second/2 ||
+	return u.Wall > 4*usual.Wall+3*time.Second || u.CPU > 4*usual.CPU+2*glance ||
 		u.Memory > 2*usual.Memory+512<<20 || u.Processes > 2*usual.Processes+32
 }
 

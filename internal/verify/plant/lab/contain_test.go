@@ -71,7 +71,7 @@ func TestContain(t *testing.T) {
 func dies(id int) bool {
 	for range 100 {
 		alive := false
-		for _, p := range processes() {
+		for _, p := range processes(nil) {
 			alive = alive || p.id == id && p.memory > 0
 		}
 		if !alive {

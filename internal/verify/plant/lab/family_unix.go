@@ -17,15 +17,15 @@ type process struct {
 
 // A family is a process that leads a group, with the groups that its descendants have started.
 type family struct {
-	groups map[int]bool
-	seen   bool // it has lived long enough to be looked at
+	groups    map[int]bool
+	strangers map[int]bool // the processes that need no second look; nil before the first
 }
 
 func newFamily(p *os.Process) *family { return &family{groups: map[int]bool{p.Pid: true}} }
 
 // usage also brings the groups up to date.
 func (f *family) usage() (u Usage) {
-	table, members, groups := processes(), map[int]bool{}, map[int]bool{}
+	table, members, groups := processes(f.strangers), map[int]bool{}, map[int]bool{}
 	for grew := true; grew; {
 		grew = false
 		for _, p := range table {
@@ -37,15 +37,21 @@ func (f *family) usage() (u Usage) {
 			}
 		}
 	}
-	if f.seen = true; len(table) > 0 {
+	if len(table)+len(f.strangers) > 0 {
 		f.groups = groups // The number of a group that has ended may be given to a stranger.
+	}
+	if f.strangers == nil {
+		f.strangers = map[int]bool{}
+	}
+	for _, p := range table {
+		f.strangers[p.id] = !members[p.id]
 	}
 	return u
 }
 
 // end stops the groups before it kills them, so that none starts another meanwhile.
 func (f *family) end() {
-	if f.seen {
+	if f.strangers != nil {
 		f.signal(syscall.SIGSTOP)
 		f.usage()
 	}

@@ -8,11 +8,11 @@ import (
 )
 
 // processes reads /proc, since a container may have no ps.
-func processes() (table []process) {
+func processes(except map[int]bool) (table []process) {
 	entries, _ := os.ReadDir("/proc") // Without it, only the limit on time holds.
 	for _, entry := range entries {
 		id, err := strconv.Atoi(entry.Name())
-		if err != nil {
+		if err != nil || except[id] {
 			continue
 		}
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat") // It may have ended.

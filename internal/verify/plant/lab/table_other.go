@@ -9,11 +9,11 @@ import (
 )
 
 // processes asks ps, which gives CPU time in no one format, so that is left out.
-func processes() (table []process) {
+func processes(except map[int]bool) (table []process) {
 	out, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "rss=").Output() // Without it, only the limit on time holds.
 	for line := range strings.Lines(string(out)) {
 		var p process
-		if _, err := fmt.Sscan(line, &p.id, &p.parent, &p.group, &p.memory); err == nil {
+		if _, err := fmt.Sscan(line, &p.id, &p.parent, &p.group, &p.memory); err == nil && !except[p.id] {
 			p.memory <<= 10
 			table = append(table, p)
 		}
