@@ -28,17 +28,14 @@ func (v *verification) plantBugs(ctx context.Context) (*report.Planting, error) 
 	if deadline, ok := ctx.Deadline(); ok { // Reaching the limit on the whole run would be an error.
 		job.Budget = min(job.Budget, time.Until(deadline)*3/4)
 	}
-	var owners []int
-	job.Losses, owners = v.losses()
-	if v.check.Settings.Rules[finding.TestQuality] != finding.Off {
-		var err error
-		if job.Changed, err = plant.ChangedLines(v.check.Change, v.spares); err != nil {
-			return nil, err
-		}
+	losses, owners := v.losses()
+	changed, err := plant.ChangedLines(v.check.Change, func(name string) bool {
+		return v.spares(name) || v.check.Settings.Severity(finding.TestQuality, name) == finding.Off
+	})
+	if err != nil || len(losses)+len(changed) == 0 {
+		return nil, err
 	}
-	if len(job.Losses)+len(job.Changed) == 0 {
-		return nil, nil
-	}
+	job.Losses, job.Changed = losses, changed
 	result, err := v.runJob(ctx, job)
 	if err != nil {
 		result.Troubles = append(result.Troubles, err.Error())

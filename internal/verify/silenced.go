@@ -32,64 +32,58 @@ const (
 
 // stopSilenced adds a stop for each test that syntax shows as kept, and that runs on the base but not on the head.
 func (v *verification) stopSilenced(ctx context.Context) error {
-	severity := cmp.Or(v.check.Settings.Rules[finding.TestDisabled], finding.Stop)
-	if _, err := exec.LookPath("go"); err != nil || severity == finding.Off {
+	if _, err := exec.LookPath("go"); err != nil || v.check.Settings.IsOff(finding.TestDisabled) {
 		return nil // Without go, there was no old test to run either.
 	}
 	kept, err := v.plan.Kept(v.check.Change, v.check.Settings)
 	if err != nil {
 		return err
 	}
-	for _, k := range kept {
-		old := &pkg{Package: k.Base}
-		k.Base.Tests = slices.DeleteFunc(slices.Clone(k.Base.Tests), func(t *plan.Test) bool { return v.isKnownToBeGone(old, t, "") })
-		found, err := v.silences(ctx, k)
-		if err != nil {
-			return err
-		}
-		for _, s := range found {
-			if !v.isKnownToBeGone(old, s.test, s.sub) {
-				v.check.Result.Findings = append(v.check.Result.Findings, s.finding(severity))
-			}
+	maps.DeleteFunc(kept, func(t *plan.Test, _ []*plan.Test) bool { return v.isKnownToBeGone(t, "") })
+	found, err := v.silences(ctx, kept)
+	for _, s := range found {
+		if !v.isKnownToBeGone(s.test, s.sub) {
+			v.check.Result.Findings = append(v.check.Result.Findings, v.check.Settings.Apply([]finding.Finding{s.finding()})...)
 		}
 	}
 	finding.Sort(v.check.Result.Findings)
-	return nil
+	return err
 }
 
 // isKnownToBeGone reports whether a finding already says that a test, or with sub some case of it, does not run.
-func (v *verification) isKnownToBeGone(p *pkg, t *plan.Test, sub string) bool {
+func (v *verification) isKnownToBeGone(t *plan.Test, sub string) bool {
+	p := &pkg{Package: plan.Package{Dir: t.Dir()}}
 	return slices.ContainsFunc(v.check.Result.Findings, func(f finding.Finding) bool {
 		saysSo := slices.Contains([]finding.Rule{finding.TestFileDeleted, finding.TestRemoved, finding.TestRetired, finding.TestDisabled}, f.Rule)
-		isFinal := f.Severity == cmp.Or(v.check.Settings.Rules[f.Rule], finding.Stop)
+		isFinal := f.Severity == v.check.Settings.Severity(f.Rule, f.Path)
 		isOnCase := strings.HasPrefix(f.Test, t.Name+"/")
 		isOnRunner := path.Dir(f.Path) == p.Dir && (f.Test == "TestMain" || slices.Contains(t.Runners, f.Test))
 		return saysSo && isFinal && (sub != "" || !isOnCase) && (isOnRunner || p.isAbout(f, t))
 	})
 }
 
-// silences runs a folder's kept tests on the head, and any that is quiet there on the base. Both are run twice, since a skip may be by chance.
-func (v *verification) silences(ctx context.Context, k plan.Kept) (found []silence, _ error) {
-	for round := 0; round < 2 && len(k.Base.Tests) > 0; round++ {
-		var successors []*plan.Test
-		for _, t := range k.Base.Tests {
-			successors = append(successors, k.Successors[t]...)
-		}
-		now, err := v.runApart(ctx, head, k.Head.Dir, slices.DeleteFunc(slices.Clone(k.Head.Tests), func(t *plan.Test) bool { return !slices.Contains(successors, t) }))
-		if err != nil || now.results == nil || now.results["TestMain"].status == gotool.Failed { // CI shows that.
-			return nil, err
-		}
-		var again []silence
-		for _, t := range k.Base.Tests {
-			again = append(again, now.silences(t, k.Successors[t])...)
-		}
-		again = slices.DeleteFunc(again, func(s silence) bool { return round > 0 && !slices.Contains(found, s) })
-		before, err := v.runApart(ctx, base, k.Base.Dir, testsOf(again))
+// silences runs kept tests on the head, and any that is quiet there on the base. Both are run twice, since a skip may be by chance.
+func (v *verification) silences(ctx context.Context, kept map[*plan.Test][]*plan.Test) (found []silence, _ error) {
+	for round := range 2 {
+		now, err := v.runApart(ctx, head, slices.Concat(slices.Collect(maps.Values(kept))...))
 		if err != nil {
 			return nil, err
 		}
-		found = slices.DeleteFunc(again, func(s silence) bool { return !before.ran(s) })
-		k.Base.Tests = testsOf(found)
+		var again []silence
+		for _, t := range slices.SortedFunc(maps.Keys(kept), bySource) {
+			// CI shows a package that does not build, or that fails outside its tests.
+			if o := now[t.Dir()]; o.results != nil && o.results["TestMain"].status != gotool.Failed {
+				again = append(again, o.silences(t, kept[t])...)
+			}
+		}
+		again = slices.DeleteFunc(again, func(s silence) bool { return round > 0 && !slices.Contains(found, s) })
+		before, err := v.runApart(ctx, base, testsOf(again))
+		if err != nil {
+			return nil, err
+		}
+		found = slices.DeleteFunc(again, func(s silence) bool { return !before[s.test.Dir()].ran(s) })
+		left := testsOf(found)
+		maps.DeleteFunc(kept, func(t *plan.Test, _ []*plan.Test) bool { return !slices.Contains(left, t) })
 	}
 	return found, nil
 }
@@ -98,31 +92,46 @@ func testsOf(silences []silence) (tests []*plan.Test) {
 	for _, s := range silences {
 		tests = append(tests, s.test)
 	}
-	return slices.Compact(tests)
+	return tests
 }
 
-// runApart runs tests as one side wrote them, in a fresh tree.
-func (v *verification) runApart(ctx context.Context, s side, dir string, tests []*plan.Test) (outcome, error) {
+func bySource(a, b *plan.Test) int {
+	return cmp.Or(cmp.Compare(a.Dir(), b.Dir()), cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Node.Pos(), b.Node.Pos()))
+}
+
+// runApart runs tests as one side wrote them, in a fresh tree, and returns the outcomes by folder.
+func (v *verification) runApart(ctx context.Context, s side, tests []*plan.Test) (map[string]outcome, error) {
 	if len(tests) == 0 {
-		return outcome{}, nil
+		return nil, nil
 	}
 	if err := v.open(); err != nil {
-		return outcome{}, err
+		return nil, err
 	}
-	p, apart := &pkg{Package: plan.Package{Dir: dir, Tests: tests}, process: &plan.Test{}, notRun: map[*plan.Test]string{}}, *v
-	apart.packages = []*pkg{p}
+	apart, byDir := *v, map[string][]*plan.Test{}
+	for _, t := range slices.Compact(slices.SortedFunc(slices.Values(tests), bySource)) {
+		byDir[t.Dir()] = append(byDir[t.Dir()], t)
+	}
+	apart.packages = nil
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		apart.packages = append(apart.packages, newPkg(plan.Package{Dir: dir, Tests: byDir[dir]}))
+	}
 	if err := cmp.Or(apart.filter(), apart.lay(ctx, s, false)); err != nil {
-		return outcome{}, err
+		return nil, err
 	}
+	// Only the tool may download, and only a package in this build can be run.
+	built := map[string]bool{}
 	for module, patterns := range apart.byModule(apart.packages) {
-		// Only the tool may download, and only a package in this build can be run.
 		listed, _ := v.tool.List(ctx, module, append([]string{"-deps", "-test"}, patterns...)...)
-		if !slices.ContainsFunc(listed, func(l gotool.Package) bool { return l.Dir == dir && l.HasTests() }) {
-			return outcome{}, context.Cause(ctx)
+		for _, l := range listed {
+			built[l.Dir] = built[l.Dir] || l.HasTests()
 		}
 	}
-	outcomes, err := apart.runAll(ctx, s, apart.packages, (*pkg).tried)
-	return outcomes[p], err
+	outcomes, err := apart.runAll(ctx, s, slices.DeleteFunc(slices.Clone(apart.packages), func(p *pkg) bool { return !built[p.Dir] }), (*pkg).tried)
+	byFolder := map[string]outcome{}
+	for p, o := range outcomes {
+		byFolder[p.Dir] = o
+	}
+	return byFolder, cmp.Or(err, context.Cause(ctx))
 }
 
 // silences returns what of a test does not run in the head's outcome o.
@@ -168,12 +177,12 @@ func (o outcome) ran(s silence) bool {
 	return (status == gotool.Passed || status == gotool.Failed) && (s.how != noSubtests || len(o.subtests(s.test)) > 0)
 }
 
-func (s silence) finding(severity finding.Severity) finding.Finding {
+func (s silence) finding() finding.Finding {
 	name, now := strings.TrimSuffix(s.test.Name+"/"+s.sub, "/"), s.successor
 	f := finding.Finding{
-		Rule: finding.TestDisabled, Severity: severity, Tier: finding.Lost, Path: now.File.Path, Line: now.Line(), Test: name,
+		Rule: finding.TestDisabled, Severity: finding.Stop, Path: now.File.Path, Line: now.Line(), Test: name,
 		Message:     name + " runs on the base, but " + string(s.how) + " on this code",
-		Fingerprint: finding.Fingerprint(finding.TestDisabled, "when run", path.Dir(s.test.File.Path), name, s.test.Text(), now.Text()),
+		Fingerprint: finding.Fingerprint(finding.TestDisabled, "when run", s.test.Dir(), name, s.test.Text(), now.Text()),
 	}
 	if now.Text() != s.test.Text() {
 		f.Before, f.After = s.test.Text(), now.Text()

@@ -2,22 +2,15 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/settings"
 )
-
-// A Kept is a folder's tests that a change may keep from running, although they are still there.
-type Kept struct {
-	Base, Head Package
-	// Successors gives a test of the base the head's one of that name, or else all those with new names.
-	Successors map[*Test][]*Test
-}
 
 var (
 	skips    = regexp.MustCompile(`Skip(f|Now|If\w*|Unless\w*)?\(`)
@@ -25,7 +18,8 @@ var (
 )
 
 // Kept returns the selected tests that the head still has, and in packages whose code changes, those that can skip.
-func (plan Plan) Kept(c change.Change, s settings.Settings) (kept []Kept, _ error) {
+// Each comes with the head's test of its name, or else those with new names that hold most of its lines.
+func (plan Plan) Kept(c change.Change, s settings.Settings) (map[*Test][]*Test, error) {
 	base, head := load.Sides(c)
 	old, now := newPlanner(c, s, base, head), newPlanner(c, s, head, base)
 	selected := map[string][]*Test{}
@@ -42,24 +36,30 @@ func (plan Plan) Kept(c change.Change, s settings.Settings) (kept []Kept, _ erro
 			})...)
 		}
 	}
-	for _, dir := range slices.Sorted(maps.Keys(selected)) {
-		k := Kept{Package{Dir: dir}, Package{Dir: dir}, map[*Test][]*Test{}}
+	kept := map[*Test][]*Test{}
+	for dir, tests := range selected {
 		before, after := old.folder(dir).tests(), now.folder(dir).tests()
-		for _, t := range selected[dir] {
+		renamed := slices.DeleteFunc(slices.Clone(after), func(t *Test) bool { return slices.ContainsFunc(before, t.isNamesake) })
+		for _, t := range tests {
 			successors := slices.DeleteFunc(slices.Clone(after), func(other *Test) bool { return !t.isNamesake(other) })
 			if len(successors) == 0 {
-				successors = slices.DeleteFunc(slices.Clone(after), func(other *Test) bool { return slices.ContainsFunc(before, other.isNamesake) })
+				successors = slices.DeleteFunc(slices.Clone(renamed), func(other *Test) bool { return !other.holdsMostOf(t) })
 			}
 			if len(successors) > 0 && !t.Group {
-				k.Base.Tests, k.Successors[t] = append(k.Base.Tests, t), successors
+				kept[t] = successors
 			}
-		}
-		all := slices.Concat(slices.Collect(maps.Values(k.Successors))...)
-		if k.Head.Tests = slices.DeleteFunc(after, func(t *Test) bool { return !slices.Contains(all, t) }); len(all) > 0 {
-			kept = append(kept, k)
 		}
 	}
 	return kept, cmp.Or(base.Err(), head.Err())
+}
+
+// Dir returns the folder of t's package.
+func (t *Test) Dir() string { return path.Dir(t.File.Path) }
+
+func (t *Test) holdsMostOf(other *Test) bool {
+	lines, text := strings.Split(strings.ReplaceAll(other.Text(), other.Name, t.Name), "\n"), t.Text()
+	all := len(lines)
+	return 2*len(slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(text, strings.TrimSpace(line)) })) < all
 }
 
 func (t *Test) isNamesake(other *Test) bool { return t.Name == other.Name }
