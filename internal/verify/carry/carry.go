@@ -153,12 +153,12 @@ type Port struct {
 	moves   map[string][]string         // for each folder, those whose tests come to it
 	files   map[string]*file            // by their path in the tree that is built
 	roles   roles
-	watched map[fileLine]bool // the base's lines that compare two values of one type through any
+	watched map[fileLine][]untypedCall // in the base
 }
 
 // Port starts with no edit made.
 func (c *Code) Port() *Port {
-	return &Port{Code: c, studied: map[string][]*analyzer.File{}, moves: map[string][]string{}, files: map[string]*file{}, roles: roles{}, watched: map[fileLine]bool{}}
+	return &Port{Code: c, studied: map[string][]*analyzer.File{}, moves: map[string][]string{}, files: map[string]*file{}, roles: roles{}, watched: map[fileLine][]untypedCall{}}
 }
 
 // Move has the tests that the change takes from one folder to another carried there too.
@@ -210,12 +210,14 @@ type Package struct {
 	dir   string
 	files []*file // its tests, and the changed helpers that they may import
 	decls []*decl
+	// newTypes are those that a value has taken on which goes through any.
+	newTypes map[string]bool
 }
 
 // Carry ports the tests that lie in dir, in a build of the old tests and the new code.
 // Study must have seen them on the base.
 func (p *Port) Carry(ctx context.Context, b *Build, dir string) (*Package, error) {
-	pkg := &Package{Port: p, build: b, dir: dir}
+	pkg := &Package{Port: p, build: b, dir: dir, newTypes: map[string]bool{}}
 	pkg.open()
 	pkg.fit(ctx)
 	if pkg.learn() {

@@ -5,11 +5,12 @@ import (
 	"context"
 	"go/ast"
 	"go/token"
+	"regexp"
 	"slices"
 )
 
-// keepCompanions makes the additions that complete a forced edit, although the compiler does without them:
-// those that fill a variable or column which it declares, and those that take over from what it removes.
+// keepCompanions makes the edits that complete a forced one, although the compiler does without them.
+// Among them are the additions that fill a variable or column which it declares, or take over from what it removes.
 func (p *Package) keepCompanions(ctx context.Context) {
 	columns := map[string]bool{}
 	for _, d := range p.decls {
@@ -26,8 +27,7 @@ func (p *Package) keepCompanions(ctx context.Context) {
 			declare(locals, e)
 		}
 		for _, e := range d.unmade() {
-			if e.Old.Node != nil || e.List == nil {
-				e.fixed = p.changesUnit(e)
+			if e.fixed = p.changesUnit(e) || p.convertsToNewType(e) || isPartOfOtherCall(e, forced); e.fixed || e.Old.Node != nil || e.List == nil {
 				continue
 			}
 			pair, isKeyed := e.New.Node.(*ast.KeyValueExpr)
@@ -52,6 +52,43 @@ func (p *Package) changesUnit(e *Edit) bool {
 	}
 	was, is := p.roles.of(e.Old.Source), p.roles.of(e.New.Source)
 	return was.typ != "" && was.typ != duration && is.typ == duration
+}
+
+var qualifier = regexp.MustCompile(`\w+\.`)
+
+// convertsToNewType reports whether an edit only gives a value that goes through any the type which the code now has there.
+func (p *Package) convertsToNewType(e *Edit) bool {
+	isNewType := func(n ast.Node) bool { return p.newTypes[qualifier.ReplaceAllString(e.New.At(n).Text(), "")] }
+	if conversion, ok := e.New.Node.(*ast.CallExpr); ok && e.replaces() && literalKind(e.Old.Node) != token.ILLEGAL {
+		return isNewType(conversion.Fun)
+	}
+	return e.replaces() && slices.ContainsFunc(e.New.Around, func(n ast.Node) bool {
+		literal, ok := n.(*ast.CompositeLit)
+		return ok && literal.Type != nil && e.New.At(literal.Type).Encloses(e.New.Source) && isNewType(literal.Type)
+	})
+}
+
+// isPartOfOtherCall reports whether an edit is to the function or the arguments of a call that now has another function,
+// and of which an argument was forced. Half of assert.Len(t, m, 2) to assert.Equal(t, 2, m.Size()) compiles, and means nothing.
+func isPartOfOtherCall(e *Edit, forced []*Edit) bool {
+	callOf := func(e *Edit) (call *ast.CallExpr, isCallee bool) {
+		if method, ok := e.Old.Parent().(*ast.SelectorExpr); ok && method.Sel == e.Old.Node {
+			call, _ = e.Old.Ancestor(2).(*ast.CallExpr)
+			if call != nil && call.Fun == method {
+				return call, true
+			}
+		}
+		call, _ = e.Old.Parent().(*ast.CallExpr)
+		return call, call != nil && call.Fun == e.Old.Node
+	}
+	call, _ := callOf(e)
+	in := func(wantCallee bool) func(*Edit) bool {
+		return func(other *Edit) bool {
+			its, isCallee := callOf(other)
+			return its == call && isCallee == wantCallee
+		}
+	}
+	return call != nil && e.wraps == nil && slices.ContainsFunc(e.decl.unmade(), in(true)) && slices.ContainsFunc(forced, in(false))
 }
 
 // takesPlaceOf reports whether e adds to a list where another edit removes from it.

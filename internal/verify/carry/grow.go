@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +17,7 @@ import (
 type fault struct {
 	problem
 	decl *decl // nil outside any
-	// isMismatch is set where the compiler is content: the base compared two values of one type through any, and now they have two.
+	// isMismatch is set where the compiler is content: a changed type goes through any.
 	isMismatch bool
 }
 
@@ -32,10 +31,16 @@ func (p *Package) faults(only focus) (faults []fault) {
 			faults = append(faults, fault{problem: problem, decl: f.declAt(problem.line)})
 		}
 	}
-	c.comparisons(func(at fileLine, x, y types.Type) {
-		if f := p.Port.files[at.path]; !f.isGuest && p.watched[fileLine{f.Path, at.line}] && !types.Identical(x, y) {
-			message := fmt.Sprintf("mismatched types %s and %s", types.TypeString(x, (*types.Package).Name), types.TypeString(y, (*types.Package).Name))
+	c.untypedCalls(func(at fileLine, call untypedCall) {
+		f := p.Port.files[at.path]
+		if f.isGuest {
+			return
+		}
+		onBase := p.watched[fileLine{f.Path, at.line}]
+		if message := call.mismatch(onBase); message != "" {
 			faults = append(faults, fault{problem{fileLine: at, message: message}, f.declAt(at.line), true})
+			_, is := call.retyped(onBase)
+			p.newTypes[is.typ] = is.typ != ""
 		}
 	})
 	return faults
@@ -77,7 +82,7 @@ func (p *Package) grow(ctx context.Context) {
 
 func (p *Package) giveUp(d *decl, faults []fault) {
 	real := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return f.isMismatch })
-	if len(real) == 0 && d.twin.Node != nil { // The head compares the two types as well, so that is allowed here.
+	if len(real) == 0 && d.twin.Node != nil { // The head does the same, so that is allowed here.
 		for _, f := range faults {
 			delete(p.watched, fileLine{d.file.Path, f.line})
 		}

@@ -35,61 +35,8 @@ func (p *Port) Study(b *Build, dir string) (bool, error) {
 	}
 	c := b.check(dir, overlay, everything)
 	p.roles.note(c, p.studied[dir])
-	c.comparisons(func(at fileLine, x, y types.Type) {
-		alike, seen := p.watched[at]
-		p.watched[at] = (alike || !seen) && types.Identical(x, y)
-	})
+	c.untypedCalls(func(at fileLine, call untypedCall) { p.watched[at] = append(p.watched[at], call) })
 	return len(c.problems) == 0, nil
-}
-
-// comparisons finds each call that gives two values of known types to parameters of type any, as
-// assert.Equal(t, x, y) and Expect(x).To(Equal(y)) do. The compiler does not hold them against each other.
-func (c *check) comparisons(found func(at fileLine, x, y types.Type)) {
-	c.visit(func(name string, f *ast.File, info *types.Info) {
-		for n := range ast.Preorder(f) {
-			call, ok := n.(*ast.CallExpr)
-			if !ok {
-				continue
-			}
-			// The arguments of a message are all variadic.
-			if operands, anyFixed := untyped(info, call); anyFixed && len(operands) >= 2 && isConcrete(operands[0]) && isConcrete(operands[1]) {
-				found(fileLine{name, c.fset.PositionFor(call.Pos(), false).Line}, operands[0], operands[1])
-			}
-		}
-	})
-}
-
-// untyped returns the types of what a call, and the calls that it is made of, give to parameters of type any.
-func untyped(info *types.Info, call *ast.CallExpr) (operands []types.Type, anyFixed bool) {
-	follow := func(x ast.Expr) {
-		if inner, ok := x.(*ast.CallExpr); ok {
-			more, fixed := untyped(info, inner)
-			operands, anyFixed = append(operands, more...), anyFixed || fixed
-		}
-	}
-	if method, ok := call.Fun.(*ast.SelectorExpr); ok {
-		follow(method.X)
-	}
-	for i, arg := range call.Args {
-		param, isVariadic := parameter(info, call, i)
-		if param == nil {
-			break
-		}
-		wanted := param.Type()
-		if list, ok := wanted.(*types.Slice); ok && isVariadic {
-			wanted = list.Elem()
-		}
-		if methods, ok := wanted.Underlying().(*types.Interface); ok && methods.Empty() {
-			operands, anyFixed = append(operands, info.TypeOf(arg)), anyFixed || !isVariadic
-		} else {
-			follow(arg)
-		}
-	}
-	return operands, anyFixed
-}
-
-func isConcrete(t types.Type) bool {
-	return t != nil && !types.IsInterface(t) && t != types.Typ[types.UntypedNil] && t != types.Typ[types.Invalid]
 }
 
 // parameter returns what argument number i of a call is for, or nil.
