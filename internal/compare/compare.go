@@ -55,6 +55,7 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 	}
 	result := Result{Edits: tests.Edits, Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
 	found := slices.Concat(append(others, tests.Findings)...)
+	retireGoldens(found, c)
 	result.Findings = s.Apply(found)
 	for i, f := range result.Findings {
 		if f.Before == f.After { // The change does not edit these lines.

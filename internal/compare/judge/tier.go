@@ -32,9 +32,10 @@ func (c *comparison) tierOf(b, h *item, v prove.Verdict) finding.Tier {
 func (c *comparison) explains(b *item, d prove.Difference, gap prove.Gap) bool {
 	switch {
 	case d.New == nil:
-		return false
+		return d.Old.Op == term.Field && c.objects.IsGoneFromProduction(d.Old.Name) && !c.objects.IsNewInProduction(d.Old.Name)
 	case d.Old == nil:
-		return gap == prove.Changed && b.Relation == term.Equal && !b.Not && c.evidence.Adds(d.New.At.Text())
+		isEntry := d.New.Op != term.Field // A field that gets a value is another result.
+		return isEntry && gap == prove.Changed && b.Relation == term.Equal && !b.Not && c.evidence.Adds(d.New.At.Text())
 	}
 	old, wasText := d.Old.Text()
 	current, isText := d.New.Text()
@@ -46,7 +47,7 @@ func (c *comparison) explains(b *item, d prove.Difference, gap prove.Gap) bool {
 	}
 	was, wasNumber := d.Old.Integer()
 	is, isNumber := d.New.Integer()
-	isCount := b.Aspect == check.Length && b.Relation == term.Equal && !b.Not && wasNumber && isNumber
+	isCount := (b.Aspect == check.Length || containsFold(b.Subject.Var, "count")) && b.Relation == term.Equal && !b.Not && wasNumber && isNumber
 	return isCount && was > 0 && is > was && c.evidence.AddsEntries(is-was, c.foldersOf(b.unit))
 }
 
