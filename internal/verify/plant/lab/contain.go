@@ -10,9 +10,10 @@ const glance = 50 * time.Millisecond
 
 // exceeds reports whether u is more than a busy machine can explain.
 func (u Usage) exceeds(usual Usage) bool {
-	return u.Wall > 4*usual.Wall+3*time.Second || u.CPU > 4*usual.CPU+2*glance ||
-		u.Memory > 2*usual.Memory+512<<20 || u.Processes > 2*usual.Processes+32
+	return u.CPU > 4*usual.CPU+2*glance || u.Memory > 2*usual.Memory+512<<20 || u.Processes > 2*usual.Processes+32
 }
+
+func (u Usage) isLate(usual Usage) bool { return u.Wall > 4*usual.Wall+3*time.Second }
 
 // contain runs cmd, ends it if it uses far more than usual, and leaves none of its children running.
 func contain(cmd *exec.Cmd, usual *Usage) (peak Usage, contained bool, err error) {
@@ -39,7 +40,8 @@ func contain(cmd *exec.Cmd, usual *Usage) (peak Usage, contained bool, err error
 		case <-ticker.C:
 			now := children.usage()
 			peak = Usage{time.Since(started), max(peak.CPU, now.CPU), max(peak.Memory, now.Memory), max(peak.Processes, now.Processes)}
-			if usual != nil && peak.exceeds(*usual) {
+			// A program that is waiting for a core does not hang, and the limit on CPU time will end it if it spins.
+			if usual != nil && (peak.exceeds(*usual) || peak.isLate(*usual) && !children.wantsCore()) {
 				contained = true
 				children.end()
 			}

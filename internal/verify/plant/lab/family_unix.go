@@ -49,6 +49,15 @@ func (f *family) usage() (u Usage) {
 	return u
 }
 
+func (f *family) wantsCore() bool {
+	for id, isStranger := range f.strangers {
+		if !isStranger && isRunnable(id) {
+			return true
+		}
+	}
+	return false
+}
+
 // end stops the groups before it kills them, so that none starts another meanwhile.
 func (f *family) end() {
 	if f.strangers != nil {

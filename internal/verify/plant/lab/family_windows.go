@@ -34,6 +34,9 @@ func (f *family) usage() Usage {
 	return Usage{CPU: time.Duration(account.user+account.kernel) * 100, Memory: int64(limits.PeakJobMemoryUsed), Processes: int(account.active)}
 }
 
+// wantsCore is not known here.
+func (f *family) wantsCore() bool { return false }
+
 func (f *family) end() {
 	_ = f.first.Kill()
 	if f.job != 0 {

@@ -3,6 +3,8 @@ package lab
 import (
 	"bytes"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -15,8 +17,7 @@ func processes(except map[int]bool) (table []process) {
 		if err != nil || except[id] {
 			continue
 		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat") // It may have ended.
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		fields := readStat("/proc/" + entry.Name() + "/stat")
 		if len(fields) < 22 {
 			continue
 		}
@@ -28,4 +29,19 @@ func processes(except map[int]bool) (table []process) {
 		table = append(table, process{id, field(4), field(5), time.Duration(field(14)+field(15)) * tick, int64(field(24)) * int64(os.Getpagesize())})
 	}
 	return table
+}
+
+// isRunnable reports whether any thread of a process runs, or waits to.
+func isRunnable(id int) bool {
+	threads, _ := filepath.Glob("/proc/" + strconv.Itoa(id) + "/task/*/stat") // The pattern is valid.
+	return slices.ContainsFunc(threads, func(name string) bool {
+		fields := readStat(name)
+		return len(fields) > 0 && string(fields[0]) == "R"
+	})
+}
+
+// readStat returns the fields after the command's name, or none if the process has ended.
+func readStat(name string) [][]byte {
+	stat, _ := os.ReadFile(name)
+	return bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
 }

@@ -20,3 +20,6 @@ func processes(except map[int]bool) (table []process) {
 	}
 	return table
 }
+
+// isRunnable is false, so that the limit on time ends a program that spins.
+func isRunnable(int) bool { return false }
