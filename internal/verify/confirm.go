@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/testguard/testguard/internal/gotool"
@@ -18,6 +17,8 @@ const (
 	runs = 5
 	// Two runs on each side must do for tests that take longer than this.
 	patience = 30 * time.Second
+	// Of one test's failures, so many are reported.
+	maxFailures = 50
 )
 
 // A doubt is a reason not to hold a failure against the change. Of two, the lower is reported.
@@ -42,8 +43,10 @@ type failure struct {
 // confirm runs what failed again on each side, and records what speaks against it.
 func (v *verification) confirm(ctx context.Context) error {
 	for _, p := range v.packages {
+		// A runner in which one of its tests failed is no failure of its own.
+		failsForOthers := p.first.failingBelow(func(outer, inner result) bool { return inner.owner != nil && inner.owner != outer.owner })
 		for _, name := range slices.Sorted(maps.Keys(p.first.results)) {
-			if r := p.first.results[name]; r.status == gotool.Failed && r.owner != nil && !p.first.failsForOthers(name) {
+			if r := p.first.results[name]; r.status == gotool.Failed && r.owner != nil && !failsForOthers[name] {
 				p.failures = append(p.failures, &failure{result: r, name: name})
 			}
 		}
@@ -58,16 +61,6 @@ func (v *verification) confirm(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// failsForOthers reports whether name is a runner in which one of its tests failed.
-func (o outcome) failsForOthers(name string) bool {
-	for inner, r := range o.results {
-		if r.status == gotool.Failed && r.owner != o.results[name].owner && r.owner != nil && strings.HasPrefix(inner, name+"/") {
-			return true
-		}
-	}
-	return false
 }
 
 // suspects returns the tests with a failure that still stands.
@@ -149,16 +142,26 @@ func (f *failure) weigh(s side, n int, o outcome) doubt {
 // worst returns a test's innermost failures of the least doubt.
 func (p *pkg) worst(t *plan.Test) []*failure {
 	own := slices.DeleteFunc(slices.Clone(p.failures), func(f *failure) bool { return f.owner != t })
-	below := func(f *failure, which func(*failure) bool) bool {
-		return slices.ContainsFunc(p.failures, func(inner *failure) bool { return strings.HasPrefix(inner.name, f.name+"/") && which(inner) })
+	if len(own) == 0 {
+		return nil
+	}
+	leastBelow := map[string]doubt{}
+	for _, f := range p.failures {
+		for parent := range parents(f.name) {
+			if known, ok := leastBelow[parent]; !ok || f.doubt < known {
+				leastBelow[parent] = f.doubt
+			}
+		}
 	}
 	// A parent speaks for itself only where its subtests cannot, as when their names differ in each run.
 	own = slices.DeleteFunc(own, func(f *failure) bool {
-		return below(f, func(inner *failure) bool { return inner.doubt <= f.doubt })
+		inner, isParent := leastBelow[f.name]
+		return isParent && inner <= f.doubt
 	})
 	if len(own) == 0 {
 		return nil
 	}
 	least := slices.MinFunc(own, func(a, b *failure) int { return int(a.doubt) - int(b.doubt) }).doubt
-	return slices.DeleteFunc(own, func(f *failure) bool { return f.doubt != least })
+	own = slices.DeleteFunc(own, func(f *failure) bool { return f.doubt != least })
+	return own[:min(len(own), maxFailures)]
 }

@@ -99,11 +99,11 @@ func (p *process) outcome(ran gotool.Outcome) outcome {
 	}
 	p.addGocheck(o)
 	p.addGinkgo(o)
-	failed := false
+	failed, failsBelow := false, o.failingBelow(anyFailure)
 	for _, t := range ran.Tests {
 		failed = failed || t.Status == gotool.Failed
 		// On the head, a guess at the culprit would excuse a test that may not even be there.
-		if t.Status == gotool.Failed && !o.failsBelow(t.Name) && o.results[t.Name].owner == nil && p.side != head {
+		if t.Status == gotool.Failed && !failsBelow[t.Name] && o.results[t.Name].owner == nil && p.side != head {
 			p.blame(o, t)
 		}
 	}
@@ -114,8 +114,9 @@ func (p *process) outcome(ran gotool.Outcome) outcome {
 		o.results["TestMain"] = result{owner: p.pkg.process, status: gotool.Failed, output: ran.Output}
 	}
 	if !p.finished { // A crash is printed outside the test that it ended.
+		failsBelow = o.failingBelow(anyFailure)
 		for name, r := range o.results {
-			if r.status == gotool.Failed && r.owner != p.pkg.process && !strings.Contains(r.output, "panic: ") && !o.failsBelow(name) {
+			if r.status == gotool.Failed && r.owner != p.pkg.process && !strings.Contains(r.output, "panic: ") && !failsBelow[name] {
 				r.output += "the test process ended during this test\n" + withoutVerdict(ran.Output)
 				o.results[name] = r
 			}
@@ -128,8 +129,9 @@ func (p *process) outcome(ran gotool.Outcome) outcome {
 func passedSomething(ran gotool.Outcome) map[string]bool {
 	names := map[string]bool{}
 	for _, leaf := range ran.Leaves(gotool.Passed) {
-		for end := len(leaf.Name); end > 0; end = strings.LastIndexByte(leaf.Name[:end], '/') {
-			names[leaf.Name[:end]] = true
+		names[leaf.Name] = true
+		for parent := range parents(leaf.Name) {
+			names[parent] = true
 		}
 	}
 	return names

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"path/filepath"
 	"runtime"
@@ -64,15 +65,26 @@ func (o outcome) hasFailure() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(o.results)), func(r result) bool { return r.status == gotool.Failed })
 }
 
-// failsBelow reports whether anything inside the result called name failed.
-func (o outcome) failsBelow(name string) bool {
-	for other, r := range o.results {
-		if r.status == gotool.Failed && strings.HasPrefix(other, name+"/") {
-			return true
+// parents returns the names of the results that hold the one called name, the innermost first.
+func parents(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for end := strings.LastIndexByte(name, '/'); end > 0 && yield(name[:end]); end = strings.LastIndexByte(name[:end], '/') {
 		}
 	}
-	return false
 }
+
+// failingBelow returns the names of the results that hold a failure which counts. A table may have thousands.
+func (o outcome) failingBelow(counts func(outer, inner result) bool) map[string]bool {
+	names := map[string]bool{}
+	for name, r := range o.results {
+		for parent := range parents(name) {
+			names[parent] = names[parent] || r.status == gotool.Failed && counts(o.results[parent], r)
+		}
+	}
+	return names
+}
+
+func anyFailure(_, _ result) bool { return true }
 
 // runAll runs the chosen tests of each package in the box as it lies, as many packages at once as go test would.
 func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choose func(*pkg) []*plan.Test) (map[*pkg]outcome, error) {
