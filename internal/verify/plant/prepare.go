@@ -68,7 +68,7 @@ func (s *search) prepare(ctx context.Context) (err error) {
 	}
 	for _, h := range s.hunts {
 		if program := programs[h.Dir]; program != nil {
-			program.Root, h.old = oldRoot, &unit{program: program, flags: h.Flags}
+			program.Root, h.old = oldRoot, &unit{program: program, flags: h.Flags, limit: lab.Waiting(max(s.Budget/4, patience))}
 		}
 		h.done = h.old == nil
 	}

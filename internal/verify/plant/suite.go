@@ -58,7 +58,7 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 		return own != "" && !whole && len(subtests) == 0
 	})
 	unitOf := func(tests ...string) *unit {
-		return &unit{program: program, tests: tests, flags: []string{"-run=" + gotool.Pattern(tests...)}}
+		return &unit{program: program, tests: tests, limit: lab.Waiting(patience), flags: []string{"-run=" + gotool.Pattern(tests...)}}
 	}
 	count := min(max(int(startTime/(listing.Usage.CPU+time.Millisecond)), 2), maxUnits)
 	var units []*unit
@@ -72,7 +72,7 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 		}
 		var singles []*unit
 		for _, u := range units {
-			if u.usual.Ending == lab.Passed || len(u.tests) == 1 {
+			if u.usual.Ending != lab.Failed || len(u.tests) == 1 {
 				opened.units = append(opened.units, u)
 				continue
 			}
@@ -85,20 +85,29 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 	var took time.Duration
 	needsOrder := false
 	for _, u := range opened.units {
-		if took += u.usual.Usage.CPU; u.usual.Ending != lab.Passed {
+		if took += u.usual.Usage.CPU; u.usual.Ending == lab.Failed {
 			if err := u.steady(ctx); err != nil {
 				return err
 			}
-			needsOrder = true // It may pass after another test.
 		}
+		needsOrder = needsOrder || u.usual.Ending != lab.Passed // It may pass after another test.
 	}
-	if opened.usable = true; len(opened.units) > 1 && (needsOrder || took < patience) {
+	if opened.usable = true; needsOrder || len(opened.units) > 1 && took < patience {
 		opened.whole = &unit{program: program, tests: names, flags: []string{"-run=" + own}}
+	}
+	if slices.ContainsFunc(opened.units, (*unit).hangs) {
+		return opened.whole.surveyOnce(ctx)
 	}
 	return nil
 }
 
-// reaching returns the units in which a bug would have an effect.
+func (u *unit) hangs() bool { return u.usual.Ending == lab.Contained }
+
+// reaching returns the units in which a bug would have an effect. The whole suite stands in for one that hangs.
 func (s *suite) reaching(t *trial) []*unit {
-	return slices.DeleteFunc(slices.Clone(s.units), func(u *unit) bool { return !u.usual.Reach[t.ID] })
+	units := slices.DeleteFunc(slices.Clone(s.units), func(u *unit) bool { return !u.usual.Reach[t.ID] })
+	if slices.ContainsFunc(units, (*unit).hangs) {
+		return append(slices.DeleteFunc(units, (*unit).hangs), s.whole)
+	}
+	return units
 }

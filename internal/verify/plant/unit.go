@@ -17,7 +17,8 @@ const repeats = 5
 type unit struct {
 	program *lab.Program
 	flags   []string
-	tests   []string // of a suite's unit
+	tests   []string   // of a suite's unit
+	limit   *lab.Usage // on runs with no bug: a test may hang apart from the others
 	usual   lab.Run
 	flaky   bool
 
@@ -26,18 +27,18 @@ type unit struct {
 }
 
 func (u *unit) survey(ctx context.Context) (err error) {
-	u.usual, err = u.program.Run(ctx, lab.Trial{Flags: u.flags})
+	u.usual, err = u.program.Run(ctx, lab.Trial{Flags: u.flags, Usual: u.limit})
 	return err
 }
 
 // needsRepeat reports whether n runs are too few to go by. Two must do for slow tests.
 func (u *unit) needsRepeat(n int) bool {
-	return !u.flaky && (n < 2 || n < repeats && u.usual.Usage.Wall < patience/repeats)
+	return !u.flaky && !u.hangs() && (n < 2 || n < repeats && u.usual.Usage.Wall < patience/repeats)
 }
 
 // repeat runs u again with no bug, and returns what that reached. Another result than the usual one makes it flaky.
 func (u *unit) repeat(ctx context.Context) (map[int]bool, error) {
-	run, err := u.program.Run(ctx, lab.Trial{Flags: u.flags, Alone: true})
+	run, err := u.program.Run(ctx, lab.Trial{Flags: u.flags, Usual: u.limit, Alone: true})
 	if err == nil && (run.Ending != u.usual.Ending || !slices.Equal(run.Failures(), u.usual.Failures())) {
 		u.flaky = true
 	}
@@ -46,7 +47,7 @@ func (u *unit) repeat(ctx context.Context) (map[int]bool, error) {
 
 // steady finds out whether a unit that failed always fails so. The first failure may have come from a neighbour.
 func (u *unit) steady(ctx context.Context) (err error) {
-	if u.usual, err = u.program.Run(ctx, lab.Trial{Flags: u.flags, Alone: true}); err != nil {
+	if u.usual, err = u.program.Run(ctx, lab.Trial{Flags: u.flags, Usual: u.limit, Alone: true}); err != nil {
 		return err
 	}
 	for n := 1; u.needsRepeat(n); n++ {

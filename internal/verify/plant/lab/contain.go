@@ -8,12 +8,20 @@ import (
 // glance is how often a running program is looked at. Most end before the first look.
 const glance = 50 * time.Millisecond
 
+// grace is the least time after which a program is taken to hang.
+const grace = 3 * time.Second
+
 // exceeds reports whether u is more than a busy machine can explain.
 func (u Usage) exceeds(usual Usage) bool {
 	return u.CPU > 4*usual.CPU+2*glance || u.Memory > 2*usual.Memory+512<<20 || u.Processes > 2*usual.Processes+32
 }
 
-func (u Usage) isLate(usual Usage) bool { return u.Wall > 4*usual.Wall+3*time.Second }
+func (u Usage) isLate(usual Usage) bool { return u.Wall > 4*usual.Wall+grace }
+
+// Waiting returns the usual usage of a program that may use anything, but not be idle after about limit.
+func Waiting(limit time.Duration) *Usage {
+	return &Usage{Wall: (limit - grace) / 4, CPU: 24 * time.Hour, Memory: 1 << 50, Processes: 1 << 20}
+}
 
 // contain runs cmd, ends it if it uses far more than usual, and leaves none of its children running.
 func contain(cmd *exec.Cmd, usual *Usage) (peak Usage, contained bool, err error) {
