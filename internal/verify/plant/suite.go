@@ -65,14 +65,14 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 	for tests := range slices.Chunk(names, min(len(names)/count+1, maxUnits)) {
 		units = append(units, unitOf(tests...))
 	}
-	// A test that fails must not hide what the others of its unit catch.
+	// A test that fails or hangs must not hide what the others of its unit catch.
 	for len(units) > 0 {
 		if err := each(ctx, units, func(ctx context.Context, u *unit) error { return u.survey(ctx) }); err != nil {
 			return err
 		}
 		var singles []*unit
 		for _, u := range units {
-			if u.usual.Ending != lab.Failed || len(u.tests) == 1 {
+			if u.usual.Ending == lab.Passed || len(u.tests) == 1 {
 				opened.units = append(opened.units, u)
 				continue
 			}
@@ -82,10 +82,11 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 		}
 		units = singles
 	}
-	var took time.Duration
+	var took, waited time.Duration
 	needsOrder := false
 	for _, u := range opened.units {
-		if took += u.usual.Usage.CPU; u.usual.Ending == lab.Failed {
+		took, waited = took+u.usual.Usage.CPU, waited+u.usual.Usage.Wall
+		if u.usual.Ending == lab.Failed {
 			if err := u.steady(ctx); err != nil {
 				return err
 			}
@@ -93,7 +94,7 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 		needsOrder = needsOrder || u.usual.Ending != lab.Passed // It may pass after another test.
 	}
 	if opened.usable = true; needsOrder || len(opened.units) > 1 && took < patience {
-		opened.whole = &unit{program: program, tests: names, flags: []string{"-run=" + own}}
+		opened.whole = &unit{program: program, tests: names, limit: lab.Waiting(waited + patience), flags: []string{"-run=" + own}}
 	}
 	if slices.ContainsFunc(opened.units, (*unit).hangs) {
 		return opened.whole.surveyOnce(ctx)

@@ -91,13 +91,15 @@ func (u *unit) score(function string, more int) int {
 	return u.kills[function]
 }
 
-// surveyOnce is for a unit that is surveyed only if it is needed.
+// surveyOnce is for a unit that is surveyed only if it is needed. If it hangs twice, it decides nothing.
 func (u *unit) surveyOnce(ctx context.Context) error {
 	if u.usual.Reach != nil {
 		return nil
 	}
-	if err := u.survey(ctx); err != nil || u.usual.Ending == lab.Passed {
-		return err
+	err := u.survey(ctx)
+	if err == nil && u.usual.Ending != lab.Passed {
+		err = u.steady(ctx)
 	}
-	return u.steady(ctx)
+	u.flaky = u.flaky || u.hangs()
+	return err
 }
