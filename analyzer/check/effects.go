@@ -24,6 +24,8 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 		_, sliced := arg.(*ast.SliceExpr)
 		switch {
 		case v == nil:
+		case i == 0 && whole && fillsWhole(call):
+			e.set(v, call.Args[2])
 		case call != nil && i == 0 && rearranges(call):
 			inData := e.inData
 			e.inData = true // the call is a step already
@@ -39,6 +41,18 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 			}
 		}
 	}
+}
+
+// fillsWhole reports whether a call copies a slice into one that was just made with its length.
+func fillsWhole(call *term.Term) bool {
+	if call == nil {
+		return false
+	}
+	if pkg, name := call.Callee(); pkg != "builtin" || name != "copy" || len(call.Args) != 3 {
+		return false
+	}
+	_, maker := call.Args[1].Callee()
+	return maker == "make" && len(call.Args[1].Args) == 3 && call.Args[1].Args[2].Hash == term.Len(call.Args[2]).Hash
 }
 
 // sharesMemory reports whether a copy of a struct, other than a row, still points to what the original does.

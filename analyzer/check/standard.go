@@ -30,6 +30,9 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		}
 		return pointerTo(first)
 	case "builtin.append":
+		if len(args) == 2 && args[1].Name == spread && first.IsBlank() && first.Op != term.Literal { // a copy
+			return args[1].Args[0]
+		}
 		if (first.Op == term.List || first.Op == term.Nil) && !slices.ContainsFunc(args, func(t *term.Term) bool { return t.Name == spread }) {
 			return term.Append(first, args[1:]...)
 		}

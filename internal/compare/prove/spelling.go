@@ -125,7 +125,19 @@ func (a *attempt) dropResultConversion(old, current *term.Term) (was, is *term.T
 		}
 		return old, current.Args[1]
 	}
-	return a.dropConstantConversion(old, current)
+	if operand := converted(a.objects.Base, old); operand != nil {
+		return operand, current
+	}
+	if operand := converted(a.objects.Head, current); operand != nil && (a.keepsKind(current, operand) || a.isRetyped(old)) {
+		return old, operand
+	}
+	return nil, nil
+}
+
+// keepsKind reports whether a conversion of the head only gives a value another name for its type.
+func (a *attempt) keepsKind(conversion, operand *term.Term) bool {
+	to, from := a.objects.Head.TypeOf(conversion.At), a.objects.Head.TypeOf(operand.At)
+	return to != nil && from != nil && types.Identical(to.Underlying(), from.Underlying())
 }
 
 // keepsApart reports whether a value of the head is a whole number, and is converted to a type that has room for any.
