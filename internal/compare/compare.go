@@ -56,7 +56,7 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 	result := Result{Edits: tests.Edits, Files: len(c.Files), Tests: tests.Tests, Cases: tests.Cases, Checks: tests.Checks}
 	found := slices.Concat(append(others, tests.Findings)...)
 	retireGoldens(found, c)
-	result.Findings = s.Apply(found)
+	result.Findings = withoutEchoes(s.Apply(found))
 	for i, f := range result.Findings {
 		if f.Before == f.After { // The change does not edit these lines.
 			result.Findings[i].Before, result.Findings[i].After = "", ""
@@ -66,4 +66,20 @@ func Run(c change.Change, s settings.Settings) (Result, error) {
 		}
 	}
 	return result, nil
+}
+
+// withoutEchoes drops the setup-changed notes on the lines that test-aware-code reports. A
+// production file that imports testing is read as test code too, and so gives both.
+func withoutEchoes(found []finding.Finding) []finding.Finding {
+	type line struct {
+		path   string
+		number int
+	}
+	aware := map[line]bool{}
+	for _, f := range found {
+		if f.Rule == finding.TestAwareCode {
+			aware[line{f.Path, f.Line}] = true
+		}
+	}
+	return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Rule == finding.SetUpChanged && aware[line{f.Path, f.Line}] })
 }

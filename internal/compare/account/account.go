@@ -33,8 +33,9 @@ type Ledger struct {
 	Prover     *prove.Prover
 	Base, Head *Marks
 
-	pairs []Pair
-	added map[string]bool // see addedAtoms
+	pairs  []Pair
+	added  map[string]bool              // see addedAtoms
+	passed map[parameter]map[string]int // see passedFor
 }
 
 // An Entry is one edit and its outcome.
@@ -76,7 +77,7 @@ type sheet struct {
 
 // Account returns an entry for each edit to the declarations.
 func (l *Ledger) Account(pairs []Pair) (entries []Entry) {
-	l.pairs = pairs
+	l.pairs, l.passed = pairs, map[parameter]map[string]int{}
 	for _, pair := range pairs {
 		s := &sheet{Ledger: l, Pair: pair}
 		switch {

@@ -154,6 +154,9 @@ func (s *sheet) forced(e edit) outcome {
 	switch around := e.Old.Parent().(type) {
 	case *ast.CallExpr:
 		if s.Objects.Resigned(refAt(e.Old.File, around.Fun)) {
+			if s.standsOut(e.New) {
+				return setUpChanged("a new parameter has another value here than in most old tests")
+			}
 			return silent("new-signature: the function's parameters changed, and the other arguments are kept")
 		}
 	case *ast.AssignStmt:

@@ -3,6 +3,7 @@ package judge
 import (
 	"bytes"
 	"cmp"
+	"go/ast"
 	"maps"
 	"slices"
 	"strings"
@@ -77,6 +78,25 @@ func byRow(u *unit) uint64 {
 
 func bySource(u *unit) uint64 { return squashed(u.At) }
 
+// butForRenames keys a test by the words of its body, but for the names that left or came in the production code.
+func (c *comparison) butForRenames(u *unit) uint64 {
+	if u.Decl.Func() == nil || u.Decl.Func().Body == nil {
+		return 0
+	}
+	var words []string
+	for n := range ast.Preorder(u.Decl.Func().Body) {
+		switch n := n.(type) {
+		case *ast.BasicLit:
+			words = append(words, n.Value)
+		case *ast.Ident:
+			if !c.objects.IsGoneFromProduction(n.Name) && !c.objects.IsNewInProduction(n.Name) {
+				words = append(words, n.Name)
+			}
+		}
+	}
+	return text(words...)
+}
+
 func inFolder(u *unit) uint64 { return text(u.dir) }
 
 // asExpectation matches the rows of a list of expected values, which have no inputs to tell them apart.
@@ -118,7 +138,7 @@ func (c *comparison) pairCases() {
 	headTests, headOthers := partition(c.head.roots, isTest)
 	pairBy(baseOthers, headOthers, mixed(byPlace, byContent), byPlace, byFolder)
 	pairBy(baseTests, headTests, mixed(byPlace, byContent), mixed(byName, byContent), byPlace,
-		mixed(inFolder, byContent), byFolder, byContent, mixed(inFolder, byLabel))
+		mixed(inFolder, byContent), byFolder, byContent, mixed(inFolder, byLabel), mixed(inFolder, c.butForRenames))
 	for _, b := range c.base.roots {
 		c.pairWithin(b)
 	}

@@ -108,7 +108,7 @@ func onlyBuilds(step *term.Term, expected map[*term.Term]bool) bool {
 		return step.Op == term.Field && step.Args[0].Wanted
 	}
 	operands := Operands(step)
-	isOther := func(t *term.Term) bool { return !t.Wanted && !(IsStandard(step) && expected[t.Origin()]) }
+	isOther := func(t *term.Term) bool { return !t.Wanted && (!IsStandard(step) || !expected[t.Origin()]) }
 	return len(operands) > 0 && !slices.ContainsFunc(operands, isOther)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"go/token"
 	"go/types"
-	"io"
 	"os"
 	"path"
 	"runtime"
@@ -94,9 +93,9 @@ func (b *Build) read(l *gotool.Package) (*types.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer archive.Close() //nolint:errcheck // It is only read.
-	var data io.Reader
-	if data, err = gcexportdata.NewReader(archive); err != nil {
+	defer archive.Close()                        //nolint:errcheck // It is only read.
+	data, err := gcexportdata.NewReader(archive) //nolint:staticcheck // Before Go 1.28, go list -export names the compiler's archive.
+	if err != nil {
 		return nil, err
 	}
 	return gcexportdata.Read(data, b.fset, b.compiled, l.ImportPath)

@@ -28,9 +28,10 @@ func scan(src []byte) (words []word) {
 	s.Init(lines, src, nil, scanner.ScanComments)
 	for {
 		pos, kind, literal := s.Scan()
-		if kind == token.EOF {
+		switch kind {
+		case token.EOF:
 			return words
-		} else if kind == token.SEMICOLON {
+		case token.SEMICOLON:
 			literal = ""
 		}
 		words = append(words, word{kind: kind, text: cmp.Or(literal, kind.String()), offset: lines.Offset(pos), line: lines.PositionFor(pos, false).Line})
