@@ -75,7 +75,7 @@ func verifyParams(t *testing.T, dir string) testscript.Params {
 		ts.Check(ts.Exec("go", "test", "-vet=off", "./..."))
 		ts.Check(ts.Exec("guard"))
 		scripttest.Status(ts, false, []string{"1", "guard", "verify"})
-		first, _, _ := strings.Cut(strings.TrimPrefix(ts.ReadFile("stdout"), "LOST: the code is still there, and is checked less\n\n"), "\n")
+		first, _, _ := strings.Cut(strings.TrimPrefix(ts.ReadFile("stdout"), "LOST: a check is gone, or may be weaker\n\n"), "\n")
 		if !strings.Contains(first, ": regression-hidden: "+args[0]+": the old test fails on this code") || !strings.Contains(ts.ReadFile("stdout"), args[1]) {
 			ts.Fatalf("the report does not start with %s failing with %q", args[0], args[1])
 		}

@@ -10,7 +10,7 @@ type Tier string
 
 // The tiers.
 const (
-	Lost    Tier = "lost"    // the code is still there, and is checked less
+	Lost    Tier = "lost"    // a check is gone or may be weaker, and nothing explains it
 	Changed Tier = "changed" // the same inputs are expected to give something else
 	Routine Tier = "routine" // the change itself explains it
 )

@@ -21,16 +21,28 @@ func (c *comparison) loseStrength(b, h *item) {
 	}
 	l := c.altered(b, h, v)
 	l.tier = c.tierOf(b, h, v)
-	switch v.Gap {
-	case prove.Changed:
-		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s expects another value from %s", u.title(), subjectOf(b))
-	case prove.OtherSubject:
-		l.rule, l.message = finding.ExpectationChanged, fmt.Sprintf("%s checks something else in place of %s", u.title(), subjectOf(b))
+	var verb string
+	switch isPlain := isPlainEdit(b, h); {
+	case v.Gap == prove.Changed && isPlain && (b.Want.Rank < term.Observed || h.Want.Rank < term.Observed):
+		l.rule, verb = finding.ExpectationChanged, "expects another value from"
+	case v.Gap == prove.Changed:
+		l.rule, verb = finding.ExpectationChanged, "may expect another value from"
+	case v.Gap == prove.OtherSubject:
+		l.rule, verb = finding.ExpectationChanged, "may check something else in place of"
+	case isPlain && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim):
+		l.rule, verb = finding.AssertionWeakened, "accepts more from"
 	default:
-		l.rule, l.message = finding.AssertionWeakened, fmt.Sprintf("%s accepts more from %s", u.title(), subjectOf(b))
+		l.rule, verb = finding.AssertionWeakened, "may accept more from"
 	}
+	l.message = fmt.Sprintf("%s %s %s", u.title(), verb, subjectOf(b))
 	l.message = strings.NewReplacer("value from the error from", "error from", "more from the error from", "more in the error from").Replace(l.message)
 	c.lose(l)
+}
+
+// isPlainEdit reports whether two checks are single claims, and the head's needs no more conditions.
+// A missing proof shows no loss, so a message states one as a fact only of such a pair.
+func isPlainEdit(b, h *item) bool {
+	return len(b.Or)+len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions)
 }
 
 // altered returns a loss that shows the text which changed. That may be far from the assertion.

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/testguard/testguard/internal/compare/prove"
-	"github.com/testguard/testguard/internal/load"
-
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/load"
 )
 
 func (c *comparison) loseCheck(b *item) {
@@ -21,9 +20,13 @@ func (c *comparison) loseCheck(b *item) {
 	if b.Via.Node != nil && !c.calls(u, b.Via) {
 		l.at, l.old = b.Via, b.Via
 	}
-	l.before, l.message = l.old.Text(), fmt.Sprintf("%s no longer checks %s", u.title(), subjectOf(b))
+	verb := "no longer checks"
+	if u.twin != nil && slices.ContainsFunc(unmatched(u.twin.items), (*item).isProtected) { // one of the new checks may stand for it
+		verb = "may no longer check"
+	}
+	l.before, l.message = l.old.Text(), fmt.Sprintf("%s %s %s", u.title(), verb, subjectOf(b))
 	if l.old == b.At && b.Via.Node != nil {
-		l.message = fmt.Sprintf("%s no longer checks %s for %s", declAround(b.At).Key(), subjectOf(b), u.title())
+		l.message = fmt.Sprintf("%s %s %s for %s", declAround(b.At).Key(), verb, subjectOf(b), u.title())
 	}
 	bypass := bypassOf(u.twin, l.old)
 	if old := bypassOf(u, l.old); old != nil && bypass != nil && squashed(old.Cause) == squashed(bypass.Cause) {
@@ -57,7 +60,7 @@ func (c *comparison) loseCheck(b *item) {
 			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin && squashed(other.match.At) != squashed(b.At)
 		}); i >= 0 {
 			h := u.items[i].match
-			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s no longer checks all that it did of %s", u.title(), subjectOf(b))
+			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s may no longer check all that it did of %s", u.title(), subjectOf(b))
 		}
 	}
 	c.lose(l)

@@ -87,7 +87,7 @@ func repeats(f, first finding.Finding) bool {
 // heading introduces the entries of e's kind.
 func (e entry) heading() string {
 	meaning := map[finding.Tier]string{
-		finding.Lost:    "the code is still there, and is checked less",
+		finding.Lost:    "a check is gone, or may be weaker",
 		finding.Changed: "other results are expected",
 		finding.Routine: "the rest of the change explains it",
 	}[e.Tier]
