@@ -72,6 +72,10 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		return term.New(term.Call, "", term.New(term.Select, "Sub", first), standardCall("time", "Now"))
 	case "regexp.MustCompile":
 		return first
+	case "regexp.MatchString", "regexp.Match":
+		if len(args) == 2 {
+			return term.New(term.Tuple, "", term.Relate(term.Matches, args[1], first), term.New(term.Result, "1", standardCall(fun.Pkg, fun.Name, args...)))
+		}
 	case "regexp.QuoteMeta":
 		if text, ok := first.Text(); ok {
 			return term.NewLiteral(constant.MakeString(regexp.QuoteMeta(text)), first)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -27,10 +28,44 @@ func (s *sheet) unseenLoss(e edit) outcome {
 		}
 		return outcome{}
 	}
+	if s.expectsAnotherType(e) {
+		return outcome{finding.Stop, finding.ExpectationChanged, "it has another type for " + s.expectedName(e.Old)}
+	}
 	if statement, ok := e.Old.Node.(*ast.ExprStmt); ok && e.New.Node == nil && s.isUnseenAssertion(e.Old.At(statement.X)) && !s.standsInHead(e.Old.Source) {
 		return outcome{finding.Stop, finding.AssertionRemoved, "an assertion is gone"}
 	}
 	return outcome{}
+}
+
+// expectsAnotherType reports whether an expected column is converted to another basic type, while
+// its field keeps the type any. The model leaves such conversions out, but the comparison sees them.
+func (s *sheet) expectsAnotherType(e edit) bool {
+	convertsColumn := func(p Piece, marks *Marks) bool {
+		call, isCall := p.Parent().(*ast.CallExpr)
+		id, isName := p.Node.(*ast.Ident)
+		if !isCall || !isName || call.Fun != p.Node || marks.around(p, Expected) == nil {
+			return false
+		}
+		_, isType := types.Universe.Lookup(id.Name).(*types.TypeName)
+		_, isInCall := p.Ancestor(2).(*ast.CallExpr)
+		return isType && !isInCall
+	}
+	if e.New.Node == nil || !convertsColumn(e.Old, s.Base) || !convertsColumn(e.New, s.Head) {
+		return false
+	}
+	old, current := types.Universe.Lookup(e.Old.Text()).Type(), types.Universe.Lookup(e.New.Text()).Type()
+	return !types.Identical(old, current) && s.isAny(s.expectedName(e.Old))
+}
+
+// isAny reports whether the head's declaration has a field of that name with the type any.
+func (s *sheet) isAny(name string) bool {
+	for n := range ast.Preorder(s.New.Node) {
+		if field, ok := n.(*ast.Field); ok && slices.ContainsFunc(field.Names, func(id *ast.Ident) bool { return id.Name == name }) {
+			spelled := types.ExprString(field.Type)
+			return spelled == "any" || spelled == "interface{}"
+		}
+	}
+	return false
 }
 
 func isLiteral(n ast.Node) bool {
