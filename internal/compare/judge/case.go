@@ -89,8 +89,23 @@ func (c *comparison) keep(b, h *item) {
 	if len(v.Differences) > 0 {
 		l := c.altered(b, h, v)
 		l.rule, l.note, l.message = finding.ExpectationChanged, true, fmt.Sprintf("%s expects another value from %s, in step with its inputs", u.Name, subjectOf(b))
+		if u.editsOnlyWhatItExpects() {
+			l.note, l.message = false, fmt.Sprintf("%s expects another value from %s, and feeds that to the code too", u.title(), subjectOf(b))
+		}
 		c.lose(l)
 	}
+}
+
+// editsOnlyWhatItExpects reports whether a row changed, and in no column but those named like want.
+func (u *unit) editsOnlyWhatItExpects() bool {
+	if !u.hasEditedRow() || len(columnsOf(u)) != len(columnsOf(u.twin)) {
+		return false
+	}
+	had := columnsOf(u)
+	return !slices.ContainsFunc(columnsOf(u.twin), func(column *term.Term) bool {
+		isKept := slices.ContainsFunc(had, func(old *term.Term) bool { return old.Hash == column.Hash })
+		return !isKept && (column.Op != term.Field || !check.SoundsExpected(column.Name))
+	})
 }
 
 // looserVersion returns what a check has become, where that was matched with a lesser check of the same subject, or nil.

@@ -147,7 +147,7 @@ func gapBetween(old, current, aligned check.Claim, moved bool) Gap {
 		return Weakened
 	case old.Implies(current), !moved && !flipped && old.Implies(aligned):
 		return Weakened
-	case flipped, current.Implies(old.Negated()), sameKind && moved, pinsValue && (moved || len(current.Options) == 0):
+	case flipped, current.Implies(old.Negated()), old.Implies(current.Negated()), sameKind && moved, pinsValue && (moved || len(current.Options) == 0):
 		return Changed
 	}
 	return Weakened
