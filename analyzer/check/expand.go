@@ -194,9 +194,11 @@ func dropEstablished(c *Case, established map[uint64]int) {
 	without := func(conditions []*Condition) (kept []*Condition) {
 		for i, condition := range conditions {
 			holds := func(claim Claim) bool { n, ok := established[claim.Hash()]; return ok && n <= i }
+			// Whether a channel is ready at one select says nothing of another.
+			isLasting := len(condition.AnyOf) == 1 && condition.AnyOf[0].Relation != term.Ready
 			switch {
 			case slices.ContainsFunc(condition.AnyOf, holds):
-			case len(condition.AnyOf) == 1 && condition.Kind != Skip && holds(condition.AnyOf[0].Negated()):
+			case isLasting && condition.Kind != Skip && holds(condition.AnyOf[0].Negated()):
 				kept = append(kept, &Condition{Kind: condition.Kind, At: condition.At}) // only a failing run gets here
 			default:
 				kept = append(kept, condition)

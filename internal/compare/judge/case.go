@@ -122,9 +122,13 @@ func (c *comparison) looserVersion(b *item) *item {
 	return nil
 }
 
+// isRuledOut reports whether the head newly demands that b's branch is never taken. A demand that the base
+// made too does not count: b stood beside it, so it is more likely about another moment than b is dead.
 func (c *comparison) isRuledOut(b *item) bool {
-	return b.unit.twin != nil && len(b.Or)+len(b.Conditions) > 0 &&
-		slices.ContainsFunc(b.unit.twin.items, func(h *item) bool { return h.isProtected() && c.prover.RulesOut(b.Check, h.Check) })
+	return b.unit.twin != nil && len(b.Or)+len(b.Conditions) > 0 && slices.ContainsFunc(b.unit.twin.items, func(h *item) bool {
+		isNew := h.match == nil || squashed(h.match.At) != squashed(h.At) || len(h.Conditions) < len(h.match.Conditions)
+		return isNew && h.isProtected() && c.prover.RulesOut(b.Check, h.Check)
+	})
 }
 
 // judgeBareCase holds a case that checks nothing, and a helper, to running as often as it did.
