@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -157,12 +158,19 @@ func (p *Package) learnedNear(d *decl, faults []fault) []*Edit {
 	return slices.DeleteFunc(slices.Clone(d.edits), func(e *Edit) bool { return e.made || !e.learned || !e.isNear(faults) })
 }
 
-// editsNear returns the edits in the statements at fault. One that replaces an undefined name needs no further trial.
+// editsNear returns the edits in the statements at fault. One that replaces an undefined name needs no
+// further trial, unless the name may be a variable whose declaration another edit took away.
 func (p *Package) editsNear(d *decl, faults []fault) []*Edit {
 	near := slices.DeleteFunc(d.unmade(), func(e *Edit) bool { return !e.isNear(faults) })
+	takenAway := map[string]bool{}
+	for _, e := range d.edits {
+		if _, isStatement := e.Old.Node.(ast.Stmt); isStatement && e.made {
+			maps.Copy(takenAway, mentions(e.Old.Node))
+		}
+	}
 	for _, e := range near {
 		name, isName := e.Old.Node.(*ast.Ident)
-		e.fixed = isName && e.replaces() && !e.Moved && slices.ContainsFunc(faults, func(f fault) bool {
+		e.fixed = isName && e.replaces() && !e.Moved && !takenAway[name.Name] && slices.ContainsFunc(faults, func(f fault) bool {
 			return f.line == e.Old.Line() && undefinedName(f.message) == name.Name && !p.declares(name.Name)
 		})
 	}
