@@ -89,22 +89,24 @@ func (c *comparison) keep(b, h *item) {
 	if len(v.Differences) > 0 {
 		l := c.altered(b, h, v)
 		l.rule, l.note, l.message = finding.ExpectationChanged, true, fmt.Sprintf("%s expects another value from %s, in step with its inputs", u.Name, subjectOf(b))
-		if u.editsOnlyWhatItExpects() {
+		if c.editsOnlyWhatItFeedsBack(u) {
 			l.note, l.message = false, fmt.Sprintf("%s expects another value from %s, and feeds that to the code too", u.title(), subjectOf(b))
 		}
 		c.lose(l)
 	}
 }
 
-// editsOnlyWhatItExpects reports whether a row changed, and in no column but those named like want.
-func (u *unit) editsOnlyWhatItExpects() bool {
+// editsOnlyWhatItFeedsBack reports whether a row changed in no column but those that are named like want and serve as inputs too.
+func (c *comparison) editsOnlyWhatItFeedsBack(u *unit) bool {
 	if !u.hasEditedRow() || len(columnsOf(u)) != len(columnsOf(u.twin)) {
 		return false
 	}
-	had := columnsOf(u)
+	had, inputs := columnsOf(u), c.rowInputs(u.twin)
 	return !slices.ContainsFunc(columnsOf(u.twin), func(column *term.Term) bool {
 		isKept := slices.ContainsFunc(had, func(old *term.Term) bool { return old.Hash == column.Hash })
-		return !isKept && (column.Op != term.Field || !check.SoundsExpected(column.Name))
+		isWant := column.Op == term.Field && check.SoundsExpected(column.Name)
+		isFedBack := isWant && (slices.ContainsFunc(inputs, sameAs(column)) || slices.ContainsFunc(inputs, sameAs(column.Args[0])))
+		return !isKept && !isFedBack
 	})
 }
 
