@@ -16,9 +16,9 @@ var table = [size]string{0: "a", size - 1: "b"}
 var lengths = map[string]int8{"a": 127, "b": -1, "c": 3}
 
 type (
-	flag       bool
-	level      uint8
-	name       string
+	flag  bool
+	level uint8
+	name  string
 	box[T any] struct {
 		item T
 		next *box[T]
@@ -101,9 +101,9 @@ func failing(v any) (_ *int, err error) {
 		_ = typed
 	}
 	n, ok := v.(int)
-	if (!ok) || n >
+	if(!ok)||n >
 		3 {
-		return (&n), err
+		return(&n), err
 	}
 	return failing(n + 1)
 }

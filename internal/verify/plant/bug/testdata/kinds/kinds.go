@@ -6,9 +6,7 @@ import (
 )
 
 func Sum(ns []int, limit int) (sum int) {
-	for _, n := range ns {
-		sum += n
-	}
+	for _, n := range ns { sum += n }
 	if sum > limit && ns != nil {
 		log.Println("capped at", limit)
 		return 0
