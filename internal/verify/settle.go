@@ -131,6 +131,17 @@ func (w witness) rewriting(note finding.Finding) *carry.Edit {
 	return nil
 }
 
+// needsArgument reports whether a note is on a new argument that the carried test cannot do without, so that its run says nothing of it.
+func (w witness) needsArgument(note finding.Finding) bool {
+	return w.pkg.carried && note.Before == "" && slices.ContainsFunc(w.pkg.port.Made(), func(e *carry.Edit) bool {
+		if e.Old.Node != nil || e.New.Node == nil {
+			return false
+		}
+		_, isArgument := e.New.Parent().(*ast.CallExpr)
+		return isArgument && e.New.File.Path == note.Path && e.New.Line() == note.Line
+	})
+}
+
 func (w witness) whyBlocked() string {
 	switch {
 	case w.isUntraced():
@@ -148,7 +159,7 @@ func (w witness) answer(note finding.Finding, found []finding.Finding, onBase ou
 		return reported
 	case w.isBlocked(note) && onBase.status(w.test) == gotool.Passed:
 		return blocked
-	case w.pkg.first.status(w.test) != gotool.Passed || w.rewriting(note) != nil:
+	case w.pkg.first.status(w.test) != gotool.Passed || w.rewriting(note) != nil || w.needsArgument(note):
 		return open
 	}
 	return harmless
