@@ -2,11 +2,12 @@ package quality
 
 import (
 	"go/ast"
-	"go/token"
 	"iter"
 	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/testguard/testguard/analyzer"
 )
 
 // nodes yields the nodes of type N below root.
@@ -58,28 +59,7 @@ func callIn(s ast.Stmt) *ast.CallExpr {
 func definitions(root ast.Node) iter.Seq2[*ast.Ident, ast.Node] {
 	return func(yield func(*ast.Ident, ast.Node) bool) {
 		for n := range ast.Preorder(root) {
-			var names []*ast.Ident
-			var places []ast.Expr
-			switch n := n.(type) {
-			case *ast.Field:
-				names = n.Names
-			case *ast.ValueSpec:
-				names = n.Names
-			case *ast.AssignStmt:
-				if n.Tok == token.DEFINE {
-					places = n.Lhs
-				}
-			case *ast.RangeStmt:
-				if n.Tok == token.DEFINE {
-					places = []ast.Expr{n.Key, n.Value}
-				}
-			}
-			for _, place := range places {
-				if id, ok := place.(*ast.Ident); ok {
-					names = append(names, id)
-				}
-			}
-			for _, id := range names {
+			for _, id := range analyzer.Defines(n) {
 				if !yield(id, n) {
 					return
 				}

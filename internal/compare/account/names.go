@@ -79,35 +79,18 @@ func (s *sheet) isOwnName(p Piece, id *ast.Ident) bool {
 	return slices.Contains(declaredBy(p.Parent()), id)
 }
 
-// declaredBy returns the names that a node declares.
+// declaredBy returns the names that a node declares, those of types among them.
 func declaredBy(n ast.Node) (names []*ast.Ident) {
-	var places []ast.Expr
 	switch n := n.(type) {
-	case *ast.Field:
-		return n.Names
-	case *ast.ValueSpec:
-		return n.Names
 	case *ast.TypeSpec:
 		return []*ast.Ident{n.Name}
 	case *ast.DeclStmt:
 		for _, spec := range n.Decl.(*ast.GenDecl).Specs {
 			names = append(names, declaredBy(spec)...)
 		}
-	case *ast.AssignStmt:
-		if n.Tok == token.DEFINE {
-			places = n.Lhs
-		}
-	case *ast.RangeStmt:
-		if n.Tok == token.DEFINE {
-			places = []ast.Expr{n.Key, n.Value}
-		}
+		return names
 	}
-	for _, place := range places {
-		if id, ok := place.(*ast.Ident); ok {
-			names = append(names, id)
-		}
-	}
-	return names
+	return analyzer.Defines(n)
 }
 
 // uses reports whether the base's version (0) or the head's (1) has an identifier.
