@@ -3,6 +3,7 @@
 //
 //	go run ./bench -peer 'python3 /path/to/peer.py'
 //	go run ./bench -peer '...' -run 'files|table'
+//	go run ./bench -run growth
 //	go run ./bench -peer '...' -run history -n 300 /path/to/clone...
 //	go run ./bench -peer '...' -run history -labels labels.tsv -clones '/clones/{owner}/{name}'
 //	go run ./bench -gremlins /path/to/gremlins -run planting /path/to/clone/package...

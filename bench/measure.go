@@ -29,7 +29,8 @@ type command struct {
 // A sample is one run of a command.
 type sample struct {
 	wall    time.Duration
-	peak    int64 // bytes resident in its largest process
+	cpu     time.Duration // with its children's
+	peak    int64         // bytes resident in its largest process
 	stopped bool
 }
 
@@ -50,7 +51,7 @@ func (c command) run() (sample, error) {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return sample{}, err
 	}
-	s, status := sample{wall: time.Since(start)}, cmd.ProcessState.ExitCode()
+	s, status := sample{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, cmd.ProcessState.ExitCode()
 	if s.stopped = status == 1; status < 0 || status > 1 || s.stopped != c.stops && !c.either {
 		return s, fmt.Errorf("%s in %s: unexpected %s after %s: %.500s", strings.Join(c.args, " "), c.dir, cmd.ProcessState, s.wall, stderr.String())
 	}
@@ -58,39 +59,55 @@ func (c command) run() (sample, error) {
 	return s, nil
 }
 
-// race runs the commands in turn, round after round, so that a noisy machine slows all alike.
-func (b *bench) race(commands ...command) error {
-	samples := make([][]sample, len(commands))
+// rounds runs the commands in turn, round after round, so that a noisy machine slows all alike.
+func (b *bench) rounds(commands ...command) ([]samples, error) {
+	forgetPeakMemory()
+	all := make([]samples, len(commands))
 	for round, start := 0, time.Now(); round == 0 || round < maxRounds && time.Since(start) < b.budget; round++ {
 		for i, c := range commands {
 			s, err := c.run()
 			if err != nil {
-				return err
+				return nil, err
 			}
-			samples[i] = append(samples[i], s)
+			all[i] = append(all[i], s)
 		}
 	}
-	for i, c := range commands {
-		printRow(c.label, samples[i], samples[0])
-	}
-	return nil
+	return all, nil
 }
 
-// printRow shows the median time, the peak memory, and the time as a multiple of the reference's.
-func printRow(label string, samples, reference []sample) {
-	var peak int64
-	for _, s := range samples {
+// race prints a row for each command, with the first as the reference.
+func (b *bench) race(commands ...command) error {
+	all, err := b.rounds(commands...)
+	for i := range all {
+		printRow(commands[i].label, all[i], all[0])
+	}
+	return err
+}
+
+// printRow shows the peak memory, and the median times with their multiples of the reference's.
+func printRow(label string, s, reference samples) {
+	fmt.Printf("  %-48s %9.1f ms %7.2fx   CPU %9.1f ms %7.2fx %5d MB  n=%d\n",
+		label, s.wall(), s.wall()/reference.wall(), s.cpu(), s.cpu()/reference.cpu(), s.peak()/1e6, len(s))
+}
+
+// samples are the runs of one command. Their times are medians, in milliseconds.
+type samples []sample
+
+func (all samples) wall() float64 { return all.median(func(s sample) time.Duration { return s.wall }) }
+func (all samples) cpu() float64  { return all.median(func(s sample) time.Duration { return s.cpu }) }
+
+func (all samples) median(of func(sample) time.Duration) float64 {
+	times := make([]time.Duration, len(all))
+	for i, s := range all {
+		times[i] = of(s)
+	}
+	slices.Sort(times)
+	return (times[(len(times)-1)/2] + times[len(times)/2]).Seconds() * 1e3 / 2
+}
+
+func (all samples) peak() (peak int64) {
+	for _, s := range all {
 		peak = max(peak, s.peak)
 	}
-	wall := median(samples)
-	fmt.Printf("  %-44s %10.1f ms %5d MB %8.2fx  n=%d\n", label, wall.Seconds()*1e3, peak/1e6, wall.Seconds()/median(reference).Seconds(), len(samples))
-}
-
-func median(samples []sample) time.Duration {
-	walls := make([]time.Duration, len(samples))
-	for i, s := range samples {
-		walls[i] = s.wall
-	}
-	slices.Sort(walls)
-	return (walls[(len(walls)-1)/2] + walls[len(walls)/2]) / 2
+	return peak
 }

@@ -17,20 +17,16 @@ type scenario struct {
 }
 
 func (b *bench) scenarios() []scenario {
-	changedFiles := func(n int) input { return files(n, n) }
-	return []scenario{
+	return append([]scenario{
 		{"start-up", func() error {
 			return b.race(b.command(".", "git --version"), b.command(".", "guard --version"), b.command(".", "testcount -help"))
 		}},
-		{"commits/two-files-among", b.growth(func(n int) input { return files(n, 2) }, 500, false)},
-		{"commits/files", b.growth(changedFiles, 1000, false)},
-		{"commits/goldens", b.growth(goldens, 1000, true)},
-		{"commits/runner", b.growth(runner, 500, true)},
-		{"commits/table", b.growth(table, 1000, true)},
-		{"commits/renamed", b.growth(renamed, 500, false)},
-		{"commits/renamed-and-edited", b.growth(edited, 500, false)},
-		{"commits/deep-helpers", b.growth(deep, 100, true)},
-		{"commits/recursive-helpers", b.growth(recursive, 100, true)},
+		{"commits/two-files-among", b.againstPeer(twoFilesAmong, 500, false)},
+		{"commits/files", b.againstPeer(changedFiles, 1000, false)},
+		{"commits/goldens", b.againstPeer(goldens, 1000, true)},
+		{"commits/table", b.againstPeer(table, 1000, true)},
+		{"commits/renamed", b.againstPeer(renamed, 500, false)},
+		{"commits/renamed-and-edited", b.againstPeer(edited, 500, false)},
 		{"replay", b.replay},
 		{"working-tree/small", b.inCheckout(files(200, 0), b.workingTree)},
 		{"working-tree/large", b.inCheckout(files(30_000, 0), b.workingTree)},
@@ -43,7 +39,7 @@ func (b *bench) scenarios() []scenario {
 		{"plugin", b.inCheckout(files(200, 2), b.plugin)},
 		{"planting", b.planting},
 		{"history", b.history},
-	}
+	}, b.growth()...)
 }
 
 // command splits a command line, in which the project's tools stand for the ones just built.
@@ -66,8 +62,8 @@ func (b *bench) rivals(dir, base, head string) (guard, peer command) {
 	return guard, peer
 }
 
-// growth times a change of size n, and one of ten times that size.
-func (b *bench) growth(generate func(n int) input, n int, stops bool) func() error {
+// againstPeer times a change of size n, and one of ten times that size.
+func (b *bench) againstPeer(generate func(n int) input, n int, stops bool) func() error {
 	return func() error {
 		var commands []command
 		for _, size := range []int{n, 10 * n} {
@@ -102,16 +98,20 @@ func (b *bench) inCheckout(in input, run func(dir string) error) func() error {
 		if err != nil {
 			return err
 		}
-		if err := execute(dir, "git", "reset", "-q", "--hard"); err != nil {
-			return err
-		}
-		// git reads again each file that is as new as the index, until the index is rewritten in a later second.
-		time.Sleep(time.Second)
-		if err := execute(dir, "git", "update-index", "--refresh", "--force-write-index"); err != nil {
+		if err := checkOut(dir); err != nil {
 			return err
 		}
 		return run(dir)
 	}
+}
+
+func checkOut(dir string) error {
+	if err := execute(dir, "git", "reset", "-q", "--hard"); err != nil {
+		return err
+	}
+	// git reads again each file that is as new as the index, until the index is rewritten in a later second.
+	time.Sleep(time.Second)
+	return execute(dir, "git", "update-index", "--refresh", "--force-write-index")
 }
 
 // edit appends a line to each file that matches pattern.
