@@ -33,7 +33,7 @@ type comparison struct {
 	stepKeys             map[string]string // see keyOf
 	stepNotes            []stepNote
 	noted, reported      map[ci.Entry]bool // of the base
-	edits                []hunk            // see hunks
+	edits                []*hunk           // see hunks
 	baseTests, headTests *inventory
 	changed              []change.File // test files in which a test may have moved
 	embeddings           []embedding
@@ -82,15 +82,11 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 	return append(w.found, loosened...), cmp.Or(err, w.baseTests.Err(), w.headTests.Err())
 }
 
-// readRunners reads the base first, which leaves little to read of the head.
-// But many entries may call a changed script, so then it reads both sides at once.
+// readRunners reads both sides at once. The cache shares out the files that they have in common.
 func (w *comparison) readRunners(c change.Change, folders []string) error {
 	var baseErr, headErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { w.base, baseErr = runners.Read(c.Base, folders...) })
-	if !slices.ContainsFunc(c.Files, func(f change.File) bool { return ci.MayRun(f.Path) && !ci.IsWorkflow(f.Path) }) {
-		reading.Wait()
-	}
 	w.head, headErr = runners.Read(c.Head, folders...)
 	reading.Wait()
 	return cmp.Or(baseErr, headErr)

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,17 @@ type hunk struct {
 type side struct {
 	start int
 	lines []string
+	words [][]string // of each line, each once; a comment has none
+}
+
+func (s *side) add(lines []string) {
+	for _, line := range lines {
+		var words []string
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			words = slices.Collect(maps.Keys(wordsOf(line)))
+		}
+		s.lines, s.words = append(s.lines, line), append(s.words, words)
+	}
 }
 
 // A spot is some lines of a file, in one tree.
@@ -54,7 +66,7 @@ type clue struct {
 	words   string // that the edit may hold
 }
 
-func (w *comparison) hunks() []hunk {
+func (w *comparison) hunks() []*hunk {
 	if w.edits != nil {
 		return w.edits
 	}
@@ -63,20 +75,20 @@ func (w *comparison) hunks() []hunk {
 	before, after := map[string]string{}, map[string]string{}
 	w.baseTests.read(bases, func(e change.Entry, data []byte) { before[e.Path] = strings.ReplaceAll(string(data), "\r\n", "\n") })
 	w.headTests.read(heads, func(e change.Entry, data []byte) { after[e.Path] = strings.ReplaceAll(string(data), "\r\n", "\n") })
-	w.edits = []hunk{}
+	w.edits = []*hunk{}
 	for _, f := range files {
-		next := hunk{f.Path, side{start: 1}, side{start: 1}}
+		next := &hunk{f.Path, side{start: 1}, side{start: 1}}
 		for _, d := range append(diff.DoWithTimeout(before[f.Path], after[f.Path], time.Second), diffmatchpatch.Diff{}) {
 			switch lines := slices.Collect(strings.Lines(d.Text)); d.Type {
 			case diffmatchpatch.DiffDelete:
-				next.removed.lines = append(next.removed.lines, lines...)
+				next.removed.add(lines)
 			case diffmatchpatch.DiffInsert:
-				next.added.lines = append(next.added.lines, lines...)
+				next.added.add(lines)
 			default:
 				if len(next.removed.lines)+len(next.added.lines) > 0 {
 					w.edits = append(w.edits, next)
 				}
-				next = hunk{f.Path, side{start: next.removed.end() + len(lines)}, side{start: next.added.end() + len(lines)}}
+				next = &hunk{f.Path, side{start: next.removed.end() + len(lines)}, side{start: next.added.end() + len(lines)}}
 			}
 		}
 	}
@@ -85,32 +97,58 @@ func (w *comparison) hunks() []hunk {
 
 func (s side) end() int { return s.start + len(s.lines) }
 
-// fit returns how well each line fits a clue, given the spot that it may stand at.
-func (s side) fit(path string, at spot, words map[string]bool) []int {
-	scores := make([]int, len(s.lines))
-	for i, line := range s.lines {
-		if path == at.path && at.line <= s.start+i && s.start+i < at.line+at.lines {
-			scores[i] = 100
-		}
-		for word := range wordsOf(line) {
-			if words[word] && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-				scores[i]++
-			}
+// atSpot is what a line scores for being the command's own. It outweighs any likeness of words.
+const atSpot = 100
+
+// A fit is one side of a hunk, held against a clue.
+type fit struct {
+	*side
+	from, to int // the lines that lie in the clue's spot
+	wanted   map[string]bool
+}
+
+func (s *side) fit(path string, at spot, words map[string]bool) fit {
+	if path != at.path {
+		return fit{side: s, wanted: words}
+	}
+	return fit{s, max(at.line-s.start, 0), min(at.line+at.lines-s.start, len(s.lines)), words}
+}
+
+func (f fit) isAtSpot() bool { return f.from < f.to }
+
+func (f fit) score(line int) (score int) {
+	if f.from <= line && line < f.to {
+		score = atSpot
+	}
+	for _, word := range f.words[line] {
+		if f.wanted[word] {
+			score++
 		}
 	}
-	return scores
+	return score
+}
+
+// best returns the first of the lines that fit best.
+func (f fit) best() (line, score int) {
+	from, to := 0, len(f.lines)
+	if f.isAtSpot() {
+		from, to = f.from, f.to
+	}
+	for i := from; i < to; i++ {
+		if s := f.score(i); s > score {
+			line, score = i, s
+		}
+	}
+	return line, score
 }
 
 // excerpt returns a few lines from the best one on, or all if they are few, and the number of the best.
-func (s side) excerpt(scores []int) (text string, line int) {
-	if len(s.lines) == 0 {
-		return "", s.start
-	}
-	best := slices.Index(scores, slices.Max(scores))
-	lines := s.lines
+func (f fit) excerpt() (text string, line int) {
+	best, _ := f.best()
+	lines := f.lines
 	if len(lines) > shownLines {
 		end := best + 1
-		for end < min(len(lines), best+shownLines) && scores[end] > 0 {
+		for end < min(len(lines), best+shownLines) && f.score(end) > 0 {
 			end++
 		}
 		lines = lines[best:end]
@@ -118,7 +156,7 @@ func (s side) excerpt(scores []int) (text string, line int) {
 	for _, line := range lines {
 		text += strings.TrimSpace(line) + "\n"
 	}
-	return strings.TrimSpace(text), s.start + best
+	return strings.TrimSpace(text), f.start + best
 }
 
 func wordsOf(text string) map[string]bool {
@@ -133,10 +171,24 @@ func wordsOf(text string) map[string]bool {
 // It leaves a finding as it is if no edit fits, as when a new folder is the cause.
 func (w *comparison) quote(f *finding.Finding, c clue) {
 	words := wordsOf(c.words)
-	bestScore, bestDistance := 0, 0
+	fits := func(h *hunk) (was, is fit) {
+		return h.removed.fit(h.path, c.was, words), h.added.fit(h.path, c.is, words)
+	}
+	var candidates []*hunk
 	for _, h := range w.hunks() {
-		was, is := h.removed.fit(h.path, c.was, words), h.added.fit(h.path, c.is, words)
-		score, distance := 2*slices.Max(slices.Concat(was, is)), change.MaxSize
+		if was, is := fits(h); was.isAtSpot() || is.isAtSpot() {
+			candidates = append(candidates, h)
+		}
+	}
+	if len(candidates) == 0 {
+		candidates = w.hunks()
+	}
+	bestScore, bestDistance := 0, 0
+	for _, h := range candidates {
+		was, is := fits(h)
+		_, wasScore := was.best()
+		_, isScore := is.best()
+		score, distance := 2*max(wasScore, isScore), change.MaxSize
 		for _, at := range c.near {
 			if at.path == h.path {
 				score, distance = score|1, min(distance, max(at.line-h.added.end(), h.added.start-at.line, 0))
@@ -144,8 +196,8 @@ func (w *comparison) quote(f *finding.Finding, c clue) {
 		}
 		if cmp.Or(cmp.Compare(score, bestScore), cmp.Compare(bestDistance, distance)) > 0 {
 			bestScore, bestDistance, f.Path = score, distance, h.path
-			f.Before, f.Line = h.removed.excerpt(was)
-			if after, line := h.added.excerpt(is); w.headTests.Entry(h.path).Exists() {
+			f.Before, f.Line = was.excerpt()
+			if after, line := is.excerpt(); w.headTests.Entry(h.path).Exists() {
 				f.After, f.Line = after, line
 			} else {
 				f.After = ""

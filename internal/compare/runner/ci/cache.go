@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -18,8 +19,14 @@ const (
 // on is the same, as it mostly is on the two sides of a change and from one
 // commit to the next. The zero Cache is empty. It is safe for concurrent use.
 type Cache struct {
-	mu       sync.Mutex
-	readings map[cacheKey][]*reading // newest first
+	mu    sync.Mutex
+	slots map[cacheKey]*slot
+}
+
+// A slot holds the readings of one file. It is locked while the file is read, so that others wait for that reading and do not repeat it.
+type slot struct {
+	sync.Mutex
+	versions []*reading // newest first
 }
 
 // A cacheKey is what readFile is given.
@@ -71,48 +78,59 @@ func (c *Cache) read(f *files, names []string) (Runners, error) {
 
 // readAll returns a reading for each name, or none after an error.
 func (c *Cache) readAll(f *files, names []string, alone bool) []*reading {
-	readings := make([]*reading, len(names))
-	var unread []string
-	for i, name := range names {
-		if readings[i] = c.recall(f, cacheKey{name, alone}); readings[i] == nil {
-			unread = append(unread, name)
-		}
-	}
-	f.load(unread...)
-	steps := 0
-	for i, name := range names {
-		if readings[i] == nil {
-			if readings[i] = readFile(f, name, alone); f.err != nil {
+	readings, steps := make([]*reading, len(names)), 0
+	// A file that another caller is busy with is left for the second round.
+	for _, mayWait := range []bool{false, true} {
+		for i, name := range names {
+			if readings[i] != nil {
+				continue
+			}
+			s := c.slot(cacheKey{name, alone})
+			if mayWait {
+				s.Lock()
+			} else if !s.TryLock() {
+				continue
+			}
+			func() {
+				defer s.Unlock()
+				readings[i] = s.read(f, names[i:], alone)
+			}()
+			if steps += readings[i].steps; steps > maxTotalSteps {
+				f.err = cmp.Or(f.err, ErrTooComplex)
+			}
+			if f.err != nil {
 				return nil
 			}
-			c.remember(cacheKey{name, alone}, readings[i])
-		}
-		if steps += readings[i].steps; steps > maxTotalSteps {
-			f.err = ErrTooComplex
-			return nil
 		}
 	}
 	return readings
 }
 
-func (c *Cache) recall(f *files, key cacheKey) *reading {
-	c.mu.Lock()
-	versions := c.readings[key]
-	c.mu.Unlock()
-	if i := slices.IndexFunc(versions, f.agreeWith); i >= 0 {
-		return versions[i]
-	}
-	return nil
-}
-
-func (c *Cache) remember(key cacheKey, r *reading) {
+func (c *Cache) slot(key cacheKey) *slot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.readings == nil || len(c.readings) > maxCachedFiles {
-		c.readings = map[cacheKey][]*reading{}
+	if c.slots[key] == nil {
+		if c.slots == nil || len(c.slots) > maxCachedFiles {
+			c.slots = map[cacheKey]*slot{}
+		}
+		c.slots[key] = new(slot)
 	}
-	older := c.readings[key]
-	c.readings[key] = append([]*reading{r}, older[:min(len(older), maxCachedVersions-1)]...)
+	return c.slots[key]
+}
+
+// read returns the reading of the first name. If the file is new to s, the others are most likely new too, and come in the same round trip.
+func (s *slot) read(f *files, names []string, alone bool) *reading {
+	if i := slices.IndexFunc(s.versions, f.agreeWith); i >= 0 {
+		return s.versions[i]
+	}
+	if len(s.versions) == 0 {
+		f.load(names...)
+	}
+	r := readFile(f, names[0], alone)
+	if f.err == nil {
+		s.versions = append([]*reading{r}, s.versions[:min(len(s.versions), maxCachedVersions-1)]...)
+	}
+	return r
 }
 
 // agreeWith reports whether reading the files would give r again.

@@ -38,6 +38,7 @@ func (s workflowScope) jobs(workflow *node) {
 	s.setEnv(workflow)
 	jobs := workflow.get("jobs")
 	s.siblings = jobs
+	summaries := summariesAmong(jobs)
 	for _, name := range jobs.keys() {
 		job, s, first := jobs.get(name), s, len(s.commands)
 		if s.depth == 0 && job != nil {
@@ -50,7 +51,7 @@ func (s workflowScope) jobs(workflow *node) {
 			s.job(job)
 		}
 		if first < len(s.commands) && s.trial == nil {
-			outer.addSummaries(name, first)
+			outer.addSummaries(name, first, summaries)
 		}
 	}
 }

@@ -96,8 +96,18 @@ func outlivesFailure(job *node) bool {
 	return slices.ContainsFunc([]string{"always()", "cancelled()", "failure()"}, func(f string) bool { return strings.Contains(condition, f) })
 }
 
+// candidates are the jobs of one workflow that may be summaries.
+type candidates struct {
+	names    []string
+	baseline map[string]When // how surely each fails when all that it needs has passed, once that is known
+}
+
+func summariesAmong(jobs *node) candidates {
+	return candidates{slices.DeleteFunc(jobs.keys(), func(name string) bool { return !outlivesFailure(jobs.get(name)) }), map[string]When{}}
+}
+
 // addSummaries gives the commands from first on, which are the named job's, the jobs that fail with it.
-func (s workflowScope) addSummaries(name string, first int) {
+func (s workflowScope) addSummaries(name string, first int, among candidates) {
 	results, summaries := map[string]string{name: "failure"}, map[string]When{}
 	var resultOf func(name string) string
 	resultOf = func(name string) string {
@@ -114,7 +124,10 @@ func (s workflowScope) addSummaries(name string, first int) {
 		case !outlivesFailure(job):
 			results[name] = "skipped"
 		default:
-			if failure := s.failureOf(job, given); failure > s.failureOf(job, passed) {
+			if _, known := among.baseline[name]; !known {
+				among.baseline[name] = s.failureOf(job, passed)
+			}
+			if failure := s.failureOf(job, given); failure > among.baseline[name] {
 				results[name], summaries[name] = "failure", failure
 			} else if failure > Never && readsResults(job) { // how it tells the two apart is not read
 				results[name], summaries[name] = "failure", Sometimes
@@ -122,10 +135,8 @@ func (s workflowScope) addSummaries(name string, first int) {
 		}
 		return results[name]
 	}
-	for _, other := range s.siblings.keys() {
-		if outlivesFailure(s.siblings.get(other)) {
-			resultOf(other)
-		}
+	for _, other := range among.names {
+		resultOf(other)
 	}
 	// One that only feeds another is not what a change must pass.
 	for _, summary := range slices.Collect(maps.Keys(summaries)) {

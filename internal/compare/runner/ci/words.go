@@ -83,18 +83,21 @@ type environment struct {
 func (e environment) Get(name string) expand.Variable {
 	e.sh.noteRead(name)
 	v, ok := e.sh.vars[name]
-	position, err := strconv.Atoi(name)
+	position := -1
+	if name != "" && '0' <= name[0] && name[0] <= '9' {
+		position = count(name, -1)
+	}
 	switch {
 	case ok:
 	case name == "@" || name == "*":
 		v.list = append([]string{}, e.sh.args[1:]...)
 	case name == "#":
 		v.value = strconv.Itoa(len(e.sh.args) - 1)
-	case err == nil && position >= 0 && position < len(e.sh.args):
+	case position >= 0 && position < len(e.sh.args):
 		v.value = e.sh.args[position]
 	case name == "PWD":
 		v.value = path.Join(root, e.sh.at.Dir)
-	case err == nil, name == "IFS", e.hasDefault(name):
+	case position >= 0, name == "IFS", e.hasDefault(name):
 		return expand.Variable{}
 	default:
 		v.value = unresolved(name)
@@ -133,8 +136,20 @@ func (sh *shell) config(w *syntax.Word) *expand.Config {
 	}
 }
 
+// literal returns a word that needs no expansion, as most do not.
+func literal(w *syntax.Word) (text string, ok bool) {
+	if w == nil {
+		return "", false
+	}
+	text = w.Lit()
+	return text, text != "" && !strings.ContainsAny(text, `\{`)
+}
+
 // word expands w without splitting it.
 func (sh *shell) word(w *syntax.Word) string {
+	if text, ok := literal(w); ok && text[0] != '~' {
+		return text
+	}
 	if text, err := expand.Literal(sh.config(w), w); err == nil {
 		return text
 	}
@@ -144,7 +159,7 @@ func (sh *shell) word(w *syntax.Word) string {
 func (sh *shell) fields(words []*syntax.Word) []string {
 	var all []string
 	for _, w := range words {
-		if text := w.Lit(); text != "" && !strings.ContainsAny(text, `\{`) {
+		if text, ok := literal(w); ok {
 			all = append(all, text)
 			continue
 		}
