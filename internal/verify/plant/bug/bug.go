@@ -21,6 +21,7 @@ const (
 	Condition Kind = iota // it is always true, or never
 	Boundary              // < for <=, and the like
 	Statement             // it is left out
+	Call                  // its argument stands for it
 	Loop                  // it stops after one round
 	Value                 // a number is off by one, a text differs, or a value is nil
 	Error                 // it is dropped, or not looked at

@@ -128,6 +128,12 @@ func TestKinds(t *testing.T) {
 		"Save: err != nil -> false",
 		"Save: err != nil -> true",
 		"Save: return err -> return nil",
+		"Tidy: strings.ToLower(s) -> s",
+		`Tidy: strings.ToLower(s) -> strings.ToLower(s + "x")`,
+		"Tidy: strings.TrimSpace(t) -> t",
+		`Tidy: strings.TrimSpace(t) -> strings.TrimSpace(t + "x")`,
+		"Tidy: copy(to, from) -> ",
+		"Tidy: copy(to, from) -> to = from",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -26,6 +26,9 @@ func (f *File) expression(c inspector.Cursor, e ast.Expr) {
 		f.shift(c, e)
 	default:
 		f.alter(c, e, tv)
+		if call, ok := e.(*ast.CallExpr); ok {
+			f.bypass(c, call)
+		}
 	}
 }
 

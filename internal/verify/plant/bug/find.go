@@ -155,11 +155,15 @@ func (f *File) findReads(root inspector.Cursor) {
 }
 
 // orphans reports whether removing a node would leave something declared and not used.
-func (f *File) orphans(c inspector.Cursor) bool {
-	n := c.Node()
+func (f *File) orphans(c inspector.Cursor) bool { return f.orphansBut(c, nil) }
+
+// orphansBut is orphans for a node of which one part, unless that is nil, stays.
+func (f *File) orphansBut(c inspector.Cursor, kept ast.Node) bool {
+	holds := func(n ast.Node, pos token.Pos) bool { return n != nil && n.Pos() <= pos && pos < n.End() }
+	stays := func(read token.Pos) bool { return !holds(c.Node(), read) || holds(kept, read) }
 	for name := range c.Preorder((*ast.Ident)(nil)) {
 		object := f.Info.Uses[name.Node().(*ast.Ident)]
-		if reads := f.reads[object]; len(reads) > 0 && object.Pos() < n.Pos() && n.Pos() <= reads[0] && reads[len(reads)-1] < n.End() {
+		if reads := f.reads[object]; len(reads) > 0 && object.Pos() < c.Node().Pos() && !slices.ContainsFunc(reads, stays) {
 			return true
 		}
 	}

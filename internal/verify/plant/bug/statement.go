@@ -29,6 +29,9 @@ func (f *File) statement(c inspector.Cursor, s ast.Stmt) {
 		}
 		f.add(c, Statement, after, wrap{open: "if !§.Hit(#) { ", close: " }"})
 	}
+	if s, ok := s.(*ast.ExprStmt); ok {
+		f.share(c, s)
+	}
 }
 
 // isListed reports whether a node is one of a series of statements.

@@ -4,6 +4,7 @@ package hard
 import (
 	"errors"
 	"fmt"
+	"path"
 	clock "time"
 )
 
@@ -110,4 +111,22 @@ func failing(v any) (_ *int, err error) {
 
 func closure(n *int) func() {
 	return func() { *n = 1 }
+}
+
+func cut(s string, n int) string { return s[:n] }
+
+func same[T any](v T) T { return v }
+
+func calls(s string, p *string, rows [][]byte, fixed [2]byte) byte {
+	n, spare := len(s), make([]byte, 1)
+	defer same(s)
+	same(s)
+	copy(spare, rows[0])
+	copy(rows[1], rows[0])
+	copy(fixed[:], s)
+	if same(n-1)*2 > 1/same(0) || path.Clean(s+"#") == cut(s, len(s)) {
+		return same(*p)[0]
+	}
+	end := 1
+	return cut(path.Base(s), end)[same(len(rows))]
 }

@@ -3,6 +3,7 @@ package kinds
 import (
 	"log"
 	"os"
+	"strings"
 )
 
 func Sum(ns []int, limit int) (sum int) {
@@ -26,4 +27,11 @@ func Wipe(dir string) {
 	if dir != "" {
 		_ = os.RemoveAll(dir)
 	}
+}
+
+func Tidy(s string, to, from []byte) {
+	t := strings.ToLower(s)
+	u := strings.TrimSpace(t)
+	copy(to, from)
+	log.Println(u)
 }
