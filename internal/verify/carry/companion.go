@@ -1,12 +1,13 @@
 package carry
 
 import (
-	"cmp"
 	"context"
 	"go/ast"
 	"go/token"
 	"regexp"
 	"slices"
+
+	"github.com/testguard/testguard/analyzer"
 )
 
 // keepCompanions makes the edits that complete a forced one, although the compiler does without them.
@@ -103,24 +104,14 @@ func declare(names map[string]bool, e *Edit) {
 		return
 	}
 	old := mentions(e.decl.Node)
-	ast.PreorderStack(e.New.Node, slices.Clone(e.New.Around), func(n ast.Node, stack []ast.Node) bool {
-		id, ok := n.(*ast.Ident)
-		if !ok || old[id.Name] || len(stack) == 0 {
-			return true
+	// The edit may be only one of the names that the node around it declares.
+	for _, n := range slices.AppendSeq([]ast.Node{e.New.Parent()}, ast.Preorder(e.New.Node)) {
+		for _, id := range analyzer.Defines(n) {
+			if !old[id.Name] && e.New.Encloses(e.New.At(id)) {
+				names[id.Name] = true
+			}
 		}
-		switch parent := stack[len(stack)-1].(type) {
-		case *ast.AssignStmt:
-			ok = parent.Tok == token.DEFINE && slices.Contains(parent.Lhs, ast.Expr(id))
-		case *ast.ValueSpec:
-			ok = slices.Contains(parent.Names, id)
-		case *ast.Field:
-			ok = slices.Contains(parent.Names, id)
-		default:
-			ok = false
-		}
-		names[id.Name] = cmp.Or(names[id.Name], ok)
-		return true
-	})
+	}
 }
 
 func mentionsAny(n ast.Node, names map[string]bool) bool {
