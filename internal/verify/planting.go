@@ -115,9 +115,13 @@ func (v *verification) addEvidence(evidence []plant.Evidence, owners []int) int 
 }
 
 func gapNote(gap plant.Gap) finding.Finding {
+	tests := "no test"
+	if gap.PackagesNotRun > 0 {
+		tests += " that was tried"
+	}
 	return finding.Finding{
 		Rule: finding.TestQuality, Severity: finding.Note, Path: gap.Path, Line: gap.Line, Unnoticed: &gap.Unnoticed,
-		Message:     "no test catches a bug planted in a changed line of " + gap.Function,
+		Message:     tests + " catches a bug planted in a changed line of " + gap.Function,
 		Fingerprint: finding.Fingerprint(finding.TestQuality, "planted", gap.Path, gap.Function, gap.Before, gap.After),
 	}
 }

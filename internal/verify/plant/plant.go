@@ -167,9 +167,10 @@ func (s *search) tryAll(ctx context.Context, bugs []*trial, try func(context.Con
 	return err
 }
 
+// each keeps more going than there are cores, since a bug that hangs needs none. The lab shares them out.
 func each[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(4 * runtime.GOMAXPROCS(0))
 	for _, item := range items {
 		group.Go(func() error { return do(ctx, item) })
 	}

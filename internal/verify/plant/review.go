@@ -85,13 +85,13 @@ func (s *search) concludeReview() {
 	r.Gaps, _ = s.gaps(func(*trial) error { return nil })
 	r.Left = len(s.review.waiting)
 	for _, t := range s.review.tried {
-		own := s.suites[t.dir]
+		testers := s.graph.testers(t.dir)
 		switch {
 		case t.fate == caught:
 			r.Caught++
-		case t.fate == undecided || own != nil && !own.usable:
+		case t.fate == undecided || slices.ContainsFunc(testers, func(dir string) bool { return s.suites[dir] != nil && !s.suites[dir].usable }):
 			r.Undecided++
-		case len(t.asked) == 0 && len(s.graph.testers(t.dir)) > 0:
+		case len(t.asked) < len(testers): // It is not missed until all have missed it.
 			r.Left++
 		default:
 			r.Missed++

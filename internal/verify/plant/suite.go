@@ -21,9 +21,10 @@ const (
 
 // A suite is the head's tests of one package. One that cannot run is not usable.
 type suite struct {
-	usable bool
-	units  []*unit
-	whole  *unit // all the tests in one process, as go test runs them; surveyed when first needed
+	usable  bool
+	isQuick bool // see shorten
+	units   []*unit
+	whole   *unit // all the tests in one process, as go test runs them; surveyed when first needed
 }
 
 // open builds the suite in dir, unless it is open, and learns what each of its units reaches.
@@ -96,10 +97,27 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 	if opened.usable = true; needsOrder || len(opened.units) > 1 && took < patience {
 		opened.whole = &unit{program: program, tests: names, limit: lab.Waiting(waited + patience), flags: []string{"-run=" + own}}
 	}
-	if slices.ContainsFunc(opened.units, (*unit).hangs) {
+	// Where starting a process is much of a unit's cost, the whole suite is soon cheaper than its parts.
+	opened.isQuick = opened.whole != nil && !needsOrder && waited < patience && took < 4*time.Duration(len(opened.units))*listing.Usage.CPU
+	if opened.isQuick || slices.ContainsFunc(opened.units, (*unit).hangs) {
 		return opened.whole.surveyOnce(ctx)
 	}
 	return nil
+}
+
+// shorten puts the whole suite in place of all but the first of units, if that is quicker.
+func (s *suite) shorten(units []*unit, t *trial) []*unit {
+	if !s.isQuick || len(units) < 3 || s.whole.usual.Ending != lab.Passed || s.whole.flaky || !s.whole.usual.Reach[t.ID] {
+		return units
+	}
+	var apart lab.Usage
+	for _, u := range units[1:] {
+		apart.CPU, apart.Wall = apart.CPU+u.usual.Usage.CPU, apart.Wall+u.usual.Usage.Wall
+	}
+	if whole := s.whole.usual.Usage; whole.CPU < apart.CPU && whole.Wall < apart.Wall {
+		return []*unit{units[0], s.whole}
+	}
+	return units
 }
 
 func (u *unit) hangs() bool { return u.usual.Ending == lab.Contained }

@@ -68,7 +68,7 @@ func (s *search) ask(ctx context.Context, t *trial) error {
 		}
 		// The likeliest first: what caught a bug nearby, what the change edits, and what reaches little else.
 		slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Or(rank[b][0]-rank[a][0], rank[a][1]-rank[b][1]) })
-		if err := t.meet(ctx, units); err != nil {
+		if err := t.meet(ctx, open.shorten(units, t)); err != nil {
 			return err
 		}
 		t.asked[open] = once

@@ -24,7 +24,8 @@ func Waiting(limit time.Duration) *Usage {
 }
 
 // contain runs cmd, ends it if it uses far more than usual, and leaves none of its children running.
-func contain(cmd *exec.Cmd, usual *Usage) (peak Usage, contained bool, err error) {
+// It calls yield when cmd is idle past its usual time, so that another can use the core during the grace.
+func contain(cmd *exec.Cmd, usual *Usage, yield func()) (peak Usage, contained bool, err error) {
 	// Buggy code gets no time to tidy up.
 	cmd.Cancel = func() error { return cmd.Process.Kill() }
 	cmd.WaitDelay = time.Second
@@ -49,7 +50,11 @@ func contain(cmd *exec.Cmd, usual *Usage) (peak Usage, contained bool, err error
 			now := children.usage()
 			peak = Usage{time.Since(started), max(peak.CPU, now.CPU), max(peak.Memory, now.Memory), max(peak.Processes, now.Processes)}
 			// A program that is waiting for a core does not hang, and the limit on CPU time will end it if it spins.
-			if usual != nil && (peak.exceeds(*usual) || peak.isLate(*usual) && !children.wantsCore()) {
+			isIdle := usual != nil && peak.Wall > 2*usual.Wall && !children.wantsCore()
+			if isIdle {
+				yield()
+			}
+			if usual != nil && peak.exceeds(*usual) || isIdle && peak.isLate(*usual) {
 				contained = true
 				children.end()
 			}

@@ -53,7 +53,11 @@ func TestContain(t *testing.T) {
 			cmd := gotool.Runner{Root: t.TempDir(), Env: []string{"MISDEED=" + misdeed}}.Cmd(t.Context(), ".", os.Args[0])
 			var printed strings.Builder
 			cmd.Stdout = &printed
-			peak, contained, err := contain(cmd, &usual)
+			yielded := false
+			peak, contained, err := contain(cmd, &usual, func() { yielded = true })
+			if yielded != (misdeed == "hang") {
+				t.Errorf("gave up its core: %v", yielded)
+			}
 			if err != nil || !contained || peak.Wall > 30*time.Second {
 				t.Fatalf("contained: %v, after %+v: %v", contained, peak, err)
 			}

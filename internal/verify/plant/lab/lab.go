@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -22,7 +23,8 @@ type Lab struct {
 	temp         string
 	files        atomic.Int64
 	overlay      string
-	quiet        sync.RWMutex // see Trial.Alone
+	quiet        sync.RWMutex  // see Trial.Alone
+	cores        chan struct{} // holds one for each run that may need a core
 }
 
 // New returns a lab that builds with tool, runs with runner, and writes only below temp.
@@ -47,7 +49,7 @@ func New(ctx context.Context, tool, runner gotool.Runner, temp string) (*Lab, er
 		runner.Env = append(runner.Env, kept[i]+"="+value)
 	}
 	runner.Hide = append(slices.Clone(runner.Hide), "XDG_*_HOME")
-	return &Lab{tool: tool, runner: runner, temp: temp}, nil
+	return &Lab{tool: tool, runner: runner, temp: temp, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}, nil
 }
 
 func (l *Lab) newName(suffix string) string {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/testguard/testguard/internal/gotool"
@@ -96,7 +97,10 @@ func (p *Program) Run(ctx context.Context, t Trial) (Run, error) {
 	cmd := runner.Cmd(ctx, p.dir, slices.Concat([]string{filepath.Clean(p.file), "-test.paniconexit0"}, testFlags(gotool.Parse(t.Flags)), testFlags(own))...)
 	var output ends
 	cmd.Stdout, cmd.Stderr = &output, &output
-	usage, contained, err := contain(cmd, t.Usual)
+	p.lab.cores <- struct{}{}
+	yield := sync.OnceFunc(func() { <-p.lab.cores })
+	usage, contained, err := contain(cmd, t.Usual, yield)
+	yield()
 	if err = errors.Join(err, context.Cause(ctx)); err != nil {
 		return Run{}, err
 	}
