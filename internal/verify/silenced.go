@@ -39,7 +39,7 @@ func (v *verification) stopSilenced(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(kept, func(t *plan.Test, _ []*plan.Test) bool { return v.isKnownToBeGone(t, "") })
+	maps.DeleteFunc(kept, func(t *plan.Test, _ plan.Kept) bool { return v.isKnownToBeGone(t, "") })
 	found, err := v.silences(ctx, kept)
 	for _, s := range found {
 		if !v.isKnownToBeGone(s.test, s.sub) {
@@ -62,37 +62,33 @@ func (v *verification) isKnownToBeGone(t *plan.Test, sub string) bool {
 	})
 }
 
-// silences runs kept tests on the head, and any that is quiet there on the base. Both are run twice, since a skip may be by chance.
-func (v *verification) silences(ctx context.Context, kept map[*plan.Test][]*plan.Test) (found []silence, _ error) {
+// silences runs kept tests on the head, and any that may be quiet there on the base. Both are run twice, since a skip may be by chance.
+func (v *verification) silences(ctx context.Context, kept map[*plan.Test]plan.Kept) (found []silence, _ error) {
+	tests := slices.SortedFunc(maps.Keys(kept), bySource)
 	for round := range 2 {
-		now, err := v.runApart(ctx, head, slices.Concat(slices.Collect(maps.Values(kept))...))
+		var successors []*plan.Test
+		for _, t := range tests {
+			successors = append(successors, kept[t].Successors...)
+		}
+		now, err := v.runApart(ctx, head, successors)
+		if err != nil {
+			return nil, err
+		}
+		tests = slices.DeleteFunc(tests, func(t *plan.Test) bool { return !now[t.Dir()].mayBeQuiet(t, kept[t]) })
+		before, err := v.runApart(ctx, base, tests)
 		if err != nil {
 			return nil, err
 		}
 		var again []silence
-		for _, t := range slices.SortedFunc(maps.Keys(kept), bySource) {
-			// CI shows a package that does not build, or that fails outside its tests.
-			if o := now[t.Dir()]; o.results != nil && o.results["TestMain"].status != gotool.Failed {
-				again = append(again, o.silences(t, kept[t])...)
-			}
+		for _, t := range tests {
+			again = append(again, silencesOf(t, kept[t], before[t.Dir()], now[t.Dir()])...)
 		}
-		again = slices.DeleteFunc(again, func(s silence) bool { return round > 0 && !slices.Contains(found, s) })
-		before, err := v.runApart(ctx, base, testsOf(again))
-		if err != nil {
-			return nil, err
-		}
-		found = slices.DeleteFunc(again, func(s silence) bool { return !before[s.test.Dir()].ran(s) })
-		left := testsOf(found)
-		maps.DeleteFunc(kept, func(t *plan.Test, _ []*plan.Test) bool { return !slices.Contains(left, t) })
+		found = slices.DeleteFunc(again, func(s silence) bool { return round > 0 && !slices.Contains(found, s) })
+		tests = slices.DeleteFunc(tests, func(t *plan.Test) bool {
+			return !slices.ContainsFunc(found, func(s silence) bool { return s.test == t })
+		})
 	}
 	return found, nil
-}
-
-func testsOf(silences []silence) (tests []*plan.Test) {
-	for _, s := range silences {
-		tests = append(tests, s.test)
-	}
-	return tests
 }
 
 func bySource(a, b *plan.Test) int {
@@ -134,28 +130,71 @@ func (v *verification) runApart(ctx context.Context, s side, tests []*plan.Test)
 	return byFolder, cmp.Or(err, context.Cause(ctx))
 }
 
-// silences returns what of a test does not run in the head's outcome o.
-func (o outcome) silences(t *plan.Test, successors []*plan.Test) (found []silence) {
-	now := successors[0]
-	if !slices.ContainsFunc(successors, func(t *plan.Test) bool { return o.status(t) == gotool.Passed || o.status(t) == gotool.Failed }) {
-		if o.status(now) == gotool.Skipped {
-			return []silence{{t, now, "", skipped}}
-		}
+func hasRun(status gotool.Status) bool { return status == gotool.Passed || status == gotool.Failed }
+
+func (o outcome) ranAny(tests []*plan.Test) bool {
+	return slices.ContainsFunc(tests, func(t *plan.Test) bool { return hasRun(o.status(t)) })
+}
+
+// mayBeQuiet reports whether the head's outcome o leaves it open that the base runs more of a test.
+func (o outcome) mayBeQuiet(t *plan.Test, k plan.Kept) bool {
+	// CI shows a package that does not build, or that fails outside its tests.
+	if o.results == nil || o.results["TestMain"].status == gotool.Failed {
+		return false
+	}
+	subs := slices.Collect(maps.Values(o.subtests(k.Successors[0])))
+	lostAll := len(subs) == 0 && strings.Contains(t.Text(), ".Run(") && k.Successors[0].Text() == t.Text()
+	return !o.ranAny(k.Successors) || k.PicksSubtests || lostAll || slices.Contains(subs, gotool.Skipped)
+}
+
+// silencesOf returns what of a test runs in the base's outcome, and not in the head's.
+func silencesOf(t *plan.Test, k plan.Kept, before, after outcome) (found []silence) {
+	now := k.Successors[0]
+	switch ran := after.ranAny(k.Successors); {
+	case !hasRun(before.status(t)), ran && len(k.Successors) > 1:
+		return nil
+	case !ran && after.status(now) == gotool.Skipped:
+		return []silence{{t, now, "", skipped}}
+	case !ran:
 		return []silence{{t, now, "", unstarted}}
 	}
-	if len(successors) > 1 {
-		return nil
+	was, is := before.subtests(t), after.subtests(now)
+	was[""], is[""] = before.status(t), after.status(now)
+	had, has := countBelow(was), countBelow(is)
+	startsNone := func(sub string) bool {
+		return is[sub] == gotool.Passed && had[sub] > 0 && has[sub] == 0 && now.Text() == t.Text()
 	}
-	subs := o.subtests(now)
-	if len(subs) == 0 && o.status(now) == gotool.Passed && strings.Contains(now.Text(), ".Run(") && now.Text() == t.Text() {
-		return []silence{{t, now, "", noSubtests}}
+	// A subtest that the code names goes with that code, and one that is renamed leaves as many as there were.
+	isWithheld := func(sub string) bool {
+		return slices.ContainsFunc(k.Spelled, func(name string) bool {
+			parent, ok := strings.CutSuffix("/"+sub, "/"+name)
+			parent = strings.TrimPrefix(parent, "/")
+			return ok && is[parent] == gotool.Passed && has[parent] < had[parent] && !startsNone(parent)
+		})
 	}
-	for _, sub := range slices.Sorted(maps.Keys(subs)) {
-		if subs[sub] == gotool.Skipped && subs[path.Dir(sub)] != gotool.Skipped {
+	for _, sub := range slices.Sorted(maps.Keys(was)) {
+		switch {
+		case !hasRun(was[sub]):
+		case is[sub] == gotool.Skipped && is[path.Dir(sub)] != gotool.Skipped:
 			found = append(found, silence{t, now, sub, skipped})
+		case startsNone(sub):
+			found = append(found, silence{t, now, sub, noSubtests})
+		case is[sub] == "" && isWithheld(sub):
+			found = append(found, silence{t, now, sub, unstarted})
 		}
 	}
 	return found
+}
+
+// countBelow returns how many subtests each one holds, at any depth. The test itself is called "".
+func countBelow(subs map[string]gotool.Status) map[string]int {
+	counts := map[string]int{"": len(subs) - 1}
+	for sub := range subs {
+		for parent := range parents(sub) {
+			counts[parent]++
+		}
+	}
+	return counts
 }
 
 func (o outcome) subtests(t *plan.Test) map[string]gotool.Status {
@@ -166,15 +205,6 @@ func (o outcome) subtests(t *plan.Test) map[string]gotool.Status {
 		}
 	}
 	return subs
-}
-
-// ran reports whether what is silent on the head has run in the base's outcome o.
-func (o outcome) ran(s silence) bool {
-	status := o.status(s.test)
-	if s.sub != "" {
-		status = o.subtests(s.test)[s.sub]
-	}
-	return (status == gotool.Passed || status == gotool.Failed) && (s.how != noSubtests || len(o.subtests(s.test)) > 0)
 }
 
 func (s silence) finding() finding.Finding {

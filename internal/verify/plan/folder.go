@@ -26,7 +26,7 @@ func (p *planner) folder(dir string) *folder {
 	p.folders[dir] = f
 	for _, name := range p.base.code(dir) {
 		// Helpers matter only as a way from a changed one to the tests, and they are costly to tell.
-		if isTest(name) || p.helpersMatter && p.isHelper(name) {
+		if isTest(name) || p.follows != nil && p.follows(name) {
 			f.pieces = append(f.pieces, piecesOf(p.base.file(name))...)
 		}
 	}

@@ -73,10 +73,10 @@ func mentionsIn(f *analyzer.File, root ast.Node, skip func(ast.Node) bool) map[s
 	mentions := map[string]bool{}
 	shadowed := map[string]token.Pos{} // up to where a local variable hides the name
 	ast.PreorderStack(root, nil, func(n ast.Node, stack []ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.CallExpr:
-			return skip == nil || !skip(n)
-		case *ast.Ident:
+		if skip != nil && skip(n) {
+			return false
+		}
+		if n, ok := n.(*ast.Ident); ok {
 			switch parent := stack[len(stack)-1].(type) {
 			case *ast.SelectorExpr:
 				if parent.Sel == n {

@@ -72,14 +72,14 @@ type Cause struct {
 }
 
 type planner struct {
-	files         []change.File
-	settings      settings.Settings
-	base, head    *tree
-	helpersMatter bool
-	folders       map[string]*folder
-	answers       map[string]bool // see remember
-	paths         map[*piece][]string
-	embeds        map[string][]string // see embedded
+	files      []change.File
+	settings   settings.Settings
+	base, head *tree
+	follows    func(name string) bool // the files, other than test files, through which tests are reached; may be nil
+	folders    map[string]*folder
+	answers    map[string]bool // see remember
+	paths      map[*piece][]string
+	embeds     map[string][]string // see embedded
 }
 
 func newPlanner(c change.Change, s settings.Settings, base, head *load.Side) *planner {
@@ -108,9 +108,11 @@ func Make(c change.Change, s settings.Settings) (Plan, error) {
 			return Plan{}, cmp.Or(base.Err(), fmt.Errorf("the base's own tests cannot be built here: %s: %w", f.Path, err))
 		case isCode(f.Path):
 			code[path.Dir(f.Path)] = append(code[path.Dir(f.Path)], f)
-			p.helpersMatter = p.helpersMatter || !isTest(f.Path)
+			if !isTest(f.Path) {
+				p.follows = p.isHelper
+			}
 		case f.Base.Exists():
-			data, p.helpersMatter = append(data, f), true
+			data, p.follows = append(data, f), p.isHelper
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(code)) {

@@ -44,12 +44,15 @@ func namedForTests(name string) bool {
 }
 
 // servesProduction reports whether production code embeds a data file.
-func (p *planner) servesProduction(name string) bool {
+func (p *planner) servesProduction(name string) bool { return p.embedder(name) != "" }
+
+// embedder returns the folder of the production code that embeds a data file, or "".
+func (p *planner) embedder(name string) string {
 	for dir := path.Dir(name); ; dir = path.Dir(dir) {
 		if slices.ContainsFunc(p.embedded(dir), func(pattern string) bool { return covers(path.Join(dir, pattern), name) }) {
-			return true
+			return dir
 		} else if dir == "." {
-			return false
+			return ""
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (t *tree) file(name string) (file *analyzer.File) {
 	return file
 }
 
-// all reads every Go file. Only a change to helpers or data needs that.
+// all reads every Go file. Only the question of who imports a package needs that.
 func (t *tree) all() []*load.File {
 	if t.sources == nil {
 		t.sources = t.Read(slices.DeleteFunc(t.Below(".", gotool.Skips), func(e change.Entry) bool { return e.Kind != change.Regular || !isCode(e.Path) })...)
