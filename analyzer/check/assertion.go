@@ -79,12 +79,12 @@ func (e *evaluator) callLibrary(s site, l library, fun *term.Term) *term.Term {
 	case l == goconvey && strings.HasSuffix(s.name, "Convey") && len(s.Args) > 1:
 		e.discard(DiscardName, s.Args[0])
 		args := e.args(s)
-		e.subtest(args[0], func() {
+		e.inCase(e.subtest(args[0], s.at), func() {
 			if s.name == "SkipConvey" {
 				e.leave(e.test, Skip, s.at)
 			}
 			e.runBody(args[len(args)-1])
-		}, s.at)
+		})
 	case l == gotestTools && s.name == "If" && len(s.Args) > 1:
 		e.discard(DiscardMessage, s.Args[2:]...)
 		e.either(resultIn(e.escape(e.expr(s.Args[1]))), s.at, func() { e.leave(e.test, Skip, s.at) }, func() {})

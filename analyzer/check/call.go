@@ -67,7 +67,7 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 			paths = append(paths, e.file.DotImports...)
 		}
 		for _, path := range paths {
-			if d := e.linker.Library(e.file, path, fun.Name); d != nil && e.isHelper(d) && e.canFollow(declClosure(d)) {
+			if d := e.linker.Library(e.file, path, fun.Name); d != nil && e.isHelper(d) && !e.isDeepComparison(d) && e.canFollow(declClosure(d)) {
 				return e.follow(s, declClosure(d), args)
 			}
 		}

@@ -43,6 +43,8 @@ type Case struct {
 	Truncated bool
 	// Deep says that it calls helpers that nest too deeply to be followed.
 	Deep bool
+	// Digest is set for a subtest that was not followed, because the other version has the same. See ExpandBoth.
+	Digest uint64
 	// Discarded is the syntax that the model leaves out on purpose. Only roots have it, and those of one Expand share it.
 	Discarded map[ast.Node]Discard
 
@@ -69,6 +71,40 @@ func (c *Case) Root() *Case {
 		c = c.Parent
 	}
 	return c
+}
+
+// RowHash hashes a row without its name or the names of its fields.
+func (c *Case) RowHash() (sum uint64) {
+	for _, value := range c.RowValues() {
+		sum += value.Hash
+	}
+	return sum
+}
+
+// RowValues returns the values of a row that are not zero, without its name.
+func (c *Case) RowValues() (values []*term.Term) {
+	parts := []*term.Term{c.Row}
+	if c.Row.Op == term.Pair {
+		parts = c.Row.Args
+	}
+	named := false
+	for _, part := range parts {
+		fields := []*term.Term{part}
+		if origin := part.Origin(); origin.Op == term.Struct {
+			fields = origin.Args
+		}
+		for _, value := range fields {
+			if value.Op == term.Field {
+				value = value.Args[0]
+			}
+			if text, ok := value.Text(); ok && text == c.Label && !named {
+				named = true
+			} else if !value.IsZero() {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
 }
 
 // A Check is one way in which a case can fail.
@@ -102,6 +138,27 @@ func (c *Check) Escapes() []Claim {
 		}
 	}
 	return escapes
+}
+
+// WholeHash covers what the check requires, and when.
+func (c *Check) WholeHash() uint64 {
+	h := term.Mix(c.Hash(), ConditionsHash(c.Conditions))
+	for _, other := range c.Or {
+		h += other.Hash()
+	}
+	return h + hashFlags(c.Incidental, c.Timing == Throughout) + c.TimeHash()
+}
+
+// ConditionsHash is the same for the same conditions, in any order.
+func ConditionsHash(conditions []*Condition) (sum uint64) {
+	for _, condition := range conditions {
+		h := uint64(1)
+		for _, claim := range condition.AnyOf {
+			h += claim.Hash()
+		}
+		sum += term.Mix(h, 2)
+	}
+	return sum
 }
 
 // ConditionKind says how a condition keeps a check from running or from counting.

@@ -17,13 +17,14 @@ const (
 	recordCost = 10                         // of a check or a case, in expressions
 	maxRounds  = 20_000                     // of a loop within others, all told, for it to be run row by row
 	maxRows    = maxWork / (3 * recordCost) // of a table: each takes a case, a check and its own expressions
-	maxSkips   = 32                         // of earlier rows that a row lists one by one
+	maxExits   = 16                         // earlier skips and returns that a check lists one by one, at least
 )
 
 // An evaluator steps through one declaration.
 type evaluator struct {
 	linker   Linker
 	omitted  map[*ast.CallExpr]bool
+	digester *digester // nil if every subtest is followed
 	budget   int
 	nesting  int
 	rounds   int // the product of the lengths of the tables being run
@@ -37,6 +38,7 @@ type evaluator struct {
 	linked       map[link]*analyzer.Decl
 	helpers      map[*analyzer.Decl]bool
 	copies       map[*analyzer.Decl]bool
+	reflective   map[*analyzer.Decl]bool
 	globals      map[global]*variable
 	journal      []write
 	initialised  map[*analyzer.Decl]bool // the init functions that have run
@@ -79,6 +81,7 @@ func newEvaluator(d *analyzer.Decl, linker Linker) *evaluator {
 		file:        d.File,
 		linked:      map[link]*analyzer.Decl{},
 		helpers:     map[*analyzer.Decl]bool{},
+		reflective:  map[*analyzer.Decl]bool{},
 		copies:      map[*analyzer.Decl]bool{},
 		globals:     map[global]*variable{},
 		initialised: map[*analyzer.Decl]bool{},
@@ -129,8 +132,8 @@ func (c *Case) label(label string) {
 // A name that is not constant is given as it is written, if its value is longer than this.
 const maxLabel = 120
 
-// subtest runs fn as a case of its own. The first subtest of a row is that row.
-func (e *evaluator) subtest(name *term.Term, fn func(), at analyzer.Source) {
+// subtest returns the case for a subtest. The first subtest of a row is that row.
+func (e *evaluator) subtest(name *term.Term, at analyzer.Source) *Case {
 	label, constant := name.Text()
 	if !constant {
 		if label = name.String(); len(label) > maxLabel && name.At.Node != nil {
@@ -144,7 +147,7 @@ func (e *evaluator) subtest(name *term.Term, fn func(), at analyzer.Source) {
 		c = e.newChild(label, at)
 	}
 	c.Subtest = true
-	e.inCase(c, fn)
+	return c
 }
 
 func (e *evaluator) step(t *term.Term) {

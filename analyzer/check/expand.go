@@ -62,15 +62,22 @@ func givesVerdict(d *analyzer.Decl) bool {
 // Expand returns the tests that d declares, each with its cases and checks.
 // Any other function gives one Case without a Kind, as if its parameters could
 // be anything, and so does a variable that registers something.
-func Expand(d *analyzer.Decl, linker Linker) []*Case { return ExpandExcept(d, linker, nil) }
+func Expand(d *analyzer.Decl, linker Linker) []*Case {
+	return Version{Decl: d, Linker: linker}.Expand()
+}
 
-// ExpandExcept is Expand without some of Ginkgo's containers and specs.
-func ExpandExcept(d *analyzer.Decl, linker Linker, omitted map[*ast.CallExpr]bool) []*Case {
+// Expand is the function Expand, without what the version omits.
+func (v Version) Expand() []*Case { return v.expand(nil) }
+
+func (v Version) expand(digester *digester) []*Case {
+	d := v.Decl
 	if d.Func() == nil && !registers(d) {
 		return nil
 	}
-	e := newEvaluator(d, linker)
-	e.omitted = omitted
+	e := newEvaluator(d, v.Linker)
+	if e.omitted, e.digester = v.Omitted, digester; digester != nil {
+		digester.values = map[*term.Term]uint64{}
+	}
 	root := &Case{Name: d.Key(), Label: d.Key(), Kind: rootKind(d), Decl: d, At: d.Source}
 	e.inCase(root, func() {
 		if d.Func() == nil {

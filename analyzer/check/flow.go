@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -83,6 +84,28 @@ func (e *evaluator) leave(t *target, kind ConditionKind, at analyzer.Source) {
 	if !e.failed && (kind == Skip || !taken.Is(true)) {
 		e.push(&guard{holds: term.Not(taken), kind: kind, at: at, exit: exit, until: t})
 	}
+}
+
+// mergeExits keeps the path beyond a depth short, since each skip or early return is a condition
+// of all that follows. The older ones give way to one that is known only by their hashes.
+func (e *evaluator) mergeExits(depth int) {
+	if len(e.path) < depth+2*maxExits {
+		return
+	}
+	older := e.path[depth : depth+maxExits]
+	merged, hash := *older[0], uint64(0)
+	for _, g := range older {
+		if g.until == nil || g.until != merged.until || g.kind != merged.kind {
+			return
+		}
+		if hash = term.Mix(hash, g.holds.Hash); g.holds.Is(false) {
+			merged = *g
+		}
+	}
+	if !merged.holds.Is(false) {
+		merged.holds, merged.conditions = term.New(term.Unknown, strconv.FormatUint(hash, 16)), nil
+	}
+	e.path = slices.Concat(e.path[:depth], []*guard{&merged}, e.path[depth+maxExits:])
 }
 
 // reach arrives at the end of t.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"go/ast"
 	"path"
 	"slices"
@@ -102,6 +103,18 @@ func (e *evaluator) isHelper(d *analyzer.Decl) bool {
 	if !known {
 		is = IsHelper(d)
 		e.helpers[d] = is
+	}
+	return is
+}
+
+// isDeepComparison reports whether a shared helper calls itself on the parts that reflection gives it. What it
+// checks then depends on types that are not in sight, so a call to it says more than its insides do.
+func (e *evaluator) isDeepComparison(d *analyzer.Decl) bool {
+	is, known := e.reflective[d]
+	if !known {
+		body := analyzer.Source{File: d.File, Node: d.Func()}.Bytes()
+		is = soundsLikeCheck(d.Key()) && bytes.Contains(body, []byte("reflect.ValueOf(")) && bytes.Count(body, []byte(d.Key()+"(")) > 1
+		e.reflective[d] = is
 	}
 	return is
 }

@@ -32,6 +32,10 @@ func (e *evaluator) declareGlobals(d *analyzer.Decl) {
 	if _, isVar := d.Node.(*ast.ValueSpec); isVar && d.File.IsTest() {
 		e.initialise(d)
 	}
+	for _, name := range d.Names {
+		v := e.globals[global{d, name}]
+		v.initial = v.value
+	}
 	e.file, e.env, e.inData = file, env, inData
 }
 

@@ -92,7 +92,9 @@ func (e *evaluator) callHandle(s site) *term.Term {
 	case s.name == "Run" && len(s.Args) == 2:
 		e.discard(DiscardName, s.Args[0])
 		name, fn := e.expr(s.Args[0]), e.expr(s.Args[1])
-		e.subtest(name, func() { e.runBody(fn) }, s.at)
+		if c := e.subtest(name, s.at); !e.standsIn(c, fn) {
+			e.inCase(c, func() { e.runBody(fn) })
+		}
 	case s.name == "Cleanup" && len(s.Args) == 1:
 		e.cleanUp(e.expr(s.Args[0]), s.at)
 	case s.name == "Fuzz" && len(s.Args) == 1:

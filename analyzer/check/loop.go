@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strconv"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -206,7 +205,7 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		e.current, e.env = parent, env
 		// Whether one row may leave early says nothing of the next, but a skip ends them all.
 		e.drop(func(g *guard) bool { return g.kind == Exit && len(c.Checks) > 0 && !slices.Contains(path, g) })
-		e.mergeSkips(depth)
+		e.mergeExits(depth)
 		if c.Subtest || len(c.Checks)+len(c.Children) > 0 {
 			e.forget(mark)
 		}
@@ -228,28 +227,6 @@ func keyAndValue(row *term.Term, index int) (key, value *term.Term) {
 		return row.Args[1], row.Args[0]
 	}
 	return term.Int(index), row
-}
-
-// mergeSkips keeps the path beyond a depth short, since each row's skip is a condition
-// of every later row. The older ones give way to one that is known only by their hashes.
-func (e *evaluator) mergeSkips(depth int) {
-	if len(e.path) < depth+2*maxSkips {
-		return
-	}
-	older := e.path[depth : depth+maxSkips]
-	merged, hash := *older[0], uint64(0)
-	for _, g := range older {
-		if g.kind != Skip || g.until != merged.until {
-			return
-		}
-		if hash = term.Mix(hash, g.holds.Hash); g.holds.Is(false) {
-			merged = *g
-		}
-	}
-	if !merged.holds.Is(false) {
-		merged.holds, merged.conditions = term.New(term.Unknown, strconv.FormatUint(hash, 16)), nil
-	}
-	e.path = slices.Concat(e.path[:depth], []*guard{&merged}, e.path[depth+maxSkips:])
 }
 
 func (c *Case) absorb(row *Case) {

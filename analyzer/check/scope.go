@@ -21,11 +21,12 @@ type binding struct {
 type variable struct {
 	value *term.Term
 	// shared is set once other code can write it, so that no value given to it stays certain.
-	shared bool
-	isRow  bool
-	final  *term.Term // for a loop's variable: what it holds in the last round
-	round  *Case      // and the row that it was declared for
-	undone bool       // only within undo
+	shared  bool
+	isRow   bool
+	initial *term.Term // for a global: what it holds when a test starts
+	final   *term.Term // for a loop's variable: what it holds in the last round
+	round   *Case      // and the row that it was declared for
+	undone  bool       // only within undo
 }
 
 type global struct {

@@ -30,7 +30,9 @@ func (e *evaluator) block(list []ast.Stmt) {
 			i += len(missed) - 1
 			continue
 		}
-		e.stmt(list[i], "")
+		if e.stmt(list[i], ""); len(e.frame.breaks) == 0 { // no target lies deeper in the path
+			e.mergeExits(e.frame.end.depth)
+		}
 	}
 	e.env = env
 }

@@ -53,12 +53,20 @@ func (t *Term) seal(name string) {
 	case After:
 		before := t.Args[0]
 		t.Core, t.Rank, t.Pointer, t.Var = before.Core, max(before.Rank, Built), before.Pointer, before.Var
+		t.joinChain()
 		if before.IsBlank() { // var x T and x := T{} are one thing
 			t.Core, t.Rank = uint64(After), Observed
 		}
 	}
 	if t.Op == Select || t.Op == Index || t.Op == After || t.Op == Call {
 		t.Wanted = t.Args[0].Wanted
+	}
+}
+
+func (t *Term) joinChain() {
+	before, assigns := t.Args[0], t.Args[len(t.Args)-1].Op == Field
+	if t.shared = before.shared; before.Op != After || assigns && !t.shared.assigned {
+		t.shared = &shared{origin: before.Origin(), assigned: assigns}
 	}
 }
 

@@ -62,8 +62,8 @@ func (t *Term) IsBlank() bool {
 
 // Origin returns t as it was before other code may have changed it.
 func (t *Term) Origin() *Term {
-	for t.Op == After {
-		t = t.Args[0]
+	if t.Op == After {
+		return t.shared.origin
 	}
 	return t
 }

@@ -17,6 +17,9 @@ func Member(x *Term, name string) *Term {
 	}
 	var value *Term
 	origin := x
+	if x.Op == After && !x.shared.assigned {
+		origin = x.Origin()
+	}
 	for ; origin.Op == After && value == nil; origin = origin.Args[0] {
 		if effect := origin.Args[len(origin.Args)-1]; effect.Op == Field && effect.Name == name {
 			value = effect.Args[0]

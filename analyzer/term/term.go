@@ -73,8 +73,8 @@ type Term struct {
 	Type   *analyzer.Decl  // its type, if test code declares that
 	Layout *ast.StructType // a Struct's fields, if they are in sight
 
-	seenBy  *walker
-	growing *growingText
+	seenBy *walker
+	shared *shared
 
 	Op          Op
 	Rank        Rank
@@ -86,6 +86,13 @@ type Term struct {
 	IsRow       bool  // a loop or a runner takes it for a row
 	IsError     bool  // the test treats it as an error
 	Results     uint8 // how many of a Call's results the test takes
+}
+
+// shared is what the links of a long chain have in common, so that none has to go through the others.
+type shared struct {
+	text     *growingText // of a Literal
+	origin   *Term        // of an After
+	assigned bool         // of an After: it, or one before it, records an assignment to a field
 }
 
 // New returns a term as given. The functions in fold.go also simplify.

@@ -21,16 +21,17 @@ func concat(a, b *Term, x, y string) *Term {
 	if len(x) < longText {
 		return NewLiteral(constant.MakeString(x+y), a, b)
 	}
-	text := a.growing
-	if text == nil || text.bytes.Len() != len(x) { // the second: another text has grown from this one
-		text = &growingText{}
-		text.hash.SetSeed(seed)
-		text.bytes.Grow(len(x) + len(y))
-		text.add(x)
+	chain := a.shared
+	if chain == nil || chain.text.bytes.Len() != len(x) { // the second: another text has grown from this one
+		chain = &shared{text: &growingText{}}
+		chain.text.hash.SetSeed(seed)
+		chain.text.bytes.Grow(len(x) + len(y))
+		chain.text.add(x)
 	}
+	text := chain.text
 	text.add(y)
 	h := textHash(text.hash.Sum64())
-	return &Term{Op: Literal, Value: constant.MakeString(text.bytes.String()), Args: []*Term{a, b}, Hash: h, Core: h, growing: text}
+	return &Term{Op: Literal, Value: constant.MakeString(text.bytes.String()), Args: []*Term{a, b}, Hash: h, Core: h, shared: chain}
 }
 
 func (g *growingText) add(part string) {

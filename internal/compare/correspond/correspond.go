@@ -28,11 +28,12 @@ type Objects struct {
 
 	mu        sync.Mutex
 	histories map[string]*history
+	declared  map[*load.File]index
 }
 
 // New reads nothing yet.
 func New(c change.Change, base, head *load.Side) *Objects {
-	o := &Objects{Base: base, Head: head, change: c, histories: map[string]*history{}}
+	o := &Objects{Base: base, Head: head, change: c, histories: map[string]*history{}, declared: map[*load.File]index{}}
 	o.files, o.modules = sync.OnceValue(o.readChanged), sync.OnceValue(o.changedModules)
 	return o
 }

@@ -77,8 +77,8 @@ func (o *Objects) historyOf(name string) *history {
 	}
 	h := &history{}
 	if name != "" {
-		h.came = objectsNamed(name, o.files()[1])
-		for _, old := range objectsNamed(name, o.files()[0]) {
+		h.came = o.named(name, o.files()[1])
+		for _, old := range o.named(name, o.files()[0]) {
 			i := slices.IndexFunc(h.came, func(other *object) bool { return other.dir() == old.dir() && other.owner == old.owner })
 			if i < 0 {
 				h.left = append(h.left, old)
@@ -92,25 +92,35 @@ func (o *Objects) historyOf(name string) *history {
 	return h
 }
 
-func objectsNamed(name string, files []*load.File) (found []*object) {
+// named returns the objects with a name. A file is parsed only once it mentions one that is asked for.
+func (o *Objects) named(name string, files []*load.File) (found []*object) {
 	for _, f := range files {
-		if !load.Mentions(f.Data, name) {
-			continue
+		if o.declared[f] == nil && load.Mentions(f.Data, name) {
+			o.declared[f] = objectsIn(f)
 		}
-		file, err := f.Outline()
-		if err != nil { // the build fails by itself
-			continue
-		}
-		for _, d := range file.Decls {
-			if slices.Contains(d.Names, name) {
-				found = append(found, &object{file, d.Recv, declaredType(d)})
-			}
-			if spec, ok := d.Node.(*ast.TypeSpec); ok {
-				found = append(found, membersNamed(file, d.Key(), spec.Type, name)...)
-			}
-		}
+		found = append(found, o.declared[f][name]...)
 	}
 	return found
+}
+
+// An index holds a file's objects by name.
+type index map[string][]*object
+
+func objectsIn(f *load.File) index {
+	objects := index{}
+	file, err := f.Outline()
+	if err != nil { // the build fails by itself
+		return objects
+	}
+	for _, d := range file.Decls {
+		for _, name := range d.Names {
+			objects[name] = append(objects[name], &object{file, d.Recv, declaredType(d)})
+		}
+		if spec, ok := d.Node.(*ast.TypeSpec); ok {
+			objects.addMembers(file, d.Key(), spec.Type)
+		}
+	}
+	return objects
 }
 
 func declaredType(d *analyzer.Decl) ast.Expr {
@@ -125,8 +135,8 @@ func declaredType(d *analyzer.Decl) ast.Expr {
 	return nil
 }
 
-// membersNamed returns the fields and interface methods with that name, at any depth. The owner of a nested one is a path, such as T.Stats.
-func membersNamed(file *analyzer.File, owner string, typ ast.Expr, name string) (found []*object) {
+// addMembers adds the fields and interface methods of a type, at any depth. The owner of a nested one is a path, such as T.Stats.
+func (x index) addMembers(file *analyzer.File, owner string, typ ast.Expr) {
 	ast.Inspect(typ, func(n ast.Node) bool {
 		field, isField := n.(*ast.Field)
 		if !isField {
@@ -138,14 +148,11 @@ func membersNamed(file *analyzer.File, owner string, typ ast.Expr, name string) 
 			names = field.Names
 		}
 		for _, id := range names {
-			if id.Name == name {
-				found = append(found, &object{file, owner, field.Type})
-			}
-			found = append(found, membersNamed(file, owner+"."+id.Name, field.Type, name)...)
+			x[id.Name] = append(x[id.Name], &object{file, owner, field.Type})
+			x.addMembers(file, owner+"."+id.Name, field.Type)
 		}
 		return false
 	})
-	return found
 }
 
 func (o *Objects) readChanged() [2][]*load.File {

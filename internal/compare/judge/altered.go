@@ -76,7 +76,7 @@ func (c *comparison) altered(b, h *item, v prove.Verdict) loss {
 
 func (u *unit) hasEditedRow() bool {
 	hasRows := u.Row != nil && u.twin != nil && u.twin.Row != nil
-	return hasRows && squashed(u.At) != squashed(u.twin.At) && rowValues(u.Case) != rowValues(u.twin.Case)
+	return hasRows && squashed(u.At) != squashed(u.twin.At) && u.RowHash() != u.twin.RowHash()
 }
 
 // editedSource returns the smallest pieces of source that hold all the edits to an expected value.
@@ -130,7 +130,7 @@ func (c *comparison) disable(u, h *unit, condition *check.Condition) {
 	if c.isInBase(condition.At) {
 		c.showEdit(&l)
 	}
-	if u.Row != nil && h.Row != nil && rowValues(u.Case) != rowValues(h.Case) && len(condition.AnyOf) == 0 {
+	if u.Row != nil && h.Row != nil && u.RowHash() != h.RowHash() && len(condition.AnyOf) == 0 {
 		l.at, l.before, l.after = h.At, u.At.Text(), h.At.Text()
 	}
 	c.lose(l)

@@ -1,10 +1,8 @@
 package judge
 
 import (
-	"go/ast"
 	"go/token"
 	"slices"
-	"sync/atomic"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -53,13 +51,12 @@ type expansion struct {
 	reached       []*analyzer.Decl // that hold its checks
 	marks         account.Marks
 
-	other   *expansion // of the declaration's other version
-	pending *atomic.Int32
+	other *expansion // of the declaration's other version
 }
 
 func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
 	type place struct{ path, key string }
-	var all, queue []*expansion
+	var all []*expansion
 	waiting := map[place]*expansion{}
 	for _, s := range []*side{c.base, c.head} {
 		for _, d := range s.decls {
@@ -70,27 +67,23 @@ func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
 			x, at := &expansion{side: s, decl: d}, place{d.File.Path, d.Key()}
 			if all = append(all, x); s == c.base {
 				waiting[at] = x
-			} else if old := waiting[at]; old != nil && d.Test != nil {
-				x.other, old.other, x.pending, waiting[at] = old, x, new(atomic.Int32), nil
-				old.pending = x.pending
+			} else if old := waiting[at]; old != nil && d.Func() != nil {
+				x.other, old.other, waiting[at] = old, x, nil
 			}
 		}
 	}
 	// Two versions are expanded side by side, so that what cancels is not held for long.
-	for _, x := range all {
-		if x.other == nil {
-			queue = append(queue, x)
-		} else if x.side == c.base {
-			queue = append(queue, x, x.other)
-		}
-	}
+	queue := slices.DeleteFunc(slices.Clone(all), func(x *expansion) bool { return x.other != nil && x.side == c.head })
 	inParallel(len(queue), func(i int) {
 		x := queue[i]
-		x.run(c.equalSpecs)
-		if x.other != nil && x.pending.Add(1) == 2 {
-			if x.side == c.head {
-				x = x.other
-			}
+		if x.other == nil {
+			x.take(c.version(x).Expand())
+			return
+		}
+		was, is := check.ExpandBoth(c.version(x), c.version(x.other))
+		x.take(was)
+		x.other.take(is)
+		if x.decl.Test != nil {
 			x.cancelAgainst(x.other)
 		}
 	})
@@ -104,8 +97,12 @@ func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
 	}
 }
 
-func (x *expansion) run(omitted map[*ast.CallExpr]bool) {
-	for _, root := range check.ExpandExcept(x.decl, x.side, omitted) {
+func (c *comparison) version(x *expansion) check.Version {
+	return check.Version{Decl: x.decl, Linker: x.side, Omitted: c.equalSpecs, Identify: c.identify}
+}
+
+func (x *expansion) take(roots []*check.Case) {
+	for _, root := range roots {
 		x.roots = append(x.roots, newUnit(root, nil, dirOf(root.Decl.File)))
 	}
 	x.marks = marksOfUnits(x.roots)

@@ -65,6 +65,7 @@ type comparison struct {
 	alone      map[helperKey]bool     // the helpers that are compared by themselves
 	reached    map[[2]*unit]bool      // the pairs of tests that compareReach has seen
 	equalSpecs map[*ast.CallExpr]bool // Ginkgo's containers and specs that cancel
+	selections map[string]*selection  // by folder
 	lines      map[*analyzer.File]lines
 
 	// These serve only to word and grade what is lost.
@@ -111,7 +112,7 @@ func Compare(ch change.Change, notes bool) (Result, error) {
 	base, head := load.Sides(ch)
 	c := &comparison{
 		change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{},
-		equalSpecs: map[*ast.CallExpr]bool{}, lines: map[*analyzer.File]lines{},
+		equalSpecs: map[*ast.CallExpr]bool{}, selections: map[string]*selection{}, lines: map[*analyzer.File]lines{},
 		evidence: production.NewEvidence(ch), diffs: map[string][]textdiff.Edit{}, renames: map[rename]string{},
 	}
 	c.objects = correspond.New(ch, base, head)

@@ -34,12 +34,12 @@ func (c *comparison) loseCheck(b *item) {
 	}
 	list := listOf(b)
 	switch {
-	case bypass != nil && u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) && slices.ContainsFunc(u.twin.items, (*item).isProtected):
+	case bypass != nil && u.Row != nil && u.RowHash() != u.twin.RowHash() && slices.ContainsFunc(u.twin.items, (*item).isProtected):
 		l.at, l.old, l.before, l.after = u.twin.At, u.At, u.At.Text(), u.twin.At.Text()
 	case bypass != nil:
 		l.rule, l.at, l.old, l.before, l.after = finding.TestDisabled, bypass.Cause, analyzer.Source{}, "", bypass.Cause.Text()
 		l.message = fmt.Sprintf("%s no longer reaches its check of %s", u.title(), subjectOf(b))
-		if u.Row != nil && rowValues(u.Case) != rowValues(u.twin.Case) {
+		if u.Row != nil && u.RowHash() != u.twin.RowHash() {
 			l.at, l.before, l.after = u.twin.At, u.At.Text(), u.twin.At.Text()
 		} else if c.isInBase(bypass.Cause) {
 			c.showEdit(&l)

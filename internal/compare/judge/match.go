@@ -164,10 +164,10 @@ func (c *comparison) matchChecks() {
 
 func (c *comparison) matchSameSubjects(base, head []*item) {
 	matchBy(base, head,
-		round{key: mixed((*item).hash, bySetUp, byVariable)},
+		round{key: mixed((*item).WholeHash, bySetUp, byVariable)},
 		// After the very same steps a value is the same value, so two that swapped their expectations are not reordered.
 		round{key: mixed(pinsValue, bySetUp, byVariable)},
-		round{key: mixed((*item).hash, byPrior, byVariable)},
+		round{key: mixed((*item).WholeHash, byPrior, byVariable)},
 		round{mixed(bySubject, byDemand, byText, byPrior), c.proves},
 		round{mixed(bySubject, byDemand, byText), c.proves},
 		round{mixed(bySubject, byPrior, byVariable), c.proves},

@@ -181,20 +181,50 @@ func (c *comparison) isExtended(value *term.Term, u *unit) bool {
 
 // isReplacedThroughout reports whether what left a value has left each of the several rows that had it.
 func (c *comparison) isReplacedThroughout(value *term.Term, u *unit) bool {
-	tokens := func(u *unit) prove.Words { return prove.Words{}.AddMarks(c.rowInputs(u)...) }
-	replaced := prove.Words{}.AddMarks(value).Minus(tokens(u.twin))
+	replaced := prove.Words{}.AddMarks(value).Minus(c.wordsOf(u.twin))
 	if len(replaced) == 0 || value.IsZero() {
 		return false
 	}
-	uses := 0
-	for _, row := range u.parent.children {
-		if replaced.Meets(tokens(row)) {
-			if uses++; row.settled || row.twin == nil || replaced.Meets(tokens(row.twin)) {
-				return false
+	isShared := false
+	for word := range replaced {
+		use := c.usesOfWords(u.parent)[word]
+		if use.stays {
+			return false
+		}
+		isShared = isShared || use.rows > 1
+	}
+	return isShared
+}
+
+// wordsOf returns the words and marks in a row's inputs.
+func (c *comparison) wordsOf(row *unit) prove.Words {
+	if row.words == nil {
+		inputs := c.rowInputs(row)
+		if row.holdsUnfollowed() { // which may give the code any of its values
+			inputs = slices.DeleteFunc(row.RowValues(), func(t *term.Term) bool { return t.Wanted })
+		}
+		row.words = prove.Words{}.AddMarks(prove.Leaves(inputs...)...)
+	}
+	return row.words
+}
+
+// A wordUse says how many rows of a table have a word in their inputs, and whether any is not seen to lose it.
+type wordUse struct {
+	rows  int
+	stays bool
+}
+
+func (c *comparison) usesOfWords(table *unit) map[string]wordUse {
+	if table.uses == nil {
+		table.uses = map[string]wordUse{}
+		for _, row := range table.children {
+			for word := range c.wordsOf(row) {
+				use := table.uses[word]
+				table.uses[word] = wordUse{use.rows + 1, use.stays || row.settled || row.twin == nil || c.wordsOf(row.twin)[word] > 0}
 			}
 		}
 	}
-	return uses > 1
+	return table.uses
 }
 
 // isGivenStraight reports whether a value is a column of its row, or a part of one

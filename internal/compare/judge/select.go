@@ -10,6 +10,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/load"
 )
 
 func dirOf(file *analyzer.File) string { return path.Dir(file.Path) }
@@ -31,15 +32,16 @@ func (c *comparison) selectDecls() {
 	selections := make([]selection, len(dirs))
 	inParallel(len(dirs), func(i int) {
 		f, s := folders[dirs[i]], &selections[i]
-		contested := contestedImports(slices.Concat(f.base, f.head))
-		s.cancel(f.base, f.head, contested)
+		s.contested = contestedImports(slices.Concat(f.base, f.head))
+		s.cancel(f.base, f.head)
 		c.followReferences(dirs[i], s, f.head)
-		s.cancelSpecs(contested)
+		s.cancelSpecs()
 		for _, d := range slices.Concat(s.base, s.head) {
 			_ = d.Open() // an error here is in both versions
 		}
 	})
-	for _, s := range selections {
+	for i, s := range selections {
+		c.selections[dirs[i]] = &selections[i]
 		c.base.decls, c.head.decls = append(c.base.decls, s.base...), append(c.head.decls, s.head...)
 		for _, d := range s.alone {
 			c.alone[keyOf(d)] = true
@@ -56,21 +58,22 @@ type selection struct {
 	alone        []*analyzer.Decl    // helpers that are compared by themselves, and not through their callers
 	equal        [][2]*analyzer.Decl // in the base and in the head
 	specs        []*ast.CallExpr     // that are equal, within declarations that are not
+	contested    map[string]bool     // see contestedImports
 	changedNames []string            // by which tests reach what changed
 }
 
-func (s *selection) cancel(base, head []*analyzer.File, contested map[string]bool) {
+func (s *selection) cancel(base, head []*analyzer.File) {
 	waiting := map[uint64][]*analyzer.Decl{}
 	cancelled := map[*analyzer.Decl]bool{}
 	for _, file := range head {
-		identity := identifier(file, contested)
+		identity := identifier(file, s.contested)
 		for _, d := range file.Decls {
 			id := identity(d.Bytes())
 			waiting[id] = append(waiting[id], d)
 		}
 	}
 	for _, file := range base {
-		identity := identifier(file, contested)
+		identity := identifier(file, s.contested)
 		for _, d := range file.Decls {
 			id := identity(d.Bytes())
 			if same := waiting[id]; len(same) > 0 {
@@ -87,6 +90,15 @@ func (s *selection) cancel(base, head []*analyzer.File, contested map[string]boo
 			}
 		}
 	}
+}
+
+// identify hashes a piece of test code with all that gives it its meaning, or returns 0 if it refers to something that changed.
+func (c *comparison) identify(source analyzer.Source) uint64 {
+	s := cmp.Or(c.selections[dirOf(source.File)], &selection{})
+	if load.Mentions(source.Bytes(), s.changedNames...) {
+		return 0
+	}
+	return identifier(source.File, s.contested)(source.Bytes())
 }
 
 var majorVersion = pattern(`/v\d+\b`)

@@ -13,13 +13,13 @@ import (
 // own, and cancels like one when neither it nor what surrounds it has changed.
 
 // cancelSpecs finds the containers and specs that are equal in both versions of a file.
-func (s *selection) cancelSpecs(contested map[string]bool) {
+func (s *selection) cancelSpecs() {
 	waiting := map[uint64][]*ast.CallExpr{}
-	s.eachSpec(s.head, contested, func(id uint64, node *ast.CallExpr) bool {
+	s.eachSpec(s.head, func(id uint64, node *ast.CallExpr) bool {
 		waiting[id] = append(waiting[id], node)
 		return true
 	})
-	s.eachSpec(s.base, contested, func(id uint64, node *ast.CallExpr) bool {
+	s.eachSpec(s.base, func(id uint64, node *ast.CallExpr) bool {
 		same := waiting[id]
 		if len(same) > 0 {
 			s.specs, waiting[id] = append(s.specs, node, same[0]), same[1:]
@@ -30,13 +30,13 @@ func (s *selection) cancelSpecs(contested map[string]bool) {
 
 // eachSpec visits the containers and specs that refer to nothing changed, each with a hash
 // of its text and its surroundings. It enters a container if visit returns true.
-func (s *selection) eachSpec(decls []*analyzer.Decl, contested map[string]bool, visit func(id uint64, node *ast.CallExpr) bool) {
+func (s *selection) eachSpec(decls []*analyzer.Decl, visit func(id uint64, node *ast.CallExpr) bool) {
 	for _, d := range decls {
 		spec, ok := d.Node.(*ast.ValueSpec)
 		if !ok || len(spec.Values) != 1 || !d.File.Uses(analyzer.IsGinkgo) {
 			continue
 		}
-		identity := identifier(d.File, contested)
+		identity := identifier(d.File, s.contested)
 		textOf := func(n ast.Node) []byte { return analyzer.Source{File: d.File, Node: n}.Bytes() }
 		var enter func(container *ast.CallExpr, around uint64)
 		enter = func(container *ast.CallExpr, around uint64) {

@@ -19,13 +19,15 @@ type unit struct {
 	items    []*item
 	runs     []*check.Check // of suites, which runners.go compares
 
-	content uint64       // of all that it does, cases within it included, but not its names
-	names   uint64       // of the variables that its checks are about
-	itself  uint64       // both, without the cases within it
-	twin    *unit        // on the other side; several base units may share one
-	settled bool         // it is the same on both sides, or repeats a sibling
-	inputs  []*term.Term // see rowInputs
-	known   []uint64     // see features
+	content uint64             // of all that it does, cases within it included, but not its names
+	names   uint64             // of the variables that its checks are about
+	itself  uint64             // both, without the cases within it
+	twin    *unit              // on the other side; several base units may share one
+	settled bool               // it is the same on both sides, or repeats a sibling
+	inputs  []*term.Term       // see rowInputs
+	words   prove.Words        // see wordsOf
+	uses    map[string]wordUse // see usesOfWords
+	known   []uint64           // see features
 }
 
 // An item is a check, with what the comparison has learned about it.
@@ -52,6 +54,16 @@ func all(roots []*unit) iter.Seq[*unit] {
 
 func (u *unit) all() iter.Seq[*unit] { return all([]*unit{u}) }
 
+// holdsUnfollowed reports whether a row has a subtest that is the same on both sides, and so was not looked into.
+func (u *unit) holdsUnfollowed() bool {
+	for part := range u.all() {
+		if part.Digest != 0 && u.Row != nil {
+			return true
+		}
+	}
+	return false
+}
+
 func (u *unit) root() *unit {
 	for u.parent != nil {
 		u = u.parent
@@ -77,15 +89,15 @@ func (i *item) isProtected() bool {
 }
 
 func newUnit(c *check.Case, parent *unit, dir string) *unit {
-	u := &unit{Case: c, dir: dir, parent: parent}
-	setUp := make([]uint64, 1, len(c.Steps)+1)
+	u := &unit{Case: c, dir: dir, parent: parent, settled: c.Digest != 0}
+	setUp := append(make([]uint64, 0, len(c.Steps)+1), c.Digest)
 	if c.Row != nil {
-		setUp[0] = rowValues(c)
+		setUp[0] += c.RowHash()
 	}
 	for i, step := range c.Steps {
 		setUp = append(setUp, term.Mix(setUp[i], step.Hash))
 	}
-	u.content = term.Mix(setUp[len(c.Steps)], conditionsHash(c.Conditions))
+	u.content = term.Mix(setUp[len(c.Steps)], check.ConditionsHash(c.Conditions))
 	if c.Truncated { // what was not followed is not known to be the same
 		u.content = term.Mix(u.content, squashed(c.At))
 	}
@@ -99,7 +111,7 @@ func newUnit(c *check.Case, parent *unit, dir string) *unit {
 			i.prior = c.Steps[ch.Step-1].Core
 		}
 		u.items = append(u.items, i)
-		u.content += term.Mix(i.hash(), i.setUp)
+		u.content += term.Mix(i.WholeHash(), i.setUp)
 		u.names += term.Mix(i.Demand(), byVariable(i))
 	}
 	u.itself = term.Mix(u.content, u.names)
@@ -108,63 +120,4 @@ func newUnit(c *check.Case, parent *unit, dir string) *unit {
 		u.children, u.content, u.names = append(u.children, part), u.content+term.Mix(part.content, 1), u.names+part.names
 	}
 	return u
-}
-
-// rowValues hashes a row without its name or the names of its fields.
-func rowValues(c *check.Case) (sum uint64) {
-	for _, value := range rowParts(c) {
-		sum += value.Hash
-	}
-	return sum
-}
-
-func rowParts(c *check.Case) (values []*term.Term) {
-	parts := []*term.Term{c.Row}
-	if c.Row.Op == term.Pair {
-		parts = c.Row.Args
-	}
-	named := false
-	for _, part := range parts {
-		fields := []*term.Term{part}
-		if origin := part.Origin(); origin.Op == term.Struct {
-			fields = origin.Args
-		}
-		for _, value := range fields {
-			if value.Op == term.Field {
-				value = value.Args[0]
-			}
-			if text, ok := value.Text(); ok && text == c.Label && !named {
-				named = true
-			} else if !value.IsZero() {
-				values = append(values, value)
-			}
-		}
-	}
-	return values
-}
-
-// hash covers what the check requires, and when.
-func (i *item) hash() uint64 {
-	h := term.Mix(i.Hash(), conditionsHash(i.Conditions))
-	for _, other := range i.Or {
-		h += other.Hash()
-	}
-	if i.Incidental {
-		h++
-	}
-	if i.Timing == check.Throughout {
-		h += 2
-	}
-	return h + i.TimeHash()
-}
-
-func conditionsHash(conditions []*check.Condition) (sum uint64) {
-	for _, condition := range conditions {
-		h := uint64(1)
-		for _, claim := range condition.AnyOf {
-			h += claim.Hash()
-		}
-		sum += term.Mix(h, 2)
-	}
-	return sum
 }

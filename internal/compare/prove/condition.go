@@ -143,7 +143,7 @@ func (a *attempt) holdsAsWritten(c check.Claim) bool {
 	}
 	asWritten := func(t *term.Term) *term.Term {
 		if tellsApart && a.isConstant(t) {
-			return valueOf(a.objects.Head, t)
+			return a.valueOf(a.objects.Head, t)
 		}
 		if t.Op != term.After || row == nil {
 			return nil

@@ -17,7 +17,6 @@
 package prove
 
 import (
-	"maps"
 	"path"
 	"slices"
 
@@ -35,12 +34,13 @@ type Prover struct {
 	bodies     map[*analyzer.Decl]*term.Term // see bodyOf
 	conditions map[[2]*check.Condition]bool  // whether the base's implies the head's
 	unfoldings map[unfolding]*term.Term
+	values     map[variable]*term.Term
 }
 
 // New returns a Prover for the change whose objects are given.
 func New(objects *correspond.Objects) *Prover {
 	return &Prover{
-		objects: objects, inputs: map[*check.Case]*Inputs{}, shifts: map[[2]*check.Case]*shift{},
+		objects: objects, inputs: map[*check.Case]*Inputs{}, shifts: map[[2]*check.Case]*shift{}, values: map[variable]*term.Term{},
 		bodies: map[*analyzer.Decl]*term.Term{}, unfoldings: map[unfolding]*term.Term{}, conditions: map[[2]*check.Condition]bool{},
 	}
 }
@@ -81,6 +81,7 @@ type attempt struct {
 	unfolded int         // how many functions are being looked through
 	compared map[[2]*term.Term]bool
 	observed map[[2]*term.Term]bool
+	matched  [][2]*term.Term // those of observed that are the same, in order
 }
 
 func (p *Prover) attempt(base, head *check.Check) *attempt {
@@ -93,12 +94,15 @@ func (p *Prover) attempt(base, head *check.Check) *attempt {
 
 // try runs a step of a proof, and forgets the rewrites and differences of one that fails.
 func (a *attempt) try(step func() bool) bool {
-	rewrites, differences := len(a.Rewrites), len(a.Differences)
+	rewrites, differences, matched := len(a.Rewrites), len(a.Differences), len(a.matched)
 	if step() {
 		return true
 	}
 	a.Rewrites, a.Differences = a.Rewrites[:rewrites], a.Differences[:differences]
-	maps.DeleteFunc(a.observed, func(_ [2]*term.Term, same bool) bool { return same }) // with what they recorded
+	for _, pair := range a.matched[matched:] { // since what they recorded is gone
+		delete(a.observed, pair)
+	}
+	a.matched = a.matched[:matched]
 	return false
 }
 

@@ -60,7 +60,7 @@ func (a *attempt) sameFile(old, current *term.Term) (was, is *term.Term) {
 // resolveConstants puts its value in place of a name from the production code. Two
 // names that both stay are two things, even where their values are equal today.
 func (a *attempt) resolveConstants(old, current *term.Term) (was, is *term.Term) {
-	was, is = valueOf(a.objects.Base, old), valueOf(a.objects.Head, current)
+	was, is = a.valueOf(a.objects.Base, old), a.valueOf(a.objects.Head, current)
 	isAlias := func(value, other *term.Term) bool {
 		return value != nil && value.Op == term.Name && value.Name == other.Name
 	}
@@ -74,7 +74,7 @@ func (a *attempt) resolveConstants(old, current *term.Term) (was, is *term.Term)
 	}
 	if d := correspond.Declaration(a.objects.Base, RefOf(old)); d != nil && old.Op == term.Name && d.Func() == nil {
 		if now := a.objects.Successor(d, old.Name); now != nil && now.Func() == nil { // the old name now stands for the new
-			return check.Value(now, old.Name, a.objects.Head), current
+			return a.initialValue(a.objects.Head, now, old.Name), current
 		}
 	}
 	return nil, nil

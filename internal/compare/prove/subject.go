@@ -25,7 +25,9 @@ func (a *attempt) observes(old, current *term.Term) bool {
 	if a.observed == nil {
 		a.observed = map[[2]*term.Term]bool{}
 	}
-	a.observed[pair] = same
+	if a.observed[pair] = same; same {
+		a.matched = append(a.matched, pair)
+	}
 	return same
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
@@ -90,7 +91,7 @@ func (a *attempt) keepsValue(old, current *term.Term) bool {
 	if old.Name == current.Name {
 		return true
 	}
-	was, is := valueOf(a.objects.Base, old), valueOf(a.objects.Head, current)
+	was, is := a.valueOf(a.objects.Base, old), a.valueOf(a.objects.Head, current)
 	return was == nil || is == nil || was.Rank != term.Constant || is.Rank != term.Constant || was.Hash == is.Hash
 }
 
@@ -285,7 +286,7 @@ func (a *attempt) isInput(t *term.Term, in *check.Check) bool {
 }
 
 // valueOf returns the value of a constant or variable of the repository's production code, or nil.
-func valueOf(side *load.Side, t *term.Term) *term.Term {
+func (p *Prover) valueOf(side *load.Side, t *term.Term) *term.Term {
 	if t.Op != term.Name {
 		return nil
 	}
@@ -296,5 +297,18 @@ func valueOf(side *load.Side, t *term.Term) *term.Term {
 	if variable, ok := d.Node.(*ast.ValueSpec); ok && len(variable.Values) == 0 { // other code gives it its value
 		return nil
 	}
-	return check.Value(d, t.Name, side)
+	return p.initialValue(side, d, t.Name)
+}
+
+func (p *Prover) initialValue(side *load.Side, d *analyzer.Decl, name string) *term.Term {
+	key := variable{d, name}
+	if _, known := p.values[key]; !known {
+		p.values[key] = check.Value(d, name, side)
+	}
+	return p.values[key]
+}
+
+type variable struct {
+	decl *analyzer.Decl
+	name string
 }
