@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -12,16 +11,18 @@ import (
 // A change is two commits of a real repository, and once it is timed, the two tools' runs on it.
 type change struct {
 	dir, base, head string
+	label           map[string]string // its row, if it is labelled
 	guard, peer     sample
 }
 
 // history compares guard with the peer on the labelled changes, and on each repository's last commits.
 func (b *bench) history() error {
-	if b.labels == "" && len(b.repositories) == 0 {
-		fmt.Println("  not run: give -labels, or repositories as arguments")
+	hasLabels := b.clones != "" || b.labels != defaultLabels || b.mayFetch && len(b.repositories) == 0
+	if !hasLabels && len(b.repositories) == 0 {
+		fmt.Println("  not run, since it would fetch 30 repositories: give -run history, -clones, or repositories as arguments")
 	}
-	if b.labels != "" {
-		changes, err := b.labelled()
+	if hasLabels {
+		changes, _, err := b.labelled()
 		if err != nil {
 			return err
 		}
@@ -40,18 +41,6 @@ func (b *bench) history() error {
 		}
 	}
 	return nil
-}
-
-func (b *bench) labelled() ([]change, error) {
-	data, err := os.ReadFile(b.labels)
-	var changes []change
-	for _, line := range slices.Collect(strings.Lines(string(data) + "\n"))[1:] {
-		if row := strings.Fields(line); len(row) >= 3 {
-			owner, name, _ := strings.Cut(row[0], "/")
-			changes = append(changes, change{dir: strings.NewReplacer("{owner}", owner, "{name}", name).Replace(b.clones), base: row[1], head: row[2]})
-		}
-	}
-	return changes, err
 }
 
 func (b *bench) lastCommits(dir string) ([]change, error) {

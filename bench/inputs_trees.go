@@ -72,12 +72,14 @@ func commits(n int) input {
 	}}
 }
 
+const goldenTest = testHeader + "\nfunc TestFee(t *testing.T) { compareAll(t, \"testdata\") }\n"
+
 // goldens rewrites n golden files.
 func goldens(n int) input {
 	return input{fmt.Sprint("goldens-", n), 2, func(commit int, put func(string, string)) {
 		for i := range n {
 			if commit == 0 && i%20 == 0 {
-				put(fmt.Sprintf("fee%d/fee_test.go", i/20), testHeader+"\nfunc TestFee(t *testing.T) { compareAll(t, \"testdata\") }\n")
+				put(fmt.Sprintf("fee%d/fee_test.go", i/20), goldenTest)
 			}
 			put(fmt.Sprintf("fee%d/testdata/case%d.golden", i/20, i), repeat(20, "line #\n")+fmt.Sprintln("total", i, commit))
 		}
@@ -96,18 +98,19 @@ func jsonGolden(objects int) input {
 		`"kind": "fee", "unit": "cent"`, `"unit": "cent", "kind": "fee"`, ": 7}", ": 0}").beside(goldens(1))
 }
 
-// movedGoldens gives each of n golden files another name.
+// movedGoldens moves a test and its n golden files to another folder.
 func movedGoldens(n int) input {
 	return twoVersions("moved-goldens", n, func(isHead bool, put func(string, string)) {
-		for i := range n {
-			old, content := fmt.Sprintf("fee0/testdata/case%d.golden", i), repeat(20, "line #\n")+fmt.Sprintln("total", i)
-			if isHead {
-				put(old, deleted)
-				old = strings.Replace(old, "case", "moved", 1)
-			}
-			put(old, content)
+		dir := "fee/"
+		if isHead {
+			put("fee", deleted)
+			dir = "internal/charge/"
 		}
-	}).beside(goldens(1))
+		put(dir+"fee_test.go", goldenTest)
+		for i := range n {
+			put(dir+numbered("testdata/case#.golden", i), repeat(20, "line #\n")+fmt.Sprintln("total", i))
+		}
+	})
 }
 
 // spread writes n test files, at the paths that a format gives. The head has the second text, at the second format's paths.

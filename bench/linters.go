@@ -39,7 +39,19 @@ func (b *bench) vettool(dir string) error {
 	if _, err := vet.run(); err != nil { // It fills the build cache.
 		return err
 	}
-	return b.race(vet, cold("testcount", "-labels", testcount), cold("testcount -base=main", "-labels", testcount, "-base=main"))
+	fmt.Println(" with nothing in vet's cache")
+	if err := b.race(vet, cold("testcount", "-labels", testcount), cold("testcount -base=main", "-labels", testcount, "-base=main")); err != nil {
+		return err
+	}
+	fmt.Println(" after an edit to one test file")
+	warm := b.after(dir, func() error { return edit(dir, firstTest, fmt.Sprint("\n// ", time.Now().UnixNano())) }, "go vet", "go vet", "go vet")
+	for i, flags := range [][]string{nil, {testcount}, {testcount, "-base=main"}} {
+		warm[i].label, warm[i].args = []string{"go vet", "testcount", "testcount -base=main"}[i], slices.Concat(warm[i].args, flags, []string{"./..."})
+		if _, err := warm[i].run(); err != nil {
+			return err
+		}
+	}
+	return b.race(warm...)
 }
 
 func (b *bench) plugin(dir string) error {

@@ -5,10 +5,12 @@
 //	go run ./bench -peer '...' -run 'files|table'
 //	go run ./bench -run growth
 //	go run ./bench -peer '...' -run history -n 300 /path/to/clone...
-//	go run ./bench -peer '...' -run history -labels labels.tsv -clones '/clones/{owner}/{name}'
+//	go run ./bench -peer '...' -run 'history|accuracy' -clones '/clones/{owner}/{name}'
 //	go run ./bench -gremlins /path/to/gremlins -run planting /path/to/clone/package...
 //
 // The peer is any command that takes --base and --head, and exits 1 to stop.
+// The scenarios history and accuracy use the changes in the folder labels. If
+// -run names one and -clones is not given, it fetches their repositories.
 package main
 
 import (
@@ -27,6 +29,8 @@ import (
 type bench struct {
 	peer, gremlins []string
 	labels, clones string
+	origin, cache  string // where repositories are fetched from, and kept
+	mayFetch       bool   // -run names a scenario that needs them
 	repositories   []string
 	commits        int
 	budget         time.Duration
@@ -38,14 +42,19 @@ func main() {
 	b := &bench{made: map[string]bool{}}
 	peer := flag.String("peer", "", "the `command` to compare guard with, its paths absolute (default: git diff)")
 	gremlins := flag.String("gremlins", "", "the `command` that is gremlins, for the scenario planting")
-	only := flag.String("run", "", "run the scenarios whose names match `regexp`; history is the one on real repositories")
-	flag.StringVar(&b.labels, "labels", "", "a tab-separated `file` of changes, with a header: owner/name, base, head")
-	flag.StringVar(&b.clones, "clones", "{owner}/{name}", "the `path` of each labelled repository")
-	flag.IntVar(&b.commits, "n", 300, "how many first-parent `commits` to take from each repository given as an argument")
+	only := flag.String("run", "", "run the scenarios whose names match `regexp`; history and accuracy are those on real repositories")
+	flag.StringVar(&b.labels, "labels", defaultLabels, "a tab-separated `file` of changes, with the columns repo, base, head and verdict")
+	flag.StringVar(&b.clones, "clones", "", "the `path` of each labelled repository, with {owner} and {name} (default: fetch them)")
+	flag.StringVar(&b.origin, "origin", "https://github.com/{owner}/{name}", "the `address` to fetch each labelled repository from")
+	userCache, _ := os.UserCacheDir() // without one, the folder is made here
+	flag.StringVar(&b.cache, "cache", filepath.Join(userCache, "testguard-bench"), "the `folder` that keeps the fetched repositories")
+	flag.IntVar(&b.commits, "n", 300, "how many first-parent `commits` to take from each repository")
 	flag.DurationVar(&b.budget, "time", 3*time.Second, "start no new round of a scenario after this long")
 	flag.StringVar(&b.scratch, "keep", "", "leave the tools and inputs in this new `folder`, for profiling")
 	flag.Parse()
 	b.peer, b.gremlins, b.repositories = strings.Fields(*peer), strings.Fields(*gremlins), flag.Args()
+	// A pattern such as "commits" or "." must not start a large download.
+	b.mayFetch = strings.Contains(*only, "accuracy") || strings.Contains(*only, "history")
 	if err := b.run(*only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
@@ -73,6 +82,8 @@ func (b *bench) run(only string) error {
 			err = errors.Join(err, os.Unsetenv(name))
 		}
 	}
+	// git's hooks must find the guard that is built here.
+	err = errors.Join(err, os.Setenv("PATH", b.tool("")+string(os.PathListSeparator)+os.Getenv("PATH")))
 	if err := errors.Join(err, execute(".", "go", "build", "-o", b.tool("")+"/", "./cmd/...")); err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -10,20 +12,19 @@ import (
 	"time"
 )
 
-const (
-	maxRounds = 21
-	patience  = time.Minute
-)
+const maxRounds = 21
 
 // A command is one thing to time.
 type command struct {
-	label  string
-	dir    string
-	args   []string
-	stdin  string
-	stops  bool         // it must exit 1
-	either bool         // it may exit 0 or 1
-	before func() error // runs before each round, untimed
+	label    string
+	dir      string
+	args     []string
+	stdin    string
+	stdout   io.Writer     // nil drops the output
+	patience time.Duration // a minute, if zero
+	stops    bool          // it must exit 1
+	either   bool          // it may exit 0 or 1
+	before   func() error  // runs before each round, untimed
 }
 
 // A sample is one run of a command.
@@ -41,11 +42,12 @@ func (c command) run() (sample, error) {
 			return sample{}, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(c.patience, time.Minute))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, c.args[0], c.args[1:]...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = c.dir, strings.NewReader(c.stdin), &stderr, time.Second
+	cmd.Stdout = c.stdout
 	cmd.Env = append(cmd.Environ(), "GOLANGCI_LINT_CACHE="+lintCache(c.dir), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	start := time.Now()
 	if err := cmd.Run(); cmd.ProcessState == nil {

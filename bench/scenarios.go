@@ -34,11 +34,16 @@ func (b *bench) scenarios() []scenario {
 		{"selection/large", b.inCheckout(files(30_000, 0), b.selection)},
 		{"testcount/small", b.inCheckout(files(200, 0), b.testcount)},
 		{"testcount/large", b.inCheckout(files(2000, 0), b.testcount)},
-		{"loop", b.inCheckout(files(160, 0), b.loop)}, // It commits, so no other scenario shares its input.
+		{"formats", b.formats},
+		{"loop/test", b.withTests("test", b.test)},
+		{"loop/hooks", b.withTests("hooks", b.hooks)},
+		{"loop/tcr", b.withTests("tcr", b.tcr)},
+		{"verify", b.withTests("verify", b.verify)},
 		{"vettool", b.inCheckout(files(200, 2), b.vettool)},
 		{"plugin", b.inCheckout(files(200, 2), b.plugin)},
 		{"planting", b.planting},
 		{"history", b.history},
+		{"accuracy", b.accuracy},
 	}, b.growth()...)
 }
 
@@ -153,22 +158,5 @@ func (b *bench) selection(dir string) error {
 }
 
 func (b *bench) testcount(dir string) error {
-	return b.race(b.command(dir, "gofmt -l ."), b.command(dir, "testcount ./..."), b.command(dir, "testcount lint ./..."))
-}
-
-// loop times what runs tests, with a warm build cache, on an edit to one package's code and to a test that it had.
-func (b *bench) loop(dir string) error {
-	err := errors.Join(execute(dir, "git", "config", "user.name", "bench"), execute(dir, "git", "config", "user.email", "bench@example.com"), execute(dir, "go", "test", "./..."))
-	if err != nil {
-		return err
-	}
-	all := b.command(dir, "go test -count=1 ./...")
-	all.before = func() error {
-		return errors.Join(edit(dir, firstFile, "// Edited."), edit(dir, firstTest, "\nfunc init() {}"), execute(dir, "git", "add", "."))
-	}
-	push := b.command(dir, "guard hook pre-push")
-	push.label, push.stdin = push.label+", with a full proof", "HEAD HEAD refs/heads/change 0\n"
-	// In this order, each hook finds the proof that it needs.
-	return b.race(all, b.command(dir, "guard verify"), b.command(dir, "guard test -- -count=1"), b.command(dir, "guard hook pre-commit"),
-		b.command(dir, "guard tcr -m edit"), b.command(dir, "guard test --full"), push)
+	return b.race(b.command(dir, "gofmt -l ."), b.command(dir, "testcount ./..."), b.command(dir, "testcount -checks ./..."), b.command(dir, "testcount lint ./..."))
 }
