@@ -103,9 +103,6 @@ func (u *unit) workTree() (top string, found bool) {
 
 // analyze runs the analyzers in order, each after those that it requires.
 func (u *unit) analyze(analyzers []*analysis.Analyzer) (found results, err error) {
-	if len(analyzers) == 0 {
-		return nil, nil
-	}
 	files := make([]*ast.File, len(u.GoFiles))
 	for i, name := range u.GoFiles {
 		if files[i], err = parser.ParseFile(u.fset, name, nil, parser.ParseComments|parser.SkipObjectResolution); err != nil {

@@ -14,12 +14,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/gate/forge"
 	"github.com/testguard/testguard/internal/lint/qualitypass"
 	"github.com/testguard/testguard/internal/lint/sincebase"
@@ -86,16 +84,13 @@ func Run(args []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var analyzers []*analysis.Analyzer
-	if slices.ContainsFunc(u.GoFiles, quality.Examines) {
-		analyzers = append(analyzers, qualitypass.NewAnalyzer(rules))
-	}
+	analyzers := []*analysis.Analyzer{qualitypass.NewAnalyzer(rules)}
 	if o.Base != "" && !o.fix {
 		outcome, err := u.compareOnce(o.Options)
 		if err != nil {
 			return err
 		}
-		if len(outcome.Packages) > 0 {
+		if outcome.Failure == "" { // or else another package's process reports it
 			analyzers = append(analyzers, outcome.Analyzer())
 		}
 	}
