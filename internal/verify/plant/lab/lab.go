@@ -23,6 +23,7 @@ type Lab struct {
 	temp         string
 	files        atomic.Int64
 	overlay      string
+	goFlags      string        // GOFLAGS
 	quiet        sync.RWMutex  // see Trial.Alone
 	cores        chan struct{} // holds one for each run that may need a core
 }
@@ -40,16 +41,17 @@ func New(ctx context.Context, tool, runner gotool.Runner, temp string) (*Lab, er
 	}
 	// Buggy code must not write to the user's home, but a test that runs go still needs its caches.
 	kept := []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOENV"}
-	out, err := tool.Go(ctx, ".", append([]string{"env"}, kept...)...)
+	out, err := tool.Go(ctx, ".", append([]string{"env", "GOFLAGS"}, kept...)...)
 	if err != nil {
 		return nil, err
 	}
+	goFlags, values, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
 	runner.Env = slices.Clone(runner.Env)
-	for i, value := range strings.SplitN(strings.TrimSuffix(string(out), "\n"), "\n", len(kept)) {
+	for i, value := range strings.SplitN(values, "\n", len(kept)) {
 		runner.Env = append(runner.Env, kept[i]+"="+value)
 	}
 	runner.Hide = append(slices.Clone(runner.Hide), "XDG_*_HOME")
-	return &Lab{tool: tool, runner: runner, temp: temp, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}, nil
+	return &Lab{tool: tool, runner: runner, temp: temp, goFlags: goFlags, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}, nil
 }
 
 func (l *Lab) newName(suffix string) string {
@@ -82,8 +84,11 @@ type Program struct {
 func (l *Lab) Build(ctx context.Context, module, dir string) (*Program, error) {
 	p := &Program{Root: l.tool.Root, lab: l, file: l.newName(".test.exe"), dir: dir}
 	line := l.tool.Line()
-	linking, _ := line.Value("ldflags")
-	args := append([]string{"test", "-c", "-vet=off", "-cover=false", "-o=" + p.file, "-overlay=" + l.overlay, "-ldflags=" + linking + " -s -w"}, l.tool.BuildFlags()...)
+	args := append([]string{"test", "-c", "-vet=off", "-cover=false", "-o=" + p.file, "-overlay=" + l.overlay}, l.tool.BuildFlags()...)
+	// Linking is quicker without symbols, but the flag would replace one in GOFLAGS.
+	if linking, set := line.Value("ldflags"); set || !strings.Contains(l.goFlags, "-ldflags") {
+		args = append(args, "-ldflags="+linking+" -s -w")
+	}
 	for _, arg := range line.Args {
 		if slices.Contains([]string{"gcflags", "asmflags", "trimpath", "toolexec"}, arg.Name) {
 			args = append(args, arg.Words...)
