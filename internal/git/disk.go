@@ -2,6 +2,8 @@ package git
 
 import (
 	"bytes"
+	"crypto/sha1"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -56,8 +58,6 @@ func (f diskFile) read() (change.Blob, error) {
 
 func withLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) }
 
-func blobID(data []byte) string { return plumbing.ComputeHash(plumbing.BlobObject, data).String() }
-
 // identify finds the file's kind and id. It keeps no content: most untracked files are never read.
 func (f *diskFile) identify() error {
 	info, err := os.Lstat(f.path())
@@ -77,9 +77,9 @@ func (f *diskFile) identify() error {
 		return f.identifyLarge(info)
 	}
 	blob, err := f.read()
-	f.entry.ID = blobID(blob.Data)
+	f.entry.ID = BlobID(blob.Data)
 	if bytes.Contains(blob.Data, []byte("\r\n")) {
-		f.idWithLF = blobID(withLF(blob.Data))
+		f.idWithLF = BlobID(withLF(blob.Data))
 	}
 	return err
 }
@@ -172,4 +172,12 @@ func (r *Repo) hasFilters() bool {
 		}
 	}
 	return false
+}
+
+// BlobID returns the id of a file's content. It is several times faster than go-git's, which also looks for forged collisions.
+func BlobID(data []byte) string {
+	hash := sha1.New()
+	_, _ = hash.Write(fmt.Appendf(nil, "blob %d\x00", len(data)))
+	_, _ = hash.Write(data)
+	return hex.EncodeToString(hash.Sum(nil))
 }

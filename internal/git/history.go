@@ -90,7 +90,7 @@ func (r *Repo) Trailers(ctx context.Context, base, head Commit, key string) (tra
 
 // logEntries splits a log whose format starts with a NUL. Each entry is its header, and then the records of its diff.
 func logEntries(out string) (entries [][]string) {
-	for _, record := range records(out) {
+	for _, record := range Records(out) {
 		last := len(entries) - 1
 		switch {
 		case record == "":

@@ -132,15 +132,15 @@ func (r *Repo) readConfig() (map[string]string, error) {
 		return nil, fmt.Errorf("reading git's settings: %w", err)
 	}
 	config := map[string]string{}
-	for _, record := range records(out) {
+	for _, record := range Records(out) {
 		key, value, _ := strings.Cut(record, "\n")
 		config[key] = value
 	}
 	return config, nil
 }
 
-// records splits the output of a command run with -z.
-func records(out string) []string {
+// Records splits the output of a command run with -z.
+func Records(out string) []string {
 	fields := strings.Split(out, "\x00")
 	return fields[:len(fields)-1]
 }

@@ -45,7 +45,7 @@ func (r *Repo) WorkTree() (*Tree, error) {
 	for _, name := range unsettled {
 		files = append(files, diskFile{root: root, name: name})
 	}
-	for _, record := range records(out) {
+	for _, record := range Records(out) {
 		file := diskFile{root: root, name: record[2:]}
 		switch tag := record[0]; {
 		case tag == '?' && strings.HasSuffix(file.name, "/"): // A nested repository.
@@ -87,7 +87,7 @@ func (r *Repo) uncommitted(flags ...string) (t *Tree, edits map[string]change.En
 		return nil, nil, nil, diffErr
 	}
 	edits = map[string]change.Entry{}
-	fields := records(out)
+	fields := Records(out)
 	for i := 0; i+1 < len(fields); i += 2 {
 		header, name := strings.Fields(fields[i]), fields[i+1] // ":OLDMODE NEWMODE OLDID NEWID STATUS"
 		if len(header) != 5 {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
@@ -14,30 +13,6 @@ import (
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/local/store"
 )
-
-// Fingerprints is a set of findings.
-type Fingerprints []string
-
-// Without returns the findings that are not in the set.
-func (set Fingerprints) Without(findings []finding.Finding) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return slices.Contains(set, f.Fingerprint) })
-}
-
-// Keep leaves in the set only those of findings.
-func (set *Fingerprints) Keep(findings []finding.Finding) {
-	*set = slices.DeleteFunc(*set, func(fingerprint string) bool {
-		return !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Fingerprint == fingerprint })
-	})
-}
-
-// Add puts findings in the set, and returns those that were new to it.
-func (set *Fingerprints) Add(findings []finding.Finding) []finding.Finding {
-	added := set.Without(findings)
-	for _, f := range added {
-		*set = append(*set, f.Fingerprint)
-	}
-	return added
-}
 
 func (l *Loop) acceptedFile() string { return filepath.Join(l.CommonDir, "guard", "accepted") }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/local/affected"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A doubt is something that the tests may have seen, and that is no part of the
@@ -89,7 +90,7 @@ func (p *plan) reachedFrom(folders []string) affected.Selection {
 // runAgain runs the packages in doubt again, with the usual flags, in a copy without the strays.
 func (l *Loop) runAgain(ctx context.Context, p *plan, doubts []doubt, strays []string) error {
 	inTheCopy := map[string]bool{}
-	for _, name := range without(p.listing.GoFiles(), slices.Concat(strays, p.added)) {
+	for _, name := range sets.Without(p.listing.GoFiles(), slices.Concat(strays, p.added)) {
 		inTheCopy[path.Dir(name)] = true
 	}
 	var again []string

@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/internal/git/worktree"
 	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/local/affected"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A plan is a selection on a bench.
@@ -118,7 +119,7 @@ func (l *Loop) findChanges(p *plan, uncommitted []string) (err error) {
 	if p.isBaseNamed {
 		uncommitted = nil
 	}
-	if p.changed = slices.Concat(p.changed, without(uncommitted, p.changed), dirty); len(p.changed) == 0 {
+	if p.changed = slices.Concat(p.changed, sets.Without(uncommitted, p.changed), dirty); len(p.changed) == 0 {
 		p.idle = fmt.Sprintf("Nothing to test: no file has changed since %.12s. guard test --full runs everything.", p.base)
 		return nil
 	}

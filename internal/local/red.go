@@ -17,6 +17,7 @@ import (
 	"github.com/testguard/testguard/internal/git/worktree"
 	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/local/affected"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -83,6 +84,7 @@ func (l *Loop) revert(ctx context.Context, s step, changes []change.File, o TCRO
 	if err != nil {
 		return untouched(err)
 	}
+	isUnseen := sets.Of(unseen)
 	var tests, others []string
 	var suspects []change.File
 	for _, f := range changes {
@@ -90,7 +92,7 @@ func (l *Loop) revert(ctx context.Context, s step, changes []change.File, o TCRO
 		switch {
 		case isTest && !o.RevertTests:
 			tests = append(tests, f.Path)
-		case isRules(f.Path), !isTest && slices.Contains(unseen, f.Path):
+		case isRules(f.Path), !isTest && isUnseen[f.Path]:
 			others = append(others, f.Path)
 		default:
 			suspects = append(suspects, f)

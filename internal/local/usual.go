@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // usual is the run that a proof is about: go test as the settings have it, on this machine's own platform.
@@ -153,7 +154,7 @@ func (l *Loop) coversAllUnproved(p *plan) (bool, error) {
 		return known != "", err
 	}
 	unproved, err := l.changedFrom(known, p.tree)
-	return len(without(unproved, p.changed)) == 0, err
+	return len(sets.Without(unproved, p.changed)) == 0, err
 }
 
 // compareFiles names the files of the usual build that p's flags leave out, and notes those that they add.
@@ -171,18 +172,9 @@ func (p *plan) compareFiles(ctx context.Context) (string, error) {
 		names = append(names, d.name)
 	}
 	usualFiles, files := listing.GoFiles(), p.listing.GoFiles()
-	if left := without(usualFiles, files); len(left) > 0 {
+	if left := sets.Without(usualFiles, files); len(left) > 0 {
 		return fmt.Sprintf("%s leaves out %s. %s", strings.Join(names, " with "), Few(left), p.departures[0].advice), nil
 	}
-	p.added = without(files, usualFiles)
+	p.added = sets.Without(files, usualFiles)
 	return "", nil
-}
-
-// without returns the names that are not among others.
-func without(names, others []string) []string {
-	others = slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, found := slices.BinarySearch(others, name)
-		return found
-	})
 }

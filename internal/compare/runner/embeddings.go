@@ -56,7 +56,8 @@ func (w *comparison) judgeEmbeddings() {
 	for _, e := range w.embeddings {
 		dir := w.headTests.folder(path.Dir(e.source))
 		testers := only(w.head.Commands, func(h *ci.Command) bool {
-			return h.Tool == ci.GoTest && h.Entry.Kind == ci.Job && h.When >= ci.Sometimes && givesVerdict(h) && dir.isIn(h) && h.Changes.Allows(e.source)
+			testsChanges := h.Tool == ci.GoTest && h.Entry.Kind == ci.Job && h.When >= ci.Sometimes && givesVerdict(h)
+			return testsChanges && dir.isIn(h) && h.Changes.Allows(e.source)
 		})
 		if len(testers) == 0 || !slices.ContainsFunc(w.headTests.walk(dir.path, false), isTestFile) || slices.ContainsFunc(testers, func(h *ci.Command) bool { return h.Changes.Allows(e.file) }) {
 			continue

@@ -6,6 +6,7 @@ import (
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // judgeGuard checks that the head still has guard where b was, and still lets it fail a change.
@@ -33,8 +34,8 @@ func disarmed(b, h *ci.Command) string {
 	switch base, head := option(h, "base"), constant(option(h, "head")); {
 	case lessBinding(b, h) != "":
 		return lessBinding(b, h)
-	case len(missing(h.Exceptions, b.Exceptions)) > 0: // a job that is skipped satisfies a required check
-		return "now runs only on a condition (" + strings.Join(missing(h.Exceptions, b.Exceptions), "; ") + ")"
+	case len(sets.Without(h.Exceptions, b.Exceptions)) > 0: // a job that is skipped satisfies a required check
+		return "now runs only on a condition (" + strings.Join(sets.Without(h.Exceptions, b.Exceptions), "; ") + ")"
 	case b.Action() != "" && h.Action() != "" && !strings.EqualFold(b.Action(), h.Action()):
 		return "now comes from " + h.Action()
 	case source(b) != "" && source(h) != "" && source(b) != source(h):

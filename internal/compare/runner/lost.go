@@ -9,12 +9,13 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // lostTests returns the tests that b ran and that are still there, but that none of able runs.
 func (w *comparison) lostTests(b *ci.Command, able []*ci.Command) (lost []*test) {
 	// A tag that production code depends on makes another build to test, not only more tests.
-	able = slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool { return w.headTests.buildsDependOn(missing(b.Flags.Tags, h.Flags.Tags)) })
+	able = slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool { return w.headTests.buildsDependOn(sets.Without(b.Flags.Tags, h.Flags.Tags)) })
 	files := w.filesAtRisk(b, able)
 	tests := w.baseTests.testsOf(files)
 	var edited []change.Entry

@@ -10,6 +10,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // report adds a finding about b, and its successor h if it has one. The ways in
@@ -30,7 +31,7 @@ func clueTo(b, h *ci.Command, message string) clue {
 		return c
 	}
 	c.near = append(c.near, spotOf(h), spot{path: h.Entry.Path, line: h.Start})
-	differences := slices.Concat(missing(b.Args, h.Args), missing(h.Args, b.Args), otherSettings(b, h), h.Exceptions)
+	differences := slices.Concat(sets.Without(b.Args, h.Args), sets.Without(h.Args, b.Args), otherSettings(b, h), h.Exceptions)
 	c.words = strings.Join(append(differences, h.Ignored, h.Condition, h.Retried, h.UpToDateBy, h.Changes.String(), b.Changes.String()), " ")
 	switch {
 	case lostSummary(b, h) != "":
@@ -62,7 +63,7 @@ func (w *comparison) reportStep(severity finding.Severity, b, h *ci.Command, gon
 		if added != nil {
 			c.is, is = spot{added.Path, added.Line, 1}, strings.Fields(added.Key)
 		}
-		c.words = strings.Join(slices.Concat(missing(was, is), missing(is, was)), " ")
+		c.words = strings.Join(slices.Concat(sets.Without(was, is), sets.Without(is, was)), " ")
 		return c
 	}, b.Path, b.ID, h.ID, fmt.Sprint(gone), fmt.Sprint(added), message)
 }

@@ -120,7 +120,8 @@ func outputs(words []string) (names []string) {
 			value = words[i+1]
 		}
 		flag = strings.TrimLeft(flag, "-")
-		if word == ">" || word == ">>" || word != flag && (flag == "o" || flag == "w" || strings.HasPrefix(flag, "out") || flag == "write") {
+		isOutputFlag := word != flag && (slices.Contains([]string{"o", "w", "write"}, flag) || strings.HasPrefix(flag, "out"))
+		if word == ">" || word == ">>" || isOutputFlag {
 			names = append(names, strings.Trim(value, `"'`))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // judgeTests checks that the head runs each test that b ran, as strictly and as often.
@@ -47,7 +48,7 @@ func (w *comparison) judgeTests(b *ci.Command) {
 		// Its tests still run, or are gone, which other rules judge. A new filter may yet leave out future ones.
 		if h != nil && b.Flags.Run == "" && narrowing(b, h) != "" {
 			w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command "+narrowing(b, h)+", but each test that it ran still runs")
-		} else if h != nil && len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 {
+		} else if h != nil && len(sets.Without(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 {
 			w.report(finding.RunnerWeakened, finding.Note, b, h, "a test command gains a part that cannot be resolved")
 		} else if h != nil && slices.Contains(able, h) {
 			w.noteCircumstances(b, []*ci.Command{h})
@@ -106,7 +107,7 @@ func (w *comparison) noteCircumstances(b *ci.Command, same []*ci.Command) {
 	switch {
 	case b.Entry.Kind == ci.Job && !slices.ContainsFunc(same, func(h *ci.Command) bool { return h.OS == b.OS }):
 		w.report(finding.RunnerWeakened, finding.Note, b, nil, "a test command no longer runs on "+b.OS)
-	case !slices.ContainsFunc(same, func(h *ci.Command) bool { return len(missing(h.Exceptions, b.Exceptions)) == 0 }):
+	case !slices.ContainsFunc(same, func(h *ci.Command) bool { return len(sets.Without(h.Exceptions, b.Exceptions)) == 0 }):
 		w.report(finding.RunnerWeakened, finding.Note, b, same[0], "a test command is now skipped unless "+strings.Join(same[0].Exceptions, " and "))
 	case b.When == ci.Sometimes && !slices.ContainsFunc(same, func(h *ci.Command) bool { return h.When > b.When || h.Condition == b.Condition }):
 		w.report(finding.RunnerWeakened, finding.Note, b, same[0], "a test command has another condition ("+same[0].Condition+")")
@@ -135,6 +136,6 @@ func mayBeEqual(b, h *ci.Command, lost []*test) bool {
 	if h.Dir == b.Dir {
 		b, h = b.AtRoot(), h.AtRoot()
 	}
-	return len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 && restraint(b, h) == "" &&
+	return len(sets.Without(h.Flags.Unresolved, b.Flags.Unresolved)) > 0 && restraint(b, h) == "" &&
 		(narrowing(b, h) == "" || len(lost) > 0 && !h.Changes.MayNarrow(b.Changes) && !slices.ContainsFunc(lost, filtered))
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A share is the part of a test that a command runs, as patterns for its subtests. The zero share is all of it.
 type share struct{ only, except []string }
 
 func (s share) covers(other share) bool {
-	return len(missing(s.except, other.except)) == 0 && (len(s.only) == 0 || len(other.only) > 0 && len(missing(other.only, s.only)) == 0)
+	return len(sets.Without(s.except, other.except)) == 0 && (len(s.only) == 0 || len(other.only) > 0 && len(sets.Without(other.only, s.only)) == 0)
 }
 
 // buildOf returns the build that c makes on the given system.

@@ -14,6 +14,7 @@ import (
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -82,7 +83,7 @@ func loosenedScope(before, after settings.Settings) []loosening {
 		return len(outside(one, goldens)) == 1 && len(outside(goldens, one)) == len(goldens)
 	}), before.Scripts, after.Scripts)
 	was, is := layoutsOf(before), layoutsOf(after)
-	patterns("regression", "no longer watches", missing(was, is), was, is)
+	patterns("regression", "no longer watches", sets.Without(was, is), was, is)
 	return all
 }
 
@@ -113,7 +114,7 @@ func loosenedApproval(before, after settings.Approval) []loosening {
 	add(before.Label != after.Label, "label", "lets another label approve", before.Label, after.Label)
 	add(!before.Trusts() && after.Trusts(), "trust-label", "now takes a label on trust", false, true)
 	add(!before.AllowAuthor && after.AllowAuthor, "allow-author", "now lets authors approve their own changes", false, true)
-	add(len(before.Approvers) > 0 && (len(after.Approvers) == 0 || len(missing(after.Approvers, before.Approvers)) > 0),
+	add(len(before.Approvers) > 0 && (len(after.Approvers) == 0 || len(sets.Without(after.Approvers, before.Approvers)) > 0),
 		"approvers", "lets more people approve", before.Approvers, after.Approvers)
 	return all
 }

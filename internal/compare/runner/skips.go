@@ -55,7 +55,9 @@ func (v *inventory) skippers() []skipper {
 	r := skipReader{skips: map[string]need{}, values: map[string]need{}}
 	for _, d := range decls {
 		// A large function that happens to look for a program says too much.
-		if n := (skipReader{}).said(d.Node); d.Test == nil && len(d.Names) == 1 && (n.looksUp && len(n.texts) <= 3 || d.Func() == nil && len(n.texts) == 1) {
+		n := (skipReader{}).said(d.Node)
+		isSmallLookUp, isOneText := n.looksUp && len(n.texts) <= 3, d.Func() == nil && len(n.texts) == 1
+		if d.Test == nil && len(d.Names) == 1 && (isSmallLookUp || isOneText) {
 			r.values[d.Names[0]] = n
 		}
 	}

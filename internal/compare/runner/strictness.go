@@ -1,15 +1,18 @@
 package runner
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // weakness says how h checks any test less strictly than b, or returns "".
 func weakness(b, h *ci.Command) string {
-	if dropped := missing(b.Flags.Checkers, h.Flags.Checkers); len(dropped) > 0 && restraint(b, h) == "" {
+	if dropped := sets.Without(b.Flags.Checkers, h.Flags.Checkers); len(dropped) > 0 && restraint(b, h) == "" {
 		return "drops " + strings.Join(dropped, " and ")
 	}
 	return restraint(b, h)
@@ -48,7 +51,7 @@ func leavesNoMoreOut(name, old, now string) bool {
 	if strings.Contains(name, "skip") {
 		fewer, more = more, fewer
 	}
-	return len(missing(fewer, more)) == 0
+	return len(sets.Without(fewer, more)) == 0
 }
 
 // lostSwitch says which switch that tests skip by is less favourable in h than
@@ -60,12 +63,12 @@ func lostSwitch(b, h *ci.Command, t *test) string {
 	skips := func(name string) bool { return ci.HasWord(name, "skip", "disable", "short", "quick") }
 	reads := func(name string) bool { return t == nil || slices.Contains(t.switches, name) }
 	before, after := b.Switches(), h.Switches()
-	for _, name := range missing(before, after) {
+	for _, name := range sets.Without(before, after) {
 		if reads(name) && !skips(name) {
 			return "no longer sets " + name
 		}
 	}
-	for _, name := range missing(after, before) {
+	for _, name := range sets.Without(after, before) {
 		if reads(name) && skips(name) {
 			return "now sets " + name
 		}
@@ -76,14 +79,14 @@ func lostSwitch(b, h *ci.Command, t *test) string {
 // narrowing says which of h's filters may leave out a test that b ran, or returns "".
 func narrowing(b, h *ci.Command) string {
 	known := func(value string) bool { return value != "" && !ci.IsUnresolved(value) }
-	switch dropped := missing(b.Flags.Tags, h.Flags.Tags); {
+	switch dropped := sets.Without(b.Flags.Tags, h.Flags.Tags); {
 	case known(h.Flags.Run) && h.Flags.Run != b.Flags.Run:
 		return "now has -run " + h.Flags.Run
 	case known(h.Flags.Skip) && h.Flags.Skip != b.Flags.Skip:
 		return "now has -skip " + h.Flags.Skip
-	case len(dropped) > 0 && len(missing(h.Flags.Unresolved, b.Flags.Unresolved)) == 0 && known(strings.Join(dropped, "")):
+	case len(dropped) > 0 && len(sets.Without(h.Flags.Unresolved, b.Flags.Unresolved)) == 0 && known(strings.Join(dropped, "")):
 		return "drops the tag " + strings.Join(dropped, ", ")
-	case len(h.Flags.Files) > 0 && (len(b.Flags.Files) == 0 || len(missing(b.Flags.Files, h.Flags.Files)) > 0):
+	case len(h.Flags.Files) > 0 && (len(b.Flags.Files) == 0 || len(sets.Without(b.Flags.Files, h.Flags.Files)) > 0):
 		return "now tests only " + strings.Join(h.Flags.Files, ", ")
 	case h.Changes.MayNarrow(b.Changes):
 		return "now runs only for changes to " + h.Changes.String()
@@ -95,9 +98,9 @@ func narrowing(b, h *ci.Command) string {
 func includes(h, b *ci.Command) bool {
 	absent := func(p ci.Packages) bool {
 		return !slices.ContainsFunc(h.Flags.Packages, func(q ci.Packages) bool {
-			// From another folder, ./... may be in another module.
-			return q.IsImport == p.IsImport && len(missing(q.Except, p.Except)) == 0 &&
-				(q.Path == p.Path && (q.Deep || !p.Deep) || q.Deep && h.Dir == b.Dir && reaches(q.Path, p.Path))
+			isSame := q.Path == p.Path && (q.Deep || !p.Deep)
+			isAbove := q.Deep && h.Dir == b.Dir && reaches(q.Path, p.Path) // From another folder, ./... may be in another module.
+			return q.IsImport == p.IsImport && len(sets.Without(q.Except, p.Except)) == 0 && (isSame || isAbove)
 		})
 	}
 	for name, value := range b.Flags.Own {
@@ -107,4 +110,33 @@ func includes(h, b *ci.Command) bool {
 	}
 	return slices.Equal(h.Flags.Tags, b.Flags.Tags) && slices.Equal(h.Flags.Unresolved, b.Flags.Unresolved) &&
 		!slices.ContainsFunc(b.Flags.Packages, absent) && narrowing(b, h) == "" && lostSwitch(b, h, nil) == ""
+}
+
+// lessBinding says how h, whatever it runs, is less able than b to fail a change, or returns "".
+func lessBinding(b, h *ci.Command) string {
+	switch {
+	case h.Ignored != "":
+		return "has its failure ignored (" + h.Ignored + ")"
+	case h.When == ci.Never:
+		return "is switched off (" + h.Condition + ")"
+	case h.When < b.When:
+		return fmt.Sprintf("now runs %s (%s)", h.When, h.Condition)
+	case h.UpToDate > b.UpToDate && h.UpToDate == ci.Always:
+		return "never starts (" + h.UpToDateBy + " exists and is not .PHONY, so make finds it up to date)"
+	case h.UpToDate > b.UpToDate:
+		return "may not start (" + h.UpToDateBy + " exists and is not .PHONY, so make may find it up to date)"
+	case lostSummary(b, h) != "":
+		return "no longer fails the summary job " + lostSummary(b, h)
+	case h.Retries > b.Retries && b.Tool != ci.Guard: // guard's verdict is the same each time
+		return "is run again when it fails (" + h.Retried + ")"
+	}
+	return ""
+}
+
+// lostSummary returns a job that failed with b, and does not with h, unless another took its place. Otherwise it returns "".
+func lostSummary(b, h *ci.Command) string {
+	if len(h.Summaries) >= len(b.Summaries) {
+		return ""
+	}
+	return sets.Without(slices.Sorted(maps.Keys(b.Summaries)), slices.Collect(maps.Keys(h.Summaries)))[0]
 }

@@ -131,7 +131,9 @@ var preinstalled = strings.Fields("bash cc clang curl docker gcc gh git go gofmt
 func namesOf(tool string) []string {
 	names := []string{tool}
 	for part := range strings.SplitSeq(tool, "-") {
-		if programs[part] != "" || part != tool && len(part) > 3 && strings.HasPrefix(tool, part) && part != "build" && part != "golang" && !ci.HasWord(part, "test") {
+		isStem := part != tool && len(part) > 3 && strings.HasPrefix(tool, part)
+		isGeneric := part == "build" || part == "golang" || ci.HasWord(part, "test")
+		if programs[part] != "" || isStem && !isGeneric {
 			names = append(append(names, part), strings.Fields(programs[part])...)
 		}
 	}

@@ -3,6 +3,8 @@ package worktree
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A Committed is what Commit did.
@@ -56,7 +58,7 @@ func (w *Worktree) catchUp(c *Committed, parent, staged, message string) error {
 	if err != nil {
 		return err
 	}
-	stale := only(Paths(behind), Paths(committed))
+	stale := sets.Only(Paths(behind), Paths(committed))
 	next, err := w.mix(staged, "HEAD", stale)
 	if err != nil {
 		return err
@@ -66,7 +68,7 @@ func (w *Worktree) catchUp(c *Committed, parent, staged, message string) error {
 	if err != nil {
 		return err
 	}
-	edited := setOf(Paths(wasStaged))
+	edited := sets.Of(Paths(wasStaged))
 	for _, f := range changes {
 		if !f.Base.Exists() {
 			c.Untracked = append(c.Untracked, f.Path)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/testguard/testguard/internal/git"
 )
 
 // A Snapshot is the files on disk, with untracked ones and without ignored ones.
@@ -30,7 +32,7 @@ func (w *Worktree) Survey() (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return w.snapshot(slices.DeleteFunc(records(out), func(name string) bool {
+	return w.snapshot(slices.DeleteFunc(git.Records(out), func(name string) bool {
 		info, err := os.Lstat(w.Path(name))
 		return err != nil || !info.Mode().IsRegular() || info.Size() < largeSize || path.Ext(name) == ".go" // Go files are read from the tree.
 	}))
@@ -84,7 +86,7 @@ func (w *Worktree) snapshot(hashOnly []string) (s Snapshot, err error) {
 // hidden returns the files on disk that ls-files -z -v tags as assume-unchanged
 // or skip-worktree, and whether it tags any that is not on disk.
 func (w *Worktree) hidden(listing string) (names []string, absent bool) {
-	for _, record := range records(listing) {
+	for _, record := range git.Records(listing) {
 		if !strings.Contains("hsS", record[:1]) {
 			continue
 		}
@@ -109,12 +111,12 @@ func (w *Worktree) Outside() (o Outside, err error) {
 	var listed errgroup.Group
 	listed.Go(func() error {
 		out, err := w.Git("ls-files", "-z", "--others", "--directory", "--exclude-standard")
-		o.Folders = slices.DeleteFunc(records(out), func(name string) bool { return !strings.HasSuffix(name, "/") })
+		o.Folders = slices.DeleteFunc(git.Records(out), func(name string) bool { return !strings.HasSuffix(name, "/") })
 		return err
 	})
 	out, err := w.Git("--no-optional-locks", "status", "-z", "--porcelain=v2", "--no-renames",
 		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none")
-	for _, record := range records(out) {
+	for _, record := range git.Records(out) {
 		// For a submodule, the third field is S, and then a letter each for a new commit, edits and untracked files.
 		if name, ok := strings.CutPrefix(record, "! "); ok {
 			o.Ignored = append(o.Ignored, name)

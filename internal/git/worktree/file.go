@@ -12,6 +12,8 @@ import (
 	"path"
 	"path/filepath"
 	"syscall"
+
+	"github.com/testguard/testguard/internal/git"
 )
 
 // A folder is the top of some files on disk: a checkout, an attempt, or work in
@@ -48,7 +50,7 @@ func (f folder) look(name string) (state, error) {
 	case info == nil:
 	case info.Mode().Type() == fs.ModeSymlink:
 		target, err := os.Readlink(f.path(name))
-		return state{fs.ModeSymlink, blobID([]byte(filepath.ToSlash(target)))}, err
+		return state{fs.ModeSymlink, git.BlobID([]byte(filepath.ToSlash(target)))}, err
 	case info.Mode().IsRegular():
 		file, err := os.Open(f.path(name))
 		if err != nil {

@@ -2,10 +2,10 @@ package worktree
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/git"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // Without returns tree with HEAD's version of each path.
@@ -72,8 +72,8 @@ func (w *Worktree) copyEntries(index, tree string, paths []string) error {
 	for _, name := range paths {
 		entries = append(entries, "0 "+git.EmptyTree+"\t"+name) // Mode 0 removes it, whatever the id.
 	}
-	wanted := setOf(paths)
-	for _, entry := range records(listing) {
+	wanted := sets.Of(paths)
+	for _, entry := range git.Records(listing) {
 		if _, name, _ := strings.Cut(entry, "\t"); wanted[name] {
 			entries = append(entries, entry)
 		}
@@ -86,20 +86,3 @@ func (w *Worktree) setEntries(index string, entries []string) error {
 	_, err := w.git(index, entries, "update-index", "-z", "--index-info")
 	return err
 }
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
-}
-
-// without returns the names that are not among others.
-func without(names, others []string) []string {
-	set := setOf(others)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return set[name] })
-}
-
-// only returns the names that are among others.
-func only(names, others []string) []string { return without(names, without(names, others)) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A Restoration is what Restore did.
@@ -92,9 +93,9 @@ func (r *restorer) plan(files []change.File) (swaps []swap, err error) {
 		}
 	}
 	swaps, blocked := r.feasible(swaps)
-	r.Left = without(append(r.Left, blocked...), there)
-	r.Conflicted = without(r.Conflicted, r.Left)
-	r.Restored = without(Paths(files), slices.Concat(r.Left, r.Conflicted))
+	r.Left = sets.Without(append(r.Left, blocked...), there)
+	r.Conflicted = sets.Without(r.Conflicted, r.Left)
+	r.Restored = sets.Without(Paths(files), slices.Concat(r.Left, r.Conflicted))
 	return swaps, nil
 }
 
@@ -200,7 +201,7 @@ func (r *restorer) staged() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(only(Paths(then), r.Restored), func(name string) bool {
+	return slices.DeleteFunc(sets.Only(Paths(then), r.Restored), func(name string) bool {
 		_, isCommitted := r.later[name]
 		return isCommitted || slices.ContainsFunc(now, func(f change.File) bool {
 			competes := strings.HasPrefix(name, f.Path+"/") || strings.HasPrefix(f.Path, name+"/")

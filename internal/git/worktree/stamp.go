@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/testguard/testguard/internal/git"
 	"github.com/testguard/testguard/internal/git/change"
 )
 
@@ -25,7 +26,7 @@ func (w *Worktree) Watch(files []change.Entry) (func() (written, folders []strin
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range records(out) {
+		for _, name := range git.Records(out) {
 			isFile[name] = true
 		}
 	}

@@ -1,9 +1,6 @@
 package worktree
 
 import (
-	"crypto/sha1"
-	"encoding/hex"
-	"fmt"
 	"os"
 	"strings"
 
@@ -21,7 +18,7 @@ func entry(name, mode, id string) change.Entry {
 func (w *Worktree) Files(tree string) ([]change.Entry, error) {
 	out, err := w.Git("ls-tree", "-r", "-z", tree)
 	var files []change.Entry
-	for _, record := range records(out) {
+	for _, record := range git.Records(out) {
 		header, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(header) // mode, type, id
 		files = append(files, entry(name, fields[0], fields[2]))
@@ -37,7 +34,7 @@ func (w *Worktree) Diff(base, head string) ([]change.File, error) {
 	}
 	out, err := w.Git("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", base, head, "--")
 	var files []change.File
-	for fields := records(out); len(fields) > 1; fields = fields[2:] {
+	for fields := git.Records(out); len(fields) > 1; fields = fields[2:] {
 		h, name := strings.Fields(fields[0][1:]), fields[1] // two modes, two ids
 		files = append(files, change.File{Path: name, Base: entry(name, h[0], h[2]), Head: entry(name, h[1], h[3])})
 	}
@@ -57,7 +54,7 @@ func Paths(files []change.File) []string {
 func (w *Worktree) Read(e change.Entry) ([]byte, error) {
 	if e.Kind == change.Regular { // The copy on disk is quicker, if it is the same.
 		data, err := os.ReadFile(w.Path(e.Path))
-		if err == nil && blobID(data) == e.ID {
+		if err == nil && git.BlobID(data) == e.ID {
 			return data, nil
 		}
 	}
@@ -69,12 +66,4 @@ func (w *Worktree) Read(e change.Entry) ([]byte, error) {
 		return w.Repo.Command("cat-file", "blob", e.ID).Output()
 	}
 	return blobs[0].Data, nil
-}
-
-// blobID is several times faster than go-git's, which also looks for forged collisions.
-func blobID(data []byte) string {
-	hash := sha1.New()
-	_, _ = hash.Write(fmt.Appendf(nil, "blob %d\x00", len(data)))
-	_, _ = hash.Write(data)
-	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -55,10 +55,6 @@ func (w *Worktree) git(index string, paths []string, args ...string) (string, er
 	return git.Output(cmd)
 }
 
-func records(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-}
-
 // withIndex calls f with a copy of the index, which keeps git's record of unchanged files.
 func (w *Worktree) withIndex(f func(index string) error) error {
 	dir, err := os.MkdirTemp("", "guard-index-")

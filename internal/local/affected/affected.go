@@ -76,7 +76,8 @@ func (p Project) Select(l Listing, changed []string) (Selection, error) {
 		exists[f.Path] = f.Kind == change.Regular
 	}
 	for _, name := range changed {
-		unbuilt := path.Ext(name) == ".go" && exists[name] && !IsTestData(name) && !inFolder(name, "vendor") && !isData[name] && !g.compiles(name)
+		isOwnSource := path.Ext(name) == ".go" && !IsTestData(name) && !inFolder(name, "vendor") && !isData[name]
+		unbuilt := isOwnSource && exists[name] && !g.compiles(name)
 		if unbuilt {
 			s.Unbuilt = append(s.Unbuilt, name)
 		}

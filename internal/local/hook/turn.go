@@ -11,7 +11,9 @@ import (
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/git/worktree"
 	"github.com/testguard/testguard/internal/local"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A turn is what one conversation remembers between events.
@@ -96,9 +98,8 @@ func (t *turn) stops(ctx context.Context, l *local.Loop) ([]finding.Finding, err
 		if err != nil {
 			return nil, err
 		}
-		since.Files = slices.DeleteFunc(since.Files, func(f change.File) bool {
-			return slices.ContainsFunc(incoming, func(in change.File) bool { return in.Path == f.Path })
-		})
+		isIncoming := sets.Of(worktree.Paths(incoming))
+		since.Files = slices.DeleteFunc(since.Files, func(f change.File) bool { return isIncoming[f.Path] })
 	}
 	result, err := compare.Run(since, c.Settings)
 	var seen local.Fingerprints

@@ -83,7 +83,8 @@ func (f *Flags) withoutUnresolved(words []string) (kept []string) {
 			kept = append(kept, word)
 		}
 		spec := gotool.Lookup(name)
-		isValue = name != "" && !joined && !IsUnresolved(name) && (spec.TakesValue || spec.Effect == gotool.Unknown && name != "args")
+		mayTakeValue := spec.TakesValue || spec.Effect == gotool.Unknown && name != "args"
+		isValue = name != "" && !joined && !IsUnresolved(name) && mayTakeValue
 	}
 	return kept
 }

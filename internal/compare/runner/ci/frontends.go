@@ -46,7 +46,10 @@ func ginkgoArgs(args []string) ([]string, bool) {
 		isFilter := slices.Contains(strings.Fields("focus skip focus-file skip-file label-filter"), name)
 		isPackageFilter := name == "skip-package" || name == "skipPackage"
 		isFlag := strings.HasPrefix(args[i], "-")
-		if isFlag && !joined && i+1 < len(args) && (isFilter || isPackageFilter || gotool.Lookup(name).TakesValue || slices.Contains(ginkgoValueFlags, name)) && name != "p" && name != "trace" {
+		takesValue := isFilter || isPackageFilter || gotool.Lookup(name).TakesValue || slices.Contains(ginkgoValueFlags, name)
+		isSwitchHere := name == "p" || name == "trace" // unlike in go test
+		valueFollows := isFlag && !joined && i+1 < len(args)
+		if valueFollows && takesValue && !isSwitchHere {
 			i++
 			value = args[i]
 		}

@@ -55,22 +55,6 @@ func (sh *shell) retriedAfter(first, start int, handler []*syntax.Stmt) {
 	}
 }
 
-func alwaysFails(statements []*syntax.Stmt) bool {
-	if len(statements) == 0 {
-		return false
-	}
-	switch c := statements[len(statements)-1].Cmd.(type) {
-	case *syntax.Block:
-		return alwaysFails(c.Stmts)
-	case *syntax.Subshell:
-		return alwaysFails(c.Stmts)
-	case *syntax.CallExpr:
-		return len(c.Args) == 1 && c.Args[0].Lit() == "false" ||
-			len(c.Args) == 2 && slices.Contains([]string{"exit", "return"}, c.Args[0].Lit()) && count(c.Args[1].Lit(), 0) > 0
-	}
-	return false
-}
-
 // retriedInLoop notes the commands, recorded from start on, that a loop repeats until one round passes.
 // That takes a way out on success: without one, the loop hunts for flaky tests.
 func (sh *shell) retriedInLoop(loop syntax.Node, start int, roundsKnown bool) {
@@ -123,7 +107,8 @@ func leavesEarly(loop syntax.Node) (leaves bool) {
 		case *syntax.CallExpr:
 			if len(n.Args) > 0 {
 				name, last := n.Args[0].Lit(), n.Args[len(n.Args)-1].Lit()
-				leaves = leaves || name == "break" || (name == "exit" || name == "return") && (last == "0" || last == name)
+				exitsWell := (name == "exit" || name == "return") && (last == "0" || last == name)
+				leaves = leaves || name == "break" || exitsWell
 			}
 		}
 		return !leaves

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/testguard/testguard/internal/git/change"
 )
 
@@ -77,9 +75,6 @@ var harmless = []string{
 	"uses: actions/upload-artifact", "uses: actions/cache",
 }
 
-// printers are harmless unless what they print goes to a file or another command.
-var printers = []string{"echo", "printf", "ls", "cat"}
-
 // addStep puts a step on the trail, at the place and under the conditions of at.
 func (r *reader) addStep(at Command, words []string, env map[string]string) {
 	if at.When == Never || at.UpToDate == Always || len(words) == 0 || !r.spend() {
@@ -122,126 +117,4 @@ func (r *reader) addSettings(at Command, kind string, n *node, expand func(strin
 		at.Path, at.Line = n.path, n.line
 		r.addStep(at, slices.Compact([]string{kind, expand(name.text()), expand(n.String())}), nil)
 	}
-}
-
-func (sh *shell) step(line int, words []string, env map[string]string) {
-	at := sh.at
-	at.Line += line - 1
-	sh.addStep(at, words, env)
-}
-
-// plainStep records a command or a test that starts nothing.
-func (sh *shell) plainStep(s *syntax.Stmt) {
-	if sh.at.When == Never || sh.onlyPrints(s) && !sh.feedsPipe {
-		return
-	}
-	call, isCall := s.Cmd.(*syntax.CallExpr)
-	if !isCall {
-		sh.step(int(s.Pos().Line()), strings.Fields(sh.filledIn(s.Cmd)), nil)
-		return
-	}
-	var words []string
-	sh.under(Always, "", "it is only an argument", func() { words = sh.fields(call.Args) })
-	if len(words) > 0 {
-		sh.step(int(s.Pos().Line()), words, nil)
-	}
-}
-
-var fileTest = LazyRegexp(`\s-[a-mp-yA-Z]\s`)
-
-// isEvaluated reports whether a command is a test of values, which shows in how often other
-// commands run. A test of files does not: it is taken to hold.
-func (sh *shell) isEvaluated(command syntax.Command) bool {
-	call, isCall := command.(*syntax.CallExpr)
-	isTest := !isCall || call.Args[0].Lit() == "[" || call.Args[0].Lit() == "test"
-	return isTest && !fileTest().MatchString(sh.textOf(command)) && !strings.Contains(sh.textOf(command), "$(")
-}
-
-func (sh *shell) onlyPrints(s *syntax.Stmt) bool {
-	call, ok := s.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) > 0 && slices.Contains(printers, call.Args[0].Lit()) && len(sh.filesWritten(s)) == 0
-}
-
-// filesWritten returns where a statement's redirections send its output, but for the log.
-func (sh *shell) filesWritten(s *syntax.Stmt) (names []string) {
-	for _, r := range s.Redirs {
-		if !slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll}, r.Op) {
-			continue
-		}
-		if name := sh.word(r.Word); !strings.HasPrefix(name, "/dev/") && !strings.Contains(name, "GITHUB_STEP_SUMMARY") {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// redirections records the files that a statement writes, and the text that it is fed.
-func (sh *shell) redirections(s *syntax.Stmt) {
-	for _, name := range sh.filesWritten(s) {
-		if name != "GITHUB_ENV" { // what writes to it is a step, or else shows in later ones
-			sh.step(int(s.Pos().Line()), []string{">", name}, nil)
-		}
-	}
-	for _, r := range s.Redirs {
-		if r.Hdoc != nil && !sh.onlyPrints(s) {
-			sh.step(int(s.Pos().Line()), []string{"<<", sh.filledIn(r.Hdoc)}, nil)
-		}
-	}
-}
-
-// skim records each command of a script once, without following its loops and functions.
-func (sh *shell) skim(program *syntax.File) {
-	syntax.Walk(program, func(n syntax.Node) bool {
-		s, ok := n.(*syntax.Stmt)
-		if !ok {
-			return sh.err == nil
-		}
-		switch c := s.Cmd.(type) {
-		case *syntax.CallExpr:
-			for _, a := range c.Assigns {
-				sh.assign(a, false)
-			}
-			sh.plainStep(s)
-		case *syntax.TestClause, *syntax.DeclClause:
-			sh.plainStep(s)
-		case *syntax.ForClause:
-			sh.step(int(s.Pos().Line()), append([]string{"for"}, strings.Fields(sh.filledIn(c.Loop))...), nil)
-		}
-		sh.redirections(s)
-		return sh.spend()
-	})
-}
-
-// filledIn returns the text of n with its variables' values in their place.
-func (sh *shell) filledIn(n syntax.Node) string {
-	var out strings.Builder
-	source, start := sh.textOf(n), int(n.Pos().Offset())
-	done, isArithmetic := 0, false
-	replace := func(part syntax.Node, value string) {
-		if from, to := int(part.Pos().Offset())-start, int(part.End().Offset())-start; done <= from && from <= to && to <= len(source) {
-			out.WriteString(source[done:from] + value)
-			done = to
-		}
-	}
-	syntax.Walk(n, func(part syntax.Node) bool {
-		switch part := part.(type) {
-		case *syntax.ArithmCmd, *syntax.ArithmExp:
-			isArithmetic = true // where a variable needs no $
-		case *syntax.Lit:
-			if v, ok := sh.vars[part.Value]; ok && isArithmetic {
-				sh.noteRead(part.Value)
-				replace(part, v.value)
-			}
-		case *syntax.CmdSubst:
-			if content, ok := sh.fileRead(part); ok {
-				replace(part, strings.TrimSpace(content))
-				return false
-			}
-		case *syntax.ParamExp:
-			replace(part, sh.word(&syntax.Word{Parts: []syntax.WordPart{part}}))
-			return false
-		}
-		return out.Len() <= maxValue
-	})
-	return out.String() + source[done:]
 }

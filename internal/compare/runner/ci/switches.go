@@ -26,7 +26,9 @@ func (c *Command) Rewrites() string {
 		has := func(words ...string) bool { return HasWord(name, words...) }
 		verb := has("update", "regen", "rewrite", "overwrite", "record", "bless", "accept") && !has("no_", "no-", "acceptance", "disable", "skip")
 		writesGoldens := has("golden") && (has("write", "gen", "create", "save") || isFlag && name == "golden")
-		if writesGoldens || verb && (isFlag || has("golden", "snap", "fixture", "expect", "testdata", "script", "test") || len(name) <= len("REGENERATE")) || isFlag && name == "u" {
+		isAboutTests := isFlag || has("golden", "snap", "fixture", "expect", "testdata", "script", "test") || len(name) <= len("REGENERATE")
+		isShortUpdate := isFlag && name == "u"
+		if writesGoldens || verb && isAboutTests || isShortUpdate {
 			if isFlag {
 				return "-" + name
 			}
