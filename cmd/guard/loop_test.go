@@ -11,5 +11,6 @@ import (
 
 // TestLoop runs the stories of the local loop, with real git, go and hooks.
 func TestLoop(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, scripttest.WithGo(t, scripttest.Params(filepath.Join("testdata", "loop"))))
 }

@@ -15,5 +15,6 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs each story in testdata/script, with real git.
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, scripttest.Params(filepath.Join("testdata", "script")))
 }

@@ -17,6 +17,7 @@ import (
 
 // TestManual plays the manual's examples.
 func TestManual(t *testing.T) {
+	t.Parallel()
 	params := scripttest.WithGo(t, scripttest.Params(filepath.Join("testdata", "manual")))
 	params.Cmds["finds"] = finds
 	testscript.Run(t, params)

@@ -20,10 +20,16 @@ import (
 )
 
 // TestVerify runs the stories of guard verify.
-func TestVerify(t *testing.T) { testscript.Run(t, verifyParams(t, "verify")) }
+func TestVerify(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, verifyParams(t, "verify"))
+}
 
 // TestHidden runs the changes that are green, pass plain guard, and hide a failure.
-func TestHidden(t *testing.T) { testscript.Run(t, verifyParams(t, "hidden")) }
+func TestHidden(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, verifyParams(t, "hidden"))
+}
 
 // verifyParams adds these commands:
 //

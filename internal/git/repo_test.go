@@ -12,70 +12,42 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/scripttest"
 )
 
-func TestMain(m *testing.M) {
-	// Under a git hook, these would point the tests at the user's repository.
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "GIT_") {
-			_ = os.Unsetenv(name)
-		}
-	}
-	_ = os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	_ = os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { scripttest.Main(m) }
 
 // A scratch is a repository for one test.
-type scratch struct {
-	*testing.T
-	dir string
+type scratch struct{ scripttest.Repo }
+
+func newScratch(t *testing.T) scratch { return scratch{scripttest.NewRepo(t)} }
+
+func (s scratch) open() *Repo {
+	r, err := Open(s.Context(), s.Dir)
+	s.Check(err)
+	s.Cleanup(r.Close)
+	return r
 }
 
-func newScratch(t *testing.T) scratch {
-	s := scratch{t, t.TempDir()}
-	s.git("init", "-q")
-	return s
-}
-
-func (s scratch) check(err error) {
+func (s scratch) resolve(r *Repo, rev string) Commit {
 	s.Helper()
-	if err != nil {
-		s.Fatal(err)
-	}
-}
-
-func (s scratch) git(args ...string) string {
-	s.Helper()
-	r := Repo{ctx: s.Context(), dir: s.dir, git: "git"}
-	out, err := r.Git(append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, args...)...)
-	s.check(err)
-	return out
-}
-
-func (s scratch) commit() string {
-	s.git("add", "-A")
-	s.git("commit", "-q", "--allow-empty", "-m", "change")
-	return s.git("rev-parse", "HEAD")
-}
-
-func (s scratch) write(name, content string) {
-	s.check(os.MkdirAll(filepath.Join(s.dir, filepath.Dir(name)), 0o755))
-	s.check(os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o644))
+	c, err := r.Resolve(rev)
+	s.Check(err)
+	return c
 }
 
 // diff compares the commit base with the tree that head reads.
 func (s scratch) diff(base string, head func(*Repo) (*Tree, error)) change.Change {
 	s.Helper()
-	r, err := Open(s.Context(), s.dir)
-	s.check(err)
+	r, err := Open(s.Context(), s.Dir)
+	s.Check(err)
 	s.Cleanup(r.Close)
 	commit, err := r.Resolve(base)
-	s.check(err)
+	s.Check(err)
 	tree, err := head(r)
-	s.check(err)
+	s.Check(err)
 	c, err := r.Diff(r.Tree(commit), tree)
-	s.check(err)
+	s.Check(err)
 	return c
 }
 
@@ -93,38 +65,38 @@ func (s scratch) mutate(random *rand.Rand) {
 	for range 6 {
 		name := ""
 		for range 1 + random.IntN(3) {
-			if info, err := os.Lstat(filepath.Join(s.dir, name)); err == nil && !info.IsDir() {
-				s.check(os.Remove(filepath.Join(s.dir, name)))
+			if info, err := os.Lstat(filepath.Join(s.Dir, name)); err == nil && !info.IsDir() {
+				s.Check(os.Remove(filepath.Join(s.Dir, name)))
 			}
 			name = filepath.Join(name, names[random.IntN(len(names))])
 		}
-		s.check(os.RemoveAll(filepath.Join(s.dir, name)))
+		s.Check(os.RemoveAll(filepath.Join(s.Dir, name)))
 		switch kind := random.IntN(6); {
 		case kind == 0 && runtime.GOOS != "windows":
-			s.check(os.MkdirAll(filepath.Join(s.dir, filepath.Dir(name)), 0o755))
-			s.check(os.Symlink("a", filepath.Join(s.dir, name)))
+			s.Check(os.MkdirAll(filepath.Join(s.Dir, filepath.Dir(name)), 0o755))
+			s.Check(os.Symlink("a", filepath.Join(s.Dir, name)))
 		case kind > 1:
-			s.write(name, fmt.Sprint("content ", random.IntN(3), "\r\n"))
+			s.Write(name, fmt.Sprint("content ", random.IntN(3), "\r\n"))
 		}
 	}
 }
 
 func TestEveryHeadAgreesWithGit(t *testing.T) {
 	s, random := newScratch(t), rand.New(rand.NewPCG(1, 2))
-	base := s.commit()
+	base := s.Commit("change")
 	for round := range 25 {
 		s.mutate(random)
-		previous := s.commit()
+		previous := s.Commit("change")
 		s.mutate(random)
-		s.git("add", "-A")
+		s.Git("add", "-A")
 		s.mutate(random)
 
 		onDisk := s.diff(base, (*Repo).WorkTree)
-		s.git("add", "-A")
+		s.Git("add", "-A")
 		staged := s.diff(base, (*Repo).Index)
-		s.commit()
+		s.Commit("change")
 
-		want := strings.ReplaceAll(s.git("diff-tree", "-r", "-z", "--name-only", base, "HEAD"), "\x00", "|")
+		want := strings.ReplaceAll(s.Git("diff-tree", "-r", "-z", "--name-only", base, "HEAD"), "\x00", "|")
 		inCommit := s.diff(base, committed)
 		got := ""
 		for _, f := range inCommit.Files {
@@ -144,9 +116,9 @@ func TestEveryHeadAgreesWithGit(t *testing.T) {
 
 func (s scratch) contents(tree change.Tree, dir string) (all []string) {
 	entries, err := tree.List(dir)
-	s.check(err)
+	s.Check(err)
 	blobs, err := tree.Read(entries...)
-	s.check(err)
+	s.Check(err)
 	for i, entry := range entries {
 		all = append(all, fmt.Sprint(entry.Path, entry.Kind, string(blobs[i].Data)))
 		all = append(all, s.contents(tree, entry.Path)...)
@@ -156,14 +128,14 @@ func (s scratch) contents(tree change.Tree, dir string) (all []string) {
 
 func TestLargeFileIsNotLoaded(t *testing.T) {
 	s := newScratch(t)
-	base := s.commit()
-	s.write("large", strings.Repeat("x", change.MaxSize+1))
-	s.write("small", "x")
+	base := s.Commit("change")
+	s.Write("large", strings.Repeat("x", change.MaxSize+1))
+	s.Write("small", "x")
 	onDisk := s.diff(base, (*Repo).WorkTree)
-	s.commit()
+	s.Commit("change")
 	for _, c := range []change.Change{onDisk, s.diff(base, committed)} {
 		blobs, err := c.Head.Read(c.Files[0].Head, c.Files[1].Head)
-		s.check(err)
+		s.Check(err)
 		if diff := cmp.Diff([]change.Blob{{TooLarge: true}, {Data: []byte("x")}}, blobs); diff != "" {
 			t.Errorf("(-want +got):\n%.500s", diff)
 		}
@@ -172,10 +144,10 @@ func TestLargeFileIsNotLoaded(t *testing.T) {
 
 func TestEditOfCRLFCheckoutIsReadAsGitWouldStoreIt(t *testing.T) {
 	s := newScratch(t)
-	s.git("config", "core.autocrlf", "true")
-	s.write("file", "one\r\n")
-	base := s.commit()
-	s.write("file", "one\r\ntwo\r\n")
+	s.Git("config", "core.autocrlf", "true")
+	s.Write("file", "one\r\n")
+	base := s.Commit("change")
+	s.Write("file", "one\r\ntwo\r\n")
 	blob, err := change.ReadFile(s.diff(base, (*Repo).WorkTree).Head, "file")
 	if err != nil || string(blob.Data) != "one\ntwo\n" {
 		t.Errorf("got %q, %v", blob.Data, err)
@@ -184,15 +156,15 @@ func TestEditOfCRLFCheckoutIsReadAsGitWouldStoreIt(t *testing.T) {
 
 func TestSubmoduleIsOneEntryEvenWhenIgnored(t *testing.T) {
 	s := newScratch(t)
-	s.write(".gitmodules", "[submodule \"sub\"]\npath = sub\nurl = ./sub\nignore = all\n")
-	s.write("sub/file", "one")
-	sub := scratch{t, filepath.Join(s.dir, "sub")}
-	sub.git("init", "-q")
-	sub.commit()
-	s.git("add", "--force", "sub")
-	base := s.commit()
-	sub.write("file", "two")
-	sub.commit()
+	s.Write(".gitmodules", "[submodule \"sub\"]\npath = sub\nurl = ./sub\nignore = all\n")
+	s.Write("sub/file", "one")
+	sub := scratch{scripttest.Repo{T: t, Dir: filepath.Join(s.Dir, "sub")}}
+	sub.Git("init", "-q")
+	sub.Commit("change")
+	s.Git("add", "--force", "sub")
+	base := s.Commit("change")
+	sub.Write("file", "two")
+	sub.Commit("change")
 	if files := s.diff(base, (*Repo).WorkTree).Files; len(files) != 1 || files[0].Head.Kind != change.Submodule {
 		t.Errorf("got %v, want the submodule alone", files)
 	}

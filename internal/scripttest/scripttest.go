@@ -1,4 +1,5 @@
-// Package scripttest sets up testscript for the stories that test the commands and the plugin.
+// Package scripttest sets up testscript for the stories that test the commands
+// and the plugin, and gives the packages' own tests a scratch repository.
 package scripttest
 
 import (
@@ -7,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,15 +34,11 @@ func Params(dir string) testscript.Params {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			root, err := Root()
-			env.Vars = append(env.Vars,
-				"ROOT="+root,
-				"GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE"), // or else each run of a tool takes a second under -race
-				"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
-				"GIT_ALLOW_PROTOCOL=file:http", // The addresses that scripts name in other schemes are never asked.
-				"GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
-				"GIT_AUTHOR_NAME=author", "GIT_AUTHOR_EMAIL=author@example.com",
-				"GIT_COMMITTER_NAME=author", "GIT_COMMITTER_EMAIL=author@example.com",
-			)
+			env.Vars = slices.Concat(env.Vars, gitEnv, []string{
+				"ROOT=" + root,
+				"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE"), // or else each run of a tool takes a second under -race
+				"GIT_CEILING_DIRECTORIES=" + filepath.Dir(env.WorkDir),
+			})
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -113,7 +111,9 @@ func WithGo(t *testing.T, params testscript.Params) testscript.Params {
 	params.Setup = func(env *testscript.Env) error {
 		env.Vars = append(env.Vars,
 			"GOCACHE="+cache, "USER_GOMODCACHE="+modules, "GOPATH="+filepath.Join(env.WorkDir, ".gopath"),
-			"GOPROXY=off", "GOTOOLCHAIN=local")
+			"GOPROXY=off", "GOTOOLCHAIN=local",
+			// The scripts' time goes on hundreds of short runs of go and its linker, a quarter of it on collecting garbage.
+			"GOGC=off", "GOMEMLIMIT=400MiB")
 		return setup(env)
 	}
 	return params

@@ -10,17 +10,10 @@ import (
 
 	"github.com/testguard/testguard/internal/git"
 	"github.com/testguard/testguard/internal/git/worktree"
+	"github.com/testguard/testguard/internal/scripttest"
 )
 
-func TestMain(m *testing.M) {
-	must(0, os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull))
-	must(0, os.Setenv("GIT_CONFIG_NOSYSTEM", "1"))
-	for _, role := range []string{"AUTHOR", "COMMITTER"} {
-		must(0, os.Setenv("GIT_"+role+"_NAME", "author"))
-		must(0, os.Setenv("GIT_"+role+"_EMAIL", "author@example.com"))
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { scripttest.Main(m) }
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
@@ -36,6 +37,35 @@ func TestCacheAgreesWithFreshReading(t *testing.T) {
 		want, wantErr := ci.Read(tree, ".", "scripts")
 		if gotErr != nil || wantErr != nil || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("after an edit to %s in %q:\ngot  %v, %v\nwant %v, %v", name, tree, got, gotErr, want, wantErr)
+		}
+	}
+}
+
+func TestCallersAtOneTimeShareReadings(t *testing.T) {
+	var cache ci.Cache
+	var callers sync.WaitGroup
+	found := make([]ci.Runners, 8)
+	for i := range found {
+		callers.Go(func() {
+			tree := maps.Clone(project)
+			tree["test.sh"] = fmt.Sprint("go test ./", i%2)
+			var err error
+			if found[i], err = cache.Read(tree, "."); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	callers.Wait()
+	for i, runners := range found {
+		for j, c := range runners.Commands {
+			if c.Path == "test.sh" && c.Args[0] != fmt.Sprint("./", i%2) {
+				t.Errorf("caller %d got another tree's %v", i, c.Args)
+			} else if c.Path != "test.sh" && c != found[0].Commands[j] {
+				t.Errorf("caller %d read %s again", i, c.Entry.Path)
+			}
+		}
+		if len(runners.Commands) != 4 {
+			t.Errorf("caller %d got %d commands", i, len(runners.Commands))
 		}
 	}
 }
