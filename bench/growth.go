@@ -20,7 +20,8 @@ type dimension struct {
 	usual    int // large enough that starting the process is a small part of the cost, where real inputs get that large
 	generate func(n int) input
 	stops    bool
-	line     string                        // the command, if not plain guard on the two branches
+	line     string // the command, if not plain guard on the two branches
+	stdin    string
 	prepare  func(dir string, n int) error // if set, the files are checked out, and it edits them
 }
 
@@ -90,6 +91,8 @@ var dimensions = []dimension{
 	{name: "selection/importers", usual: 100, generate: imports, line: "guard test --list", prepare: editCode},
 	{name: "selection/untracked-files", usual: 500, generate: small, line: "guard test --list", prepare: addUntrackedFiles},
 	{name: "selection/untracked-megabytes", usual: 20, generate: small, line: "guard test --list", prepare: addDump},
+	{name: "agent-hook/untracked-megabytes", usual: 20, generate: small, line: "guard hook claude", stdin: atAPrompt, prepare: addDump},
+	{name: "accepted/findings", usual: 500, generate: small, line: "guard", prepare: acceptFindings},
 	{name: "testcount/files", usual: 500, generate: unchanged, line: "testcount lint ./...", prepare: addTest},
 	{name: "testcount/rows", usual: 2000, generate: table, line: "testcount -checks ./...", prepare: addTest},
 	{name: "testcount/tests", usual: 1000, generate: bent, line: "testcount lint -advisory ./...", prepare: addTest},
@@ -110,6 +113,14 @@ func addUntrackedFiles(dir string, n int) error {
 		}
 	}
 	return editCode(dir, n)
+}
+
+// acceptFindings commits n tests, changes what each expects, and accepts that.
+func acceptFindings(dir string, n int) error {
+	name := filepath.Join(dir, firstTest)
+	return errors.Join(os.WriteFile(name, []byte(testHeader+repeat(n, alikeTest)), 0o666),
+		gitAsBench(dir, "commit", "-qam", "tests"), execute(dir, "git", "branch", "-f", "main"),
+		os.WriteFile(name, []byte(testHeader+repeat(n, bentTest)), 0o666), execute(dir, "guard", "accept"))
 }
 
 // addDump leaves a file that git cannot compress.
@@ -170,7 +181,7 @@ func (b *bench) prepared(d dimension, n int) (command, error) {
 		err = errors.Join(checkOut(dir), d.prepare(dir, n))
 	}
 	c := b.command(dir, cmp.Or(d.line, onBranches))
-	c.stops = d.stops
+	c.stops, c.stdin = d.stops, d.stdin
 	return c, err
 }
 

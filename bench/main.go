@@ -115,3 +115,7 @@ func execute(dir string, args ...string) error {
 	}
 	return nil
 }
+
+func gitAsBench(dir string, args ...string) error {
+	return execute(dir, append([]string{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)...)
+}

@@ -66,9 +66,7 @@ func addedAgain(folder, clone string) (dir string, _ error) {
 		return "", fmt.Errorf("%s is in no clone: %w", folder, err)
 	}
 	top, dir, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
-	git := func(args ...string) error {
-		return execute(clone, append([]string{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)...)
-	}
+	git := func(args ...string) error { return gitAsBench(clone, args...) }
 	if err := execute(".", "git", "clone", "-q", "--shared", top, clone); err != nil {
 		return "", err
 	}

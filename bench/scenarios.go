@@ -130,6 +130,7 @@ func edit(dir, pattern, line string) error {
 }
 
 const (
+	atAPrompt = `{"hook_event_name": "UserPromptSubmit"}`
 	firstFile = "area0/fee0/fee0.go"
 	firstTest = "area0/fee0/fee0_test.go"
 	newTest   = "\nfunc TestNew(t *testing.T) {\n\tif got, _ := Fee0x0(9); got != 10 {\n\t\tt.Error(got)\n\t}\n}"
@@ -142,7 +143,7 @@ func (b *bench) workingTree(dir string) error {
 		return err
 	}
 	prompt, stop := b.command(dir, "guard hook claude"), b.command(dir, "guard hook claude")
-	prompt.label, prompt.stdin = prompt.label+", at a prompt", `{"hook_event_name": "UserPromptSubmit"}`
+	prompt.label, prompt.stdin = prompt.label+", at a prompt", atAPrompt
 	stop.label, stop.stdin = stop.label+", at a stop", `{"hook_event_name": "Stop"}`
 	refusal := b.command(dir, "guard hook pre-commit")
 	refusal.label, refusal.stops = refusal.label+", with no proof", true

@@ -88,7 +88,7 @@ func (l *Loop) revert(ctx context.Context, s step, changes []change.File, o TCRO
 	var tests, others []string
 	var suspects []change.File
 	for _, f := range changes {
-		isTest := strings.HasSuffix(f.Path, "_test.go") || affected.IsTestData(f.Path) || golden.Watches(l.Settings, f.Path)
+		isTest := l.IsForTests(f.Path)
 		switch {
 		case isTest && !o.RevertTests:
 			tests = append(tests, f.Path)
@@ -122,4 +122,9 @@ func (l *Loop) revert(ctx context.Context, s step, changes []change.File, o TCRO
 func isRules(name string) bool {
 	base := path.Base(name)
 	return name == settings.File || base == ".gitattributes" || base == ".gitmodules" || base[0] == '.' && strings.HasSuffix(base, "ignore")
+}
+
+// IsForTests reports whether a file holds tests or their data.
+func (l *Loop) IsForTests(name string) bool {
+	return strings.HasSuffix(name, "_test.go") || affected.IsTestData(name) || golden.Watches(l.Settings, name)
 }

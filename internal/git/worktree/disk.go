@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/testguard/testguard/internal/git"
+	"github.com/testguard/testguard/internal/git/change"
 )
 
 // A Snapshot is the files on disk, with untracked ones and without ignored ones.
@@ -22,25 +23,42 @@ type Snapshot struct {
 }
 
 // Snapshot records the files on disk. It leaves the index alone.
-func (w *Worktree) Snapshot() (Snapshot, error) { return w.snapshot(nil) }
+func (w *Worktree) Snapshot() (Snapshot, error) { return w.snapshot(nil, nil) }
 
 // Survey is Snapshot, but only hashes the large files that git lacks, so that a
 // stray dump is not copied into the repository. Its tree can be compared, but not checked out.
 func (w *Worktree) Survey() (Snapshot, error) {
 	const largeSize = 1 << 20
-	out, err := w.Git("ls-files", "-z", "--others", "--modified", "--deduplicate", "--exclude-standard")
+	large, err := w.largerThan(largeSize, "--others", "--modified", "--deduplicate")
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return w.snapshot(slices.DeleteFunc(git.Records(out), func(name string) bool {
-		info, err := os.Lstat(w.Path(name))
-		return err != nil || !info.Mode().IsRegular() || info.Size() < largeSize || path.Ext(name) == ".go" // Go files are read from the tree.
-	}))
+	large = slices.DeleteFunc(large, func(name string) bool { return path.Ext(name) == ".go" }) // Go files are read from the tree.
+	return w.snapshot(large, large)
 }
 
-func (w *Worktree) snapshot(hashOnly []string) (s Snapshot, err error) {
+// SnapshotWithoutDumps leaves out the untracked files that are too large for a comparison to read, unless they matter all the same.
+func (w *Worktree) SnapshotWithoutDumps(matters func(name string) bool) (Snapshot, error) {
+	dumps, err := w.largerThan(change.MaxSize, "--others")
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return w.snapshot(slices.DeleteFunc(dumps, matters), nil)
+}
+
+// largerThan returns those of the files that ls-files lists which have more bytes than size.
+func (w *Worktree) largerThan(size int64, flags ...string) ([]string, error) {
+	out, err := w.Git(append([]string{"ls-files", "-z", "--exclude-standard"}, flags...)...)
+	return slices.DeleteFunc(git.Records(out), func(name string) bool {
+		info, err := os.Lstat(w.Path(name))
+		return err != nil || !info.Mode().IsRegular() || info.Size() <= size
+	}), err
+}
+
+// snapshot does not store the files in unstored. Those of them in hashOnly are in its tree all the same.
+func (w *Worktree) snapshot(unstored, hashOnly []string) (s Snapshot, err error) {
 	var pathspec []string // An empty one means everything.
-	for _, name := range hashOnly {
+	for _, name := range unstored {
 		pathspec = append(pathspec, ":(exclude,literal)"+name)
 	}
 	var listing string

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/local"
 	"github.com/testguard/testguard/internal/local/proof"
 	"github.com/testguard/testguard/internal/scripttest"
@@ -115,4 +116,19 @@ func TestPreCommitAsksForAProofOfExactlyTheStagedTree(t *testing.T) {
 	expect("")
 	r.Write("README.md", "Another.")
 	expect("no test run has passed on exactly")
+}
+
+func TestATurnStoresNoStrayDump(t *testing.T) {
+	r := scripttest.NewRepo(t)
+	r.Write("tracked.bin", "")
+	r.Commit("base")
+	for _, name := range []string{"tracked.bin", "dump [1].bin", "testdata/large.bin"} {
+		r.Write(name, strings.Repeat("x", change.MaxSize+1))
+	}
+	r.Write("small.bin", "x")
+	var started turn
+	r.Check(started.begin(open(r, io.Discard)))
+	if got := r.Git("diff", "--name-only", "HEAD", started.Start); got != "small.bin\ntestdata/large.bin\ntracked.bin" {
+		t.Errorf("the turn starts with these changes:\n%s", got)
+	}
 }

@@ -29,7 +29,7 @@ type turn struct {
 }
 
 func (t *turn) begin(l *local.Loop) error {
-	disk, err := l.Snapshot()
+	disk, err := l.SnapshotWithoutDumps(l.IsForTests)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,8 @@ func (sh *shell) ifClause(c *syntax.IfClause, decides bool) {
 		counts := sh.isInert(s.Cmd) && len(sh.floorsIn(s)) == 0 || sh.fails(&syntax.IfClause{Then: c.Then, Else: c.Else}, 0)
 		sh.under(Always, "", unless(counts, onlyCondition), func() { sh.statement(plain(s), true) })
 	}
-	then, otherwise := sh.truth(test, true), sh.truth(test, false)
+	outcome := sh.condition(test)
+	then, otherwise := holds(outcome), holds(negate(outcome))
 	start := len(sh.commands)
 	sh.branch(then, "if "+condition, func() { sh.list(c.Then, decides) })
 	middle := len(sh.commands)
