@@ -112,7 +112,7 @@ func WithGo(t *testing.T, params testscript.Params) testscript.Params {
 		env.Vars = append(env.Vars,
 			"GOCACHE="+cache, "USER_GOMODCACHE="+modules, "GOPATH="+filepath.Join(env.WorkDir, ".gopath"),
 			"GOPROXY=off", "GOTOOLCHAIN=local",
-			// The scripts' time goes on hundreds of short runs of go and its linker, a quarter of it on collecting garbage.
+			// The scripts' time goes on hundreds of short runs of go and its linker, which are over before they need to collect garbage.
 			"GOGC=off", "GOMEMLIMIT=400MiB")
 		return setup(env)
 	}
