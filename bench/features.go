@@ -60,7 +60,7 @@ func (b *bench) test(dir string) error {
 
 // hooks times them as a user meets them, through git.
 func (b *bench) hooks(dir string) error {
-	err := b.do(dir, "guard init --hooks", "git init -q --bare ../hooks-remote", "git remote add backup ../hooks-remote", "git push --no-verify backup change")
+	err := b.do(dir, "go vet ./...", "guard init --hooks", "git init -q --bare ../hooks-remote", "git remote add backup ../hooks-remote", "git push --no-verify backup change")
 	if err != nil {
 		return err
 	}
