@@ -45,7 +45,10 @@ func (e *evaluator) call(n *ast.CallExpr, statement bool) *term.Term {
 }
 
 func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
-	if c := e.closures[fun.Origin()]; c != nil && e.canFollow(c) {
+	switch c := e.closures[fun.Origin()]; {
+	case c != nil && c.decl != nil && e.isDeepComparison(c.decl):
+		return e.callUnknown(s, term.NewName("", c.decl.Key()), e.args(s))
+	case c != nil && e.canFollow(c):
 		return e.follow(s, c, e.args(s))
 	}
 	if fun.Op == term.Select && fun.Args[0].Origin().Op == term.Handle { // a method value, such as t.Errorf
@@ -173,6 +176,9 @@ func (e *evaluator) args(s site) []*term.Term {
 func (e *evaluator) follow(s site, c *closure, args []*term.Term) *term.Term {
 	if n := c.typ.Params.NumFields(); n > 1 && len(s.Args) == 1 && len(args) == 1 && args[0].Op == term.Call && !isVariadic(c.typ) {
 		args = e.results(s.Args[0], args[0], n) // f(g())
+	}
+	if e.calls += 1 / float64(e.rounds); e.calls > maxCalls {
+		e.budget = -1
 	}
 	called := *c
 	called.pointees = map[int]*variable{}

@@ -15,6 +15,7 @@ const (
 	maxNesting = 500                        // statements within statements
 	maxWork    = 3_000_000                  // expressions evaluated
 	recordCost = 10                         // of a check or a case, in expressions
+	maxCalls   = 20_000                     // to helpers, where those of all the rows of a table count as one row's
 	maxRounds  = 20_000                     // of a loop within others, all told, for it to be run row by row
 	maxRows    = maxWork / (3 * recordCost) // of a table: each takes a case, a check and its own expressions
 	maxExits   = 16                         // earlier skips and returns that a check lists one by one, at least
@@ -26,6 +27,7 @@ type evaluator struct {
 	omitted  map[*ast.CallExpr]bool
 	digester *digester // nil if every subtest is followed
 	budget   int
+	calls    float64 // see maxCalls
 	nesting  int
 	rounds   int // the product of the lengths of the tables being run
 	cutShort bool

@@ -107,13 +107,13 @@ func (e *evaluator) isHelper(d *analyzer.Decl) bool {
 	return is
 }
 
-// isDeepComparison reports whether a shared helper calls itself on the parts that reflection gives it. What it
+// isDeepComparison reports whether a helper calls itself on the parts that reflection gives it. What it
 // checks then depends on types that are not in sight, so a call to it says more than its insides do.
 func (e *evaluator) isDeepComparison(d *analyzer.Decl) bool {
 	is, known := e.reflective[d]
 	if !known {
 		body := analyzer.Source{File: d.File, Node: d.Func()}.Bytes()
-		is = soundsLikeCheck(d.Key()) && bytes.Contains(body, []byte("reflect.ValueOf(")) && bytes.Count(body, []byte(d.Key()+"(")) > 1
+		is = e.isHelper(d) && soundsLikeCheck(d.Key()) && bytes.Contains(body, []byte("reflect.ValueOf(")) && bytes.Count(body, []byte(d.Key()+"(")) > 1
 		e.reflective[d] = is
 	}
 	return is

@@ -32,6 +32,7 @@ func (c *comparison) judgeCase(u *unit) {
 	case u.Truncated:
 		c.lose(loss{rule: finding.Unreadable, unit: u, at: u.At, content: u.At.Text() + u.twinSource().Text(),
 			message: u.Name + " is too large to follow to its end, so it cannot be compared"})
+		return
 	case c.isLost(u) && !c.outlivesItsChecks(u):
 		c.loseCase(u)
 		return
@@ -127,10 +128,17 @@ func (c *comparison) looserVersion(b *item) *item {
 // isRuledOut reports whether the head newly demands that b's branch is never taken. A demand that the base
 // made too does not count: b stood beside it, so it is more likely about another moment than b is dead.
 func (c *comparison) isRuledOut(b *item) bool {
-	return b.unit.twin != nil && len(b.Or)+len(b.Conditions) > 0 && slices.ContainsFunc(b.unit.twin.items, func(h *item) bool {
-		isNew := h.match == nil || squashed(h.match.At) != squashed(h.At) || len(h.Conditions) < len(h.match.Conditions)
-		return isNew && h.isProtected() && c.prover.RulesOut(b.Check, h.Check)
-	})
+	twin := b.unit.twin
+	if twin == nil || len(b.Or)+len(b.Conditions) == 0 {
+		return false
+	}
+	if twin.demands == nil {
+		twin.demands = slices.DeleteFunc(append([]*item{}, twin.items...), func(h *item) bool {
+			isOld := h.match != nil && squashed(h.match.At) == squashed(h.At) && len(h.Conditions) >= len(h.match.Conditions)
+			return isOld || !h.isProtected()
+		})
+	}
+	return slices.ContainsFunc(twin.demands, func(h *item) bool { return c.prover.RulesOut(b.Check, h.Check) })
 }
 
 // judgeBareCase holds a case that checks nothing, and a helper, to running as often as it did.

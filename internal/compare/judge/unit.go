@@ -27,6 +27,7 @@ type unit struct {
 	inputs  []*term.Term       // see rowInputs
 	words   prove.Words        // see wordsOf
 	uses    map[string]wordUse // see usesOfWords
+	demands []*item            // see isRuledOut
 	known   []uint64           // see features
 }
 
