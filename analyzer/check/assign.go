@@ -16,6 +16,11 @@ func (e *evaluator) assign(s *ast.AssignStmt) {
 		e.store(s.Lhs[0], term.Binary(op, e.expr(s.Lhs[0]), e.expr(s.Rhs[0])))
 		return
 	}
+	isKept := func(place ast.Expr) bool { return rootName(place) != "_" }
+	if call, ok := s.Rhs[0].(*ast.CallExpr); ok && len(s.Rhs) == 1 && !slices.ContainsFunc(s.Lhs, isKept) {
+		e.call(call, true)
+		return
+	}
 	for i, value := range e.values(s.Rhs, len(s.Lhs)) {
 		if name, ok := s.Lhs[i].(*ast.Ident); ok && s.Tok == token.DEFINE {
 			isRow := slices.ContainsFunc(s.Rhs, e.isRow) // tt := tt, or tt := tests[i]

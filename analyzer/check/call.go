@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -82,7 +83,11 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 		return pointerTo(args[0])
 	}
 	if fun.Pkg == "builtin" && fun.Name == "make" && len(args) > 0 {
-		if _, isMap := e.typeOf(s.Args[0]).expr.(*ast.MapType); isMap {
+		typ := e.typeOf(s.Args[0]).expr
+		if _, isSpelledOut := s.Args[0].(*ast.ChanType); !isSpelledOut && len(args) == 1 {
+			typ = cmp.Or(e.declaredType(args[0]), typ)
+		}
+		if _, isMap := typ.(*ast.MapType); isMap {
 			return term.New(term.Map, "")
 		} else if len(args) > 1 && args[1].IsZero() && args[0].Name != "chan" {
 			return term.New(term.List, "")
@@ -110,6 +115,9 @@ func (e *evaluator) callKnown(s site, fun *term.Term) *term.Term {
 func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	if d := e.method(s.receiver, s.name); d != nil && s.name != "EXPECT" && e.canFollow(declClosure(d)) {
 		return e.follow(s, declClosure(d).on(e.self(receiver, s.receiver)), e.args(s))
+	}
+	if result := e.callBuilder(s, receiver); result != nil {
+		return result
 	}
 	if result := e.callHandle(s); result != nil {
 		return result
@@ -275,7 +283,7 @@ func (e *evaluator) convert(typ ast.Expr, value *term.Term) *term.Term {
 	if _, isPointer := typ.(*ast.StarExpr); isPointer && value.Op == term.Nil {
 		value.Name = analyzer.TypeName(typ)
 	}
-	if _, isNamed := ast.Unparen(typ).(*ast.Ident); isNamed && value.Op == term.Literal && value.IsZero() {
+	if _, isNamed := ast.Unparen(typ).(*ast.Ident); isNamed && value.Op == term.Literal {
 		value.Name = analyzer.TypeName(typ) // not hashed: reflect.TypeOf reads it
 	}
 	if decl := e.typeOf(typ).decl; decl != nil {

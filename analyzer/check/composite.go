@@ -91,6 +91,19 @@ func (e *evaluator) typeOf(expr ast.Expr) typeRef {
 	return e.underlying(typeRef{expr: expr, file: e.file, env: e.env})
 }
 
+// declaredType returns what a name is declared as, if it names a type in the repository's production code.
+func (e *evaluator) declaredType(name *term.Term) ast.Expr {
+	if name.Op != term.Name || name.Pkg == "builtin" {
+		return nil
+	}
+	if d := e.linker.Library(e.file, name.Pkg, name.Name); d != nil {
+		if spec, ok := d.Node.(*ast.TypeSpec); ok {
+			return spec.Type
+		}
+	}
+	return nil
+}
+
 func (e *evaluator) zero(typ ast.Expr) *term.Term {
 	t := term.ZeroOf(typ)
 	if t.Op == term.Zero {

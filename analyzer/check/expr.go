@@ -148,8 +148,20 @@ func (e *evaluator) importPath(x ast.Expr) string {
 	return ""
 }
 
+// synonyms are the names of the standard library that are defined as others. A text and its bytes are one term.
+var synonyms = map[[2]string][2]string{
+	{"reflect", "Ptr"}:           {"reflect", "Pointer"},
+	{"reflect", "PtrTo"}:         {"reflect", "PointerTo"},
+	{"io/ioutil", "TempDir"}:     {"os", "MkdirTemp"},
+	{"io/ioutil", "TempFile"}:    {"os", "CreateTemp"},
+	{"bytes", "NewBufferString"}: {"bytes", "NewBuffer"},
+}
+
 func imported(path, name string) *term.Term {
 	literal := ""
+	if other, ok := synonyms[[2]string{path, name}]; ok {
+		path, name = other[0], other[1]
+	}
 	if !strings.Contains(path, ".") {
 		literal = wellKnown(path + "." + name)
 	}

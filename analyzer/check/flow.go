@@ -51,23 +51,23 @@ func (e *evaluator) drop(match func(*guard) bool) {
 
 // since returns the condition for getting from the start of t to here, and where its innermost part stands.
 func (e *evaluator) since(t *target) (holds *term.Term, at analyzer.Source) {
-	holds = e.always
+	outside, holds := e.always, e.always // of the innermost loop, and within it
 	var loop *guard
 	for _, g := range e.path[min(t.depth, len(e.path)):] {
 		switch {
 		case g.kind == Loop:
-			loop = g
+			loop, outside, holds = g, term.And(outside, holds), e.always
 		case g.until == nil, g.kind == Exit && g.until != t:
 			holds, at = term.And(holds, g.holds), g.at
 		}
 	}
-	if loop != nil && holds.Is(true) {
+	switch {
+	case loop == nil:
+		return holds, at
+	case holds.Is(true) && outside.Is(true):
 		return loop.holds, loop.at
 	}
-	if loop != nil {
-		holds = forSome(holds)
-	}
-	return holds, at
+	return term.And(outside, forSome(holds)), at
 }
 
 // leave exits to the end of t. What follows runs only when the path to here was not taken.
@@ -194,8 +194,14 @@ func (e *evaluator) branch(g *guard, body func()) outcome {
 
 // either runs both sides of a condition that is not constant, and joins what they assign.
 func (e *evaluator) either(holds *term.Term, at analyzer.Source, then, otherwise func()) {
+	all, own := len(e.checks), len(e.current.Checks)
 	a := e.branch(&guard{holds: holds, kind: Branch, at: at}, then)
 	b := e.branch(&guard{holds: term.Not(holds), kind: Otherwise, at: at}, otherwise)
+	// Where both sides fail, the condition only chooses the message, and it is getting here that fails.
+	if last := e.lastGuard(); a.failed && b.failed && !e.failed && last >= 0 && e.path[last].kind != Loop {
+		e.checks, e.current.Checks = e.checks[:all], e.current.Checks[:own]
+		e.fail(at)
+	}
 	carriesOn := func(o outcome) bool { return !o.failed && o.stopped != e.frame.end }
 	valueAfter := func(o outcome, v *variable) *term.Term {
 		if i := slices.IndexFunc(o.writes, func(w write) bool { return w.variable == v }); i >= 0 {

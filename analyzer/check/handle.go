@@ -36,7 +36,7 @@ func handleLibrary(file *analyzer.File, typ ast.Expr) library {
 		}
 	}
 	// Many packages declare the part of testing.TB that they need.
-	if name == "TB" || strings.HasSuffix(name, "estingT") || name == "T" && len(paths) == 1 && strings.Contains(paths[0], "test") {
+	if name == "TB" || strings.HasSuffix(strings.TrimSuffix(name, "B"), "estingT") || name == "T" && len(paths) == 1 && strings.Contains(paths[0], "test") {
 		return testing
 	}
 	return ""

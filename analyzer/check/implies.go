@@ -199,6 +199,9 @@ func (c Claim) excludes(other Claim) bool {
 	switch {
 	case c.Not && other.Implies(c.Negated()), other.determines(c.Negated()):
 		return true
+	case other.Aspect == Message && c.Aspect == Message && other.Relation == term.Empty:
+		c.Aspect = Whole
+		return c.rulesOutEmpty()
 	case other.Aspect != Whole || len(other.Options) > 0:
 		return false
 	case other.Relation == term.Equal && other.Want.Op == term.Nil:

@@ -33,6 +33,14 @@ func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
 		inner := bind
 		bind = func(_, value *term.Term) { inner(value, value) }
 	}
+	if _, name := over.Callee(); reflectedLists[name] != "" && len(over.Args) == 1 && s.Value == nil && e.file.Imports["reflect"] == "reflect" {
+		method := func(name string, args ...*term.Term) *term.Term {
+			return term.New(term.Call, "", append([]*term.Term{term.New(term.Select, name, over.Args[0].Args[0])}, args...)...)
+		}
+		one := reflectedLists[name]
+		e.count(term.Int(0), method("Num"+one), s.Body, at, label, func(i *term.Term) { bind(method(one, i), nil) })
+		return
+	}
 	if table := tableOf(over); table != nil && e.canUnroll(len(table.Args)) {
 		e.unroll(table, 0, s.Body, at, label, bind)
 		return
@@ -49,6 +57,9 @@ func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
 		bind(key, term.New(term.Index, "", over, key))
 	})
 }
+
+// reflectedLists are the iterators of reflect.Type, each with the method that gives one element.
+var reflectedLists = map[string]string{"Fields": "Field", "Methods": "Method", "Ins": "In", "Outs": "Out"}
 
 func isChannel(t *term.Term) bool {
 	_, name := t.Origin().Callee()
@@ -94,7 +105,7 @@ func (e *evaluator) counts(s *ast.ForStmt, label string) {
 			if limit.Op == token.LEQ {
 				high = term.Binary(token.ADD, high, term.Int(1))
 			}
-			e.count(e.expr(counter), high, s.Body, at, label, func(i *term.Term) { e.bind(counter.Name, i) })
+			e.count(e.unconverted(e.expr(counter)), high, s.Body, at, label, func(i *term.Term) { e.bind(counter.Name, i) })
 			return
 		}
 	}
@@ -107,6 +118,14 @@ func (e *evaluator) counts(s *ast.ForStmt, label string) {
 	e.repeat(holds, s.Body, at, label, func() {})
 }
 
+// unconverted returns the number that t converts to a type of the repository, or else t.
+func (e *evaluator) unconverted(t *term.Term) *term.Term {
+	if t.Op == term.Call && len(t.Args) == 2 && t.Args[1].IsNumber() && e.declaredType(t.Args[0]) != nil {
+		return t.Args[1]
+	}
+	return t
+}
+
 // count runs body for each integer from low up to high.
 func (e *evaluator) count(low, high *term.Term, body *ast.BlockStmt, at analyzer.Source, label string, bind func(*term.Term)) {
 	from, fromKnown := low.Integer()
@@ -117,11 +136,15 @@ func (e *evaluator) count(low, high *term.Term, body *ast.BlockStmt, at analyzer
 			return
 		}
 	}
-	counter := term.New(term.Span, "", low, high)
-	if low.IsZero() && isLength(high) {
+	counter, entered := term.New(term.Span, "", low, high), term.Binary(token.LSS, low, high)
+	switch {
+	case !low.IsZero() || high.IsNumber():
+	case isLength(high):
 		counter = term.New(term.Key, "", high.Args[1])
+	default: // as range reads it, which cannot tell a number from a list
+		counter, entered = term.New(term.Key, "", high), term.Not(term.Relate(term.Empty, high))
 	}
-	e.repeat(term.Binary(token.LSS, low, high), body, at, label, func() { bind(counter) })
+	e.repeat(entered, body, at, label, func() { bind(counter) })
 }
 
 // repeat runs body once for all the rounds of a loop that cannot be unrolled.
@@ -168,7 +191,7 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 // unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.
 func (e *evaluator) unsettle(loop ast.Node) {
 	e.budget -= int(loop.End()-loop.Pos()) / 32 // about its number of expressions
-	for _, v := range assignedIn(loop, e.env) {
+	for _, v := range append(assignedIn(loop, e.env), e.buildersIn(loop)...) {
 		e.set(v, term.Gather(v.value))
 	}
 }

@@ -21,12 +21,13 @@ type binding struct {
 type variable struct {
 	value *term.Term
 	// shared is set once other code can write it, so that no value given to it stays certain.
-	shared  bool
-	isRow   bool
-	initial *term.Term // for a global: what it holds when a test starts
-	final   *term.Term // for a loop's variable: what it holds in the last round
-	round   *Case      // and the row that it was declared for
-	undone  bool       // only within undo
+	shared    bool
+	isRow     bool
+	isBuilder bool       // see callBuilder
+	initial   *term.Term // for a global: what it holds when a test starts
+	final     *term.Term // for a loop's variable: what it holds in the last round
+	round     *Case      // and the row that it was declared for
+	undone    bool       // only within undo
 }
 
 type global struct {
@@ -170,7 +171,7 @@ func (e *evaluator) declare(specs []ast.Spec) {
 				if len(repeated) == 0 {
 					values[j] = e.zero(spec.Type)
 				}
-				e.bind(name.Name, held(values[j]))
+				e.bind(name.Name, held(values[j])).isBuilder = e.isBuilder(spec.Type)
 			}
 		}
 	}

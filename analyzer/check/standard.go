@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/testguard/testguard/analyzer/term"
 )
@@ -24,6 +25,19 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	switch first := args[0]; fun.Pkg + "." + fun.Name {
 	case "builtin.len":
 		return length(first)
+	case "builtin.min", "builtin.max":
+		for _, next := range args[1:] {
+			first = term.Extreme(fun.Name, first, next)
+		}
+		return first
+	case "sync/atomic.LoadInt32", "sync/atomic.LoadInt64", "sync/atomic.LoadUint32", "sync/atomic.LoadUint64":
+		return first
+	case "strings.CutPrefix", "bytes.CutPrefix", "strings.CutSuffix", "bytes.CutSuffix":
+		if end := strings.TrimPrefix(fun.Name, "Cut"); len(args) == 2 {
+			return term.New(term.Tuple, "", standardCall(fun.Pkg, "Trim"+end, args...), comparison(term.NewName(fun.Pkg, "Has"+end), nil, args))
+		}
+	case "regexp.Compile":
+		return term.New(term.Tuple, "", first, term.New(term.Result, "last", standardCall(fun.Pkg, fun.Name, args...)))
 	case "builtin.new":
 		if first.Op == term.Name {
 			first = term.New(term.Struct, first.Name)
@@ -93,8 +107,14 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	case "reflect.TypeFor":
 		return first
 	case "strings.Cut", "bytes.Cut":
-		if cut := standardCall(fun.Pkg, fun.Name, args...); len(args) == 2 {
-			return term.New(term.Tuple, "", cut, term.New(term.Result, "1", cut), term.Relate(term.Contains, first, args[1]))
+		if len(args) == 2 { // its parts are of use only where it finds something
+			at, none := standardCall(fun.Pkg, "Index", args...), term.New(term.Nil, "")
+			rest := term.Cut(first, term.Binary(token.ADD, at, term.Len(args[1])), none)
+			return term.New(term.Tuple, "", term.Cut(first, none, at), rest, term.Relate(term.Contains, first, args[1]))
+		}
+	case "strings.IndexByte", "bytes.IndexByte":
+		if mark, ok := args[len(args)-1].Integer(); ok && mark < utf8.RuneSelf {
+			return standardCall(fun.Pkg, "Index", first, term.NewLiteral(constant.MakeString(string(rune(mark))), args[len(args)-1]))
 		}
 	case "reflect.TypeOf":
 		if _, isText := first.Text(); first.Op == term.Literal && (first.Name != "" || isText) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"go/ast"
 	"go/constant"
 	"go/token"
 	"slices"
@@ -271,6 +272,9 @@ func typeNamed(sample *term.Term) *term.Term {
 		return term.NewName("", origin.Name)
 	case origin.IsZero():
 		return origin
+	}
+	if literal, ok := sample.At.Node.(*ast.CompositeLit); ok && literal.Type != nil && sample.IsComposite() {
+		return typeTerm(literal.Type)
 	}
 	return sample
 }

@@ -118,6 +118,8 @@ func Choose(condition, then, otherwise *Term) *Term {
 		return then
 	case condition.Is(false):
 		return otherwise
+	case clamped(condition, then, otherwise) != nil:
+		return clamped(condition, then, otherwise)
 	case then.Op == Struct && otherwise.Op == Struct && then.Name == otherwise.Name && then.Layout == otherwise.Layout:
 		joined := then
 		for _, field := range slices.Concat(then.Args, otherwise.Args) {
@@ -128,14 +130,41 @@ func Choose(condition, then, otherwise *Term) *Term {
 		return joined
 	case then.Is(true):
 		return Or(condition, otherwise)
-	case then.Is(false):
+	case then.Is(false), then.Hash == Not(condition).Hash: // as where a function returns the first error that it meets
 		return And(Not(condition), otherwise)
 	case otherwise.Is(true):
 		return Or(Not(condition), then)
-	case otherwise.Is(false):
+	case otherwise.Is(false), otherwise.Hash == condition.Hash:
 		return And(condition, then)
 	}
 	return New(Choice, "", then, otherwise, condition)
+}
+
+// Extreme returns min(a, b) or max(a, b), by that name.
+func Extreme(name string, a, b *Term) *Term {
+	if less, known := Relate(Less, a, b).Truth(); known && less == (name == "min") {
+		return a
+	} else if known {
+		return b
+	}
+	return New(Operator, name, a, b)
+}
+
+// clamped reads a choice between the two sides of its own comparison as min or max, or returns nil.
+func clamped(condition, then, otherwise *Term) *Term {
+	names := []string{"min", "max"}
+	if condition.Op == Operator && condition.Name == "!" {
+		condition, names = condition.Args[0], []string{"max", "min"}
+	}
+	if condition.Op != Holds || condition.Name != string(Less) {
+		return nil
+	}
+	for i, name := range names {
+		if condition.Args[i].Hash == then.Hash && condition.Args[1-i].Hash == otherwise.Hash {
+			return Extreme(name, otherwise, then)
+		}
+	}
+	return nil
 }
 
 // Touch returns t as other code may have left it.

@@ -27,7 +27,7 @@ func (t *Term) seal(name string) {
 		t.Rank = max(t.Rank, arg.Rank)
 		switch {
 		case t.Op == Struct && arg.Args[0].IsZero(): // the same as leaving the field out
-		case t.Op == Struct || t.Op == Map: // in any order
+		case t.Op == Struct || t.Op == Map || t.Op == Operator && (name == "min" || name == "max"): // in any order
 			t.Hash, t.Core = t.Hash+arg.Hash, t.Core+arg.Core
 		default:
 			t.Hash, t.Core = Mix(t.Hash, arg.Hash), Mix(t.Core, arg.Core)

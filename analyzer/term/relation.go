@@ -62,6 +62,9 @@ func Relate(r Relation, operands ...*Term) *Term {
 	if r == Near && len(operands) == 3 && operands[2].IsZero() {
 		return Relate(Equal, operands[:2]...)
 	}
+	if r == Near && len(operands) == 3 {
+		operands = []*Term{operands[0].Instant(), operands[1].Instant(), operands[2]}
+	}
 	if r == NearInRatio && len(operands) == 3 && operands[1].IsNumber() {
 		size := operands[1]
 		if constant.Sign(size.Value) < 0 {
@@ -170,6 +173,15 @@ func simplifyEqual(a, b *Term) *Term {
 		return Relate(Empty, a.measured())
 	case b.Op == Nil && a.joined() != nil:
 		return Relate(Empty, a.joined())
+	case a.foldsCase() && b.foldsCase() && a.Args[0].Hash == b.Args[0].Hash:
+		return Relate(Resembles, a.Args[1], b.Args[1])
+	case b.Op == Nil && a.joinsEach():
+		all := Bool(true)
+		for _, err := range a.Args[1:] {
+			err.IsError = true
+			all = And(all, Relate(Equal, err, b))
+		}
+		return all
 	case a.searches() && b.Hash == Int(-1).Hash:
 		return Not(a.finds())
 	case a.isDifference() && b.IsZero():
@@ -195,6 +207,25 @@ func (t *Term) joined() *Term {
 		return nil
 	}
 	return t.Args[1].Args[0]
+}
+
+func (t *Term) foldsCase() bool {
+	_, name := t.Callee()
+	return (name == "ToLower" || name == "ToUpper") && t.IsPure() && len(t.Args) == 2
+}
+
+// joinsEach reports whether t is errors.Join of errors that are written out one by one.
+func (t *Term) joinsEach() bool {
+	pkg, name := t.Callee()
+	return pkg == "errors" && name == "Join" && len(t.Args) > 2
+}
+
+// Instant returns a time without the zone that it was last put in, which has no bearing on when it is.
+func (t *Term) Instant() *Term {
+	if _, name := t.Callee(); (name == "UTC" || name == "Local") && len(t.Args) == 1 && t.Args[0].Op == Select {
+		return t.Args[0].Args[0].Instant()
+	}
+	return t
 }
 
 // searches reports whether t is the index of its second argument in its first, or -1.

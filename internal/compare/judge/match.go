@@ -85,6 +85,16 @@ func byShape(i *item) uint64 {
 	return i.shape
 }
 
+// byConstants hashes the constants that a subject is made from, which a rename leaves alone.
+func byConstants(i *item) (sum uint64) {
+	for _, t := range prove.Leaves(i.Subject) {
+		if t.Op == term.Literal && !i.IsNoError() {
+			sum += t.Hash
+		}
+	}
+	return sum
+}
+
 // focusOf returns the field or function that a check's subject comes from, or nil.
 func focusOf(i *item) *term.Term {
 	for _, t := range prove.Spine(i.Subject) {
@@ -199,7 +209,8 @@ func (c *comparison) matchElsewhere(base, head []*unit) {
 		return !slices.ContainsFunc(c.inputsOf(b), isLeftBehind) && (c.proves(b, h) || b.unit.twin == nil && c.provesClaim(b, h))
 	}
 	inTest := func(i *item) uint64 { return text(i.unit.dir, i.unit.root().Name) }
-	matchBy(lost, found, round{mixed(bySubject, byDemand, inTest), moved}, round{mixed(bySubject, byDemand), moved}, round{bySubject, moved})
+	matchBy(lost, found, round{mixed(bySubject, byDemand, inTest), moved}, round{mixed(bySubject, byDemand), moved}, round{bySubject, moved},
+		round{mixed(byConstants, byDemand), moved})
 }
 
 // inputsOf returns the values that a check's outcome plainly depends on: its row's, and those of the step before it.
@@ -332,5 +343,6 @@ func (c *comparison) isAboutSameValue(b, h *item) bool {
 	}
 	call, other := prove.CallOf(b.Subject), prove.CallOf(h.match.Subject)
 	isSameCall := call == other || call != nil && other != nil && call.Core == other.Core
-	return isSameCall && byVariable(b) == byVariable(h.match)
+	isOneHolder := prove.VariableOf(b.Subject) == "" || byVariable(b) == byVariable(h.match)
+	return isSameCall && isOneHolder
 }

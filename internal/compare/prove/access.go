@@ -33,7 +33,7 @@ func method(receiver *term.Term, name string) *term.Term {
 	return term.New(term.Call, "", term.New(term.Select, name, receiver))
 }
 
-// standardForms reads a recorder's response from the recorder, a buffer as text, and a counting loop as range n.
+// standardForms reads a recorder's response from the recorder, a buffer as text, and WriteString as Write.
 func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 	recorderOf := func(t *term.Term) *term.Term {
 		if t.Op != term.Select {
@@ -46,8 +46,8 @@ func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 	}
 	return either(old, current, func(t *term.Term, _ bool) *term.Term {
 		switch recorder, name := recorderOf(t), RefOf(t).Name; {
-		case t.Op == term.Span && t.Args[0].IsZero():
-			return term.New(term.Key, "", t.Args[1])
+		case name == "WriteString" && receiverOf(t) != nil && IsStandard(t):
+			return t.Rebuilt(append([]*term.Term{term.New(term.Select, "Write", receiverOf(t))}, t.Args[1:]...))
 		case recorder != nil && name == "StatusCode":
 			return term.New(term.Select, "Code", recorder)
 		case recorder != nil && name == "Header":
@@ -66,6 +66,9 @@ func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 // dropCollecting reads a list that a loop appends each element of a sequence to as that sequence.
 func (*attempt) dropCollecting(old, current *term.Term) (was, is *term.Term) {
 	return either(old, current, func(t *term.Term, _ bool) *term.Term {
+		if source := mapSource(t); source != nil {
+			return source
+		}
 		list := t.Origin()
 		if !list.IsGrown() || len(tampering(t)) > 0 || list.Op == term.List && len(list.Args) != 1 || list.Op == term.Call && !list.Args[1].Origin().IsBlank() {
 			return nil
@@ -78,6 +81,52 @@ func (*attempt) dropCollecting(old, current *term.Term) (was, is *term.Term) {
 		}
 		return nil
 	})
+}
+
+// dropIterating compares the maps whose keys or values a loop of the base gathers, and the head has package maps give.
+func (*attempt) dropIterating(old, current *term.Term) (was, is *term.Term) {
+	pkg, collector := current.Callee()
+	list := unsorted(old).Origin()
+	if pkg != "slices" || len(current.Args) != 2 || !list.IsGrown() || list.Op != term.Call || !list.Args[1].Origin().IsBlank() {
+		return nil, nil
+	}
+	pkg, part := current.Args[1].Callee()
+	keepsOrder := collector == "Collect" || collector == "Sorted" && unsorted(old) != old
+	if pkg != "maps" || !keepsOrder || len(tampering(unsorted(old))) > 0 {
+		return nil, nil
+	}
+	switch element := list.Args[2]; {
+	case part == "Keys" && isKey(element), part == "Values" && element.Op == term.Index && isKey(element.Args[1]):
+		return element.Args[0], current.Args[1].Args[1]
+	}
+	return nil, nil
+}
+
+// recordsInField lets a variable that the test's own functions write become a field that came with the change.
+func (a *attempt) recordsInField(old, current *term.Term) (was, is *term.Term) {
+	if !isState(old) || current.Op != term.Select || !isState(current.Args[0]) || current.Args[0].Origin().Op != term.Struct {
+		return nil, nil
+	}
+	initial := term.Member(current.Args[0].Origin(), current.Name)
+	startsAlike := initial.Hash == old.Origin().Hash || old.Op == term.Operator && initial.IsZero()
+	a.SetUpDiffers = true
+	return settled(startsAlike && a.objects.Came(RefOf(current)) && !a.objects.IsNewInProduction(current.Name), old)
+}
+
+// mapSource returns the sequence whose pairs a new map is filled with, by maps.Collect or by a loop that does nothing else to it, or nil.
+func mapSource(t *term.Term) *term.Term {
+	if pkg, name := t.Callee(); pkg == "maps" && name == "Collect" && len(t.Args) == 2 {
+		return t.Args[1]
+	}
+	effects := builders(t)
+	if t.Origin().Op != term.Map || !t.Origin().IsBlank() || len(effects) != 1 || effects[0].Op != term.Pair {
+		return nil
+	}
+	value, key := effects[0].Args[0], effects[0].Args[1]
+	if key.Op != term.Key || value.Op != term.Index || value.Args[1] != key || value.Args[0] != key.Args[0] {
+		return nil
+	}
+	return key.Args[0]
 }
 
 // generatedField returns x.F if t is x.GetF(), and that method is generated or comes from

@@ -79,7 +79,8 @@ func (a *attempt) entails(current, old check.Claim) bool {
 	if current.Implies(old) || current.Relation != term.Anything && old.Negated().Implies(current.Negated()) {
 		return true
 	}
-	if old.Relation != term.Equal || current.Relation != term.Equivalent || !old.Want.TypeChecked {
+	isOwnCount := old.Want.IsNumber() && current.Subject.Op == term.Call && isState(current.Subject) // whose type is the test's own affair
+	if old.Relation != term.Equal || current.Relation != term.Equivalent || !old.Want.TypeChecked && !isOwnCount {
 		return false
 	}
 	current.Relation = term.Equal

@@ -85,6 +85,8 @@ func (in *Inputs) take(roots []*term.Term) {
 		switch {
 		case t.Op == term.Call:
 			isPart[t.Args[0]] = true
+		case t.Op == term.Struct && t.Pointer && len(t.Args) == 0: // new(x) takes a type or a value
+			in.cores[term.NewName("", t.Name).Core] = true
 		case t.Op == term.Field && !t.Args[0].IsZero():
 			in.fields = append(in.fields, t.Name)
 		case t.Op == term.Literal, t.Op == term.Name && !isPart[t]:

@@ -116,7 +116,7 @@ func (a *attempt) use(r *Rewrite) bool {
 // Check proves that each way to pass the head's check is a way to pass the base's.
 func (p *Prover) Check(base, head *check.Check) Verdict {
 	a := p.attempt(base, head)
-	if a.Gap = a.claims(); a.Gap != 0 {
+	if a.Gap = a.claims(head.Claims()); a.Gap != 0 && !a.provesEachElement() {
 		if never := check.Never(head.Conditions); never != nil && check.Never(base.Conditions) == nil && a.Gap < OtherSubject {
 			return Verdict{Gap: Conditional, Condition: never}
 		}
@@ -137,10 +137,10 @@ func (p *Prover) Check(base, head *check.Check) Verdict {
 
 // claims holds each of the head's alternatives to the base's. One at least must
 // be about what the base claimed, and not only about a branch around it.
-func (a *attempt) claims() Gap {
+func (a *attempt) claims(alternatives []check.Claim) Gap {
 	claims, escapes := a.base.Claims(), a.base.Escapes()
 	onPoint, allProved, nearest := false, true, shortfall{gap: OtherSubject}
-	for _, current := range a.head.Claims() {
+	for _, current := range alternatives {
 		proved := false
 		for i, old := range escapes {
 			short := a.implies(old, current)
@@ -162,6 +162,19 @@ func (a *attempt) claims() Gap {
 		return Weakened
 	}
 	return nearest.gap
+}
+
+// provesEachElement tries again where the head searches a list that it wrote out, with one comparison for each element.
+func (a *attempt) provesEachElement() bool {
+	if a.head.Relation != term.Within {
+		return false
+	}
+	again := a.attempt(a.base, a.head)
+	if again.claims(alternatives(a.head.Claims())) != 0 {
+		return false
+	}
+	*a = *again
+	return a.use(oneOf)
 }
 
 // waitsInVirtualTime reports whether the head lets every goroutine of its bubble come to rest before it looks.

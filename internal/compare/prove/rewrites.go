@@ -48,6 +48,13 @@ var (
 	lessNormalised = rewrite("less-normalised", "the result is compared as it is, where it was first trimmed or the like")
 	eitherWay      = rewrite("either-way", "each arm of the branch gives the same subject")
 	wholeValue     = rewrite("whole-value", "the whole value is compared, and its part is what was expected")
+	oneOf          = rewrite("one-of", "to be in a list that is written out is to equal one of its elements")
+	sameInstant    = rewrite("same-instant", "times that are equal in one zone are no time apart")
+	foundByKey     = rewrite("found-by-key", "a look-up that gives something has found its key")
+	typeOfValue    = rewrite("type-of-value", "to equal a constant, a value must have its type")
+	noElement      = rewrite("no-element", "a list lacks a value just when each element is another")
+	sortedAnyway   = rewrite("sorted-anyway", "the base sorted the result first, so it did not check the order either")
+	ownRecord      = rewrite("own-record", "a variable in which the test records what happens became a new field of a type of its own")
 	reachedInto    = rewrite("reached-into", "a check of a part shows that the whole is not nil")
 )
 
@@ -110,6 +117,8 @@ func init() {
 		{collected, (*attempt).dropCollecting},
 		{getter, (*attempt).dropGetters},
 		{promoted, (*attempt).dropEmbedded},
+		{collected, (*attempt).dropIterating},
+		{ownRecord, (*attempt).recordsInField},
 		{lessNormalised, (*attempt).dropNormaliser},
 		{eitherWay, (*attempt).joinArms},
 		{equalConstant, (*attempt).resolveConstants},
@@ -119,6 +128,11 @@ func init() {
 	}
 	claimRewrites = []claimRewrite{
 		{wholeValue, (*attempt).project},
+		{sameInstant, (*attempt).dropZones},
+		{foundByKey, (*attempt).findsKey},
+		{typeOfValue, (*attempt).pinsType},
+		{noElement, (*attempt).ofEachElement},
+		{sortedAnyway, (*attempt).sortsToo},
 		{reachedInto, (*attempt).reachInto},
 		{newContainer, (*attempt).asBuiltIn},
 		{wrapper, (*attempt).unfoldClaim},

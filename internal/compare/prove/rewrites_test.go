@@ -46,6 +46,13 @@ var edges = []edge{
 	{"less-normalised", "", "", `Equal(t, "a", strings.TrimSpace(F()))`, `Equal(t, "a", F())`, `Equal(t, "a", strings.ToLower(F()))`},
 	{"either-way", "", "", "Equal(t, 1, F(1))", "got := F(1); if G() { got = F(2) }; Equal(t, 1, got)", "got := F(1); if G() { got = 1 }; Equal(t, 1, got)"},
 	{"whole-value", "", "", "Equal(t, 1, F().N)", "Equal(t, T{N: 1}, F())", "Equal(t, T{M: 1}, F())"},
+	{"one-of", "", "", "if n := F(); n != 1 && n != 2 { t.Fail() }", "Contains(t, []int{1, 2}, F())", "Contains(t, []int{1, 2, 3}, F())"},
+	{"same-instant", "", "", "WithinDuration(t, at, F(), 5)", "Equal(t, at.UTC(), F().UTC())", "Equal(t, at.UTC(), F().Round(9).UTC())"},
+	{"found-by-key", "", "", `_, ok := F()["a"]; True(t, ok)`, `Equal(t, 1, F()["a"])`, `Equal(t, 0, F()["a"])`},
+	{"type-of-value", "", "", "_, ok := F().(int); True(t, ok)", "Equal(t, 1, F())", "Equal(t, int64(1), F())"},
+	{"no-element", "", "", "for _, x := range F() { NotEqual(t, 1, x) }", "NotContains(t, F(), 1)", "NotContains(t, F(), 2)"},
+	{"sorted-anyway", "", "", "got := F(); sort.Ints(got); Equal(t, []int{1, 2}, got)", "ElementsMatch(t, []int{2, 1}, F())", "ElementsMatch(t, []int{1, 1}, F())"},
+	{"own-record", "", "", "n := 0; F(func() { n = 9 }); Equal(t, 9, n)", recorded("n"), recorded("m")},
 	{"reached-into", "", "", "NotNil(t, F())", "Equal(t, 1, F().N)", "Equal(t, 1, G().N)"},
 	{"read-off-set-up", "", "", "in := T{N: 1}; Equal(t, in, Copy(in))", "in := T{M: 2}; Equal(t, in, Copy(in))", "in := T{N: 1}; Equal(t, T{M: 2}, Copy(in))"},
 	{"substitution", "", "", `Equal(t, "hi ann", F("ann"))`, `Equal(t, "hi bob", F("bob"))`, `Equal(t, "yo bob", F("bob"))`},
@@ -70,6 +77,9 @@ func served(part string) string {
 }
 func gathered(what string) string {
 	return "var all []int; for _, x := range F() { all = append(all, " + what + ") }; Len(t, all, 2)"
+}
+func recorded(field string) string {
+	return "r := &record{}; F(func() { r.n = 9 }); Equal(t, 9, r." + field + ") }\ntype record struct{ n, m int }\nfunc _() {"
 }
 func branching(n string) string {
 	return "n := " + n + "; Fill(&n); if n+1 > 2 { Equal(t, 1, F()) }"
@@ -115,6 +125,7 @@ func tree(code, body string) change.Memory {
 import (
 	"encoding/json"
 	"net/http/httptest"
+	"sort"
 	"strings"
 	"testing"
 	"testing/synctest"

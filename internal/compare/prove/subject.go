@@ -1,12 +1,15 @@
 package prove
 
 import (
+	"go/ast"
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
+	"github.com/testguard/testguard/internal/load"
 )
 
 // observes reports whether two subjects come from the same function, and have the same done to its result.
@@ -311,7 +314,25 @@ func (a *attempt) sameObject(old, current *term.Term) bool {
 	case a.objects.Same(was, is):
 		return a.use(moved)
 	}
-	return a.objects.Renamed(was, is) && a.use(renamed)
+	return (a.objects.Renamed(was, is) || was.Member && is.Member && a.isRenamedInTest(was.Name, is.Name)) && a.use(renamed)
+}
+
+// isRenamedInTest reports whether a field of a type that a test declares for itself left, and another came.
+func (a *attempt) isRenamedInTest(was, is string) bool {
+	if a.base == nil || a.base.Case == nil || a.head.Case == nil {
+		return false
+	}
+	old, current := a.base.Case.Decl, a.head.Case.Decl
+	return !load.Mentions(current.Bytes(), was) && !load.Mentions(old.Bytes(), is) && declaresField(old, was) && declaresField(current, is)
+}
+
+func declaresField(d *analyzer.Decl, name string) bool {
+	for n := range ast.Preorder(d.Node) {
+		if layout, ok := n.(*ast.StructType); ok && term.Member(term.NewStruct(layout), name).Op != term.Select {
+			return true
+		}
+	}
+	return false
 }
 
 // refOf is RefOf, but for the method that a mock expects, which the model holds as a plain name.

@@ -59,6 +59,8 @@ func (a *attempt) differencesWithin(old, current *term.Term) (found []Difference
 		return nil, a.use(readOffSetUp)
 	case old.DecodedFrom() != nil && current.DecodedFrom() != nil:
 		return a.differences(old.DecodedFrom(), current.DecodedFrom()), true
+	case isAccumulator(old) && isAccumulator(current) && (old.IsGathered() || current.IsGathered()): // one is made with room to grow
+		return a.sequences(builders(old), builders(current)), true
 	case old.Op == term.After || current.Op == term.After:
 		return append(a.differences(old.Origin(), current.Origin()), a.sequences(builders(old), builders(current))...), true
 	case old.IsComposite() && current.IsComposite():
@@ -84,6 +86,12 @@ func (a *attempt) differencesWithin(old, current *term.Term) (found []Difference
 		}
 	}
 	return a.sequences(old.Args, current.Args), true
+}
+
+// isAccumulator reports whether t is a list that starts with nothing in it, as a loop finds it.
+func isAccumulator(t *term.Term) bool {
+	origin := t.Origin()
+	return t.Op == term.After && origin.IsBlank() && (origin.Op == term.List || origin.Op == term.Nil)
 }
 
 // keepsValue is false when a renamed constant also has another value.

@@ -61,7 +61,8 @@ func pick(result, t *term.Term) *term.Term {
 func isWrapper(result *term.Term) bool {
 	return result != nil && !slices.ContainsFunc(Spine(result), func(t *term.Term) bool {
 		isLength := t.Op == term.Call && RefOf(t).Pkg == "builtin"
-		return t.Op == term.Operator || t.Op == term.Slice || t.Op == term.Choice || t.IsPure() && !isLength
+		isClamp := t.Name == "min" || t.Name == "max" // which stays in the subject, to be shown
+		return t.Op == term.Operator && !isClamp || t.Op == term.Slice || t.Op == term.Choice || t.IsPure() && !isLength
 	})
 }
 
