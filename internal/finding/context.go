@@ -4,11 +4,17 @@ import "time"
 
 // Context is what a reviewer would otherwise go and fetch. It has no part in a verdict or a fingerprint.
 type Context struct {
+	// Diff is the lines of the change that bear on the finding, marked as in a unified diff. A line with no mark is a heading.
+	Diff string `json:"diff,omitempty"`
+	// Gained is a sentence on the tests or cases that the change adds where it removes one.
+	Gained string `json:"gained,omitempty"`
 	// Production holds the edits to production code that bear on the finding, the likeliest cause first.
 	Production []Hunk `json:"production,omitempty"`
+	// CodeUnchanged says that a lost test's folder has production code, and that the change edits only other folders'.
+	CodeUnchanged bool `json:"code_unchanged,omitempty"`
 	// Nearest is the new test that is most like a removed one.
 	Nearest *Test   `json:"nearest,omitempty"`
-	AddedBy *Commit `json:"added_by,omitempty"` // the commit that added the lost check
+	AddedBy *Commit `json:"added_by,omitempty"` // the commit that git blame gives for the lost check
 	// Reasons are the author's, from the commits that touch the finding's file.
 	Reasons []string `json:"reasons,omitempty"`
 }

@@ -12,8 +12,8 @@ import (
 )
 
 func TestWhatIsNewAfterADigestLapses(t *testing.T) {
-	const newFirst = "CHANGED (new): other results are expected\n\nb.golden:1: golden-changed (new since the approval)"
-	const noneNew = "CHANGED: other results are expected\n\na.golden:1: golden-changed: the golden changed\n    - a\n    + A\nb.golden:1: golden-changed: "
+	const newFirst = "CHANGED (new): an expected value or test data is edited\n\nb.golden:1: golden-changed (new since the approval)"
+	const noneNew = "CHANGED: an expected value or test data is edited\n\na.golden:1: golden-changed: the golden changed\n    - a\n    + A\nb.golden:1: golden-changed: "
 	comment := func(by string) func(w *world) {
 		return func(w *world) { w.answers[notes] = list{note(by, "guard approve "+w.digest(w.lostA))} }
 	}

@@ -8,6 +8,7 @@ import (
 	linediff "github.com/rogpeppe/go-internal/diff"
 
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 const (
@@ -31,6 +32,7 @@ type loss struct {
 type edit struct {
 	line          int // the first that changed, in the head
 	before, after string
+	overview      string // the same with the lines around them, if none is long
 	hash          string
 }
 
@@ -38,9 +40,16 @@ func diff(before, after content) edit {
 	var removed, added, all []string
 	first, line := 0, 0
 	skipped, old, now := trimCommonLines(before.text, after.text)
+	var rows []textdiff.Row
+	for _, text := range strings.SplitN(after.text, "\n", skipped+1)[max(skipped-textdiff.ContextLines, 0):skipped] {
+		rows = append(rows, textdiff.Row{Mark: textdiff.Kept, Text: text})
+	}
 	for i, text := range strings.Split(string(linediff.Diff("", []byte(old), "", []byte(now))), "\n") {
 		if i < 3 || text == "" { // the header
 			continue
+		}
+		if text[0] != '@' && text[0] != '\\' {
+			rows = append(rows, textdiff.Row{Mark: textdiff.Mark(text[:1] + " "), Text: text[1:]})
 		}
 		switch text[0] {
 		case '@':
@@ -66,6 +75,8 @@ func diff(before, after content) edit {
 	e := show(skipped+max(first, 1), removed, added)
 	if slices.Equal(removed, added) && strings.HasSuffix(before.text, "\n") != strings.HasSuffix(after.text, "\n") {
 		e.after += "\n(the final newline differs)"
+	} else if lines := textdiff.Overview(rows, shownLines); after.isText && !slices.ContainsFunc(lines, func(line string) bool { return len(line) > wholeWidth }) {
+		e.overview = strings.ToValidUTF8(strings.Join(lines, "\n"), "")
 	}
 	e.hash = finding.Fingerprint("", all...)
 	return e
@@ -149,6 +160,7 @@ func fold(losses []loss) []finding.Finding {
 func findingOf(group []loss) finding.Finding {
 	l := group[0]
 	f := finding.Finding{Rule: l.rule, Severity: l.severity, Tier: l.tier, Path: l.path, Line: l.line, Message: l.what, Before: l.before, After: l.after}
+	f.Diff = l.overview
 	parts := []string{l.hash}
 	for i, member := range group {
 		parts = append(parts, member.movedFrom, member.path)

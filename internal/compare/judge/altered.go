@@ -16,14 +16,16 @@ import (
 func (c *comparison) loseStrength(b, h *item) {
 	u, v := b.unit, c.verdict(b, h)
 	if v.Gap == prove.Conditional {
-		c.disable(u, h.unit, v.Condition)
+		l := c.disabled(u, h.unit, v.Condition)
+		l.was, l.is = b, h
+		c.lose(l)
 		return
 	}
 	l := c.altered(b, h, v)
 	l.tier = c.tierOf(b, h, v)
 	var verb string
 	switch isPlain := isPlainEdit(b, h); {
-	case v.Gap == prove.Changed && isPlain && (b.Want.Rank < term.Observed || h.Want.Rank < term.Observed):
+	case v.Gap == prove.Changed && isPlain && surelyDiffer(b, h, v):
 		l.rule, verb = finding.ExpectationChanged, "expects another value from"
 	case v.Gap == prove.Changed:
 		l.rule, verb = finding.ExpectationChanged, "may expect another value from"
@@ -45,10 +47,19 @@ func isPlainEdit(b, h *item) bool {
 	return len(b.Or)+len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions)
 }
 
+// surelyDiffer reports whether two expected values differ in a constant or in an entry. Two names or calls may give the same.
+func surelyDiffer(b, h *item, v prove.Verdict) bool {
+	isConstant := func(t *term.Term) bool {
+		return t == nil || t.Origin().Rank == term.Constant && (t.Origin().Op != term.Literal || len(t.Origin().Args) == 0) // not one that the model worked out
+	}
+	return isConstant(b.Want) && isConstant(h.Want) || slices.ContainsFunc(v.Differences, func(d prove.Difference) bool { return isConstant(d.Old) && isConstant(d.New) })
+}
+
 // altered returns a loss that shows the text which changed. That may be far from the assertion.
 func (c *comparison) altered(b, h *item, v prove.Verdict) loss {
 	u := b.unit
 	l := loss{unit: u, at: h.At, old: b.At, before: b.At.Text(), after: h.At.Text(), content: fmt.Sprint(b.Claims(), h.Claims())}
+	l.was, l.is, l.differences = b, h, v.Differences
 	l.covers = []analyzer.Source{b.At, h.At, b.Want.At, h.Want.At}
 	for _, d := range v.Differences {
 		for _, t := range []*term.Term{d.Old, d.New} {
@@ -112,20 +123,28 @@ func editedSource(edits []prove.Difference, b, h *item) (old, current analyzer.S
 }
 
 func (c *comparison) disable(u, h *unit, condition *check.Condition) {
-	l := loss{rule: finding.TestDisabled, unit: u, at: condition.At, after: condition.Text(), content: fmt.Sprint(condition.AnyOf)}
+	c.lose(c.disabled(u, h, condition))
+}
+
+// maySkip reports whether a case has a skip on the way to its end, or to a check.
+func (u *unit) maySkip() bool {
+	isSkip := func(c *check.Condition) bool { return c.Kind == check.Skip }
+	return slices.ContainsFunc(u.Conditions, isSkip) || slices.ContainsFunc(u.items, func(i *item) bool { return slices.ContainsFunc(i.Conditions, isSkip) })
+}
+
+func (c *comparison) disabled(u, h *unit, condition *check.Condition) loss {
+	l := loss{rule: finding.TestDisabled, unit: u, condition: condition, at: condition.At, after: condition.Text(), content: fmt.Sprint(condition.AnyOf)}
 	switch {
 	case condition.Kind == check.Swallow:
 		l.message = u.title() + " now has its failures hidden"
 	case len(condition.AnyOf) == 0:
 		l.message = u.title() + " no longer runs"
-	case condition.Kind == check.Skip && c.isInBase(condition.At):
+	case condition.Kind == check.Skip && (u.maySkip() || c.isInBase(condition.At)):
 		l.message = u.title() + " may now be skipped more often"
-	case c.isInBase(condition.At):
-		l.message = u.title() + " may now reach a check less often"
 	case condition.Kind == check.Skip:
 		l.message = u.title() + " can now be skipped"
 	default:
-		l.message = u.title() + " now reaches a check only under a condition"
+		l.message = u.title() + " may now reach a check less often"
 	}
 	if c.isInBase(condition.At) {
 		c.showEdit(&l)
@@ -133,5 +152,5 @@ func (c *comparison) disable(u, h *unit, condition *check.Condition) {
 	if u.Row != nil && h.Row != nil && u.RowHash() != h.RowHash() && len(condition.AnyOf) == 0 {
 		l.at, l.before, l.after = h.At, u.At.Text(), h.At.Text()
 	}
-	c.lose(l)
+	return l
 }

@@ -70,7 +70,7 @@ type comparison struct {
 
 	// These serve only to word and grade what is lost.
 	evidence *production.Evidence
-	diffs    map[string][]textdiff.Edit // by path
+	passages map[passage][]textdiff.Row
 	renames  map[rename]string
 }
 
@@ -87,13 +87,17 @@ type side struct {
 	reached       map[*analyzer.Decl]bool // what holds the checks
 	marks         account.Marks
 
-	runs     map[*analyzer.Decl][]*check.Check // of suites, in the runners read so far
-	standing map[analyzer.Source]bool          // see stands
-	startups map[string]*check.Case            // by folder
+	runs     map[*analyzer.Decl][]*check.Check  // of suites, in the runners read so far
+	standing map[analyzer.Source]bool           // see stands
+	versions map[*analyzer.Decl]analyzer.Source // see versionOf
+	startups map[string]*check.Case             // by folder
 }
 
 func newSide(s *load.Side) *side {
-	return &side{Side: s, reached: map[*analyzer.Decl]bool{}, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{}, standing: map[analyzer.Source]bool{}}
+	return &side{
+		Side: s, reached: map[*analyzer.Decl]bool{}, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{},
+		standing: map[analyzer.Source]bool{}, versions: map[*analyzer.Decl]analyzer.Source{},
+	}
 }
 
 var rules = []func(*comparison){
@@ -113,7 +117,7 @@ func Compare(ch change.Change, notes bool) (Result, error) {
 	c := &comparison{
 		change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{},
 		equalSpecs: map[*ast.CallExpr]bool{}, selections: map[string]*selection{}, lines: map[*analyzer.File]lines{},
-		evidence: production.NewEvidence(ch), diffs: map[string][]textdiff.Edit{}, renames: map[rename]string{},
+		evidence: production.NewEvidence(ch), passages: map[passage][]textdiff.Row{}, renames: map[rename]string{},
 	}
 	c.objects = correspond.New(ch, base, head)
 	c.prover = prove.New(c.objects)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -126,7 +127,10 @@ func (c *comparison) loseCase(u *unit) {
 		if bypass := bypassOf(u.parent.twin, u.At); bypass != nil && u.Row == nil {
 			l.rule, l.at, l.after = finding.TestDisabled, bypass.Cause, bypass.Cause.Text()
 			l.message = u.Name + " is no longer reached"
-		} else if c.isInHead(u.At, u) {
+		} else if u.twin != nil || u.isStillNamed() {
+			l.message = fmt.Sprintf("%s may have lost the case %s", u.parent.Name, describe(u))
+		}
+		if l.rule == finding.CaseRemoved && c.isInHead(u.At, u) {
 			l.message = fmt.Sprintf("%s may no longer reach the case %s", u.parent.Name, describe(u))
 			c.showEdit(&l)
 		}
@@ -134,6 +138,8 @@ func (c *comparison) loseCase(u *unit) {
 		l.rule, l.old, l.at = finding.TestFileDeleted, fileStart(u.Decl.File), fileStart(u.Decl.File)
 		l.message = path.Base(u.Decl.File.Path) + " is " + c.fateOf(u.Decl.File)
 		l.before, l.content, l.listed = heading(u), u.At.Text(), true
+	case u.Decl.Test != nil && c.head.TestCode(u.Decl.File, u.Decl.Key()) != nil:
+		l.rule, l.message = finding.TestRemoved, "the old "+u.Name+" is gone, and another test has its name"
 	default:
 		l.rule, l.message = finding.TestRemoved, u.Name+" is gone"
 	}
@@ -143,9 +149,15 @@ func (c *comparison) loseCase(u *unit) {
 		l.rule = finding.TestRetired
 		c.retire(&l, about.gone)
 	case about.gone.Name != "" && !l.listed:
-		l.message += fmt.Sprintf("; %s is gone from the code, but it also checked %s, which stays", about.gone.Name, about.stays)
+		l.message += fmt.Sprintf("; %s is gone from the code, but its checks also rest on %s, which stays", about.gone.Name, about.stays)
 	}
 	c.lose(l)
+}
+
+// isStillNamed reports whether the head's version of a case's test spells its label.
+func (u *unit) isStillNamed() bool {
+	heir := u.root().heir()
+	return u.Label != "" && heir != nil && bytes.Contains(heir.Decl.Bytes(), []byte(strconv.Quote(u.Label)))
 }
 
 func fileStart(file *analyzer.File) analyzer.Source {

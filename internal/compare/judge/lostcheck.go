@@ -11,22 +11,27 @@ import (
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 func (c *comparison) loseCheck(b *item) {
 	u := b.unit
-	l := loss{rule: finding.AssertionRemoved, unit: u, at: b.At, old: b.At, content: b.String()}
+	if h := takenFrom(b); h != nil && !c.proves(b, h) {
+		c.loseStrength(b, h)
+		return
+	}
+	l := loss{rule: finding.AssertionRemoved, unit: u, was: b, at: b.At, old: b.At, content: b.String()}
 	// When the call to a helper is what left, that is the place, and not the helper.
 	if b.Via.Node != nil && !c.calls(u, b.Via) {
 		l.at, l.old = b.Via, b.Via
 	}
-	verb := "no longer checks"
-	if u.twin != nil && slices.ContainsFunc(unmatched(u.twin.items), (*item).isProtected) { // one of the new checks may stand for it
-		verb = "may no longer check"
+	verb := "may have lost a check of"
+	if c.onlyLosesLines(u, l.old) {
+		verb = "lost a check of"
 	}
 	l.before, l.message = l.old.Text(), fmt.Sprintf("%s %s %s", u.title(), verb, subjectOf(b))
-	if l.old == b.At && b.Via.Node != nil {
-		l.message = fmt.Sprintf("%s %s %s for %s", declAround(b.At).Key(), verb, subjectOf(b), u.title())
+	if l.old == b.At && !u.Decl.Encloses(b.At) {
+		l.message += ", in " + declAround(b.At).Key()
 	}
 	bypass := bypassOf(u.twin, l.old)
 	if old := bypassOf(u, l.old); old != nil && bypass != nil && squashed(old.Cause) == squashed(bypass.Cause) {
@@ -53,17 +58,38 @@ func (c *comparison) loseCheck(b *item) {
 	case c.isInHead(l.old, u):
 		c.showEdit(&l)
 	case list != nil:
-		l.rule, l.at, l.after, l.content = finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
+		l.is, l.rule, l.at, l.after, l.content = list, finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
 		l.message = u.title() + " lets its list of complaints grow longer"
 	case l.old == b.At: // of a condition with several parts, the rest may have stayed
 		if i := slices.IndexFunc(u.items, func(other *item) bool {
 			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin && squashed(other.match.At) != squashed(b.At)
 		}); i >= 0 {
 			h := u.items[i].match
-			l.at, l.after, l.message = h.At, h.At.Text(), fmt.Sprintf("%s may no longer check all that it did of %s", u.title(), subjectOf(b))
+			l.is, l.at, l.after, l.message = h, h.At, h.At.Text(), fmt.Sprintf("%s may no longer check all that it did of %s", u.title(), subjectOf(b))
 		}
 	}
 	c.lose(l)
+}
+
+// takenFrom returns the same check in a row's twin, if that was matched with another row's, or nil.
+func takenFrom(b *item) *item {
+	if b.unit.Row == nil || b.unit.twin == nil || byText(b) == 0 {
+		return nil
+	}
+	for _, h := range b.unit.twin.items {
+		if h.match != nil && h.match.unit != b.unit && byText(h) == byText(b) {
+			return h
+		}
+	}
+	return nil
+}
+
+// onlyLosesLines reports whether a check's lines are deleted, and its case gains no line or check that could stand for it.
+func (c *comparison) onlyLosesLines(u *unit, at analyzer.Source) bool {
+	p, indexes := c.newHunk(u, 0).rowsOf(at)
+	isAdded := func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() }
+	gainsCheck := u.twin != nil && slices.ContainsFunc(unmatched(u.twin.items), (*item).isProtected)
+	return slices.ContainsFunc(indexes, p.isEdited) && !slices.ContainsFunc(p.rows, isAdded) && !gainsCheck
 }
 
 // calls reports whether the head's version of a case still calls the helper that is called at via.

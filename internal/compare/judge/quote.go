@@ -1,211 +1,304 @@
 package judge
 
 import (
+	"bytes"
 	"cmp"
 	"go/ast"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
-	"github.com/testguard/testguard/internal/compare/production"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
-// quote returns a loss as its finding shows it: with lines that the change really edits, and that bear on it.
+// The room for a stop's lines.
+const (
+	maxHunkLines  = 22
+	maxRowLines   = 14
+	maxPieceLines = 6  // of one check or value
+	maxBlockLines = 10 // that are shown only because they are edited beside one
+)
+
+// quote gives a finding the lines of the change that bear on its loss.
 // This has no part in the fingerprint, or in which edits are accounted for.
-func (c *comparison) quote(l loss) loss {
-	if isWholeCase := l.unit != nil && l.old == l.unit.At && l.after == "" && l.before == l.old.Text(); isWholeCase {
-		if l.unit.Row == nil {
-			l.before = cmp.Or(c.checksOf(l.unit), l.before)
-		}
-		return l
-	}
-	isInEditedRow := l.unit != nil && l.unit.hasEditedRow() && l.old.Node != nil && l.unit.At.Encloses(l.old) // A diff may pair its lines with another row's.
-	staysBefore := l.before == l.old.Text() && !isInEditedRow && c.isUntouched(l.old, true)
-	staysAfter := l.after == l.at.Text() && c.isUntouched(l.at, false)
+func (c *comparison) quote(f *finding.Finding, l loss) {
+	f.Before, f.After = l.before, l.after
 	switch {
-	case (staysBefore || l.before == "") && (staysAfter || l.after == "") && l.unit != nil: // The cause is elsewhere.
-		l.before, l.after = "", ""
-		if d := c.editedAround(l.at); d != nil {
-			l.own, l.before, l.after = l.at, c.inBase(d).Text(), d.Text()
-		} else if at := l.at; l.unit.root().twin != nil {
-			c.showEdit(&l)
-			l.at = at
-		}
-	case staysBefore:
-		l.before = ""
-	case staysAfter:
-		l.after = ""
+	case l.rule == finding.SetUpChanged, l.listed:
+	case l.isWholeCase():
+		c.quoteLostCase(f, l)
+	case l.old.Node != nil || l.was != nil || l.condition != nil:
+		c.quoteEdit(f, l)
 	}
+}
+
+func (l loss) isWholeCase() bool {
+	return l.unit != nil && l.old == l.unit.At && l.after == "" && l.before == l.old.Text()
+}
+
+// quoteEdit shows the old check and the new, and the edits to what they rest on.
+func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
+	h := c.newHunk(l.unit, maxHunkLines)
+	isElsewhere := l.own.Node != nil || !h.isEdited(l.old) && !h.isEdited(l.at)
+	own := []analyzer.Source{l.old, l.at}
 	if l.own.Node != nil {
-		c.narrow(&l)
+		own = []analyzer.Source{l.own}
 	}
-	return l
-}
-
-// narrow leaves, of the edits to a whole declaration, those that the loss's own source names. The others have their own findings.
-func (c *comparison) narrow(l *loss) {
-	own, u := l.own.Bytes(), l.unit
-	for u.Row == nil && u.parent != nil {
-		u = u.parent
+	checks := slices.DeleteFunc([]*item{l.was, l.is}, func(i *item) bool { return i == nil })
+	if l.unit != nil && l.unit.Row != nil && l.unit.hasOwnTwin() && !h.showsOnlyTheLoop(l) {
+		h.show(l.unit.At, maxRowLines)
+		h.show(l.unit.nameAt(), 1)
 	}
-	switch {
-	case u.Row == nil:
-	case u.twin == nil && !c.isUntouched(u.At, true):
-		l.old, l.before, l.after = u.At, u.At.Text(), ""
+	for _, s := range own {
+		if l.was == nil || h.isEdited(s) {
+			h.show(s, maxPieceLines)
+		}
+	}
+	if l.condition != nil {
+		h.show(l.condition.Exit, 1)
+	}
+	for _, i := range checks {
+		h.showCheck(i)
+	}
+	if l.was != nil && l.is == nil && l.condition == nil {
+		for _, i := range newChecksLike(l.was) {
+			h.showCheck(i)
+			checks = append(checks, i)
+		}
+	}
+	h.pairLines()
+	if p, _ := h.firstEdit(); p == nil || l.is != nil || l.condition != nil {
+		h.showCauses(l)
+	}
+	if p, _ := h.firstEdit(); p == nil && l.unit != nil {
+		if l.own.Node == nil {
+			c.showEdit(&l)
+		}
+		h.showEditsLike(cmp.Or(l.old, l.at), l.own.Text())
+	}
+	if p, _ := h.firstEdit(); p == nil {
+		h.showHelper(textdiff.Kept)
+	}
+	h.pairLines()
+	for _, i := range checks {
+		h.showOrigin(i)
+	}
+	h.completeBlocks(maxBlockLines)
+	if l.unit != nil && l.unit.hasOwnTwin() && len(l.unit.children) == 0 && l.unit.Row == nil {
+		p := h.partFor(passage{l.unit.At, l.unit.twin.At})
+		h.takeAll(p, p.edited(span(0, len(p.rows))), maxPieceLines)
+	}
+	if l.is == nil || l.rule != finding.ExpectationChanged || l.tier == finding.Lost {
+		h.showHelper(textdiff.Added) // What stands for the check may be any of the new lines.
+		h.widen(maxBlockLines)
+	} else if h.isEdited(l.is.At) {
+		h.widen(maxPieceLines)
+	}
+	h.closeGaps()
+	if isSpacing := l.before != l.after && textdiff.Squash(l.before) == textdiff.Squash(l.after); isSpacing {
+		return // A hunk takes no notice of that.
+	}
+	p, i := h.firstEdit()
+	if p == nil {
+		if isElsewhere && l.was != nil {
+			f.Diff = h.String() + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
+		}
 		return
-	case u.twin == nil:
-	case squashed(u.At) != squashed(u.twin.At):
-		l.old, l.before, l.after = u.At, u.At.Text(), u.twin.At.Text()
+	}
+	f.Diff = h.String()
+	if isElsewhere || h.quotesNoEdit(l.before, l.old) || h.quotesNoEdit(l.after, l.at) {
+		f.Before, f.After = h.side(textdiff.Removed), h.side(textdiff.Added)
+	}
+	if isElsewhere && p.current.Node != nil {
+		f.Path, f.Line = p.current.File.Path, p.current.Line()+p.rows[i].New
+	}
+}
+
+func (h *hunk) quotesNoEdit(text string, s analyzer.Source) bool {
+	return text != "" && text == s.Text() && !h.isEdited(s)
+}
+
+// showsOnlyTheLoop reports whether a loss is in the loop over a table, and the row has no part in it.
+func (h *hunk) showsOnlyTheLoop(l loss) bool {
+	return squashed(l.unit.At) == squashed(l.unit.twin.At) && !l.unit.At.Encloses(cmp.Or(l.own, l.old, l.at))
+}
+
+func (h *hunk) isEdited(s analyzer.Source) bool {
+	p, indexes := h.rowsOf(s)
+	return slices.ContainsFunc(indexes, p.isEdited)
+}
+
+// showCheck shows a check, and the test's call to the helper that holds it.
+func (h *hunk) showCheck(i *item) {
+	h.show(i.Via, maxPieceLines/2)
+	h.show(i.At, maxPieceLines)
+	h.showBranches(inTest(i))
+	// Only the failure below it tells that a condition is a check.
+	if p, indexes := h.rowsOf(i.At); len(indexes) > 0 && !isCall(i.At) {
+		last := indexes[len(indexes)-1]
+		isOfItsSide := func(r textdiff.Row) bool { return r.Mark == textdiff.Kept || r.Mark == p.rows[last].Mark }
+		if next := slices.IndexFunc(p.rows[last+1:], isOfItsSide); next >= 0 && strings.HasSuffix(p.rows[last].Text, "{") {
+			h.take(p, last+1+next)
+		}
+	}
+}
+
+// showBranches shows the edited lines that open the blocks around a piece of source.
+func (h *hunk) showBranches(s analyzer.Source) {
+	p, indexes := h.rowsOf(s)
+	if len(indexes) == 0 {
 		return
-	default: // The row stands as it did.
-		for _, d := range c.head.decls {
-			if old := c.inBase(d); old.Node != nil && old.Text() != d.Text() && !old.Encloses(u.At) && load.Mentions(u.At.Bytes(), d.Names...) {
-				l.at, l.old, l.before, l.after = firstDifference(old, d.Source), old, old.Text(), d.Text()
-				break
-			}
-		}
-		own = slices.Concat(own, u.At.Bytes())
 	}
-	edits := textdiff.Lines(l.before, l.after)
-	isCommon := func(word string) bool {
-		return len(word) < 2 || slices.Contains([]string{"require", "assert", "err", "nil", "if"}, word)
-	}
-	named := slices.DeleteFunc(slices.Clone(edits), func(e textdiff.Edit) bool {
-		words := production.WordsOf(strings.Join(e.Old, "\n"), strings.Join(e.New, "\n"))
-		return !load.Mentions(own, slices.DeleteFunc(slices.Concat(words.Removed, words.Added), isCommon)...)
-	})
-	if len(named) > 0 {
-		edits = named
-	}
-	var before, after []string
-	for _, e := range edits {
-		before, after = append(before, e.Old...), append(after, e.New...)
-	}
-	if len(edits) > 0 { // Otherwise only the spacing differs, as it may inside a raw string.
-		l.before, l.after = strings.Join(before, "\n"), strings.Join(after, "\n")
-	}
-}
-
-// isUntouched reports whether the change leaves alone the lines of a piece of the base, or of the head.
-func (c *comparison) isUntouched(s analyzer.Source, isOld bool) bool {
-	if s.Node == nil {
-		return false
-	}
-	f, changed := c.changed(s.File.Path)
-	if !changed {
-		return true
-	}
-	if !f.Base.Exists() || !f.Head.Exists() {
-		return false
-	}
-	if _, known := c.diffs[f.Path]; !known {
-		c.diffs[f.Path] = textdiff.Lines(string(c.base.Read(f.Base)[0].Data), string(c.head.Read(f.Head)[0].Data))
-	}
-	first := s.Line() - 1
-	last := first + strings.Count(s.Text(), "\n")
-	return !slices.ContainsFunc(c.diffs[f.Path], func(e textdiff.Edit) bool {
-		if isOld { // What is put in between its lines edits it too.
-			return e.OldAt <= last && e.OldAt+len(e.Old) > first
-		}
-		return e.NewAt <= last && e.NewAt+len(e.New) > first
-	})
-}
-
-// maxCheckLines is how many lines a report has room for.
-const maxCheckLines = 8
-
-// checksOf returns the lines of a lost case that say what it checked: its first, its checks, and as room allows the
-// calls that they are about and its rows. That a call gives no error is shown only if nothing else is checked.
-func (c *comparison) checksOf(u *unit) string {
-	var checks, calls, rows, noErrors []analyzer.Source
-	for part := range u.all() {
-		if part != u && part.description() != nil {
-			rows = append(rows, part.nameAt())
-		}
-		for _, b := range part.items {
-			call := prove.CallOf(b.Subject)
-			switch {
-			case !b.isProtected():
-			case b.IsNoError():
-				noErrors = append(noErrors, inTest(b))
-			case call != nil:
-				checks, calls = append(checks, inTest(b)), append(calls, call.At)
-			default:
-				checks = append(checks, inTest(b))
-			}
-		}
-	}
-	if len(checks) == 0 {
-		checks = noErrors
-		for _, b := range u.items {
-			if call := prove.CallOf(b.Subject); call != nil {
-				calls = append(calls, call.At)
-			}
-		}
-	}
-	lines := map[int]string{}
-	addLines(lines, u.At, false)
-	for i, sources := range [][]analyzer.Source{checks, calls, rows} {
-		for _, s := range sources {
-			if s.Node != nil && u.At.Encloses(s) && (i == 0 || len(lines) < maxCheckLines) {
-				addLines(lines, s, i == 0)
-			}
-		}
-	}
-	var shown []string
-	for _, number := range slices.Sorted(maps.Keys(lines)) {
-		shown = append(shown, lines[number])
-	}
-	if len(checks) == 0 {
-		return ""
-	}
-	return strings.Join(shown, "\n")
-}
-
-// addLines adds the line on which s starts, and for a check that is broken over lines the next ones too.
-func addLines(lines map[int]string, s analyzer.Source, isCheck bool) {
-	all, room := textdiff.Split(string(s.Lines())), 1
-	if _, isCall := s.Node.(*ast.CallExpr); isCheck && isCall {
-		room = 4
-	}
-	for i, line := range all[:min(len(all), room)] {
-		lines[s.Line()+i] = strings.TrimSpace(line)
-	}
-}
-
-const minLikeness = 0.3
-
-// nearest returns the head's new test that is most like a lost one, or nil if none is much like it.
-func (c *comparison) nearest(u *unit) *finding.Test {
-	best, bestScore := u.twin, minLikeness
-	for _, h := range c.head.roots {
-		if u.twin != nil || h.twin != nil || h.dir != u.dir || h.Kind != u.Kind || h.Decl.Test != nil && c.base.TestCode(h.Decl.File, h.Decl.Key()) != nil {
+	own := p.rows[indexes[0]]
+	depth := own.Indent()
+	for i := indexes[0] - 1; i > max(indexes[0]-maxSearched, 0); i-- {
+		r := p.rows[i]
+		if isOfItsSide := r.Mark == own.Mark || r.Mark == textdiff.Kept || r.Mark == textdiff.Added && own.Mark == textdiff.Kept; !isOfItsSide || r.Indent() >= depth {
 			continue
 		}
-		score := similarity(u, h) + sharedWords(u.Name, h.Name)/2
-		if h.At.File.Path == u.At.File.Path && score > 0 { // Here, anything in common will do.
-			score += minLikeness
-		}
-		if score > bestScore {
-			best, bestScore = h, score
+		if depth = r.Indent(); p.isEdited(i) && strings.HasSuffix(r.Text, "{") {
+			h.take(p, i)
 		}
 	}
-	if best == nil || best.Name == u.Name {
+}
+
+// showHelper shows the edits to a helper that the lines with one mark call, if they are few.
+func (h *hunk) showHelper(mark textdiff.Mark) {
+	lines := []byte(h.side(mark))
+	for _, d := range h.head.decls {
+		if d.Func() == nil || check.IsRoot(d) || !bytes.Contains(lines, []byte(d.Names[0]+"(")) || !load.Mentions(lines, d.Names[0]) || !h.isNewOrEdited(d) {
+			continue
+		}
+		if p, indexes := h.rowsOf(d.Source); len(p.shown) == 0 && h.takeAll(p, p.edited(indexes), maxRowLines) {
+			return
+		}
+	}
+}
+
+func (c *comparison) isNewOrEdited(d *analyzer.Decl) bool {
+	return squashed(c.base.versionOf(d)) != squashed(d.Source)
+}
+
+func isCall(s analyzer.Source) bool {
+	_, ok := s.Node.(*ast.CallExpr)
+	return ok
+}
+
+// showOrigin shows where a check's subject and expected value come from.
+func (h *hunk) showOrigin(i *item) {
+	for _, t := range []*term.Term{prove.CallOf(i.Subject), i.Subject, i.Want} {
+		if t != nil && t.At.Node != nil && (i.unit.Decl.Encloses(t.At) || t.At.Decl() == i.At.Decl()) {
+			if p, indexes := h.rowsOf(t.At); len(indexes) > 0 && !h.takeAll(p, indexes, maxPieceLines/2) {
+				h.take(p, indexes[0])
+			}
+		}
+	}
+}
+
+// maxNewChecks is how many are shown beside a lost one.
+const maxNewChecks = 2
+
+// newChecksLike returns the checks that a case gains and that answer for no other, those most like b first.
+func newChecksLike(b *item) []*item {
+	if b.unit.twin == nil {
 		return nil
 	}
-	return &finding.Test{Name: best.Name, Place: finding.Place{Path: best.At.File.Path, Line: best.At.Line()}}
+	scores := map[*item]float64{}
+	var gained []*item
+	for _, h := range unmatched(poolOf(b.unit)) {
+		isShown := func(other *item) bool { return other.At == h.At }
+		if len(gained) < maxCandidates && h.isProtected() && !slices.ContainsFunc(gained, isShown) {
+			scores[h] = textdiff.Likeness(b.At.Text()+" "+subjectOf(b), h.At.Text()+" "+subjectOf(h))
+			if h.IsNoError() == b.IsNoError() {
+				gained = append(gained, h)
+			}
+		}
+	}
+	slices.SortStableFunc(gained, func(x, y *item) int { return cmp.Compare(scores[y], scores[x]) })
+	return gained[:min(len(gained), maxNewChecks)]
 }
 
-// sharedWords returns the share of a test's name that another has too.
-func sharedWords(name, other string) float64 {
-	words := camelWord().FindAllString(strings.TrimPrefix(name, "Test"), -1)
-	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !containsFold(other, word) })
-	return float64(len(shared)) / float64(max(len(words), 1))
+// maxCauses bounds how many of the values behind a check are looked at.
+const maxCauses = 60
+
+// showCauses shows the edited lines on which one side makes a value that the other lacks, the nearest to the check first.
+func (h *hunk) showCauses(l loss) {
+	old, current := termsOf(l.was), termsOf(l.is)
+	if l.condition != nil {
+		old, current = nil, termsOfConditions(l.condition)
+	}
+	var sources []analyzer.Source
+	for _, d := range l.differences {
+		for _, t := range []*term.Term{d.Old, d.New} {
+			if t != nil {
+				h.showEdits(t.At, maxPieceLines)
+			}
+		}
+	}
+	for n := range max(len(old), len(current)) {
+		for _, sides := range [][2][]*term.Term{{old, current}, {current, old}} {
+			if n < len(sides[0]) && !slices.ContainsFunc(sides[1], func(t *term.Term) bool { return t.Hash == sides[0][n].Hash }) {
+				sources = append(sources, sides[0][n].At)
+			}
+		}
+	}
+	room := h.room
+	for _, s := range sources {
+		p, indexes := h.rowsOf(s)
+		edited, _ := h.firstEdit()
+		isBeside := len(p.shown) > 0 && room-h.room < maxPieceLines/2 // Once there is an edit to show, those of other helpers would only distract.
+		if len(indexes) > 0 && p.isEdited(indexes[0]) && (edited == nil || isBeside) {
+			h.take(p, indexes[0])
+		}
+	}
 }
 
-var camelWord = pattern(`[A-Z]?[a-z]{2,}|[A-Z]{2,}`)
+// termsOf returns the values that a check rests on, the nearest first.
+func termsOf(i *item) []*term.Term {
+	if i == nil {
+		return nil
+	}
+	roots := slices.Concat([]*term.Term{i.Subject, i.Want}, i.Options)
+	for _, claim := range i.Or {
+		roots = append(roots, claim.Subject, claim.Want)
+	}
+	return breadthFirst(roots)
+}
+
+func termsOfConditions(condition *check.Condition) []*term.Term {
+	var roots []*term.Term
+	for _, claim := range condition.AnyOf {
+		roots = append(roots, claim.Subject, claim.Want)
+	}
+	return breadthFirst(roots)
+}
+
+func breadthFirst(queue []*term.Term) (terms []*term.Term) {
+	for ; len(queue) > 0 && len(terms) < maxCauses; queue = queue[1:] {
+		if t := queue[0]; t != nil && !slices.Contains(terms, t) {
+			terms, queue = append(terms, t), append(queue, t.Args[:min(len(t.Args), maxCauses)]...)
+		}
+	}
+	return terms
+}
+
+// showEditsLike shows the edits to the passage around s, those that share most words with a text first.
+func (h *hunk) showEditsLike(s analyzer.Source, text string) {
+	p, _ := h.rowsOf(s)
+	edited := p.edited(span(0, len(p.rows)))
+	if h.takeAll(p, edited, maxBlockLines) {
+		return
+	}
+	edited = p.saying(edited[:min(len(edited), maxSearched)])
+	scores := map[int]float64{}
+	for _, i := range edited {
+		scores[i] = textdiff.Likeness(text, p.rows[i].Text)
+	}
+	slices.SortStableFunc(edited, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	h.take(p, edited[:min(len(edited), maxPieceLines)]...)
+}

@@ -85,8 +85,12 @@ func (c *comparison) judgeRow(u *unit, renamed bool) (stops bool) {
 	l := loss{rule: finding.CaseRemoved, unit: u, at: h.At, old: u.At, before: u.At.Text(), after: h.At.Text()}
 	l.note = !slices.ContainsFunc(lost, func(value *term.Term) bool { return !c.isCarriedOver(value, u) })
 	l.message = fmt.Sprintf("%s has other inputs in the case %s", u.parent.Name, describe(u))
-	if renamed && !l.note && l.before != l.after {
-		l.message = fmt.Sprintf("%s lost the case %s", u.parent.Name, describe(u))
+	switch {
+	case l.note || l.before == l.after:
+	case !u.hasOwnTwin():
+		l.message = fmt.Sprintf("%s may have lost the case %s", u.parent.Name, describe(u))
+	case u.Label != h.Label:
+		l.message = fmt.Sprintf("%s has another case in place of %s", u.parent.Name, describe(u))
 	}
 	if l.before == l.after {
 		c.showEdit(&l)

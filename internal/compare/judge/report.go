@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
 )
 
@@ -31,6 +33,11 @@ type loss struct {
 	covers        []analyzer.Source // more source, on either side, whose edits this loss accounts for
 	listed        bool              // the losses of one cause each add a line to before
 	wholeCase     bool              // a case within a test is gone
+
+	// What quote shows, beside at and old.
+	was, is     *item
+	differences []prove.Difference
+	condition   *check.Condition // that the head newly needs
 }
 
 func (c *comparison) lose(l loss) { c.losses = append(c.losses, l) }
@@ -112,14 +119,10 @@ func (c *comparison) listLostCases() {
 }
 
 func (c *comparison) fold(losses []loss) finding.Finding {
-	first := c.quote(losses[0])
-	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.message, Cause: first.together}
-	f.Before, f.After = first.before, first.after
+	first := losses[0]
+	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.withNewName(), Cause: first.together}
 	if first.old.Node != nil {
 		f.Old = finding.Place{Path: first.old.File.Path, Line: first.old.Line()}
-	}
-	if isWholeTest := first.unit != nil && first.unit.parent == nil && first.old == first.unit.At && first.after == ""; isWholeTest {
-		f.Nearest = c.nearest(first.unit)
 	}
 	if first.note {
 		f.Severity = finding.Note
@@ -142,20 +145,45 @@ func (c *comparison) fold(losses []loss) finding.Finding {
 	}
 	slices.Sort(parts)
 	f.Fingerprint = finding.Fingerprint(f.Rule, slices.Compact(parts)...)
+	c.quote(&f, first)
 	if first.unit != nil {
 		f.Test = first.unit.Name
 	}
 	switch {
 	case first.listed && first.wholeCase:
 		f.Test, f.Before = first.unit.parent.Name, strings.Join(lines, "\n")
-	case first.listed && len(units) < len(first.at.File.Tests): // The others moved, or are retired.
-		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s; this lists %d of its %d tests", f.Message, len(units), len(first.at.File.Tests))
 	case first.listed:
 		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, plural(len(units), "test"))
+		if len(units) < len(first.at.File.Tests) { // The others moved, are retired, or only run a suite.
+			f.Message += " that this lists, among others"
+		}
 	case len(units) > 1:
 		f.Message += fmt.Sprintf(" (and %s)", plural(len(units)-1, "more case"))
 	}
+	if first.listed {
+		c.quoteList(&f, losses)
+	}
 	return f
+}
+
+// withNewName returns the message. If that starts with a case which the head calls otherwise, it gives both names.
+func (l loss) withNewName() string {
+	u := l.unit
+	if u != nil && (l.isWholeCase() || l.listed || !strings.HasPrefix(l.message, u.Name+" ")) {
+		u = u.parent
+	}
+	if u == nil || u.heir() == nil || u.heir().Name == u.Name {
+		return l.message
+	}
+	rest, isNamed := strings.CutPrefix(l.message, u.Name+" ")
+	if !isNamed {
+		return l.message
+	}
+	old := u.Name
+	if u.parent != nil && u.heir().parent != nil && u.parent.Name == u.heir().parent.Name && u.Label != "" {
+		old = describe(u)
+	}
+	return fmt.Sprintf("%s, compared with the old %s, %s", u.heir().Name, old, rest)
 }
 
 func plural(n int, noun string) string {

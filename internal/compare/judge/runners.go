@@ -57,8 +57,8 @@ func (c *comparison) compareRuns(u *unit, old *check.Check, runners []*check.Che
 		l = loss{rule: finding.TestDisabled, unit: u, at: current.At}
 		conditions := slices.DeleteFunc(slices.Clone(current.Conditions), func(c *check.Condition) bool { return c.Kind == check.Loop })
 		if condition := c.prover.NewCondition(old.Case, current.Case, old.Conditions, conditions); condition != nil {
-			l.at, l.after, l.content = condition.At, condition.Text(), fmt.Sprint(condition.AnyOf)
-			l.message = old.Subject.Name + " now run less often"
+			l.at, l.after, l.content, l.condition = condition.At, condition.Text(), fmt.Sprint(condition.AnyOf), condition
+			l.message = old.Subject.Name + " may now run less often"
 			if condition.Kind == check.Swallow {
 				l.message = old.Subject.Name + " now have their failures hidden"
 			}

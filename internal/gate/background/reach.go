@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"go/ast"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,13 +12,16 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/production"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
 const (
+	maxTests   = 5   // of one file
 	maxHunks   = 3   // for one finding
 	maxVisited = 150 // declarations, from one test
+	maxLead    = 4   // lines, above the one that matters
 	maxLines   = 40  // of each side of a hunk
 )
 
@@ -47,12 +51,34 @@ func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 		if ctx.Err() != nil || f.Rule == finding.TestRetired || !f.Rule.FollowsCode() {
 			continue
 		}
-		var routes map[int]route
-		if test := w.testOf(f); test != nil {
-			routes = w.walk(ctx, test)
+		routes := map[int]route{}
+		for _, test := range slices.Backward(w.testsOf(f)) {
+			maps.Copy(routes, w.walk(ctx, test))
 		}
 		f.Production = w.likeliest(f, routes)
+		if isGone := f.Rule == finding.TestRemoved || f.Rule == finding.TestFileDeleted; isGone && len(f.Production) == 0 {
+			f.CodeUnchanged = c.leavesCode(base, path.Dir(f.Path))
+		}
 	}
+}
+
+// leavesCode reports whether a folder has production code, and the change touches none of it.
+func (c Change) leavesCode(base *load.Side, dir string) bool {
+	return slices.ContainsFunc(base.List(dir), func(e change.Entry) bool { return production.IsCode(e.Path) }) &&
+		!slices.ContainsFunc(c.Files, func(f change.File) bool { return path.Dir(f.Path) == dir && production.IsCode(f.Path) })
+}
+
+// testsOf returns the base's test that a finding is about, or the first few of a deleted file.
+func (w *walker) testsOf(f *finding.Finding) []*analyzer.Test {
+	if f.Rule == finding.TestFileDeleted {
+		if summary, err := w.base.Read(w.base.Entry(f.Old.Path))[0].Summary(); err == nil {
+			return summary.Tests[:min(len(summary.Tests), maxTests)]
+		}
+	}
+	if test := w.testOf(f); test != nil {
+		return []*analyzer.Test{test}
+	}
+	return nil
 }
 
 // likeliest prefers an edit that shares words with the finding's, and then one that is near the test.
@@ -68,15 +94,20 @@ func (w *walker) likeliest(f *finding.Finding, routes map[int]route) (hunks []fi
 		if !isReached {
 			way.distance = maxVisited
 		}
-		if isReached || isAlike {
+		if isHelper := h.Path == f.Path || strings.Contains(f.Diff, "("+h.Path+"):"); (isReached || isAlike) && !isHelper {
 			all = append(all, candidate{i, shared, way.distance})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(b.shared-a.shared, a.distance-b.distance) })
+	// That a test reaches an edit through other code says little, where it reaches many.
+	if len(all) > 2*maxHunks && all[0].shared == 0 && all[0].distance > 0 && all[2*maxHunks].distance == all[0].distance {
+		return nil
+	}
 	for _, c := range all[:min(len(all), maxHunks)] {
 		if c.shared > 0 || all[0].shared == 0 && c.distance == all[0].distance {
 			h := within(w.hunks[c.index], routes[c.index].in)
-			h.Before, h.After = firstLines(h.Before), firstLines(h.After)
+			h.Before = linesAbout(h.Before, words.Removed)
+			h.After = linesAbout(h.After, words.Added)
 			hunks = append(hunks, h)
 		}
 	}
@@ -94,8 +125,18 @@ func within(h production.Hunk, d analyzer.Source) finding.Hunk {
 	return h.Hunk
 }
 
-func firstLines(text string) string {
+// linesAbout returns one side of a hunk. A long one starts at the line that has most of the words.
+func linesAbout(text string, words []string) string {
 	lines := textdiff.Split(text)
+	start, most := 0, 0
+	for i, line := range lines {
+		if n := sharedWords(textdiff.Fields(line), words); n > most {
+			start, most = i, n
+		}
+	}
+	if start >= maxLead {
+		lines = append([]string{"..."}, lines[start:]...)
+	}
 	return strings.Join(lines[:min(len(lines), maxLines)], "\n")
 }
 

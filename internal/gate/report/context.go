@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 const (
@@ -21,15 +22,27 @@ func contextLines(c finding.Context) (lines []string) {
 	if c.Nearest != nil {
 		lines = append(lines, fmt.Sprintf("nearest new test: %s (%s:%d)", c.Nearest.Name, c.Nearest.Path, c.Nearest.Line))
 	}
-	if c.AddedBy != nil {
-		lines = append(lines, "added by "+describeCommit(*c.AddedBy))
+	if c.Gained != "" {
+		lines = append(lines, c.Gained)
+	}
+	if c.AddedBy != nil { // Blame cannot tell which.
+		lines = append(lines, "added or edited by "+describeCommit(*c.AddedBy))
+	}
+	if c.CodeUnchanged {
+		lines = append(lines, "the code in this folder is unchanged")
 	}
 	for _, hunk := range c.Production[:min(len(c.Production), maxHunks)] {
 		if hunk.Before+hunk.After == "" {
-			lines = append(lines, fmt.Sprintf("%s:%d, as above", hunk.Path, hunk.Line))
+			lines = append(lines, fmt.Sprintf("in the code, %s:%d, as above", hunk.Path, hunk.Line))
 			continue
 		}
-		lines = append(append(lines, fmt.Sprintf("%s:%d:", hunk.Path, hunk.Line)), excerptOf(hunk.Before, hunk.After, maxHunkLines)...)
+		lines = append(lines, fmt.Sprintf("in the code, %s:%d:", hunk.Path, hunk.Line))
+		for _, line := range excerptOf(hunk.Before, hunk.After, maxHunkLines) {
+			if strings.HasPrefix(line, textdiff.Gap) || line[len(textdiff.Added):] == "..." { // A hunk may be cut already, so its lines cannot be counted.
+				line = textdiff.Gap
+			}
+			lines = append(lines, line)
+		}
 	}
 	for _, reason := range c.Reasons[:min(len(c.Reasons), maxReasons)] {
 		lines = append(lines, `the author says: "`+shorten(reason, maxReason)+`"`)

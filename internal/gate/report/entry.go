@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // An entry is what a reader judges at once: a finding, with any others that have its cause or its edit.
@@ -57,20 +58,25 @@ func (r Report) entries() (entries []entry) {
 	return entries
 }
 
-// oneForEachEdit joins the stops that two rules give for one edit. The first has the higher tier, and names the other's rule.
+// oneForEachEdit joins the stops on one line that show one edit. The first has the highest tier, and tells of the others.
 func (r Report) oneForEachEdit() (findings []finding.Finding) {
-	byPlace := map[finding.Place]int{}
+	byPlace := map[finding.Place][]int{}
+	joined := map[int][]finding.Finding{}
 	for _, f := range r.Findings {
 		at := finding.Place{Path: f.Path, Line: f.Line}
-		i, isTaken := byPlace[at]
-		switch {
-		case !isTaken:
-			byPlace[at] = len(findings)
-		case repeats(f, findings[i]) && r.isNew(f) == r.isNew(findings[i]):
-			findings[i].Message += "; also " + string(f.Rule)
+		isRepeated := func(i int) bool { return repeats(f, findings[i]) && r.isNew(f) == r.isNew(findings[i]) }
+		if n := slices.IndexFunc(byPlace[at][:min(len(byPlace[at]), maxLines)], isRepeated); n >= 0 {
+			joined[byPlace[at][n]] = append(joined[byPlace[at][n]], f)
 			continue
 		}
-		findings = append(findings, f)
+		byPlace[at], findings = append(byPlace[at], len(findings)), append(findings, f)
+	}
+	for i, others := range joined {
+		if len(others) == 1 && others[0].Rule != findings[i].Rule {
+			findings[i].Message += "; also " + string(others[0].Rule)
+		} else {
+			findings[i].Message += "; these lines give " + Plural(len(others), "more finding")
+		}
 	}
 	return findings
 }
@@ -80,16 +86,31 @@ func repeats(f, first finding.Finding) bool {
 	overlaps := func(a, b string) bool {
 		return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
 	}
-	addsNothing := f.Severity == finding.Stop && f.Failure == "" && f.Unnoticed == nil && f.Rule != first.Rule
-	return addsNothing && overlaps(f.After, first.After) && (f.Before == "" || overlaps(f.Before, first.Before))
+	switch {
+	case f.Severity != finding.Stop || f.Failure != "" || f.Unnoticed != nil || f.Cause+first.Cause != "":
+		return false
+	case f.Diff != "" && first.Diff != "":
+		shown := editedLines(first.Diff)
+		return !slices.ContainsFunc(editedLines(f.Diff), func(line string) bool { return !slices.Contains(shown, line) })
+	}
+	return f.Rule != first.Rule && overlaps(f.After, first.After) && (f.Before == "" || overlaps(f.Before, first.Before))
+}
+
+func editedLines(diff string) (lines []string) {
+	for line := range strings.Lines(diff) {
+		if strings.HasPrefix(line, string(textdiff.Removed)) || strings.HasPrefix(line, string(textdiff.Added)) {
+			lines = append(lines, textdiff.Squash(line))
+		}
+	}
+	return lines
 }
 
 // heading introduces the entries of e's kind.
 func (e entry) heading() string {
 	meaning := map[finding.Tier]string{
 		finding.Lost:    "a check is gone, or may be weaker",
-		finding.Changed: "other results are expected",
-		finding.Routine: "the rest of the change explains it",
+		finding.Changed: "an expected value or test data is edited",
+		finding.Routine: "the rest of the change seems to explain it",
 	}[e.Tier]
 	switch {
 	case e.Severity != finding.Stop:

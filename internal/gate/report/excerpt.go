@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -25,28 +26,56 @@ func excerpt(before, after string) []string { return excerptOf(before, after, ma
 // excerptOf is excerpt with room for so many lines of each side.
 func excerptOf(before, after string, room int) []string {
 	if lines := textdiff.Split(before); slices.Equal(lines, textdiff.Split(after)) { // What changed is around them.
-		return clip("  ", lines, make([]int, len(lines)), room)
+		return fitted(marked(textdiff.Kept, lines, room))
 	}
 	removed, added := differing(textdiff.Split(before), textdiff.Split(after))
 	if isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }; !isBlank(strings.Join(slices.Concat(removed, added), "")) {
 		removed, added = slices.DeleteFunc(removed, isBlank), slices.DeleteFunc(added, isBlank)
 	}
-	// Where both sides are long lines, show the part in which they differ.
-	starts := make([]int, max(len(removed), len(added)))
-	for i := range min(len(removed), len(added), room+1) {
-		if removed[i] != added[i] && look(removed[i]) == look(added[i]) {
-			removed[i], added[i] = strconv.QuoteToASCII(removed[i]), strconv.QuoteToASCII(added[i])
+	return fitted(slices.Concat(marked(textdiff.Removed, removed, room), marked(textdiff.Added, added, room)))
+}
+
+// fitted makes the lines of a diff fit the report's width, so that each still shows how it differs from its counterpart.
+func fitted(diff []string) (lines []string) {
+	for _, line := range diff {
+		width := maxWidth
+		if other, same := counterpart(line, diff); other != "" {
+			width *= 2
+			mark, text := line[:len(textdiff.Added)], []rune(line[len(textdiff.Added):])
+			switch {
+			case string(text) != other && look(string(text)) == look(other):
+				line = mark + strconv.QuoteToASCII(string(text))
+			case same > maxWidth*3/4 && max(len(text), utf8.RuneCountInString(other)) > maxWidth:
+				line = mark + string(text[:maxWidth/8]) + "..." + string(text[same-maxWidth/4:])
+			}
 		}
-		a, b := []rune(removed[i]), []rune(added[i])
-		same := 0
-		for same < min(len(a), len(b)) && a[same] == b[same] {
-			same++
-		}
-		if same > maxWidth*3/4 && max(len(a), len(b)) > maxWidth {
-			starts[i] = same - maxWidth/4
+		lines = append(lines, strings.ReplaceAll(shorten(line, len(textdiff.Added)+width), "\t", tab))
+	}
+	return lines
+}
+
+// counterpart returns the text of the line on the other side of a diff that starts most like this one, and for how many characters.
+func counterpart(line string, diff []string) (best string, same int) {
+	for mark, opposite := range map[textdiff.Mark]textdiff.Mark{textdiff.Removed: textdiff.Added, textdiff.Added: textdiff.Removed} {
+		text, hasMark := strings.CutPrefix(line, string(mark))
+		for _, other := range diff {
+			if other, isOpposite := strings.CutPrefix(other, string(opposite)); hasMark && isOpposite {
+				if n := commonStart(text, other); best == "" || n > same {
+					best, same = other, n
+				}
+			}
 		}
 	}
-	return slices.Concat(clip("- ", removed, starts, room), clip("+ ", added, starts, room))
+	return best, same
+}
+
+// commonStart counts the characters of text up to where it differs from other in more than its indentation.
+func commonStart(text, other string) (n int) {
+	a, b := []rune(strings.TrimLeft(text, " \t")), []rune(strings.TrimLeft(other, " \t"))
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n + utf8.RuneCountInString(text) - len(a)
 }
 
 // look is the same for two lines that a reader could not tell apart, as when
@@ -114,16 +143,12 @@ func dedent(removed, added []string, firsts ...string) {
 	}
 }
 
-func clip(mark string, lines []string, starts []int, room int) []string {
-	var shown []string
+func marked(mark textdiff.Mark, lines []string, room int) (shown []string) {
 	for i, line := range lines {
 		if i == room && len(lines) > room+1 {
-			return append(shown, "  ... "+Number(len(lines)-room)+" more lines")
+			return append(shown, textdiff.Gap+" "+Number(len(lines)-room)+" more lines")
 		}
-		if starts[i] > 0 {
-			line = "..." + string([]rune(line)[starts[i]:])
-		}
-		shown = append(shown, mark+strings.ReplaceAll(shorten(line, maxWidth), "\t", tab))
+		shown = append(shown, string(mark)+line)
 	}
 	return shown
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
 )
@@ -44,7 +45,15 @@ func (r Report) urgency(e entry) urgency {
 
 // evidence returns the lines below an entry's message: the edit, its context, then what running the tests showed.
 func (e entry) evidence() []string {
-	return slices.Concat(excerpt(e.Before, e.After), e.others, contextLines(e.Context), failureLines(e.Failure), unnoticedLines(e.Finding))
+	return slices.Concat(e.edit(), e.others, contextLines(e.Context), failureLines(e.Failure), unnoticedLines(e.Finding))
+}
+
+// edit returns the lines of the change that an entry is about. A note gets only those that differ.
+func (e entry) edit() []string {
+	if e.Diff == "" || e.Severity != finding.Stop {
+		return excerpt(e.Before, e.After)
+	}
+	return fitted(strings.Split(e.Diff, "\n"))
 }
 
 // details is all that is said of an entry where it is read alone, as lines of plain text.

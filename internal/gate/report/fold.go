@@ -82,7 +82,7 @@ func join(fields []string) string {
 // replacedWord returns the one word of an expected text that gave way, to whatever else. The entry names each replacement.
 func replacedWord(f finding.Finding, all []substitution) string {
 	isText := len(strings.Fields(f.Before)) > 1 && strings.ContainsAny(f.Before, "\"`/")
-	if f.Rule.Tier() != finding.Changed || !isText || len(all) == 0 {
+	if f.Rule.Tier() != finding.Changed || !isText || len(all) == 0 || strings.Contains(f.Before, `"`+all[0].Old+`"`) { // The last is the whole text.
 		return ""
 	}
 	word := all[0].Old

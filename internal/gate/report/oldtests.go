@@ -70,7 +70,7 @@ func failureLines(printed string) (lines []string) {
 			output = slices.Replace(output, half, half+left, "... "+Number(left)+" more lines")
 		}
 		for _, line := range output {
-			lines = append(lines, clip("| ", []string{line}, []int{0}, 1)...)
+			lines = append(lines, fitted([]string{"| " + line})...)
 		}
 	}
 	return lines

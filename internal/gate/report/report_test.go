@@ -37,7 +37,7 @@ func TestText(t *testing.T) {
 			{Rule: finding.CaseRemoved, Severity: finding.Note, Path: "a_test.go", Line: 4, Message: "TestA has another input"},
 		},
 	}
-	want := `CHANGED: other results are expected
+	want := `CHANGED: an expected value or test data is edited
 
 fee_test.go:18: expectation-changed: TestFee expects another value
     - 11
@@ -77,7 +77,7 @@ func TestExcerpt(t *testing.T) {
 		"accent":            {"\u00e9", "e\u0301", []string{`- "\u00e9"`, `+ "e\u0301"`}},
 		"other script":      {"да", "нет", []string{"- да", "+ нет"}},
 		"many lines":        {strings.Repeat("a\n", 50), "", append(slices.Repeat([]string{"- a"}, 8), "  ... 42 more lines")},
-		"end of long line":  {long + "1", long + "2", []string{"- ..." + long[:40] + "1", "+ ..." + long[:40] + "2"}},
+		"end of long line":  {long + "1", long + "2", []string{"- " + long[:20] + "..." + long[:40] + "1", "+ " + long[:20] + "..." + long[:40] + "2"}},
 		"long line":         {long, "", []string{"- " + long[:160] + "..."}},
 	} {
 		if diff := cmp.Diff(tt.want, excerpt(tt.before, tt.after)); diff != "" {
