@@ -83,7 +83,7 @@ func (u *unit) hasOwnTwin() bool {
 	if u.twin == nil || u.twin.twin != nil && u.twin.twin != u {
 		return false
 	}
-	return u.root().twin == nil || u.root().twin.root() == u.twin.root() || u.Label != "" && u.keepsName()
+	return u.root().twin == nil || u.root().twin.root() == u.twin.root()
 }
 
 // versionOf returns this side's version of the other's declaration, or the zero Source.
@@ -165,12 +165,12 @@ func (p *part) isEdited(i int) bool { return p.rows[i].Mark != textdiff.Kept }
 
 // edited returns those of the rows that are edited.
 func (p *part) edited(indexes []int) []int {
-	return slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !p.isEdited(i) })
+	return only(indexes, p.isEdited)
 }
 
 // saying returns those of the rows that have more than brackets or a comment.
 func (p *part) saying(indexes []int) []int {
-	return slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !p.rows[i].Says() })
+	return only(indexes, func(i int) bool { return p.rows[i].Says() })
 }
 
 func span(start, end int) (indexes []int) {
@@ -343,10 +343,9 @@ func (h *hunk) String() string {
 	if h.unit != nil {
 		last = cmp.Or(h.unit.root().heir(), h.unit).Decl
 	}
-	for _, p := range h.parts {
-		if len(p.shown) == 0 {
-			continue
-		}
+	isEdited := func(p *part) bool { return len(p.edited(p.indexes())) > 0 }
+	isContext := func(p *part) bool { return len(p.shown) > 0 && !isEdited(p) }
+	for _, p := range slices.Concat(only(h.parts, isEdited), only(h.parts, isContext)) {
 		at := cmp.Or(p.current, p.old)
 		switch d := declAround(at); {
 		case last != nil && d.Key() != last.Key():
@@ -358,6 +357,10 @@ func (h *hunk) String() string {
 		lines = append(append(lines, textdiff.Excerpt(p.rows, p.indexes())...), p.rest()...)
 	}
 	return strings.Join(lines, "\n")
+}
+
+func only[T any](all []T, isWanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(t T) bool { return !isWanted(t) })
 }
 
 // rest says how many lines of the blocks that a part shows it leaves out.

@@ -72,6 +72,7 @@ type comparison struct {
 	evidence *production.Evidence
 	passages map[passage][]textdiff.Row
 	renames  map[rename]string
+	spare    []*unit // the head's cases that have no twin, once needed
 }
 
 // A side is what the comparison has gathered of the base or the head.

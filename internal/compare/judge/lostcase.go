@@ -139,7 +139,7 @@ func (c *comparison) loseCase(u *unit) {
 		l.message = path.Base(u.Decl.File.Path) + " is " + c.fateOf(u.Decl.File)
 		l.before, l.content, l.listed = heading(u), u.At.Text(), true
 	case u.Decl.Test != nil && c.head.TestCode(u.Decl.File, u.Decl.Key()) != nil:
-		l.rule, l.message = finding.TestRemoved, "the old "+u.Name+" is gone, and another test has its name"
+		l.rule, l.message = finding.TestRemoved, "the old body of "+u.Name+" is gone"
 	default:
 		l.rule, l.message = finding.TestRemoved, u.Name+" is gone"
 	}

@@ -49,13 +49,14 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 	if l.own.Node != nil {
 		own = []analyzer.Source{l.own}
 	}
-	checks := slices.DeleteFunc([]*item{l.was, l.is}, func(i *item) bool { return i == nil })
+	isSkip := l.condition != nil && l.condition.Kind == check.Skip // which is about no one check
+	checks := only([]*item{l.was, l.is}, func(i *item) bool { return i != nil && !isSkip })
 	if l.unit != nil && l.unit.Row != nil && l.unit.hasOwnTwin() && !h.showsOnlyTheLoop(l) {
 		h.show(l.unit.At, maxRowLines)
 		h.show(l.unit.nameAt(), 1)
 	}
 	for _, s := range own {
-		if l.was == nil || h.isEdited(s) {
+		if len(checks) == 0 || l.condition != nil || h.isEdited(s) {
 			h.show(s, maxPieceLines)
 		}
 	}
@@ -67,8 +68,10 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 	}
 	if l.was != nil && l.is == nil && l.condition == nil {
 		for _, i := range newChecksLike(l.was) {
-			h.showCheck(i)
-			checks = append(checks, i)
+			if h.isEdited(i.Via) || h.isEdited(i.At) || i.Via.Node == nil {
+				h.showCheck(i)
+				checks = append(checks, i)
+			}
 		}
 	}
 	h.pairLines()

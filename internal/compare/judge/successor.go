@@ -25,6 +25,9 @@ func (c *comparison) quoteLostCase(f *finding.Finding, l loss) {
 		next = c.nearest(u)
 		c.nameNewCases(f, u, next)
 	}
+	if next != nil && u.parent == nil {
+		f.Message = strings.Replace(f.Message, " is gone", " is gone, or renamed and rewritten", 1)
+	}
 	if isInList := !strings.Contains(u.At.Text(), "\n") && u.Row != nil; isInList { // Its neighbours and its loop say what it is.
 		h.show(u.At, 1)
 		h.pairLines()
@@ -53,7 +56,7 @@ func (c *comparison) quoteLostCase(f *finding.Finding, l loss) {
 		h = c.newHunk(u, maxHunkLines*2/3)
 		added := c.newHunk(nil, maxHunkLines*2/3)
 		added.showCase(next, passage{current: next.At})
-		gained = "\n" + added.String()
+		gained = "\nthe new one that is most like it:\n" + added.String()
 	}
 	h.unit = nil
 	h.showCase(u, passage{old: u.At})
@@ -156,13 +159,15 @@ func (c *comparison) nearest(u *unit) (best *unit) {
 		return u.twin
 	}
 	bestScore := minLikeness
-	candidates := c.newBeside(u)
-	if u.parent == nil { // It may have moved, or become a case of another test.
-		candidates = slices.DeleteFunc(unpaired(slices.Collect(all(c.head.roots))), func(h *unit) bool {
-			return h.Kind == "" || h.parent == nil && !c.isNewTest(h) || h.dir != u.dir && h.Name != u.Name
-		})
+	mayStandIn := func(h *unit) bool { // It may have moved, or become a case of another test.
+		isBeside := h.dir == u.dir && (u.parent == nil || h.parent != nil && h.parent == u.parent.twin)
+		return h.Kind != "" && (h.parent != nil || c.isNewTest(h)) && (isBeside || byLabel(u) != 0 && h.Label == u.Label)
 	}
-	for _, h := range unpaired(candidates[:min(len(candidates), maxSearched)]) {
+	if c.spare == nil {
+		c.spare = append([]*unit{}, unpaired(slices.Collect(all(c.head.roots)))...)
+	}
+	candidates := only(c.spare, mayStandIn)
+	for _, h := range candidates[:min(len(candidates), maxSearched)] {
 		if score := similarity(u, h) + sharedWords(cmp.Or(u.Label, u.Name), h.Name)/2; score > bestScore {
 			best, bestScore = h, score
 		}
@@ -194,11 +199,15 @@ func (c *comparison) isNewTest(h *unit) bool {
 func (c *comparison) newBeside(u *unit) []*unit {
 	switch {
 	case u.parent == nil:
-		return slices.DeleteFunc(slices.Clone(c.head.roots), func(h *unit) bool { return h.dir != u.dir || !c.isNewTest(h) })
-	case u.parent.twin != nil:
-		return unpaired(u.parent.twin.children)
+		return only(c.head.roots, func(h *unit) bool { return h.dir == u.dir && c.isNewTest(h) })
+	case u.parent.twin == nil:
+		return nil
 	}
-	return nil
+	had := map[string]bool{}
+	for _, sibling := range u.parent.children {
+		had[sibling.Label] = true
+	}
+	return only(u.parent.twin.children, func(h *unit) bool { return !h.settled && h.twin == nil || h.Label != "" && !had[h.Label] })
 }
 
 // maxNamed is how many new tests or cases are named under a lost one.
@@ -206,8 +215,12 @@ const maxNamed = 3
 
 // nameNewCases says what the change adds where it removes a case.
 func (c *comparison) nameNewCases(f *finding.Finding, u, nearest *unit) {
-	if nearest != nil && u.parent == nil {
+	if nearest != nil && (u.parent == nil || nearest.root() != u.root().twin) {
 		f.Nearest = &finding.Test{Name: nearest.title(), Place: finding.Place{Path: nearest.At.File.Path, Line: nearest.At.Line()}}
+	}
+	if namesake := c.head.TestCode(u.Decl.File, u.Decl.Key()); u.parent == nil && u.Decl.Test != nil && namesake != nil {
+		f.Gained = fmt.Sprintf("%s has a test of this name, at line %d", namesake.File.Path, namesake.Line())
+		return
 	}
 	gained := c.newBeside(u)
 	if nearest != nil && len(gained) <= 1 || len(gained) == 0 && (u.parent != nil || u.Decl.Test == nil) {
@@ -231,7 +244,7 @@ func (c *comparison) nameNewCases(f *finding.Finding, u, nearest *unit) {
 	}
 	where := "test functions in this folder"
 	if u.parent != nil {
-		where = "cases beside it"
+		where = "or renamed cases beside it"
 	}
 	f.Gained = fmt.Sprintf("new %s: %s", where, cmp.Or(strings.Join(names, ", "), "none"))
 }

@@ -36,7 +36,7 @@ func NewEvidence(c change.Change) *Evidence {
 	e.hunks = sync.OnceValue(func() []Hunk { hunks, _ := Hunks(c); return hunks })
 	e.folders = sync.OnceValue(func() []edited { return byFolder(e.hunks()) })
 	e.modules = sync.OnceValue(func() (all Hunk) {
-		hunks, _ := hunksIn(c, func(name string) bool { return path.Base(name) == "go.mod" && Holds(name) })
+		hunks, _ := ModuleHunks(c)
 		for _, h := range hunks {
 			all.Before, all.After = all.Before+h.Before+"\n", all.After+h.After+"\n"
 		}

@@ -49,6 +49,11 @@ func WordsOf(before, after string) (w Words) {
 // Hunks returns the edits to the product's Go files, less those to comments, spacing and lone brackets.
 func Hunks(c change.Change) ([]Hunk, error) { return hunksIn(c, IsCode) }
 
+// ModuleHunks returns the edits to the go.mod files.
+func ModuleHunks(c change.Change) ([]Hunk, error) {
+	return hunksIn(c, func(name string) bool { return path.Base(name) == "go.mod" && Holds(name) })
+}
+
 func hunksIn(c change.Change, isWanted func(name string) bool) (hunks []Hunk, err error) {
 	files := slices.DeleteFunc(slices.Clone(c.Files), func(f change.File) bool { return !isWanted(f.Path) })
 	bases, heads := change.Sides(files)

@@ -43,21 +43,36 @@ type route struct {
 func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 	hunks, _ := production.Hunks(c.Change)
 	if len(hunks) == 0 {
+		c.addModules(stops)
 		return
 	}
 	base, _ := load.Sides(c.Change)
 	w := walker{base, hunks, map[ast.Node][]analyzer.Source{}, map[*analyzer.Test]map[int]route{}}
 	for _, f := range stops {
-		if ctx.Err() != nil || f.Rule == finding.TestRetired || !f.Rule.FollowsCode() {
+		if ctx.Err() != nil || !f.Rule.FollowsCode() {
 			continue
 		}
 		routes := map[int]route{}
 		for _, test := range slices.Backward(w.testsOf(f)) {
 			maps.Copy(routes, w.walk(ctx, test))
 		}
-		f.Production = w.likeliest(f, routes)
+		if f.Production = w.likeliest(f, routes); f.Rule == finding.TestRetired { // Its message says the rest.
+			f.Production = f.Production[:min(len(f.Production), 1)]
+		}
 		if isGone := f.Rule == finding.TestRemoved || f.Rule == finding.TestFileDeleted; isGone && len(f.Production) == 0 {
 			f.CodeUnchanged = c.leavesCode(base, path.Dir(f.Path))
+		}
+	}
+}
+
+// addModules gives each edited expectation the edits to go.mod. It is for a change that edits no code, so that those are the likely cause.
+func (c Change) addModules(stops []*finding.Finding) {
+	hunks, _ := production.ModuleHunks(c.Change)
+	for _, f := range stops {
+		for _, h := range hunks[:min(len(hunks), maxHunks)] {
+			if f.Rule.Tier() == finding.Changed {
+				f.Production = append(f.Production, h.Hunk)
+			}
 		}
 	}
 }
@@ -86,6 +101,9 @@ func (w *walker) likeliest(f *finding.Finding, routes map[int]route) (hunks []fi
 	type candidate struct{ index, shared, distance int }
 	var all []candidate
 	words := production.WordsOf(f.Before, f.After)
+	if f.Rule == finding.TestRetired { // The message names what is gone.
+		words = production.WordsOf(f.Message, "")
+	}
 	for i, h := range w.hunks {
 		way, isReached := routes[i]
 		shared := sharedWords(words.Removed, h.Words.Removed) + sharedWords(words.Added, h.Words.Added)
