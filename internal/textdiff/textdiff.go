@@ -2,8 +2,10 @@
 package textdiff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -25,6 +27,25 @@ func Lines(before, after string) []Edit {
 func Words(before, after string) []Edit {
 	return compare(Fields(before), Fields(after), func(word string) string { return word })
 }
+
+// Abridge returns a line without the middle of each long stretch that another has too. It keeps so many bytes at each end of one.
+func Abridge(line, other string, keep int) string {
+	pieces := piece().FindAllString(line, -1)
+	var b strings.Builder
+	done := 0
+	edits := compare(pieces, piece().FindAllString(other, -1), func(s string) string { return s })
+	for _, e := range append(edits, Edit{OldAt: len(pieces)}) {
+		same := strings.Join(pieces[done:e.OldAt], "")
+		if len(same) > 3*keep {
+			same = strings.ToValidUTF8(same[:keep]+"..."+same[len(same)-keep:], "")
+		}
+		b.WriteString(same + strings.Join(e.Old, ""))
+		done = e.OldAt + len(e.Old)
+	}
+	return b.String()
+}
+
+var piece = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\w{1,16}|.`) })
 
 // Split returns the lines of a text, without their endings or a byte-order mark.
 func Split(text string) []string {

@@ -12,10 +12,11 @@ import (
 )
 
 const (
-	shownLines = 6   // of each side of a diff
-	shownWidth = 160 // in bytes, of one line that is cut
-	wholeWidth = 480 // a line of up to this many bytes is not
-	foldFrom   = 3   // files with the same edit
+	shownLines    = 6    // of each side of a diff
+	shownWidth    = 160  // in bytes, of one line that is cut
+	wholeWidth    = 480  // a line of up to this many bytes is not
+	overviewWidth = 5000 // nor is one of an overview, which the report fits
+	foldFrom      = 3    // files with the same edit
 )
 
 // A loss is what happened to one file.
@@ -75,7 +76,7 @@ func diff(before, after content) edit {
 	e := show(skipped+max(first, 1), removed, added)
 	if slices.Equal(removed, added) && strings.HasSuffix(before.text, "\n") != strings.HasSuffix(after.text, "\n") {
 		e.after += "\n(the final newline differs)"
-	} else if lines := textdiff.Overview(rows, shownLines); after.isText && !slices.ContainsFunc(lines, func(line string) bool { return len(line) > wholeWidth }) {
+	} else if lines := textdiff.Overview(rows, shownLines); after.isText && !slices.ContainsFunc(lines, func(line string) bool { return len(line) > overviewWidth }) {
 		e.overview = strings.ToValidUTF8(strings.Join(lines, "\n"), "")
 	}
 	e.hash = finding.Fingerprint("", all...)

@@ -47,8 +47,12 @@ func isPlainEdit(b, h *item) bool {
 	return len(b.Or)+len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions)
 }
 
-// surelyDiffer reports whether two expected values differ in a constant or in an entry. Two names or calls may give the same.
+// surelyDiffer reports whether two expected values differ in a constant or in an entry, and are asked for in the same
+// way after the same step. Two names or calls may give the same, and two moments need not.
 func surelyDiffer(b, h *item, v prove.Verdict) bool {
+	if !sameKind(b, h) || b.prior != h.prior {
+		return false
+	}
 	isConstant := func(t *term.Term) bool {
 		return t == nil || t.Origin().Rank == term.Constant && (t.Origin().Op != term.Literal || len(t.Origin().Args) == 0) // not one that the model worked out
 	}

@@ -233,10 +233,19 @@ func (h *hunk) showEdits(s analyzer.Source, n int) {
 	if h.takeSome(p, edited, n); !isNew {
 		return
 	}
-	for i := edited[0] - 1; i > max(edited[0]-maxSearched, 0); i-- {
-		if p.rows[i].Says() && p.rows[i].Indent() < p.rows[edited[0]].Indent() {
-			h.take(p, i)
-			return
+	h.showOpenings(p, edited[0], 1)
+}
+
+// showOpenings shows the lines that open up to n of the blocks around a row. For a bare bracket it shows the line below.
+func (h *hunk) showOpenings(p *part, row, n int) {
+	depth := p.rows[row].Indent()
+	for i := row - 1; i > max(row-maxSearched, 0) && n > 0; i-- {
+		if r := p.rows[i]; r.Indent() < depth && r.Indent() > 0 {
+			if depth, n = r.Indent(), n-1; r.Says() {
+				h.take(p, i)
+			} else {
+				h.take(p, i+1)
+			}
 		}
 	}
 }
@@ -354,7 +363,7 @@ func (h *hunk) String() string {
 			lines = append(lines, textdiff.Gap)
 		}
 		last = declAround(at)
-		lines = append(append(lines, textdiff.Excerpt(p.rows, p.indexes())...), p.rest()...)
+		lines = append(append(lines, textdiff.Excerpt(p.rows, p.indexes())...), h.rest(p)...)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -364,13 +373,13 @@ func only[T any](all []T, isWanted func(T) bool) []T {
 }
 
 // rest says how many lines of the blocks that a part shows it leaves out.
-func (p *part) rest() []string {
+func (h *hunk) rest(p *part) []string {
 	count := map[textdiff.Mark]int{}
 	done, shown := 0, p.indexes()
 	for _, i := range p.edited(shown) {
 		start, end := textdiff.Block(p.rows, i)
 		for _, j := range p.saying(p.edited(span(max(start, done), end))) {
-			if !p.shown[j] && !textdiff.FillsGap(shown, j) {
+			if !h.taken[p.place(j)] && !textdiff.FillsGap(shown, j) {
 				count[p.rows[j].Mark]++
 			}
 		}

@@ -10,7 +10,7 @@
 //	match.go      pair the checks
 //	case.go       keep each case and check that package prove vouches for, and lose the rest
 //	edits.go      have package account explain each edit to the source, whatever the model made of it
-//	report.go     fold the losses that have one cause into a finding, which tier.go and retired.go grade, and quote.go illustrates
+//	report.go     fold the losses that have one cause into a finding, which tier.go and retired.go grade, and quote.go and successor.go illustrate with a hunk
 //
 // Its words:
 //

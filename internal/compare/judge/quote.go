@@ -60,6 +60,9 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 			h.show(s, maxPieceLines)
 		}
 	}
+	if p, i := h.firstEdit(); p != nil && l.unit == nil && l.condition == nil { // Nothing else says which row it is in.
+		h.showOpenings(p, i, 2)
+	}
 	if l.condition != nil {
 		h.show(l.condition.Exit, 1)
 	}

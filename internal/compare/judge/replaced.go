@@ -87,6 +87,8 @@ func (c *comparison) judgeRow(u *unit, renamed bool) (stops bool) {
 	l.message = fmt.Sprintf("%s has other inputs in the case %s", u.parent.Name, describe(u))
 	switch {
 	case l.note || l.before == l.after:
+	case len(lost) == 1 && lost[0] == u.description():
+		l.message = fmt.Sprintf("%s renames the case %s, and that name may be an input", u.parent.Name, describe(u))
 	case !u.hasOwnTwin():
 		l.message = fmt.Sprintf("%s may have lost the case %s", u.parent.Name, describe(u))
 	case u.Label != h.Label:

@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -120,7 +122,7 @@ func (c *comparison) listLostCases() {
 
 func (c *comparison) fold(losses []loss) finding.Finding {
 	first := losses[0]
-	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.withNewName(), Cause: first.together}
+	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.withoutModelNames(first.withNewName()), Cause: first.together}
 	if first.old.Node != nil {
 		f.Old = finding.Place{Path: first.old.File.Path, Line: first.old.Line()}
 	}
@@ -185,6 +187,23 @@ func (l loss) withNewName() string {
 	}
 	return fmt.Sprintf("%s, compared with the old %s, %s", u.heir().Name, old, rest)
 }
+
+// withoutModelNames leaves out of a message the names of subtests that only a run can tell, for which the model has a formula.
+func (l loss) withoutModelNames(message string) string {
+	if l.unit == nil {
+		return message
+	}
+	for _, u := range []*unit{l.unit, l.unit.heir()} {
+		for ; u != nil && u.parent != nil; u = u.parent {
+			if formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(u.Label)) {
+				message = strings.NewReplacer("/"+u.Label, "/…", strconv.Quote(u.Label), "below").Replace(message)
+			}
+		}
+	}
+	return strings.Replace(message, ", compared with the old below,", "", 1)
+}
+
+var formula = pattern(`\b_\b|\w\(.*\)$`)
 
 func plural(n int, noun string) string {
 	if n == 1 {

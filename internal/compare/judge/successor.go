@@ -167,6 +167,11 @@ func (c *comparison) nearest(u *unit) (best *unit) {
 		c.spare = append([]*unit{}, unpaired(slices.Collect(all(c.head.roots)))...)
 	}
 	candidates := only(c.spare, mayStandIn)
+	if u.parent == nil && len(c.newBeside(u)) == 1 { // Of the only new test, anything in common will do.
+		if h := c.newBeside(u)[0]; h.twin == nil && h.At.File.Path == u.At.File.Path && similarity(u, h) > 0 {
+			best = h
+		}
+	}
 	for _, h := range candidates[:min(len(candidates), maxSearched)] {
 		if score := similarity(u, h) + sharedWords(cmp.Or(u.Label, u.Name), h.Name)/2; score > bestScore {
 			best, bestScore = h, score

@@ -10,6 +10,7 @@ import (
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/load"
 )
 
 // squash returns source text without its spaces.
@@ -61,6 +62,13 @@ func subjectOf(i *item) string {
 		return "what " + clip(subject.Args[1].At.Text()) + " leaves"
 	}
 	spine := prove.Spine(subject)
+	// What a helper does inside means nothing to one who reads the check.
+	isInSight := func(t *term.Term) bool {
+		return t.At.Node == nil || t.At.Decl() == i.At.Decl() || t.At.Decl() == i.Case.Decl
+	}
+	if !isInSight(subject) && subject.Var != "" && load.Mentions(i.At.Bytes(), subject.Var) {
+		return subject.Var
+	}
 	if j := slices.IndexFunc(spine, func(t *term.Term) bool { return spelling(t) != "" }); j >= 0 {
 		if subject.IsError && prove.CallOf(subject) != nil && strings.HasSuffix(spelling(spine[j]), ")") {
 			return "the error from " + clip(spelling(spine[j]))

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -39,14 +38,13 @@ func excerptOf(before, after string, room int) []string {
 func fitted(diff []string) (lines []string) {
 	for _, line := range diff {
 		width := maxWidth
-		if other, same := counterpart(line, diff); other != "" {
-			width *= 2
-			mark, text := line[:len(textdiff.Added)], []rune(line[len(textdiff.Added):])
-			switch {
-			case string(text) != other && look(string(text)) == look(other):
-				line = mark + strconv.QuoteToASCII(string(text))
-			case same > maxWidth*3/4 && max(len(text), utf8.RuneCountInString(other)) > maxWidth:
-				line = mark + string(text[:maxWidth/8]) + "..." + string(text[same-maxWidth/4:])
+		if other := counterpart(line, diff); other != "" {
+			mark, text := line[:len(textdiff.Added)], line[len(textdiff.Added):]
+			switch width *= 3; {
+			case text != other && look(text) == look(other):
+				line = mark + strconv.QuoteToASCII(text)
+			case max(len(text), len(other)) > maxWidth:
+				line = mark + textdiff.Abridge(text, other, maxWidth/4)
 			}
 		}
 		lines = append(lines, strings.ReplaceAll(shorten(line, len(textdiff.Added)+width), "\t", tab))
@@ -54,28 +52,23 @@ func fitted(diff []string) (lines []string) {
 	return lines
 }
 
-// counterpart returns the text of the line on the other side of a diff that starts most like this one, and for how many characters.
-func counterpart(line string, diff []string) (best string, same int) {
+// counterpart returns the text of the line on the other side of a diff that is most like this one, or "".
+func counterpart(line string, diff []string) (best string) {
+	bestScore := -1.0
 	for mark, opposite := range map[textdiff.Mark]textdiff.Mark{textdiff.Removed: textdiff.Added, textdiff.Added: textdiff.Removed} {
 		text, hasMark := strings.CutPrefix(line, string(mark))
 		for _, other := range diff {
 			if other, isOpposite := strings.CutPrefix(other, string(opposite)); hasMark && isOpposite {
-				if n := commonStart(text, other); best == "" || n > same {
-					best, same = other, n
+				if look(text) == look(other) {
+					return other
+				}
+				if score := textdiff.Likeness(text, other); score > bestScore {
+					best, bestScore = other, score
 				}
 			}
 		}
 	}
-	return best, same
-}
-
-// commonStart counts the characters of text up to where it differs from other in more than its indentation.
-func commonStart(text, other string) (n int) {
-	a, b := []rune(strings.TrimLeft(text, " \t")), []rune(strings.TrimLeft(other, " \t"))
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return n + utf8.RuneCountInString(text) - len(a)
+	return best
 }
 
 // look is the same for two lines that a reader could not tell apart, as when

@@ -58,6 +58,7 @@ Ask.
 
 func TestExcerpt(t *testing.T) {
 	long, body := strings.Repeat("x", 500), strings.Repeat("\tstep()\n", 20)
+	ends, bothEnds := long[:40]+"..."+long[:39], long[:39]+"..."+long[:39]
 	for name, tt := range map[string]struct {
 		before, after string
 		want          []string
@@ -77,7 +78,8 @@ func TestExcerpt(t *testing.T) {
 		"accent":            {"\u00e9", "e\u0301", []string{`- "\u00e9"`, `+ "e\u0301"`}},
 		"other script":      {"да", "нет", []string{"- да", "+ нет"}},
 		"many lines":        {strings.Repeat("a\n", 50), "", append(slices.Repeat([]string{"- a"}, 8), "  ... 42 more lines")},
-		"end of long line":  {long + "1", long + "2", []string{"- " + long[:20] + "..." + long[:40] + "1", "+ " + long[:20] + "..." + long[:40] + "2"}},
+		"end of long line":  {long + " 1", long + " 2", []string{"- " + ends + " 1", "+ " + ends + " 2"}},
+		"two far apart":     {"1 " + long + " 3", "2 " + long + " 4", []string{"- 1 " + bothEnds + " 3", "+ 2 " + bothEnds + " 4"}},
 		"long line":         {long, "", []string{"- " + long[:160] + "..."}},
 	} {
 		if diff := cmp.Diff(tt.want, excerpt(tt.before, tt.after)); diff != "" {
