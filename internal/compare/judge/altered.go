@@ -25,6 +25,8 @@ func (c *comparison) loseStrength(b, h *item) {
 	l.tier = c.tierOf(b, h, v)
 	var verb string
 	switch isPlain := isPlainEdit(b, h); {
+	case v.Gap == prove.Changed && subjectOf(b) != subjectOf(h):
+		l.rule, verb = finding.ExpectationChanged, "may expect something else in its check of"
 	case v.Gap == prove.Changed && isPlain && surelyDiffer(b, h, v):
 		l.rule, verb = finding.ExpectationChanged, "expects another value from"
 	case v.Gap == prove.Changed:
@@ -50,7 +52,7 @@ func isPlainEdit(b, h *item) bool {
 // surelyDiffer reports whether two expected values differ in a constant or in an entry, and are asked for in the same
 // way after the same step. Two names or calls may give the same, and two moments need not.
 func surelyDiffer(b, h *item, v prove.Verdict) bool {
-	if !sameKind(b, h) || b.prior != h.prior {
+	if !sameKind(b, h) || b.prior != h.prior || b.Want.Hash == h.Want.Hash {
 		return false
 	}
 	isConstant := func(t *term.Term) bool {
@@ -141,6 +143,10 @@ func (c *comparison) disabled(u, h *unit, condition *check.Condition) loss {
 	switch {
 	case condition.Kind == check.Swallow:
 		l.message = u.title() + " now has its failures hidden"
+	case h.Kind == analyzer.Example && h.Decl.Test == nil:
+		l.message = u.title() + " no longer runs, as it has no Output comment"
+	case len(condition.AnyOf) == 0 && c.isInBase(condition.At) && !u.hasEditedRow():
+		l.message = u.title() + " may no longer run"
 	case len(condition.AnyOf) == 0:
 		l.message = u.title() + " no longer runs"
 	case condition.Kind == check.Skip && (u.maySkip() || c.isInBase(condition.At)):

@@ -320,6 +320,15 @@ func (h *hunk) widen(n int) {
 	}
 }
 
+// showSurroundings shows the lines above an edit that stands alone, if the hunk is short.
+func (h *hunk) showSurroundings() {
+	p, i := h.firstEdit()
+	if p != nil && h.room > maxHunkLines/2 && !p.shown[i-1] && !p.shown[i+1] {
+		h.showOpenings(p, i, 1)
+		h.take(p, i-1, i+1)
+	}
+}
+
 // closeGaps shows the few lines between two that are shown, or at the end of a block, which read better than a gap.
 func (h *hunk) closeGaps() {
 	h.room += maxPieceLines / 2

@@ -126,7 +126,9 @@ func (c *comparison) loseCase(u *unit) {
 		l.rule, l.message = finding.CaseRemoved, fmt.Sprintf("%s lost the case %s", u.parent.Name, describe(u))
 		if bypass := bypassOf(u.parent.twin, u.At); bypass != nil && u.Row == nil {
 			l.rule, l.at, l.after = finding.TestDisabled, bypass.Cause, bypass.Cause.Text()
-			l.message = u.Name + " is no longer reached"
+			if l.message = u.Name + " is no longer reached"; c.isInBase(bypass.Cause) {
+				l.message = u.Name + " may no longer be reached"
+			}
 		} else if u.twin != nil || u.isStillNamed() {
 			l.message = fmt.Sprintf("%s may have lost the case %s", u.parent.Name, describe(u))
 		}

@@ -47,6 +47,7 @@ func (c *comparison) loseCheck(b *item) {
 		if u.Row != nil && u.RowHash() != u.twin.RowHash() {
 			l.at, l.before, l.after = u.twin.At, u.At.Text(), u.twin.At.Text()
 		} else if c.isInBase(bypass.Cause) {
+			l.message = fmt.Sprintf("%s may no longer reach its check of %s", u.title(), subjectOf(b))
 			c.showEdit(&l)
 		}
 	case focusOf(b) != nil && c.goneAt(focusOf(b)).Name != "":

@@ -56,7 +56,7 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 		h.show(l.unit.nameAt(), 1)
 	}
 	for _, s := range own {
-		if len(checks) == 0 || l.condition != nil || h.isEdited(s) {
+		if len(checks) == 0 || l.rule == finding.TestDisabled || h.isEdited(s) {
 			h.show(s, maxPieceLines)
 		}
 	}
@@ -65,6 +65,10 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 	}
 	if l.condition != nil {
 		h.show(l.condition.Exit, 1)
+	}
+	if l.condition != nil && l.unit != nil && l.unit.Kind == analyzer.Example {
+		p, all := h.rowsOf(l.unit.At)
+		h.take(p, only(p.edited(all), func(i int) bool { return containsFold(p.rows[i].Text, "output:") })...)
 	}
 	for _, i := range checks {
 		h.showCheck(i)
@@ -85,7 +89,8 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 		if l.own.Node == nil {
 			c.showEdit(&l)
 		}
-		h.showEditsLike(cmp.Or(l.old, l.at), l.own.Text())
+		p, _ := h.rowsOf(cmp.Or(l.old, l.at))
+		h.showLike(p, p.edited(span(0, len(p.rows))), l.own.Text())
 	}
 	if p, _ := h.firstEdit(); p == nil {
 		h.showHelper(textdiff.Kept)
@@ -102,9 +107,11 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 	if l.is == nil || l.rule != finding.ExpectationChanged || l.tier == finding.Lost {
 		h.showHelper(textdiff.Added) // What stands for the check may be any of the new lines.
 		h.widen(maxBlockLines)
+		h.showAdditions()
 	} else if h.isEdited(l.is.At) {
 		h.widen(maxPieceLines)
 	}
+	h.showSurroundings()
 	h.closeGaps()
 	if isSpacing := l.before != l.after && textdiff.Squash(l.before) == textdiff.Squash(l.after); isSpacing {
 		return // A hunk takes no notice of that.
@@ -176,14 +183,38 @@ func (h *hunk) showBranches(s analyzer.Source) {
 // showHelper shows the edits to a helper that the lines with one mark call, if they are few.
 func (h *hunk) showHelper(mark textdiff.Mark) {
 	lines := []byte(h.side(mark))
+	isCalled := func(name string) bool { return bytes.Contains(lines, []byte(name+"(")) && load.Mentions(lines, name) }
+	if h.unit != nil && h.unit.root().heir() != nil { // It may be a closure of the test.
+		for n := range ast.Preorder(h.unit.root().heir().Decl.Node) {
+			if name, closure := namedClosure(n); closure != nil && isCalled(name) {
+				p, indexes := h.rowsOf(analyzer.Source{File: h.unit.root().heir().Decl.File, Node: closure})
+				if edited := p.edited(indexes); len(edited) > 0 {
+					h.takeSome(p, edited, maxRowLines)
+					return
+				}
+			}
+		}
+	}
 	for _, d := range h.head.decls {
-		if d.Func() == nil || check.IsRoot(d) || !bytes.Contains(lines, []byte(d.Names[0]+"(")) || !load.Mentions(lines, d.Names[0]) || !h.isNewOrEdited(d) {
+		if d.Func() == nil || check.IsRoot(d) || !isCalled(d.Names[0]) || !h.isNewOrEdited(d) {
 			continue
 		}
-		if p, indexes := h.rowsOf(d.Source); len(p.shown) == 0 && h.takeAll(p, p.edited(indexes), maxRowLines) {
+		if p, indexes := h.rowsOf(d.Source); len(p.shown) == 0 && len(p.edited(indexes)) <= 2*maxRowLines {
+			h.takeSome(p, p.edited(indexes), maxRowLines)
 			return
 		}
 	}
+}
+
+// namedClosure returns the variable and the function of a statement such as f := func() {}.
+func namedClosure(n ast.Node) (string, *ast.FuncLit) {
+	if assign, ok := n.(*ast.AssignStmt); ok {
+		name, isName := assign.Lhs[0].(*ast.Ident)
+		if closure, isClosure := assign.Rhs[0].(*ast.FuncLit); isName && isClosure {
+			return name.Name, closure
+		}
+	}
+	return "", nil
 }
 
 func (c *comparison) isNewOrEdited(d *analyzer.Decl) bool {
@@ -237,6 +268,8 @@ func (h *hunk) showCauses(l loss) {
 	old, current := termsOf(l.was), termsOf(l.is)
 	if l.condition != nil {
 		old, current = nil, termsOfConditions(l.condition)
+	} else if l.was != nil && l.rule == finding.TestDisabled {
+		old = termsOfConditions(l.was.Conditions...)
 	}
 	var sources []analyzer.Source
 	for _, d := range l.differences {
@@ -276,10 +309,12 @@ func termsOf(i *item) []*term.Term {
 	return breadthFirst(roots)
 }
 
-func termsOfConditions(condition *check.Condition) []*term.Term {
+func termsOfConditions(conditions ...*check.Condition) []*term.Term {
 	var roots []*term.Term
-	for _, claim := range condition.AnyOf {
-		roots = append(roots, claim.Subject, claim.Want)
+	for _, condition := range conditions {
+		for _, claim := range condition.AnyOf {
+			roots = append(roots, claim.Subject, claim.Want)
+		}
 	}
 	return breadthFirst(roots)
 }
@@ -293,10 +328,15 @@ func breadthFirst(queue []*term.Term) (terms []*term.Term) {
 	return terms
 }
 
-// showEditsLike shows the edits to the passage around s, those that share most words with a text first.
-func (h *hunk) showEditsLike(s analyzer.Source, text string) {
-	p, _ := h.rowsOf(s)
-	edited := p.edited(span(0, len(p.rows)))
+// showAdditions shows what a passage gains, if so far the hunk has only what it loses.
+func (h *hunk) showAdditions() {
+	if p, _ := h.firstEdit(); p != nil && h.side(textdiff.Added) == "" {
+		h.showLike(p, only(span(0, len(p.rows)), func(i int) bool { return p.rows[i].Mark == textdiff.Added }), h.side(textdiff.Removed))
+	}
+}
+
+// showLike shows edited rows. Of many it shows those that share most words with a text.
+func (h *hunk) showLike(p *part, edited []int, text string) {
 	if h.takeAll(p, edited, maxBlockLines) {
 		return
 	}

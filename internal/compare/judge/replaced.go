@@ -84,7 +84,7 @@ func (c *comparison) judgeRow(u *unit, renamed bool) (stops bool) {
 	}
 	l := loss{rule: finding.CaseRemoved, unit: u, at: h.At, old: u.At, before: u.At.Text(), after: h.At.Text()}
 	l.note = !slices.ContainsFunc(lost, func(value *term.Term) bool { return !c.isCarriedOver(value, u) })
-	l.message = fmt.Sprintf("%s has other inputs in the case %s", u.parent.Name, describe(u))
+	l.message = fmt.Sprintf("%s has other values in the case %s", u.parent.Name, describe(u))
 	switch {
 	case l.note || l.before == l.after:
 	case len(lost) == 1 && lost[0] == u.description():

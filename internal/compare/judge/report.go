@@ -156,8 +156,8 @@ func (c *comparison) fold(losses []loss) finding.Finding {
 		f.Test, f.Before = first.unit.parent.Name, strings.Join(lines, "\n")
 	case first.listed:
 		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, plural(len(units), "test"))
-		if len(units) < len(first.at.File.Tests) { // The others moved, are retired, or only run a suite.
-			f.Message += " that this lists, among others"
+		if len(units) < len(first.at.File.Tests) {
+			f.Message += "; its others have moved, are reported apart or check nothing"
 		}
 	case len(units) > 1:
 		f.Message += fmt.Sprintf(" (and %s)", plural(len(units)-1, "more case"))

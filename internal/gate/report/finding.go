@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // This file has what all the formats say about one finding.
@@ -51,7 +52,11 @@ func (e entry) evidence() []string {
 // edit returns the lines of the change that an entry is about. A note gets only those that differ.
 func (e entry) edit() []string {
 	if e.Diff == "" || e.Severity != finding.Stop {
-		return excerpt(e.Before, e.After)
+		lines := excerpt(e.Before, e.After)
+		if e.Before != "" && e.Before != e.After && textdiff.Squash(e.Before) == textdiff.Squash(e.After) {
+			lines = append(lines, "only the spacing differs")
+		}
+		return lines
 	}
 	return fitted(strings.Split(e.Diff, "\n"))
 }
