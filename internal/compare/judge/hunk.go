@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -52,7 +53,7 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 		}
 	}
 	for u := h.unit; u != nil; u = u.parent {
-		if u.hasOwnTwin() && (u.At.Encloses(s) || u.twin.At.Encloses(s)) {
+		if u.isEditedInPlace() && (u.At.Encloses(s) || u.twin.At.Encloses(s)) {
 			return passage{u.At, u.twin.At}
 		}
 	}
@@ -86,6 +87,11 @@ func (u *unit) hasOwnTwin() bool {
 	return u.root().twin == nil || u.root().twin.root() == u.twin.root()
 }
 
+// isEditedInPlace reports whether a case and its twin are of one shape, so that a diff of the two reads well.
+func (u *unit) isEditedInPlace() bool {
+	return u.hasOwnTwin() && (u.Row == nil) == (u.twin.Row == nil) && (u.parent == nil) == (u.twin.parent == nil)
+}
+
 // versionOf returns this side's version of the other's declaration, or the zero Source.
 func (s *side) versionOf(d *analyzer.Decl) analyzer.Source {
 	if _, known := s.versions[d]; !known {
@@ -98,11 +104,14 @@ func (s *side) findVersion(d *analyzer.Decl) analyzer.Source {
 	var namesakes []*analyzer.Decl // Several may be called _ or init.
 	for _, file := range s.testCode {
 		if file.Path == d.File.Path {
-			namesakes = slices.DeleteFunc(slices.Clone(file.Decls), func(other *analyzer.Decl) bool { return other.Key() != d.Key() })
+			namesakes = only(file.Decls, func(other *analyzer.Decl) bool {
+				isItsVersion := func(own *analyzer.Decl) bool { return own != d && bytes.Equal(own.Bytes(), other.Bytes()) }
+				return other.Key() == d.Key() && !slices.ContainsFunc(d.File.Decls, isItsVersion)
+			})
 		}
 	}
 	if len(namesakes) == 0 {
-		if moved := cmp.Or(s.selected(keyOf(d)), s.TestCode(d.File, d.Key())); moved != nil && d.Key() != "_" {
+		if moved := cmp.Or(s.selected(keyOf(d)), s.TestCode(d.File, d.Key())); moved != nil && d.Key() != "_" && d.Key() != "init" {
 			return moved.Source
 		}
 		return analyzer.Source{}

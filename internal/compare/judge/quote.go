@@ -82,6 +82,9 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 		}
 	}
 	h.pairLines()
+	if p, _ := h.firstEdit(); p == nil {
+		h.showValues()
+	}
 	if p, _ := h.firstEdit(); p == nil || l.is != nil || l.condition != nil {
 		h.showCauses(l)
 	}
@@ -100,7 +103,7 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 		h.showOrigin(i)
 	}
 	h.completeBlocks(maxBlockLines)
-	if l.unit != nil && l.unit.hasOwnTwin() && len(l.unit.children) == 0 && l.unit.Row == nil {
+	if l.unit != nil && l.unit.isEditedInPlace() && len(l.unit.children) == 0 && l.unit.Row == nil {
 		p := h.partFor(passage{l.unit.At, l.unit.twin.At})
 		h.takeAll(p, p.edited(span(0, len(p.rows))), maxPieceLines)
 	}
@@ -202,6 +205,16 @@ func (h *hunk) showHelper(mark textdiff.Mark) {
 		if p, indexes := h.rowsOf(d.Source); len(p.shown) == 0 && len(p.edited(indexes)) <= 2*maxRowLines {
 			h.takeSome(p, p.edited(indexes), maxRowLines)
 			return
+		}
+	}
+}
+
+// showValues shows the edits to the package's variables and constants that the unedited lines name.
+func (h *hunk) showValues() {
+	lines := []byte(h.side(textdiff.Kept))
+	for _, d := range h.head.decls {
+		if _, isValue := d.Node.(*ast.ValueSpec); isValue && d.Key() != "_" && load.Mentions(lines, d.Names...) && h.isNewOrEdited(d) {
+			h.showEdits(d.Source, maxPieceLines)
 		}
 	}
 }
