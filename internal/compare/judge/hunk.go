@@ -84,6 +84,9 @@ func (u *unit) hasOwnTwin() bool {
 	if u.twin == nil || u.twin.twin != nil && u.twin.twin != u {
 		return false
 	}
+	if u.Kind == "" && u.Decl.Key() == "_" { // Its name says nothing.
+		return u.Decl.File.Path == u.twin.Decl.File.Path
+	}
 	return u.root().twin == nil || u.root().twin.root() == u.twin.root()
 }
 

@@ -72,7 +72,8 @@ type comparison struct {
 	evidence *production.Evidence
 	passages map[passage][]textdiff.Row
 	renames  map[rename]string
-	spare    []*unit // the head's cases that have no twin, once needed
+	newTests map[string][]*unit // by folder
+	spare    []*unit            // the head's cases that have no twin, once needed
 }
 
 // A side is what the comparison has gathered of the base or the head.
@@ -118,7 +119,7 @@ func Compare(ch change.Change, notes bool) (Result, error) {
 	c := &comparison{
 		change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{},
 		equalSpecs: map[*ast.CallExpr]bool{}, selections: map[string]*selection{}, lines: map[*analyzer.File]lines{},
-		evidence: production.NewEvidence(ch), passages: map[passage][]textdiff.Row{}, renames: map[rename]string{},
+		evidence: production.NewEvidence(ch), passages: map[passage][]textdiff.Row{}, renames: map[rename]string{}, newTests: map[string][]*unit{},
 	}
 	c.objects = correspond.New(ch, base, head)
 	c.prover = prove.New(c.objects)

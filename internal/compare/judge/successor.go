@@ -92,6 +92,7 @@ func (c *comparison) quoteList(f *finding.Finding, losses []loss) {
 // are about, and as room allows its rows and its last steps.
 func (h *hunk) showCase(u *unit, at passage) {
 	p := h.partFor(at)
+	p.rows = only(p.rows, func(r textdiff.Row) bool { return !chatter().MatchString(r.Text) })
 	if len(p.rows) <= h.room*3/2 { // Gaps would take as many lines.
 		h.room = len(p.rows)
 		h.take(p, span(0, len(p.rows))...)
@@ -150,6 +151,9 @@ func (h *hunk) showCase(u *unit, at passage) {
 	}
 }
 
+// chatter is a line that neither sets up nor checks anything.
+var chatter = pattern(`^\s*t\.(Logf?|Helper|Parallel)\(.*\)$`)
+
 // minLikeness is what a new case must have in common with a lost one, in what it uses and in its name, to be shown beside it.
 const minLikeness = 0.55
 
@@ -158,22 +162,23 @@ func (c *comparison) nearest(u *unit) (best *unit) {
 	if u.hasOwnTwin() {
 		return u.twin
 	}
-	bestScore := minLikeness
+	bestScore, words := minLikeness, wordsOf(u)
 	mayStandIn := func(h *unit) bool { // It may have moved, or become a case of another test.
 		isBeside := h.dir == u.dir && (u.parent == nil || h.parent != nil && h.parent == u.parent.twin)
-		return h.Kind != "" && (h.parent != nil || c.isNewTest(h)) && (isBeside || byLabel(u) != 0 && h.Label == u.Label)
+		return isBeside || u.Label != "" && h.Label == u.Label
 	}
 	if c.spare == nil {
-		c.spare = append([]*unit{}, unpaired(slices.Collect(all(c.head.roots)))...)
+		isNew := func(h *unit) bool { return h.Kind != "" && (h.parent != nil || c.isNewTest(h)) }
+		c.spare = append([]*unit{}, only(unpaired(slices.Collect(all(c.head.roots))), isNew)...)
 	}
 	candidates := only(c.spare, mayStandIn)
-	if u.parent == nil && len(c.newBeside(u)) == 1 { // Of the only new test, anything in common will do.
-		if h := c.newBeside(u)[0]; h.twin == nil && h.At.File.Path == u.At.File.Path && similarity(u, h) > 0 {
+	if gained := c.newBeside(u); u.parent == nil && len(gained) == 1 { // Of the only new test, anything in common will do.
+		if h := gained[0]; h.twin == nil && h.At.File.Path == u.At.File.Path && similarity(u, h) > 0 {
 			best = h
 		}
 	}
 	for _, h := range candidates[:min(len(candidates), maxSearched)] {
-		if score := similarity(u, h) + sharedWords(cmp.Or(u.Label, u.Name), h.Name)/2; score > bestScore {
+		if score := similarity(u, h) + sharedWords(words, h.Name)/2; score > bestScore {
 			best, bestScore = h, score
 		}
 	}
@@ -204,7 +209,10 @@ func (c *comparison) isNewTest(h *unit) bool {
 func (c *comparison) newBeside(u *unit) []*unit {
 	switch {
 	case u.parent == nil:
-		return only(c.head.roots, func(h *unit) bool { return h.dir == u.dir && c.isNewTest(h) })
+		if _, known := c.newTests[u.dir]; !known {
+			c.newTests[u.dir] = only(c.head.roots, func(h *unit) bool { return h.dir == u.dir && c.isNewTest(h) })
+		}
+		return c.newTests[u.dir]
 	case u.parent.twin == nil:
 		return nil
 	}
@@ -231,9 +239,10 @@ func (c *comparison) nameNewCases(f *finding.Finding, u, nearest *unit) {
 	if nearest != nil && len(gained) <= 1 || len(gained) == 0 && (u.parent != nil || u.Decl.Test == nil) {
 		return
 	}
-	scores := map[*unit]float64{}
+	gained = slices.Clone(gained[:min(len(gained), maxSearched)])
+	scores, words := map[*unit]float64{}, wordsOf(u)
 	for _, h := range gained {
-		scores[h] = sharedWords(cmp.Or(u.Label, u.Name), h.Name)
+		scores[h] = sharedWords(words, h.Name)
 	}
 	slices.SortStableFunc(gained, func(a, b *unit) int { return cmp.Compare(scores[b], scores[a]) })
 	var names []string
@@ -254,10 +263,14 @@ func (c *comparison) nameNewCases(f *finding.Finding, u, nearest *unit) {
 	f.Gained = fmt.Sprintf("new %s: %s", where, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
-// sharedWords returns the share of a test's name that another has too.
-func sharedWords(name, other string) float64 {
-	words := camelWord().FindAllString(strings.TrimPrefix(name, "Test"), -1)
-	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !containsFold(other, word) })
+// wordsOf returns the words of a case's own name.
+func wordsOf(u *unit) []string {
+	return camelWord().FindAllString(strings.TrimPrefix(cmp.Or(u.Label, u.Name), "Test"), -1)
+}
+
+// sharedWords returns the share of the words that a name has.
+func sharedWords(words []string, name string) float64 {
+	shared := only(words, func(word string) bool { return containsFold(name, word) })
 	return float64(len(shared)) / float64(max(len(words), 1))
 }
 
