@@ -76,11 +76,31 @@ func diff(before, after content) edit {
 	e := show(skipped+max(first, 1), removed, added)
 	if slices.Equal(removed, added) && strings.HasSuffix(before.text, "\n") != strings.HasSuffix(after.text, "\n") {
 		e.after += "\n(the final newline differs)"
-	} else if lines := textdiff.Overview(rows, shownLines); after.isText && !slices.ContainsFunc(lines, func(line string) bool { return len(line) > overviewWidth }) {
+	} else if lines := overview(rows, old, now); after.isText && !slices.ContainsFunc(lines, func(line string) bool { return len(line) > overviewWidth }) {
 		e.overview = strings.ToValidUTF8(strings.Join(lines, "\n"), "")
 	}
 	e.hash = finding.Fingerprint("", all...)
 	return e
+}
+
+// maxRealigned bounds the rows of a diff that overview makes again.
+const maxRealigned = 2000
+
+// overview shows a diff. If lines that are only aligned anew would crowd out the others, it takes no notice of spacing.
+func overview(rows []textdiff.Row, old, now string) []string {
+	count := func(rows []textdiff.Row) int {
+		return len(slices.DeleteFunc(slices.Clone(rows), func(r textdiff.Row) bool { return r.Mark == textdiff.Kept || r.Text == "" }))
+	}
+	if count(rows) <= 2*shownLines || len(rows) > maxRealigned {
+		return textdiff.Overview(rows, shownLines)
+	}
+	switch loose := textdiff.Rows(old, now); {
+	case count(loose) == 0:
+		return append(textdiff.Overview(rows, shownLines), "only the spacing differs")
+	case 2*count(loose) <= count(rows):
+		return append(textdiff.Overview(loose, shownLines), "other lines differ only in their spacing")
+	}
+	return textdiff.Overview(rows, shownLines)
 }
 
 // trimCommonLines drops the lines that two texts start and end with, which in

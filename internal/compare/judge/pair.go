@@ -229,6 +229,8 @@ func settleDuplicates(rows []*unit) {
 const (
 	// alike is the share of what two cases use that they must have in common.
 	alike = 0.5
+	// labelWeight is what having one name adds to that.
+	labelWeight = 0.25
 	// A feature that more cases than this have cannot single one out, and is too slow to follow.
 	commonplace = 50
 )
@@ -283,7 +285,7 @@ func similarity(b, h *unit) float64 {
 	}
 	score := float64(common) / (float64(len(had)) + float64(len(has)-common)/4)
 	if byLabel(b) != 0 && byLabel(b) == byLabel(h) {
-		score += 0.25
+		score += labelWeight
 	}
 	if (len(b.children) == 0) != (len(h.children) == 0) {
 		score -= 0.1

@@ -3,6 +3,7 @@ package judge
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
@@ -30,6 +31,9 @@ func (c *comparison) quote(f *finding.Finding, l loss) {
 	f.Before, f.After = l.before, l.after
 	switch {
 	case l.rule == finding.SetUpChanged, l.listed:
+	case l.rule == finding.CaseRemoved && l.unit != nil && l.old == l.unit.At && c.namesake(l.unit) != nil:
+		f.Message = fmt.Sprintf("%s no longer has the case %s; %s has one of that name", l.unit.parent.Name, describe(l.unit), c.namesake(l.unit).parent.Name)
+		c.quoteLostCase(f, l)
 	case l.isWholeCase():
 		c.quoteLostCase(f, l)
 	case l.old.Node != nil || l.was != nil || l.condition != nil:

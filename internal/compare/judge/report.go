@@ -195,7 +195,7 @@ func (l loss) withoutModelNames(message string) string {
 	}
 	for _, u := range []*unit{l.unit, l.unit.heir()} {
 		for ; u != nil && u.parent != nil; u = u.parent {
-			if formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(u.Label)) {
+			if u.Label == "_" || formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(u.Label)) {
 				message = strings.NewReplacer("/"+u.Label, "/…", strconv.Quote(u.Label), "below").Replace(message)
 			}
 		}

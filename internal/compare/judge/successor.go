@@ -28,7 +28,7 @@ func (c *comparison) quoteLostCase(f *finding.Finding, l loss) {
 	if next != nil && u.parent == nil {
 		f.Message = strings.Replace(f.Message, " is gone", " is gone, or renamed and rewritten", 1)
 	}
-	if isInList := !strings.Contains(u.At.Text(), "\n") && u.Row != nil; isInList { // Its neighbours and its loop say what it is.
+	if isInList := !strings.Contains(u.At.Text(), "\n") && u.Row != nil && c.namesake(u) == nil; isInList { // Its neighbours and its loop say what it is.
 		h.show(u.At, 1)
 		h.pairLines()
 		h.completeBlocks(maxPieceLines)
@@ -46,10 +46,12 @@ func (c *comparison) quoteLostCase(f *finding.Finding, l loss) {
 	var kept, gained string
 	if next != nil {
 		p := h.partFor(passage{u.At, next.At})
-		if edited := p.edited(span(0, len(p.rows))); 2*len(edited) <= len(p.rows)+maxPieceLines && len(edited) > 0 && h.takeAll(p, edited, maxHunkLines) {
+		if edited := p.edited(span(0, len(p.rows))); 2*len(edited) <= len(p.rows)+maxPieceLines && h.takeAll(p, edited, maxHunkLines) {
 			h.take(p, 0)
-			h.takeAll(p, span(0, len(p.rows)), maxBlockLines)
-			f.Diff = strings.Join(textdiff.Excerpt(p.rows, p.indexes()), "\n")
+			h.takeAll(p, span(0, len(p.rows)), maxRowLines)
+			if f.Diff = strings.Join(textdiff.Excerpt(p.rows, p.indexes()), "\n"); len(edited) == 0 {
+				f.Diff += "\nthe new one is written the same"
+			}
 			f.Before = cmp.Or(h.side(textdiff.Removed), f.Before)
 			return
 		}
@@ -159,19 +161,19 @@ const minLikeness = 0.55
 
 // nearest returns the head's new case that is most like a lost one, or nil if none is much like it.
 func (c *comparison) nearest(u *unit) (best *unit) {
+	if namesake := c.namesake(u); namesake != nil {
+		return namesake
+	}
 	if u.hasOwnTwin() {
 		return u.twin
 	}
 	bestScore, words := minLikeness, wordsOf(u)
-	mayStandIn := func(h *unit) bool { // It may have moved, or become a case of another test.
-		isBeside := h.dir == u.dir && (u.parent == nil || h.parent != nil && h.parent == u.parent.twin)
-		return isBeside || u.Label != "" && h.Label == u.Label
-	}
-	if c.spare == nil {
-		isNew := func(h *unit) bool { return h.Kind != "" && (h.parent != nil || c.isNewTest(h)) }
-		c.spare = append([]*unit{}, only(unpaired(slices.Collect(all(c.head.roots))), isNew)...)
-	}
-	candidates := only(c.spare, mayStandIn)
+	candidates := only(c.newCases(), func(h *unit) bool { // A test may have moved, or become a case of another.
+		if u.parent == nil {
+			return h.dir == u.dir || h.Name == u.Name
+		}
+		return h.parent != nil && h.parent == u.parent.twin
+	})
 	if gained := c.newBeside(u); u.parent == nil && len(gained) == 1 { // Of the only new test, anything in common will do.
 		if h := gained[0]; h.twin == nil && h.At.File.Path == u.At.File.Path && similarity(u, h) > 0 {
 			best = h
@@ -183,6 +185,28 @@ func (c *comparison) nearest(u *unit) (best *unit) {
 		}
 	}
 	return best
+}
+
+// newCases returns the head's cases that have no twin.
+func (c *comparison) newCases() []*unit {
+	if c.spare == nil {
+		isNew := func(h *unit) bool { return h.Kind != "" && (h.parent != nil || c.isNewTest(h)) }
+		c.spare = append([]*unit{}, only(unpaired(slices.Collect(all(c.head.roots))), isNew)...)
+	}
+	return c.spare
+}
+
+// namesake returns a new case of another test that has a lost case's label and is much like it, or nil.
+func (c *comparison) namesake(u *unit) *unit {
+	if u.parent == nil || u.Label == "" || u.twin != nil && u.twin.Label == u.Label {
+		return nil
+	}
+	for _, h := range c.newCases() {
+		if h.Label == u.Label && h.parent != nil && h.parent.Name != u.parent.Name && h.parent != u.parent.twin && similarity(u, h) > minLikeness+labelWeight {
+			return h
+		}
+	}
+	return nil
 }
 
 // heir returns a case's twin, or else the head's case that took in a part of it, or nil.

@@ -69,7 +69,7 @@ func subjectOf(i *item) string {
 	if !isInSight(subject) && subject.Var != "" && load.Mentions(i.At.Bytes(), subject.Var) {
 		return subject.Var
 	}
-	if j := slices.IndexFunc(spine, func(t *term.Term) bool { return spelling(t) != "" }); j >= 0 {
+	if j := slices.IndexFunc(spine, func(t *term.Term) bool { return spelling(t) != "" && isInSight(t) }); j >= 0 {
 		if subject.IsError && prove.CallOf(subject) != nil && strings.HasSuffix(spelling(spine[j]), ")") {
 			return "the error from " + clip(spelling(spine[j]))
 		}
