@@ -10,8 +10,6 @@ type Context struct {
 	Gained string `json:"gained,omitempty"`
 	// Production holds the edits to production code that bear on the finding, the likeliest cause first.
 	Production []Hunk `json:"production,omitempty"`
-	// CodeUnchanged says that a lost test's folder has production code, and that the change edits only other folders'.
-	CodeUnchanged bool `json:"code_unchanged,omitempty"`
 	// Nearest is the new test that is most like a removed one.
 	Nearest *Test   `json:"nearest,omitempty"`
 	AddedBy *Commit `json:"added_by,omitempty"` // the commit that git blame gives for the lost check

@@ -134,7 +134,7 @@ func (c *comparison) quoteEdit(f *finding.Finding, l loss) {
 	if isElsewhere || h.quotesNoEdit(l.before, l.old) || h.quotesNoEdit(l.after, l.at) {
 		f.Before, f.After = h.side(textdiff.Removed), h.side(textdiff.Added)
 	}
-	if isElsewhere && p.current.Node != nil {
+	if (isElsewhere || !h.isEdited(l.at)) && p.current.Node != nil {
 		f.Path, f.Line = p.current.File.Path, p.current.Line()+p.rows[i].New
 	}
 }

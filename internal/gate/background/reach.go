@@ -12,7 +12,6 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/production"
 	"github.com/testguard/testguard/internal/finding"
-	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
 )
@@ -59,9 +58,6 @@ func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 		if f.Production = w.likeliest(f, routes); f.Rule == finding.TestRetired { // Its message says the rest.
 			f.Production = f.Production[:min(len(f.Production), 1)]
 		}
-		if isGone := f.Rule == finding.TestRemoved || f.Rule == finding.TestFileDeleted; isGone && len(f.Production) == 0 {
-			f.CodeUnchanged = c.leavesCode(base, path.Dir(f.Path))
-		}
 	}
 }
 
@@ -75,12 +71,6 @@ func (c Change) addModules(stops []*finding.Finding) {
 			}
 		}
 	}
-}
-
-// leavesCode reports whether a folder has production code, and the change touches none of it.
-func (c Change) leavesCode(base *load.Side, dir string) bool {
-	return slices.ContainsFunc(base.List(dir), func(e change.Entry) bool { return production.IsCode(e.Path) }) &&
-		!slices.ContainsFunc(c.Files, func(f change.File) bool { return path.Dir(f.Path) == dir && production.IsCode(f.Path) })
 }
 
 // testsOf returns the base's test that a finding is about, or the first few of a deleted file.

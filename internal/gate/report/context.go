@@ -28,9 +28,6 @@ func contextLines(c finding.Context) (lines []string) {
 	if c.AddedBy != nil { // Blame cannot tell which.
 		lines = append(lines, "added or edited by "+describeCommit(*c.AddedBy))
 	}
-	if c.CodeUnchanged {
-		lines = append(lines, "the code in this folder is unchanged")
-	}
 	for _, hunk := range c.Production[:min(len(c.Production), maxHunks)] {
 		if hunk.Before+hunk.After == "" {
 			lines = append(lines, fmt.Sprintf("in the code, %s:%d, as above", hunk.Path, hunk.Line))
