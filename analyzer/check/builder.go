@@ -28,6 +28,9 @@ func (e *evaluator) callBuilder(s site, receiver ast.Expr) *term.Term {
 	case v == nil || !v.isBuilder || v.shared:
 	case s.name == "String" && v.value.Origin().Op != term.Zero:
 		return v.value
+	case s.name == "Reset":
+		e.store(name, term.String(""))
+		return e.passed(s)
 	case builderWrites[s.name] && s.statement && len(s.Args) == 1:
 		text := v.value
 		if text.Op == term.Zero {

@@ -61,7 +61,7 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	case "slices.Clone", "maps.Clone", "bytes.Clone":
 		return first
 	case "slices.Collect", "slices.Sorted":
-		if list := collect(first); list != first && (list.Op == term.List || fun.Name == "Collect") {
+		if list := collect(first); list != first && (list.Op == term.List || fun.Name == "Collect" && first.Args[0].Pkg == "slices") {
 			return list
 		}
 	case "strings.SplitSeq", "strings.FieldsSeq", "strings.SplitAfterSeq", "strings.FieldsFuncSeq",

@@ -119,7 +119,10 @@ func (c *comparison) rowInputs(u *unit) []*term.Term {
 // lostValues returns the values that a case's twin no longer uses, under any spelling.
 func (c *comparison) lostValues(u *unit, values []*term.Term) []*term.Term {
 	return slices.DeleteFunc(slices.Clone(values), func(value *term.Term) bool {
-		if value.IsZero() || c.prover.Feeds(u.twin.Case, value) || !c.prover.Feeds(u.Case, value) || c.isKeptUnused(value, u) {
+		cameAlong := func(b *item) bool {
+			return b.match != nil && b.match.unit != u.twin && u.Row == nil && c.prover.Feeds(b.match.Case, value)
+		}
+		if value.IsZero() || c.prover.Feeds(u.twin.Case, value) || slices.ContainsFunc(u.items, cameAlong) || !c.prover.Feeds(u.Case, value) || c.isKeptUnused(value, u) {
 			return true
 		}
 		return value.Op == term.Name && c.objects.Left(prove.RefOf(value)) ||

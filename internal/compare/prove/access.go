@@ -65,6 +65,9 @@ func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 
 // dropCollecting reads a list that a loop appends each element of a sequence to as that sequence.
 func (*attempt) dropCollecting(old, current *term.Term) (was, is *term.Term) {
+	if a, b := old.Origin(), current.Origin(); a.IsGrown() && b.IsGrown() && isKey(a.Args[len(a.Args)-1]) != isKey(b.Args[len(b.Args)-1]) {
+		return nil, nil // the one gathers keys, and the other values
+	}
 	return either(old, current, func(t *term.Term, _ bool) *term.Term {
 		if source := mapSource(t); source != nil {
 			return source

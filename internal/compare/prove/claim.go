@@ -16,7 +16,8 @@ type shortfall struct {
 
 // implies shows that the head's claim implies the base's, and then returns the zero shortfall.
 func (a *attempt) implies(old, current check.Claim) shortfall {
-	if old.Subject.Hash == current.Subject.Hash && current.Implies(old) && !a.turnsToAnother(old.Subject, current.Subject) {
+	isAnother := a.turnsToAnother(old.Subject, current.Subject)
+	if old.Subject.Hash == current.Subject.Hash && current.Implies(old) && !isAnother {
 		return shortfall{}
 	}
 	nearest := shortfall{gap: OtherSubject}
@@ -36,6 +37,9 @@ func (a *attempt) implies(old, current check.Claim) shortfall {
 	// Which side is the expected one can be a toss-up.
 	if converse, ok := current.Converse(); ok && current.Want.Rank >= term.Named && proves(converse) {
 		return shortfall{}
+	}
+	if isAnother {
+		return nearest
 	}
 	for _, r := range claimRewrites {
 		if restated, ok := r.apply(a, old, current); ok && proves(restated) {
