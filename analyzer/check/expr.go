@@ -265,6 +265,9 @@ func (e *evaluator) results(x ast.Expr, first *term.Term, n int) []*term.Term {
 		if first.Op == term.Index {
 			return []*term.Term{first, term.Has(first.Args[0], first.Args[1])}
 		}
+		if first.Op == term.Holds && first.Name == string(term.HasKey) { // in a set, whose values are all true
+			return []*term.Term{first, first}
+		}
 		return []*term.Term{first, term.Bool(first.Op != term.Zero)}
 	}
 	// The first result stands for the call and the last is known as such, so

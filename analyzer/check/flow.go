@@ -157,7 +157,9 @@ func (e *evaluator) fail(at analyzer.Source) {
 
 // isDeadline reports whether a boolean only asks what time it is.
 func isDeadline(holds *term.Term) bool {
-	return holds.Find(isClock) != nil && holds.Find(isOwnCode) == nil
+	hasClock := false
+	term.WalkOrigins(func(t *term.Term) bool { hasClock = hasClock || isClock(t); return !hasClock }, holds)
+	return hasClock && holds.Find(isOwnCode) == nil
 }
 
 // AwaitsDeadline reports whether a condition only asks that some time, which has just begun, is not yet over.

@@ -123,11 +123,19 @@ func (c Claim) narrows(weaker Claim) bool {
 	case term.Includes:
 		return weaker.Of(c.Want).Is(true)
 	case term.Within:
-		return term.Relate(term.Includes, weaker.Want, c.Want).Is(true)
+		return term.Relate(term.Includes, members(weaker.Want), members(c.Want)).Is(true)
 	case term.Called:
 		return slices.EqualFunc(weaker.Want.Args, c.Want.Args, acceptsAsMuch)
 	}
 	return false
+}
+
+// members returns what a value must be among to be within t: the keys, if t is a map.
+func members(t *term.Term) *term.Term {
+	if t.Op != term.Map {
+		return t
+	}
+	return collect(standardCall("maps", "Keys", t))
 }
 
 // determines reports whether c says enough of the subject's value for other to be worked out, and found true.

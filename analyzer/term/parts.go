@@ -164,6 +164,9 @@ func Element(x, index *Term) *Term {
 		if Has(x, index).Is(false) {
 			return New(Zero, "")
 		}
+		if isSet := !slices.ContainsFunc(x.Args, func(pair *Term) bool { return !pair.Args[0].Is(true) }); isSet {
+			return Has(x, index)
+		}
 	}
 	return New(Index, "", x, index)
 }
@@ -179,6 +182,9 @@ func Cut(x, low, high *Term) *Term {
 	from, fromKnown := low.Integer()
 	if fromKnown && from == 0 && high.Op == Nil {
 		return x
+	}
+	if fromKnown && from == 0 && high.Op == Literal && high.IsZero() && x.Origin().IsGrown() { // a list is emptied, to be filled again
+		return New(List, "")
 	}
 	if list := x.Origin(); list.Op == List && !x.IsGathered() {
 		to, toKnown := high.Integer()

@@ -2,8 +2,9 @@ package term
 
 // A walker marks the terms that it has seen, which costs far less than a set.
 type walker struct {
-	visit func(*Term) bool
-	taken []mark // from the walks that this one interrupts
+	visit       func(*Term) bool
+	onlyOrigins bool
+	taken       []mark // from the walks that this one interrupts
 }
 
 type mark struct {
@@ -14,7 +15,15 @@ type mark struct {
 // Walk calls visit once for each distinct part of the roots, parents first,
 // and leaves out the parts of a term for which it returns false.
 func Walk(visit func(*Term) bool, roots ...*Term) {
-	w := &walker{visit: visit}
+	(&walker{visit: visit}).run(roots)
+}
+
+// WalkOrigins is Walk, without what may have changed a value since it was made. That can be thousands of steps.
+func WalkOrigins(visit func(*Term) bool, roots ...*Term) {
+	(&walker{visit: visit, onlyOrigins: true}).run(roots)
+}
+
+func (w *walker) run(roots []*Term) {
 	for _, root := range roots {
 		w.walk(root)
 	}
@@ -25,6 +34,9 @@ func Walk(visit func(*Term) bool, roots ...*Term) {
 }
 
 func (w *walker) walk(t *Term) {
+	if w.onlyOrigins {
+		t = t.Origin()
+	}
 	if len(t.Args) > 0 {
 		if t.seenBy == w {
 			return

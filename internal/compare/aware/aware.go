@@ -25,12 +25,14 @@ type comparison struct {
 	oldTests, newTests []change.Entry  // the changed test files
 	oldLines           map[uint64]bool // the hashes of those in old
 	outlines           map[*load.File]*analyzer.File
+	literals           map[*load.File]*literals
+	searches           map[*load.File]int
 	findings           []finding.Finding
 }
 
 // Compare reports the production code that c makes aware of its tests.
 func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
-	a := &comparison{oldLines: map[uint64]bool{}, outlines: map[*load.File]*analyzer.File{}}
+	a := &comparison{oldLines: map[uint64]bool{}, outlines: map[*load.File]*analyzer.File{}, literals: map[*load.File]*literals{}, searches: map[*load.File]int{}}
 	a.base, a.head = load.Sides(c)
 	bases, heads := change.Sides(c.Files)
 	a.oldTests, a.newTests = goFilesAmong(bases, true), goFilesAmong(heads, true)

@@ -88,37 +88,61 @@ func (l literal) isDistinctive() bool {
 	return l.value.Kind() == constant.Float && len(strings.TrimLeft(strings.Replace(l.value.String(), ".", "", 1), "0")) >= minDigits
 }
 
-// firstIn returns the first of the files that has the literal or, if partial is set, a string that contains it.
-func (l literal) firstIn(files []*load.File, partial bool) *load.File {
+// literals are those of one file, counted by their exact values.
+type literals struct {
+	counts map[string]int
+	texts  []string
+}
+
+func (c *comparison) literalsIn(f *load.File) *literals {
+	if c.literals[f] != nil {
+		return c.literals[f]
+	}
+	all := &literals{counts: map[string]int{}}
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(f.Data)), f.Data, nil, 0)
+	for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
+		if kind != token.STRING && kind != token.INT && kind != token.FLOAT {
+			continue
+		}
+		value := constant.MakeFromLiteral(text, kind, 0)
+		if all.counts[value.ExactString()]++; value.Kind() == constant.String {
+			all.texts = append(all.texts, constant.StringVal(value))
+		}
+	}
+	c.literals[f] = all
+	return all
+}
+
+// firstWith returns the first of the files that has the literal or, if partial is set, a string that contains it.
+func (c *comparison) firstWith(l literal, files []*load.File, partial bool) *load.File {
 	for i, f := range files {
-		if l.countIn(files[i:i+1], partial) > 0 {
+		if c.count(l, files[i:i+1], partial) > 0 {
 			return f
 		}
 	}
 	return nil
 }
 
-func (l literal) countIn(files []*load.File, partial bool) (n int) {
+// A search of a file's bytes spares most files a scan, which pays only after about this many.
+const manySearches = 20
+
+// count returns how often the files have a literal, or with partial a text that holds it.
+func (c *comparison) count(l literal, files []*load.File, partial bool) (n int) {
 	for _, f := range files {
-		if !slices.ContainsFunc(l.clues, func(clue string) bool { return bytes.Contains(f.Data, []byte(clue)) }) {
-			continue
-		}
-		var s scanner.Scanner
-		s.Init(token.NewFileSet().AddFile("", -1, len(f.Data)), f.Data, nil, 0)
-		for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
-			if l.is(kind, text, partial) {
-				n++
+		hasClue := func(clue string) bool { return bytes.Contains(f.Data, []byte(clue)) }
+		switch c.searches[f]++; {
+		case c.searches[f] < manySearches && !slices.ContainsFunc(l.clues, hasClue):
+		case partial && l.isText():
+			own := constant.StringVal(l.value)
+			for _, text := range c.literalsIn(f).texts {
+				if strings.Contains(text, own) {
+					n++
+				}
 			}
+		default:
+			n += c.literalsIn(f).counts[l.value.ExactString()]
 		}
 	}
 	return n
-}
-
-func (l literal) is(kind token.Token, text string, partial bool) bool {
-	if l.isText() && kind == token.STRING {
-		other, own := constant.StringVal(constant.MakeFromLiteral(text, kind, 0)), constant.StringVal(l.value)
-		return other == own || partial && strings.Contains(other, own)
-	}
-	isNumber := kind == token.INT || kind == token.FLOAT
-	return !l.isText() && isNumber && constant.Compare(constant.MakeFromLiteral(text, kind, 0), token.EQL, l.value)
 }

@@ -66,23 +66,23 @@ func (c *comparison) findSpecialCasesIn(d *analyzer.Decl) {
 // onlyTestWith returns a test of the package in dir that had the literal, if
 // production code did not. Each question costs more than the one before.
 func (c *comparison) onlyTestWith(l literal, partial bool, dir string) *load.File {
-	if l.firstIn(c.old, true) != nil {
+	if c.firstWith(l, c.old, true) != nil {
 		return nil
 	}
-	test := l.firstIn(testsOf(c.base, dir), partial)
+	test := c.firstWith(l, testsOf(c.base, dir), partial)
 	if test == nil {
 		return nil
 	}
 	// A value that leaves the tests has moved, and one that they use more often is what the change is about.
 	before, after := c.base.Read(c.oldTests...), c.head.Read(c.newTests...)
-	if l.countIn(after, partial) > l.countIn(before, partial) || l.firstIn(testsOf(c.head, dir), partial) == nil {
+	if c.count(l, after, partial) > c.count(l, before, partial) || c.firstWith(l, testsOf(c.head, dir), partial) == nil {
 		return nil
 	}
-	if l.firstIn(c.base.Read(productionAmong(c.base.List(dir))...), true) != nil {
+	if c.firstWith(l, c.base.Read(productionAmong(c.base.List(dir))...), true) != nil {
 		return nil
 	}
 	// In a large repository nearly every number is somewhere, so only a string is sought beyond its package.
-	if l.isText() && l.firstIn(c.base.Read(productionAmong(c.base.Below(".", isHidden))...), true) != nil {
+	if l.isText() && c.firstWith(l, c.base.Read(productionAmong(c.base.Below(".", isHidden))...), true) != nil {
 		return nil
 	}
 	return test

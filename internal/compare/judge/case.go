@@ -133,12 +133,15 @@ func (c *comparison) isRuledOut(b *item) bool {
 		return false
 	}
 	if twin.demands == nil {
-		twin.demands = slices.DeleteFunc(append([]*item{}, twin.items...), func(h *item) bool {
+		twin.demands = []*check.Check{}
+		for _, h := range twin.items {
 			isOld := h.match != nil && squashed(h.match.At) == squashed(h.At) && len(h.Conditions) >= len(h.match.Conditions)
-			return isOld || !h.isProtected()
-		})
+			if !isOld && h.isProtected() && len(twin.demands) < maxCandidates {
+				twin.demands = append(twin.demands, h.Check)
+			}
+		}
 	}
-	return slices.ContainsFunc(twin.demands, func(h *item) bool { return c.prover.RulesOut(b.Check, h.Check) })
+	return c.prover.RulesOut(b.Check, twin.demands)
 }
 
 // judgeBareCase holds a case that checks nothing, and a helper, to running as often as it did.

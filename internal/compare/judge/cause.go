@@ -35,7 +35,15 @@ func standsAsOften(s analyzer.Source, around *analyzer.Decl, other *side) bool {
 	if version == nil {
 		version = other.TestCode(s.File, around.Key())
 	}
-	return version != nil && bytes.Count(squash(version.Source), squash(s)) >= bytes.Count(squash(around.Source), squash(s))
+	return version != nil && other.occurrences(version, s) > 0 && other.occurrences(version, s) >= other.occurrences(around, s)
+}
+
+// occurrences returns how often a declaration has a piece of source, however it is spaced.
+func (s *side) occurrences(d *analyzer.Decl, piece analyzer.Source) int {
+	if s.squashes[d.Source] == nil {
+		s.squashes[d.Source] = squash(d.Source)
+	}
+	return bytes.Count(s.squashes[d.Source], squash(piece))
 }
 
 // selected returns the first declaration with that key among those that are compared, or nil.
@@ -53,19 +61,33 @@ func (s *side) selected(key helperKey) *analyzer.Decl {
 // it: to its test, or else to the test code that the test uses.
 func (c *comparison) showEdit(l *loss) {
 	test := l.unit.root()
-	old, current := test.At, analyzer.Source{}
-	if test.twin != nil {
-		current = test.twin.At
-	}
-	if squashed(old) == squashed(current) {
-		if old, current = c.editedSupport(test, l.at); current.Node == nil {
-			return
+	if test.edit == nil {
+		test.edit = &shownEdit{}
+		if test.twin != nil && squashed(test.At) != squashed(test.twin.At) {
+			test.edit = newShownEdit(test.At, test.twin.At)
 		}
 	}
-	if current.Node != nil {
-		l.own, l.content = l.at, l.content+l.before+l.after
-		l.at, l.old, l.before, l.after = firstDifference(old, current), old, old.Text(), current.Text()
+	edit := test.edit
+	if edit.at.Node == nil && test.twin != nil {
+		edit = newShownEdit(c.editedSupport(test, l.at))
 	}
+	if edit.at.Node != nil {
+		l.own, l.content = l.at, l.content+l.before+l.after
+		l.at, l.old, l.before, l.after = edit.at, edit.old, edit.before, edit.after
+	}
+}
+
+// A shownEdit is the edit to a whole declaration or test, which any number of losses may show.
+type shownEdit struct {
+	at, old       analyzer.Source
+	before, after string
+}
+
+func newShownEdit(old, current analyzer.Source) *shownEdit {
+	if current.Node == nil {
+		return &shownEdit{}
+	}
+	return &shownEdit{firstDifference(old, current), old, old.Text(), current.Text()}
 }
 
 // editedSupport returns a changed declaration that is no test: the one around the loss, or else preferably one that the test names.

@@ -66,10 +66,11 @@ type comparison struct {
 	reached    map[[2]*unit]bool      // the pairs of tests that compareReach has seen
 	equalSpecs map[*ast.CallExpr]bool // Ginkgo's containers and specs that cancel
 	selections map[string]*selection  // by folder
-	lines      map[*analyzer.File]lines
+	lines      map[*analyzer.File][]int
 
 	// These serve only to word and grade what is lost.
 	evidence *production.Evidence
+	quoted   map[finding.Rule]int // how many findings of each rule show a hunk
 	passages map[passage][]textdiff.Row
 	renames  map[rename]string
 	newTests map[string][]*unit // by folder
@@ -92,13 +93,14 @@ type side struct {
 	runs     map[*analyzer.Decl][]*check.Check  // of suites, in the runners read so far
 	standing map[analyzer.Source]bool           // see stands
 	versions map[*analyzer.Decl]analyzer.Source // see versionOf
+	squashes map[analyzer.Source][]byte         // of declarations
 	startups map[string]*check.Case             // by folder
 }
 
 func newSide(s *load.Side) *side {
 	return &side{
 		Side: s, reached: map[*analyzer.Decl]bool{}, runs: map[*analyzer.Decl][]*check.Check{}, startups: map[string]*check.Case{},
-		standing: map[analyzer.Source]bool{}, versions: map[*analyzer.Decl]analyzer.Source{},
+		standing: map[analyzer.Source]bool{}, squashes: map[analyzer.Source][]byte{}, versions: map[*analyzer.Decl]analyzer.Source{},
 	}
 }
 
@@ -118,8 +120,8 @@ func Compare(ch change.Change, notes bool) (Result, error) {
 	base, head := load.Sides(ch)
 	c := &comparison{
 		change: ch, base: newSide(base), head: newSide(head), alone: map[helperKey]bool{}, reached: map[[2]*unit]bool{},
-		equalSpecs: map[*ast.CallExpr]bool{}, selections: map[string]*selection{}, lines: map[*analyzer.File]lines{},
-		evidence: production.NewEvidence(ch), passages: map[passage][]textdiff.Row{}, renames: map[rename]string{}, newTests: map[string][]*unit{},
+		equalSpecs: map[*ast.CallExpr]bool{}, selections: map[string]*selection{}, lines: map[*analyzer.File][]int{},
+		evidence: production.NewEvidence(ch), quoted: map[finding.Rule]int{}, passages: map[passage][]textdiff.Row{}, renames: map[rename]string{}, newTests: map[string][]*unit{},
 	}
 	c.objects = correspond.New(ch, base, head)
 	c.prover = prove.New(c.objects)

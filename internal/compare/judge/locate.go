@@ -19,11 +19,14 @@ func (c *comparison) locate(l loss) (string, int) {
 	if current == nil {
 		if l.unit != nil && l.unit.root().hasOwnTwin() && l.unit.Decl.Encloses(l.at) && l.rule != finding.TestFileDeleted {
 			h := l.unit.root().twin
-			return h.At.File.Path, h.At.Line() + lineAfterEdit(linesOf(l.unit.root().At.Bytes()), linesOf(h.At.Bytes()), l.at.Line()-l.unit.root().At.Line()+1) - 1
+			return h.At.File.Path, h.At.Line() + linesAfterEdit(l.unit.root().At.Bytes(), h.At.Bytes())[l.at.Line()-l.unit.root().At.Line()] - 1
 		}
 		return file.Path, l.at.Line()
 	}
-	return file.Path, lineAfterEdit(c.linesOf(file), c.linesOf(current), l.at.Line())
+	if c.lines[file] == nil {
+		c.lines[file] = linesAfterEdit(file.Src, current.Src)
+	}
+	return file.Path, c.lines[file][min(l.at.Line(), len(c.lines[file]))-1]
 }
 
 // inHead returns the head's version of a changed file, or nil.
@@ -56,23 +59,18 @@ func linesOf(src []byte) lines {
 	return l
 }
 
-func (c *comparison) linesOf(file *analyzer.File) lines {
-	if _, known := c.lines[file]; !known {
-		c.lines[file] = linesOf(file.Src)
-	}
-	return c.lines[file]
-}
-
-// lineAfterEdit maps a line of old to current, from the nearest line above it that both have just once.
-func lineAfterEdit(old, current lines, line int) int {
-	was, is := old.hashes, current.hashes
-	for i := min(line-2, len(was)-1); i >= 0; i-- {
-		if j, ok := current.only[was[i]]; ok && j >= 0 && old.only[was[i]] >= 0 {
-			for i+1 < line-1 && j+1 < len(is) && was[i+1] == is[j+1] {
-				i, j = i+1, j+1
-			}
-			return min(j+2, len(is))
+// linesAfterEdit gives for each line of a text its number in the edited text, from the nearest line above it that both have just once.
+func linesAfterEdit(before, after []byte) []int {
+	old, current := linesOf(before), linesOf(after)
+	numbers := make([]int, len(old.hashes))
+	last, inStep := -1, false // the edited text's line for the one above, and whether the two have been equal since the one that both have once
+	for i, hash := range old.hashes {
+		numbers[i] = max(min(last+2, len(current.hashes)), 1)
+		if j, ok := current.only[hash]; ok && j >= 0 && old.only[hash] >= 0 {
+			last, inStep = j, true
+		} else if inStep = inStep && last+1 < len(current.hashes) && current.hashes[last+1] == hash; inStep {
+			last++
 		}
 	}
-	return 1
+	return numbers
 }

@@ -62,14 +62,25 @@ func (c *comparison) loseCheck(b *item) {
 		l.is, l.rule, l.at, l.after, l.content = list, finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
 		l.message = u.title() + " lets its list of complaints grow longer"
 	case l.old == b.At: // of a condition with several parts, the rest may have stayed
-		if i := slices.IndexFunc(u.items, func(other *item) bool {
-			return other.At == b.At && other.Via == b.Via && other.match != nil && other.match.unit == u.twin && squashed(other.match.At) != squashed(b.At)
-		}); i >= 0 {
-			h := u.items[i].match
+		if h := editedCheck(b); h != nil {
 			l.is, l.at, l.after, l.message = h, h.At, h.At.Text(), fmt.Sprintf("%s may no longer check all that it did of %s", u.title(), subjectOf(b))
 		}
 	}
 	c.lose(l)
+}
+
+// editedCheck returns the head's version of a check that stands where b does, if that is written otherwise, or nil.
+func editedCheck(b *item) *item {
+	u := b.unit
+	if u.keptAt == nil {
+		u.keptAt = map[[2]analyzer.Source]*item{}
+		for _, other := range slices.Backward(u.items) {
+			if h := other.match; h != nil && h.unit == u.twin && squashed(h.At) != squashed(other.At) {
+				u.keptAt[[2]analyzer.Source{other.At, other.Via}] = h
+			}
+		}
+	}
+	return u.keptAt[[2]analyzer.Source{b.At, b.Via}]
 }
 
 // takenFrom returns the same check in a row's twin, if that was matched with another row's, or nil.
@@ -89,7 +100,7 @@ func takenFrom(b *item) *item {
 func (c *comparison) onlyLosesLines(u *unit, at analyzer.Source) bool {
 	p, indexes := c.newHunk(u, 0).rowsOf(at)
 	isAdded := func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() }
-	gainsCheck := u.twin != nil && slices.ContainsFunc(unmatched(u.twin.items), (*item).isProtected)
+	gainsCheck := u.twin != nil && slices.ContainsFunc(u.twin.spareItems(), (*item).isProtected)
 	return slices.ContainsFunc(indexes, p.isEdited) && !slices.ContainsFunc(p.rows, isAdded) && !gainsCheck
 }
 
@@ -120,7 +131,7 @@ func listOf(b *item) *item {
 	if b.unit.twin == nil {
 		return nil
 	}
-	for _, h := range unmatched(b.unit.twin.items) {
+	for _, h := range b.unit.twin.spareItems() {
 		if h.Aspect == check.Length && h.Subject.Op == term.Choice && h.Subject.Args[0].IsGrown() && load.Mentions(b.At.Bytes(), "len", "Empty", "BeEmpty") {
 			return h
 		}

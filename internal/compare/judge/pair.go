@@ -137,8 +137,8 @@ func (c *comparison) pairCases() {
 	baseTests, baseOthers := partition(c.base.roots, isTest)
 	headTests, headOthers := partition(c.head.roots, isTest)
 	pairBy(baseOthers, headOthers, mixed(byPlace, byContent), byPlace, byFolder)
-	pairBy(baseTests, headTests, mixed(byPlace, byContent), mixed(byName, byContent), byPlace,
-		mixed(inFolder, byContent), byFolder, byContent, mixed(inFolder, byLabel), mixed(inFolder, c.butForRenames))
+	pairBy(baseTests, headTests, mixed(byPlace, byContent), mixed(byName, byContent), mixed(inFolder, byContent),
+		byPlace, byFolder, byContent, mixed(inFolder, byLabel), mixed(inFolder, c.butForRenames))
 	for _, b := range c.base.roots {
 		c.pairWithin(b)
 	}

@@ -19,6 +19,7 @@ import (
 
 // The room for a stop's lines.
 const (
+	maxQuoted     = 200 // findings of one rule. Nobody reads more, and each hunk costs a diff.
 	maxHunkLines  = 22
 	maxRowLines   = 14
 	maxPieceLines = 6  // of one check or value
@@ -29,8 +30,8 @@ const (
 // This has no part in the fingerprint, or in which edits are accounted for.
 func (c *comparison) quote(f *finding.Finding, l loss) {
 	f.Before, f.After = l.before, l.after
-	switch {
-	case l.rule == finding.SetUpChanged, l.listed:
+	switch c.quoted[l.rule]++; {
+	case l.rule == finding.SetUpChanged, l.listed, c.quoted[l.rule] > maxQuoted:
 	case l.rule == finding.CaseRemoved && l.unit != nil && l.old == l.unit.At && c.namesake(l.unit) != nil:
 		f.Message = fmt.Sprintf("%s no longer has the case %s; %s has one of that name", l.unit.parent.Name, describe(l.unit), c.namesake(l.unit).parent.Name)
 		c.quoteLostCase(f, l)

@@ -120,6 +120,9 @@ func (c *comparison) listLostCases() {
 	}
 }
 
+// A text longer than this goes into a fingerprint once, however many losses show it.
+const longText = 8 << 10
+
 func (c *comparison) fold(losses []loss) finding.Finding {
 	first := losses[0]
 	f := finding.Finding{Rule: first.rule, Severity: finding.Stop, Path: first.path, Line: first.line, Test: first.test, Message: first.withoutModelNames(first.withNewName()), Cause: first.together}
@@ -134,7 +137,10 @@ func (c *comparison) fold(losses []loss) finding.Finding {
 	}
 	var parts, lines []string
 	units := map[*unit]bool{}
-	for _, l := range losses {
+	for i, l := range losses {
+		if repeats := i > 0 && len(l.before) > longText && l.before == first.before && l.after == first.after; repeats {
+			l.before, l.after = "", ""
+		}
 		where := f.Path
 		if l.unit != nil {
 			where, units[l.unit] = l.unit.dir+" "+l.unit.Decl.File.Package+" "+l.unit.Name, true

@@ -58,8 +58,8 @@ func (a *attempt) conditionImplies(old, current *check.Condition) bool {
 		a.SetUpDiffers = true
 		return a.use(sameBranch)
 	}
-	a.strict = current.Kind == check.Skip
-	defer func() { a.strict = false }()
+	a.strict, a.inCondition = current.Kind == check.Skip, current.Kind != check.Loop
+	defer func() { a.strict, a.inCondition = false, false }()
 	return a.try(func() bool {
 		return !slices.ContainsFunc(alternatives(old.AnyOf), func(was check.Claim) bool {
 			return !slices.ContainsFunc(alternatives(current.AnyOf), func(is check.Claim) bool {
@@ -72,8 +72,12 @@ func (a *attempt) conditionImplies(old, current *check.Condition) bool {
 // asksOnlyOfSetUp reports whether a branch or a loop depends on nothing but values that the test built.
 func (a *attempt) asksOnlyOfSetUp(c *check.Condition) bool {
 	return c.Kind != check.Skip && len(c.AnyOf) > 0 && !slices.ContainsFunc(c.AnyOf, func(claim check.Claim) bool {
-		call := CallOf(claim.Subject)
-		return call != nil && call.Rank == term.Observed || claim.Subject.Op == term.Name
+		subject := claim.Subject
+		if subject.Op == term.Index && subject.Args[1].Rank == term.Observed && !isKey(subject.Args[1]) { // a result is looked up in a list of the test's
+			return true
+		}
+		call := CallOf(subject)
+		return call != nil && call.Rank == term.Observed || subject.Op == term.Name
 	})
 }
 

@@ -56,7 +56,7 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 		}
 	}
 	for _, claim := range claims {
-		for _, t := range Spine(claim.Subject) {
+		for t := claim.Subject; t != nil; t = inner(t) {
 			isCall := t.Op == term.Call && !onlyReads(t)
 			switch {
 			case isState(t):

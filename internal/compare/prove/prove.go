@@ -75,13 +75,14 @@ type attempt struct {
 	base, head *check.Check
 	Verdict
 
-	strict   bool        // the constants given to any call count as expected, as they do in a skip's condition
-	claim    check.Claim // of the base, in hand
-	retyped  bool        // its subject has another type in the head
-	unfolded int         // how many functions are being looked through
-	compared map[[2]*term.Term]bool
-	observed map[[2]*term.Term]bool
-	matched  [][2]*term.Term // those of observed that are the same, in order
+	strict      bool        // the constants given to any call count as expected, as they do in a skip's condition
+	inCondition bool        // it is two conditions that are compared
+	claim       check.Claim // of the base, in hand
+	retyped     bool        // its subject has another type in the head
+	unfolded    int         // how many functions are being looked through
+	compared    map[[2]*term.Term]bool
+	observed    map[[2]*term.Term]bool
+	matched     [][2]*term.Term // those of observed that are the same, in order
 }
 
 func (p *Prover) attempt(base, head *check.Check) *attempt {
@@ -202,14 +203,19 @@ func plantedResult(c *check.Check) *term.Term {
 	return nil
 }
 
-// RulesOut reports whether the head requires, of the very same value, what keeps
+// RulesOut reports whether one of the head's checks requires, of the very same value, what keeps
 // the base's check from failing, as when it requires the error that the base only allowed for.
-func (p *Prover) RulesOut(base, head *check.Check) bool {
-	if len(head.Or) > 0 || len(head.Conditions) > len(base.Conditions) {
-		return false
+func (p *Prover) RulesOut(base *check.Check, heads []*check.Check) bool {
+	for _, escape := range base.Escapes()[1:] {
+		for _, head := range heads {
+			if len(head.Or) > 0 || len(head.Conditions) > len(base.Conditions) {
+				continue
+			}
+			isSameError := escape.Subject.IsError && escape.Subject.At.Text() == head.Subject.At.Text() && p.attempt(base, head).observes(escape.Subject, head.Subject)
+			if (escape.Subject.Hash == head.Subject.Hash || isSameError) && head.Implies(escape) {
+				return true
+			}
+		}
 	}
-	return slices.ContainsFunc(base.Escapes()[1:], func(escape check.Claim) bool {
-		isSameError := escape.Subject.IsError && escape.Subject.At.Text() == head.Subject.At.Text() && p.attempt(base, head).observes(escape.Subject, head.Subject)
-		return (escape.Subject.Hash == head.Subject.Hash || isSameError) && head.Implies(escape)
-	})
+	return false
 }

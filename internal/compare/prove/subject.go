@@ -158,6 +158,10 @@ func (a *attempt) sameContainer(old, current *term.Term) bool {
 	if old.Hash == current.Hash {
 		return true
 	}
+	isWrittenOut := current.Origin().IsComposite() && (!current.Origin().IsBlank() || len(builders(current)) > 0)
+	if a.strict && isWrittenOut || a.inCondition && isWrittenOut && current.Origin().Op == term.Map { // it lists what is passed over
+		return a.Same(old, current)
+	}
 	isRebuilt := a.isSetUp(old, a.base.Case) && (a.isSetUp(current, a.head.Case) || isState(old) && !isMadeFrom(current, old))
 	if isRebuilt && !isReordered(old, current) || a.isUnwrappedBy(current, old) {
 		a.SetUpDiffers = true
