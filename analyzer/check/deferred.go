@@ -55,8 +55,24 @@ func (e *evaluator) concurrently(body func()) {
 	body()
 	for _, w := range e.undo(mark) {
 		w.variable.shared = w.variable.shared || w.old.Core != w.variable.value.Core
-		e.set(w.variable, w.old)
+		start := Initial(w.variable.value)
+		if e.set(w.variable, w.old); w.old.Origin().Op == term.Literal && start.Op == term.Literal && start.Hash != w.old.Origin().Hash {
+			e.set(w.variable, after(w.variable.value, term.New(term.Tuple, initially, start)))
+		}
 	}
+}
+
+// initially names the effect which records what a variable holds if the code that assigns to it never runs.
+const initially = "initially"
+
+// Initial returns what a variable holds until other code changes it.
+func Initial(value *term.Term) *term.Term {
+	for t := value; t.Op == term.After; t = t.Args[0] {
+		if effect := t.Args[len(t.Args)-1]; effect.Op == term.Tuple && effect.Name == initially {
+			return effect.Args[0]
+		}
+	}
+	return value.Origin()
 }
 
 // inBackground runs code beside the test. If the test then does nothing more, it does not wait for that code's checks.

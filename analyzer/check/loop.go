@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
+	"maps"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -42,7 +44,7 @@ func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
 		return
 	}
 	if table := tableOf(over); table != nil && e.canUnroll(len(table.Args)) {
-		e.unroll(table, 0, s.Body, at, label, bind)
+		e.unroll(table, 0, rowGuards(over, at), s.Body, at, label, bind)
 		return
 	}
 	if over.IsNumber() || isLength(over) {
@@ -90,6 +92,23 @@ func tableOf(t *term.Term) *term.Term {
 	return nil
 }
 
+// rowGuards returns the condition under which a table has each of the rows that are added in a branch.
+func rowGuards(t *term.Term, loop analyzer.Source) map[*term.Term]*guard {
+	if t.Op != term.Choice {
+		return nil
+	}
+	holds, longer, shorter := t.Args[2], t.Args[0], t.Args[1]
+	if len(tableOf(shorter).Args) > len(tableOf(longer).Args) {
+		holds, longer, shorter = term.Not(holds), shorter, longer
+	}
+	guards := map[*term.Term]*guard{}
+	maps.Copy(guards, rowGuards(shorter, loop))
+	for _, row := range tableOf(longer).Args[len(tableOf(shorter).Args):] {
+		guards[row] = &guard{holds: holds, kind: Loop, at: cmp.Or(t.Args[2].At, loop)}
+	}
+	return guards
+}
+
 // counts runs a three-clause loop.
 func (e *evaluator) counts(s *ast.ForStmt, label string) {
 	e.stmt(s.Init, "")
@@ -132,7 +151,7 @@ func (e *evaluator) count(low, high *term.Term, body *ast.BlockStmt, at analyzer
 	if to, toKnown := high.Integer(); toKnown && fromKnown && e.canUnroll(to-from) {
 		// A bound that was folded from len(table) makes this a loop over the table's rows.
 		if table := high.Find(func(t *term.Term) bool { return t.Op == term.List }); table != nil && 0 <= from && from <= to && to <= len(table.Args) {
-			e.unroll(table.Rebuilt(table.Args[from:to]), from, body, at, label, func(i, _ *term.Term) { bind(i) })
+			e.unroll(table.Rebuilt(table.Args[from:to]), from, nil, body, at, label, func(i, _ *term.Term) { bind(i) })
 			return
 		}
 	}
@@ -197,7 +216,7 @@ func (e *evaluator) unsettle(loop ast.Node) {
 }
 
 // unroll runs body for each row of a table. A row that checks something is a case.
-func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at analyzer.Source, label string, bind func(key, value *term.Term)) {
+func (e *evaluator) unroll(table *term.Term, offset int, guards map[*term.Term]*guard, body *ast.BlockStmt, at analyzer.Source, label string, bind func(key, value *term.Term)) {
 	if len(table.Args) == 0 {
 		e.bypass(e.at(body), at)
 	}
@@ -216,7 +235,9 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 			continue
 		}
 		mark, path := len(e.journal), e.path
-		e.current = c
+		if e.current = c; guards[row] != nil {
+			e.push(guards[row])
+		}
 		bind(key, value)
 		e.noteFinalRow(env, key, table, offset)
 		e.within(&e.frame.rounds, label, func() {
@@ -227,7 +248,9 @@ func (e *evaluator) unroll(table *term.Term, offset int, body *ast.BlockStmt, at
 		})
 		e.current, e.env = parent, env
 		// Whether one row may leave early says nothing of the next, but a skip ends them all.
-		e.drop(func(g *guard) bool { return g.kind == Exit && len(c.Checks) > 0 && !slices.Contains(path, g) })
+		e.drop(func(g *guard) bool {
+			return g == guards[row] || g.kind == Exit && len(c.Checks) > 0 && !slices.Contains(path, g)
+		})
 		e.mergeExits(depth)
 		if c.Subtest || len(c.Checks)+len(c.Children) > 0 {
 			e.forget(mark)

@@ -4,6 +4,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -11,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/testguard/testguard/analyzer/term"
@@ -132,7 +134,12 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		if first.Op == term.Nil && len(args) > 1 {
 			return format(args[1], args[2:])
 		}
-		return format(first, args[1:])
+		return cmp.Or(format(first, args[1:]), formatConstants(args))
+	case "strings.Repeat":
+		text, isText := first.Text()
+		if n, ok := args[len(args)-1].Integer(); isText && ok && 0 <= n && n < maxRepeated && n*len(text) < maxRepeated {
+			return term.NewLiteral(constant.MakeString(strings.Repeat(text, n)), args...)
+		}
 	case "fmt.Errorf":
 		return standardCall("errors", "New", sprintf(args))
 	}
@@ -201,6 +208,33 @@ func sprintf(args []*term.Term) *term.Term {
 	}
 	return standardCall("fmt", "Sprintf", args...)
 }
+
+const maxRepeated = 1 << 12 // bytes
+
+// formatConstants runs Sprintf on texts and whole numbers, or returns nil.
+func formatConstants(args []*term.Term) *term.Term {
+	var values []any
+	for _, arg := range args {
+		if text, ok := arg.Text(); ok {
+			values = append(values, text)
+		} else if n, ok := arg.Integer(); ok && arg.Value.Kind() == constant.Int && arg.Type == nil {
+			values = append(values, n)
+		} else {
+			return nil
+		}
+	}
+	layout, isText := values[0].(string)
+	if !isText || wideVerb().MatchString(layout) {
+		return nil
+	}
+	if text := fmt.Sprintf(layout, values[1:]...); !strings.Contains(text, "%!") {
+		return term.NewLiteral(constant.MakeString(text), args...)
+	}
+	return nil
+}
+
+// wideVerb matches a verb that prints a type, which terms lack, or that can pad to any length.
+var wideVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[^a-zA-Z%]*(T|\*|#|\d{3})`) })
 
 var plainVerbs = strings.NewReplacer("%s", "%v", "%d", "%v", "%t", "%v", "%w", "%v")
 

@@ -17,9 +17,10 @@ func (c *comparison) isReplaced(u *unit) bool {
 	staysHere := len(u.items) == 0 || slices.ContainsFunc(u.items, func(b *item) bool {
 		return b.match == nil || b.match.unit.root() == h.root() && (b.match.unit == h || u.Row == nil)
 	})
+	onlyHoldsRows := len(u.items)+len(u.Steps) == 0 && len(u.children) > 0 && u.children[0].Row != nil // each of which answers for itself
 	renamed := !u.keepsName() || u.Label == ""
 	switch {
-	case u.Kind == "" || !staysHere:
+	case u.Kind == "" || !staysHere, onlyHoldsRows:
 		return false
 	case u.Row != nil:
 		return c.judgeRow(u, renamed) && renamed
@@ -155,12 +156,19 @@ func (c *comparison) freshValues(u *unit) (fresh []*term.Term) {
 // replacedColumns returns the constants that a row wrote as arguments and that now have others in their place.
 // That finds those which lostValues cannot: zero values, and values that the row has twice.
 func (c *comparison) replacedColumns(u *unit) (lost []*term.Term) {
-	if u.twin.Row == nil || squashed(u.At) == squashed(u.twin.At) {
+	if u.twin.Row == nil || u.twin.twin != u || squashed(u.At) == squashed(u.twin.At) {
 		return nil
 	}
-	for _, d := range c.prover.Compare(u.Row, u.twin.Row) {
+	differences := c.prover.Compare(u.Row, u.twin.Row)
+	isSwapped := func(d prove.Difference) bool {
+		isReverse := func(other prove.Difference) bool {
+			return other.Old != nil && other.New != nil && other.Old.Hash == d.New.Hash && other.New.Hash == d.Old.Hash
+		}
+		return u.RowHash() == u.twin.RowHash() && slices.ContainsFunc(differences, isReverse) && c.isGivenStraight(d.Old, u)
+	}
+	for _, d := range differences {
 		isConstantEdit := d.Old != nil && d.New != nil && d.Old.Origin().Rank == term.Constant && d.New.Origin().Rank == term.Constant && (d.Old.IsBlank() || d.Old.Op == d.New.Op)
-		if isConstantEdit && !d.Old.Wanted && d.Old.At.Node != nil && u.At.Encloses(d.Old.At) && isColumn(d.Old, u) && isArgument(d.Old, u) {
+		if isConstantEdit && !d.Old.Wanted && d.Old.At.Node != nil && u.At.Encloses(d.Old.At) && (isColumn(d.Old, u) && isArgument(d.Old, u) || isSwapped(d)) {
 			lost = append(lost, d.Old)
 		}
 	}

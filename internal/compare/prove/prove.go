@@ -123,9 +123,9 @@ func (p *Prover) Check(base, head *check.Check) Verdict {
 		}
 		return a.Verdict
 	}
-	switch {
-	case plantedResult(head) != nil && plantedResult(base) == nil:
-		a.Gap, a.Cause = Weakened, plantedResult(head)
+	switch cause := hollowedBy(base, head); {
+	case cause != nil:
+		a.Gap, a.Cause = Weakened, cause
 	case !head.HoldsAsLongAs(base) && !a.waitsInVirtualTime(), becameStub(base, head):
 		a.Gap = Weakened
 	default:
@@ -190,17 +190,6 @@ func (a *attempt) waitsInVirtualTime() bool {
 // becameStub reports whether a call that a mock had to receive is now only allowed.
 func becameStub(base, head *check.Check) bool {
 	return base.Relation == term.Called && head.Incidental && !base.Incidental
-}
-
-// plantedResult returns the step, right before a check, that assigns to the field that is checked.
-func plantedResult(c *check.Check) *term.Term {
-	if c.Step == 0 || c.Subject.Op != term.Select {
-		return nil
-	}
-	if step := c.Case.Steps[c.Step-1]; step.Op == term.Field && step.Name == c.Subject.Name {
-		return step
-	}
-	return nil
 }
 
 // RulesOut reports whether one of the head's checks requires, of the very same value, what keeps

@@ -1,0 +1,151 @@
+package prove
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+)
+
+// A check can keep every word and still be hollowed out by its set-up, so that it holds whatever the code does.
+// Most edits to the set-up are for a run to judge. Those in this file plainly do that, and so are no proof.
+
+// hollowers each return what in a check's set-up makes it hold, or nil.
+var hollowers = []func(*check.Check) *term.Term{plantedResult, presetResult, untouchedState}
+
+// hollowedBy returns what the head's set-up newly does to make its check hold, or nil.
+func hollowedBy(base, head *check.Check) *term.Term {
+	for _, find := range hollowers {
+		if cause := find(head); cause != nil && find(base) == nil && !isRecordedAnew(base, head) {
+			return cause
+		}
+	}
+	return cmp.Or(headStart(base, head), postponedEffect(base, head), answerAsInput(base, head), tidiedInput(base, head))
+}
+
+// isRecordedAnew reports whether a variable became a field. The model has a field as a callback leaves it, and not as it starts.
+func isRecordedAnew(base, head *check.Check) bool {
+	return isState(base.Subject) && head.Subject.Op == term.Select
+}
+
+// plantedResult returns the step, right before a check, that assigns to the field that is checked, or writes to the buffer.
+func plantedResult(c *check.Check) *term.Term {
+	steps := c.Case.Steps[:c.Step]
+	if len(steps) > 0 && steps[len(steps)-1] == c.Subject {
+		steps = steps[:len(steps)-1]
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	step, buffer := steps[len(steps)-1], receiverOf(c.Subject)
+	assigns := c.Subject.Op == term.Select && step.Op == term.Field && step.Name == c.Subject.Name
+	writes := buffer != nil && isState(buffer) && buffer.Args[len(buffer.Args)-1] == step && slices.Contains(bufferWrites, RefOf(step).Name)
+	if assigns || writes {
+		return step
+	}
+	return nil
+}
+
+var bufferWrites = strings.Fields("Reset Truncate Write WriteString")
+
+// presetResult returns the constant that a checked variable starts with, if that meets the check already.
+func presetResult(c *check.Check) *term.Term {
+	start := startOf(c.Subject)
+	if start == nil || start.Rank != term.Constant || c.Aspect != check.Whole || len(c.Or) > 0 || !c.Of(start).Is(true) {
+		return nil
+	}
+	return start
+}
+
+// startOf returns what a variable of the test, or a field of one, holds before the code has it, or nil if t is neither.
+func startOf(t *term.Term) *term.Term {
+	switch {
+	case t.Op == term.Select && t.Args[0].Op == term.After && isState(t.Args[0]) && t.Args[0].Origin().Op == term.Struct:
+		return term.Member(t.Args[0].Origin(), t.Name)
+	case !isState(t) || t.Op == term.Call:
+		return nil
+	case t.Origin().Op == term.Operator:
+		return startOf(t.Origin().Args[0])
+	}
+	return check.Initial(t)
+}
+
+// headStart returns the number that a counter newly starts from.
+func headStart(base, head *check.Check) *term.Term {
+	was, is := startOf(base.Subject), startOf(head.Subject)
+	isCounter := head.Subject.Origin().Op == term.Operator && was != nil && is != nil && was.IsNumber() && is.IsNumber()
+	if isCounter && was.Hash != is.Hash && base.Want.Hash == head.Want.Hash {
+		return is
+	}
+	return nil
+}
+
+// untouchedState returns the blank variable that a check reads, if no code was ever given it.
+func untouchedState(c *check.Check) *term.Term {
+	if buffer := receiverOf(c.Subject); buffer != nil && buffer.Op == term.Zero && buffer.Name == "Buffer" {
+		return buffer
+	}
+	return nil
+}
+
+// postponedEffect returns the call that worked on the base's subject before it was checked, and that the head makes only afterwards.
+func postponedEffect(base, head *check.Check) *term.Term {
+	effect := lastEffect(base.Subject)
+	if effect == nil || head.Repeated || base.Via.Node != nil || head.Via.Node != nil {
+		return nil
+	}
+	isAlike := func(step *term.Term) bool { return step.Core == effect.Core && step.At.Text() == effect.At.Text() }
+	before, after := head.Case.Steps[:head.Step], head.Case.Steps[head.Step:]
+	wasRepeated := slices.ContainsFunc(base.Case.Steps[base.Step:], isAlike)
+	if i := slices.IndexFunc(after, isAlike); i >= 0 && !wasRepeated && !slices.ContainsFunc(before, isAlike) {
+		return after[i]
+	}
+	return nil
+}
+
+// lastEffect returns the last call that was made on what a subject is read from, or nil.
+func lastEffect(subject *term.Term) *term.Term {
+	for t := subject; t != nil; t = inner(t) {
+		if t.Op == term.After && len(t.Args) > 1 && t.Args[1].Op == term.Call {
+			return t.Args[1]
+		}
+	}
+	return nil
+}
+
+// answerAsInput returns the argument that has become the very text which the call is expected to give.
+func answerAsInput(base, head *check.Check) *term.Term {
+	old, current := base.Subject, head.Subject
+	text, _ := head.Want.Text()
+	isSameQuestion := old.Op == term.Call && current.Op == term.Call && len(old.Args) == len(current.Args) && base.Demand() == head.Demand()
+	if !isSameQuestion || text == "" || head.Relation != term.Equal || head.Not || head.Case.Row != nil {
+		return nil
+	}
+	for i, arg := range current.Args {
+		if arg.Hash == head.Want.Hash && old.Args[i].Op == term.Literal && old.Args[i].Hash != arg.Hash {
+			return arg
+		}
+	}
+	return nil
+}
+
+// tidiers are the standard functions that take the awkward parts out of a text.
+var tidiers = strings.Fields("Trim TrimSpace TrimPrefix TrimSuffix TrimLeft TrimRight ToLower ToUpper Replace ReplaceAll ToValidUTF8 Clean")
+
+// tidiedInput returns the call that tidies a constant, which the function under test was given as it stood.
+func tidiedInput(base, head *check.Check) *term.Term {
+	old, current := CallOf(base.Subject), CallOf(head.Subject)
+	if old == nil || current == nil || IsStandard(old) {
+		return nil
+	}
+	for _, arg := range current.Args[1:] {
+		isTidied := arg.IsPure() && slices.Contains(tidiers, RefOf(arg).Name) && arg.Args[1].Op == term.Literal
+		isItsText := func(had *term.Term) bool { return had.Hash == arg.Args[1].Hash }
+		if isTidied && slices.ContainsFunc(old.Args[1:], isItsText) && !slices.ContainsFunc(current.Args[1:], isItsText) {
+			return arg
+		}
+	}
+	return nil
+}
