@@ -19,7 +19,7 @@ func unnoticedLines(f finding.Finding) []string {
 	case u == nil:
 		return []string{"tried " + Plural(f.BugsTried, "planted bug") + " and found none that only the old test catches, which proves nothing"}
 	}
-	line := fmt.Sprintf("now unnoticed: %s:%d", u.Path, u.Line)
+	line := fmt.Sprintf("unnoticed: %s:%d", u.Path, u.Line)
 	switch {
 	case len(u.Lines) > 1:
 		line += " and " + Plural(len(u.Lines)-1, "more line") + ": only the old test runs them"
@@ -28,11 +28,11 @@ func unnoticedLines(f finding.Finding) []string {
 	default:
 		line += ": " + describeBug(*u)
 	}
-	if f.Rule == finding.TestQuality { // The code is new, so nothing noticed it before either.
-		line = strings.TrimPrefix(line, "now ")
-	}
-	if u.PackagesNotRun > 0 {
-		line += " (not tried on the tests of " + Plural(u.PackagesNotRun, "other package") + ")"
+	switch {
+	case u.PackagesNotRun > 0: // One of them may catch it.
+		line = "perhaps " + line + " (not tried on the tests of " + Plural(u.PackagesNotRun, "other package") + ")"
+	case f.Rule != finding.TestQuality: // New code was not noticed before either.
+		line = "now " + line
 	}
 	return []string{line}
 }
