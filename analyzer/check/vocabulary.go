@@ -63,9 +63,9 @@ func apply(name string, args []*term.Term) *term.Term {
 	case string(term.OfType), string(term.HasType), string(term.Implements), string(term.As):
 		return term.Relate(term.Relation(name), a, typeNamed(rest[0]))
 	case string(term.Differs):
-		return term.New(term.Holds, name, append(args[:2:2], loosening(args[2:])...)...)
+		return term.New(term.Holds, name, append(args[:2:2], loosening(args[0], args[1], args[2:])...)...)
 	case string(term.Equal):
-		return equalUnder(a, rest[0], loosening(rest[1:]))
+		return equalUnder(a, rest[0], loosening(a, rest[0], rest[1:]))
 	}
 	return term.Relate(term.Relation(name), args...)
 }
@@ -222,13 +222,14 @@ func equalUnder(a, b *term.Term, options []*term.Term) *term.Term {
 	return term.Relate(term.Equal, append([]*term.Term{a, b}, options...)...)
 }
 
-// loosening returns go-cmp's options one by one, without those that only let it look at more.
-func loosening(options []*term.Term) (kept []*term.Term) {
+// loosening returns go-cmp's options one by one, without those that only let it look at more or do not apply to a and b.
+func loosening(a, b *term.Term, options []*term.Term) (kept []*term.Term) {
 	for _, option := range options {
 		switch {
 		case option.Op == term.List || option.Op == term.Nil:
-			kept = append(kept, loosening(option.Args)...)
+			kept = append(kept, loosening(a, b, option.Args)...)
 		case isCmpOption(option, "AllowUnexported", "Exporter", "EquateComparable"):
+		case isCmpOption(option, "EquateErrors") && (a.Op == term.Nil || b.Op == term.Nil):
 		case isCmpOption(option, "Comparer") && len(option.Args) == 2 && isEquality(option.Args[1]):
 		case option.Op == term.Call && len(option.Args) == 1 && option.Args[0].Pkg == "google.golang.org/protobuf/testing/protocmp" && option.Args[0].Name == "Transform":
 		default:

@@ -23,7 +23,7 @@ func (s *sheet) unseenLoss(e edit) outcome {
 		return outcome{finding.Stop, finding.AssertionWeakened, "every assertion of this library rests on it, and it is not what it was"}
 	}
 	if isLiteral(e.Old.Node) && isLiteral(e.New.Node) {
-		if s.isExpected(e.Old) && s.staysExpected(e) && s.Base.at(e.Old.Source, Proved, OtherSetUp) == nil && !s.isAlsoAnInput(e) {
+		if s.isExpected(e.Old) && s.staysExpected(e) && s.Base.at(e.Old.Source, Proved, OtherSetUp) == nil && !s.isAlsoAnInput(e) && !s.isInNewRow(e) {
 			return outcome{finding.Stop, finding.ExpectationChanged, "it has another value for " + cmp.Or(s.expectedName(e.Old), "what it expects")}
 		}
 		return outcome{}
@@ -107,6 +107,19 @@ func (s *sheet) staysExpected(e edit) bool {
 	_, isFlag := e.New.Node.(*ast.Ident)
 	was, is := s.Base.around(e.Old, Expected), s.Head.around(e.New, Expected)
 	return wasFlag == isFlag && (was == nil || is != nil && is.detail == was.detail)
+}
+
+// isInNewRow reports whether the diff held an old expected column, which still stands, against one that a row which is new has.
+func (s *sheet) isInNewRow(e edit) bool {
+	gain := func(p Piece, marks *Marks) int {
+		column := marks.around(p, Expected)
+		if column == nil {
+			return -1
+		}
+		text := p.File.Src[column.from-p.File.Syntax.FileStart : column.to-p.File.Syntax.FileStart]
+		return bytes.Count(s.New.Bytes(), text) - bytes.Count(s.Old.Bytes(), text)
+	}
+	return gain(e.Old, s.Base) >= 0 && gain(e.New, s.Head) > 0
 }
 
 // isAlsoAnInput reports whether the same replacement is made in something that is not expected.

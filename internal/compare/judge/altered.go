@@ -33,7 +33,7 @@ func (c *comparison) loseStrength(b, h *item) {
 		l.rule, verb = finding.ExpectationChanged, "may expect another value from"
 	case v.Gap == prove.OtherSubject:
 		l.rule, verb = finding.ExpectationChanged, "may check something else in place of"
-	case isPlain && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim):
+	case isPlain && v.Cause == nil && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim):
 		l.rule, verb = finding.AssertionWeakened, "accepts more from"
 	default:
 		l.rule, verb = finding.AssertionWeakened, "may accept more from"

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"strings"
+
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/prove"
 )
@@ -75,6 +77,13 @@ func pinsValue(i *item) uint64 {
 		return term.Mix(i.Subject.Hash, text(string(i.Aspect)))
 	}
 	return 0
+}
+
+// asksForPartOf reports whether a check looks for a text that the other's holds. It is likely the same one, cut down.
+func asksForPartOf(b, h *item) bool {
+	whole, _ := b.Want.Text()
+	part, _ := h.Want.Text()
+	return b.Relation == term.Contains && sameKind(b, h) && 2*len(part) > len(whole) && strings.Contains(whole, part)
 }
 
 func sameKind(b, h *item) bool {

@@ -176,6 +176,7 @@ func (c *comparison) matchEditedSubjects(u *unit) {
 		// A check of the very same thing is not passed over for one of other inputs that happens to agree.
 		round{key: mixed(bySubject, byText)},
 		round{mixed(pinsValue, byVariable), func(b, h *item) bool { return isClaim(b, h) && b.prior == h.prior }},
+		round{bySubject, asksForPartOf},
 		round{bySubject, func(b, h *item) bool { return len(argumentsOf(b)) > 0 && c.gap(b, h) == prove.Changed }},
 		round{mixed(byShape, byText), c.provesClaim},
 		round{mixed(byShape, byDemand, byVariable), c.proves},

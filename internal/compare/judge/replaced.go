@@ -90,10 +90,8 @@ func (c *comparison) judgeRow(u *unit, renamed bool) (stops bool) {
 	case l.note || l.before == l.after:
 	case len(lost) == 1 && lost[0] == u.description():
 		l.message = fmt.Sprintf("%s renames the case %s, and that name may be an input", u.parent.Name, describe(u))
-	case !u.hasOwnTwin():
+	case !u.hasOwnTwin() || u.Label != h.Label:
 		l.message = fmt.Sprintf("%s may have lost the case %s", u.parent.Name, describe(u))
-	case u.Label != h.Label:
-		l.message = fmt.Sprintf("%s has another case in place of %s", u.parent.Name, describe(u))
 	}
 	if l.before == l.after {
 		c.showEdit(&l)

@@ -58,7 +58,7 @@ func (c *comparison) quoteLostCase(f *finding.Finding, l loss) {
 		h = c.newHunk(u, maxHunkLines*2/3)
 		added := c.newHunk(nil, maxHunkLines*2/3)
 		added.showCase(next, passage{current: next.At})
-		gained = "\nthe new one that is most like it:\n" + added.String()
+		gained = "\na new one that has much in common with it:\n" + added.String()
 	}
 	h.unit = nil
 	h.showCase(u, passage{old: u.At})

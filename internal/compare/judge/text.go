@@ -146,6 +146,11 @@ func (u *unit) description() *term.Term {
 	if u.Row == nil {
 		return nil
 	}
+	if u.Row.Op == term.Pair && u.Label == "" {
+		if text, _ := u.Row.Args[1].Text(); strings.Contains(text, " ") {
+			return u.Row.Args[1]
+		}
+	}
 	for _, name := range []string{u.Label, "name", "title", "desc", "scenario", "about", "reason", "comment"} {
 		for _, column := range columnsOf(u) {
 			value := column

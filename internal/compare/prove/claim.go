@@ -2,6 +2,7 @@ package prove
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
@@ -133,13 +134,21 @@ func (a *attempt) alignOptions(old, current []*term.Term) []*term.Term {
 	for i, option := range current {
 		loosensNoMore := func(had *term.Term) bool {
 			isGain := func(d Difference) bool { return d.New != nil }
-			return RefOf(had).Name == RefOf(option).Name && !slices.ContainsFunc(a.differences(had, option), isGain)
+			return RefOf(had).Name == RefOf(option).Name && (ignoresNoMore(had, option) || !slices.ContainsFunc(a.differences(had, option), isGain))
 		}
 		if j := slices.IndexFunc(old, loosensNoMore); j >= 0 {
 			aligned[i] = old[j]
 		}
 	}
 	return aligned
+}
+
+// ignoresNoMore reports whether an option that lists what to ignore has, in any order, only entries that the base's had.
+func ignoresNoMore(had, option *term.Term) bool {
+	isNew := func(entry *term.Term) bool {
+		return !slices.ContainsFunc(had.Args, func(old *term.Term) bool { return old.Hash == entry.Hash })
+	}
+	return option.Op == term.Call && strings.HasPrefix(RefOf(option).Name, "Ignore") && !slices.ContainsFunc(option.Args, isNew)
 }
 
 // gapBetween names how a claim on the same subject falls short. It chooses the wording only.

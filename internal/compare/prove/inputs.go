@@ -37,7 +37,7 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 	looks := map[*term.Term]bool{} // the calls whose results are checked
 	for _, ch := range c.Checks {
 		for _, claim := range ch.Escapes() {
-			if wants = append(wants, claim.Want); claim.Subject.Wanted {
+			if wants = append(append(wants, claim.Want), claim.Options...); claim.Subject.Wanted {
 				wants = append(wants, claim.Subject)
 			} else if !claim.Subject.IsError || !claim.IsNil() && !claim.Negated().IsNil() {
 				claims, looks[CallOf(claim.Subject)] = append(claims, claim), true
@@ -49,6 +49,9 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 		expected[t], in.variables[t.Var] = true, true
 		return true
 	}, wants...)
+	if len(c.Steps) > 0 { // one of which may make what the cases within it expect
+		term.Walk(func(t *term.Term) bool { expected[t] = true; return true }, wantsWithin(c)...)
+	}
 	for _, step := range c.Steps {
 		if !looks[step] && !onlyBuilds(step, expected) {
 			roots = append(roots, step)
@@ -72,6 +75,17 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 		}
 	}
 	return roots
+}
+
+func wantsWithin(c *check.Case) (wants []*term.Term) {
+	for _, child := range c.Children {
+		for part := range child.All() {
+			for _, ch := range part.Checks {
+				wants = append(append(wants, ch.Want), ch.Options...)
+			}
+		}
+	}
+	return wants
 }
 
 func (in *Inputs) take(roots []*term.Term) {

@@ -60,23 +60,26 @@ type substitution struct{ Old, New string }
 // substitutions returns the distinct ones that make up a finding's edit.
 func substitutions(f finding.Finding) (all []substitution) {
 	for _, e := range textdiff.Words(f.Before, f.After) {
-		if s := (substitution{join(e.Old), join(e.New)}); !slices.Contains(all, s) {
+		if s := (substitution{spelled(f.Before, e.OldAt, len(e.Old)), spelled(f.After, e.NewAt, len(e.New))}); !slices.Contains(all, s) {
 			all = append(all, s)
 		}
 	}
 	return all
 }
 
-// join puts fields together again, with a space only between two words.
-func join(fields []string) string {
-	var b strings.Builder
-	for i, field := range fields {
-		if i > 0 && textdiff.IsWord(field) && textdiff.IsWord(fields[i-1]) {
-			b.WriteByte(' ')
+// spelled returns n fields of a text, from the one with that index, with one space wherever the text has any.
+func spelled(text string, first, n int) string {
+	start, end := 0, 0
+	for i, field := range textdiff.Fields(text)[:first+n] {
+		at := end + strings.Index(text[end:], field)
+		if end = at + len(field); i == first {
+			start = at
 		}
-		b.WriteString(field)
 	}
-	return b.String()
+	if n == 0 {
+		return ""
+	}
+	return strings.Join(strings.Fields(text[start:end]), " ")
 }
 
 // replacedWord returns the one word of an expected text that gave way, to whatever else. The entry names each replacement.
