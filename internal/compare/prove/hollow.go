@@ -2,18 +2,21 @@ package prove
 
 import (
 	"cmp"
+	"go/ast"
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/load"
 )
 
 // A check can keep every word and still be hollowed out by its set-up, so that it holds whatever the code does.
 // Most edits to the set-up are for a run to judge. Those in this file plainly do that, and so are no proof.
 
 // hollowers each return what in a check's set-up makes it hold, or nil.
-var hollowers = []func(*check.Check) *term.Term{plantedResult, presetResult, untouchedState}
+var hollowers = []func(*check.Check) *term.Term{plantedResult, presetResult, untouchedState, idleClosure}
 
 // hollowedBy returns what the head's set-up newly does to make its check hold, or nil.
 func hollowedBy(base, head *check.Check) *term.Term {
@@ -86,6 +89,27 @@ func headStart(base, head *check.Check) *term.Term {
 func untouchedState(c *check.Check) *term.Term {
 	if buffer := receiverOf(c.Subject); buffer != nil && buffer.Op == term.Zero && buffer.Name == "Buffer" {
 		return buffer
+	}
+	return nil
+}
+
+// idleClosure returns the subject of a check of whether a closure panics, if that does nothing, or panics by itself.
+func idleClosure(c *check.Check) *term.Term {
+	_, isCall := c.At.Node.(*ast.CallExpr)
+	if _, name := c.Subject.Callee(); name != "recover" || !isCall {
+		return nil
+	}
+	var closure analyzer.Source
+	for n := range ast.Preorder(c.At.Node) {
+		if literal, ok := n.(*ast.FuncLit); ok && closure.Node == nil {
+			closure = analyzer.Source{File: c.At.File, Node: literal.Body}
+		}
+	}
+	if closure.Node == nil {
+		return nil
+	}
+	if len(closure.Node.(*ast.BlockStmt).List) == 0 || load.Mentions(closure.Bytes(), "panic") {
+		return c.Subject
 	}
 	return nil
 }

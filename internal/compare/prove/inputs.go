@@ -62,6 +62,7 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 		for t := claim.Subject; t != nil; t = inner(t) {
 			isCall := t.Op == term.Call && !onlyReads(t)
 			switch {
+			case isTally(t):
 			case isState(t):
 				roots = append(roots, t)
 			case isCall && !in.terms[t]:

@@ -170,6 +170,7 @@ func (*attempt) dropNormaliser(old, current *term.Term) (was, is *term.Term) {
 func (a *attempt) joinArms(old, current *term.Term) (was, is *term.Term) {
 	needsValue := !a.claim.Not && a.claim.Want != nil && a.claim.Want.IsFilled() // which nil is not
 	switch {
+	case isTally(old) || isTally(current): // where the branch is the point
 	case needsValue && (nonNil(old) != old || nonNil(current) != current):
 		return nonNil(old), nonNil(current)
 	case current.Op == term.Choice && a.observes(old, current.Args[0]):

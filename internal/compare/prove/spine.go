@@ -46,7 +46,20 @@ var encoders = strings.Fields("encoding/json.Marshal encoding/json.MarshalIndent
 // onlyReads reports whether t calls a standard function that only works on what it is given.
 func onlyReads(t *term.Term) bool {
 	pkg, name := t.Callee()
-	return t.IsPure() || slices.Contains(encoders, pkg+"."+name)
+	return t.IsPure() || slices.Contains(encoders, pkg+"."+name) || normalises(t)
+}
+
+// normalises reports whether a call is to one of the standard library's methods that make different results alike.
+func normalises(call *term.Term) bool {
+	receiver, name := receiverOf(call), RefOf(call).Name
+	switch {
+	case receiver == nil || len(call.Args) == 1:
+		return false
+	case name == "Truncate" || name == "Round":
+		return isResult(receiver) && call.Args[1].IsNumber()
+	}
+	isPattern := receiver.Origin().Op == term.Literal || IsStandard(receiver)
+	return isPattern && strings.HasPrefix(name, "Replace")
 }
 
 // CallOf returns the outermost call on a subject's spine that does work of its own, or nil.

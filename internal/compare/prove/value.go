@@ -112,7 +112,7 @@ func builders(t *term.Term) (effects []*term.Term) {
 		effect := t.Args[1]
 		if effect.Op != term.Call {
 			effects = append(effects, effect)
-		} else if receiverOf(effect) != nil || strings.Contains(RefOf(effect).Name, "Unmarshal") {
+		} else if receiverOf(effect) != nil || strings.Contains(RefOf(effect).Name, "Unmarshal") || strings.HasPrefix(RefOf(effect).Name, "Fprint") {
 			others := slices.DeleteFunc(slices.Clone(effect.Args[1:]), func(arg *term.Term) bool { return arg.Core == t.Core })
 			effects = append(effects, term.New(term.List, RefOf(effect).Name, others...))
 		}
