@@ -65,7 +65,10 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 	}
 	args := e.args(s)
 	// Other code is never read: what is not given the test's handle is seldom a helper.
-	if supports := IsSupportPackage(fun.Pkg); slices.ContainsFunc(args, isHandle) || supports && (e.suite != nil || soundsLikeCheck(fun.Name)) {
+	mayBeHelper := slices.ContainsFunc(args, isHandle) || IsSupportPackage(fun.Pkg) && (e.suite != nil || soundsLikeCheck(fun.Name))
+	// What one shared helper has another package make for it is set-up twice removed, and is compared there when it changes.
+	isFarSetUp := !e.file.IsTest() && fun.Pkg != "" && !s.statement && !soundsLikeCheck(fun.Name)
+	if mayBeHelper && !isFarSetUp {
 		paths := []string{fun.Pkg}
 		if fun.Pkg == "" {
 			paths = append(paths, e.file.DotImports...)
@@ -105,6 +108,9 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 func (e *evaluator) callKnown(s site, fun *term.Term) *term.Term {
 	if library := libraryOf(fun.Pkg); library != "" {
 		return e.callLibrary(s, library, fun)
+	}
+	if e.printsToBuilder(s, fun) {
+		return e.passed(s)
 	}
 	if result := e.callCopy(s, fun); result != nil {
 		return result

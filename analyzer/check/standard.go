@@ -203,7 +203,7 @@ func collect(sequence *term.Term) *term.Term {
 }
 
 func sprintf(args []*term.Term) *term.Term {
-	if text := format(args[0], args[1:]); text != nil {
+	if text := cmp.Or(format(args[0], args[1:]), formatConstants(args)); text != nil {
 		return text
 	}
 	return standardCall("fmt", "Sprintf", args...)

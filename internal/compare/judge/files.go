@@ -121,7 +121,7 @@ func mayHoldHelpers(src []byte) bool {
 			return true
 		}
 	}
-	return bytes.Contains(src, []byte(".Helper()")) || bytes.Contains(src, []byte("TestingT"))
+	return speaksOfHandle(src)
 }
 
 // addFile takes in the two versions of a file, of which one may be nil.

@@ -17,7 +17,7 @@ func (c *comparison) locate(l loss) (string, int) {
 		return file.Path, l.at.Line()
 	}
 	if current == nil {
-		if l.unit != nil && l.unit.root().hasOwnTwin() && l.unit.Decl.Encloses(l.at) && l.rule != finding.TestFileDeleted {
+		if l.unit != nil && l.unit.root().hasOwnTwin() && l.unit.root().At.Encloses(l.at) && l.rule != finding.TestFileDeleted {
 			h := l.unit.root().twin
 			return h.At.File.Path, h.At.Line() + linesAfterEdit(l.unit.root().At.Bytes(), h.At.Bytes())[l.at.Line()-l.unit.root().At.Line()] - 1
 		}

@@ -137,7 +137,7 @@ func (c *comparison) matchElsewhere(base, head []*unit) {
 	}
 	inTest := func(i *item) uint64 { return text(i.unit.dir, i.unit.root().Name) }
 	matchBy(lost, found, round{mixed(bySubject, byDemand, inTest), moved}, round{mixed(bySubject, byDemand), moved}, round{bySubject, moved},
-		round{mixed(byConstants, byDemand), moved})
+		round{mixed(byConstants, byDemand), func(b, h *item) bool { return b.unit.twin == nil && moved(b, h) }})
 }
 
 // inputsOf returns the values that a check's outcome plainly depends on: its row's, and those of the step before it.

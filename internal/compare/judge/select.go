@@ -34,6 +34,7 @@ func (c *comparison) selectDecls() {
 		f, s := folders[dirs[i]], &selections[i]
 		s.contested = contestedImports(slices.Concat(f.base, f.head))
 		s.cancel(f.base, f.head)
+		s.drop(productionIn(slices.Concat(f.base, f.head)))
 		c.followReferences(dirs[i], s, f.head)
 		s.cancelSpecs()
 		for _, d := range slices.Concat(s.base, s.head) {
@@ -90,6 +91,12 @@ func (s *selection) cancel(base, head []*analyzer.File) {
 			}
 		}
 	}
+}
+
+func (s *selection) drop(decls map[*analyzer.Decl]bool) {
+	isDropped := func(d *analyzer.Decl) bool { return decls[d] }
+	s.base, s.head = slices.DeleteFunc(s.base, isDropped), slices.DeleteFunc(s.head, isDropped)
+	s.equal = slices.DeleteFunc(s.equal, func(pair [2]*analyzer.Decl) bool { return decls[pair[0]] })
 }
 
 // identify hashes a piece of test code with all that gives it its meaning, or returns 0 if it refers to something that changed.

@@ -91,9 +91,8 @@ func (a *attempt) sameContainer(old, current *term.Term) bool {
 	if old.Hash == current.Hash {
 		return true
 	}
-	isWrittenOut := current.Origin().IsComposite() && (!current.Origin().IsBlank() || len(builders(current)) > 0)
-	if a.strict && isWrittenOut || a.inCondition && isWrittenOut && current.Origin().Op == term.Map { // it lists what is passed over
-		return a.Same(old, current)
+	if a.inCondition && gainsKey(old, current) { // it lists what is passed over
+		return false
 	}
 	isRebuilt := a.isSetUp(old, a.base.Case) && (a.isSetUp(current, a.head.Case) || isState(old) && !isMadeFrom(current, old))
 	if isRebuilt && !isReordered(old, current) || a.isUnwrappedBy(current, old) {
@@ -102,6 +101,20 @@ func (a *attempt) sameContainer(old, current *term.Term) bool {
 	}
 	// An assignment to one field does not touch another, and one to this field is seen by itself.
 	return a.observes(nonNil(withoutAssignments(old)), nonNil(withoutAssignments(current)))
+}
+
+// gainsKey reports whether the test writes a constant key into a map that the base's did not have.
+func gainsKey(old, current *term.Term) bool {
+	keysOf := func(t *term.Term) (keys []uint64) {
+		for _, pair := range slices.Concat(t.Origin().Args, builders(t)) {
+			if pair.Op == term.Pair && pair.Args[1].Rank <= term.Named {
+				keys = append(keys, pair.Args[1].Hash)
+			}
+		}
+		return keys
+	}
+	had := keysOf(old)
+	return current.Origin().Op == term.Map && slices.ContainsFunc(keysOf(current), func(key uint64) bool { return !slices.Contains(had, key) })
 }
 
 // isUnwrappedBy reports whether the head has errors.As fill a variable from the error whose type the base asserted.
