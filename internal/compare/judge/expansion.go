@@ -83,7 +83,10 @@ func (c *comparison) expandWhere(wanted func(*analyzer.Decl) bool) {
 		was, is := check.ExpandBoth(c.version(x), c.version(x.other))
 		x.take(was)
 		x.other.take(is)
-		if x.decl.Test != nil {
+		if len(was) == 1 && len(is) == 1 && was[0].Truncated && is[0].Truncated {
+			x.roots[0].keepOnlyHash()
+			x.other.roots[0].keepOnlyHash()
+		} else if x.decl.Test != nil {
 			x.cancelAgainst(x.other)
 		}
 	})

@@ -76,6 +76,11 @@ func (u *unit) spareItems() []*item {
 	return u.spare
 }
 
+// keepOnlyHash frees a test that is too large to follow. It is the same on both sides, or it cannot be compared.
+func (u *unit) keepOnlyHash() {
+	u.children, u.items, u.Children, u.Checks, u.Steps, u.Bypassed = nil, nil, nil, nil, nil, nil
+}
+
 func (u *unit) root() *unit {
 	for u.parent != nil {
 		u = u.parent

@@ -73,8 +73,14 @@ func without(words, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(others, word) })
 }
 
+// maxExplained bounds the bytes of a message or a list. A text beyond it is too slow to go through word by word.
+const maxExplained = 1 << 20
+
 // ExplainsText reports whether an expected text says what it did, or only gains what the code visibly adds.
 func (e *Evidence) ExplainsText(old, current string, isError bool) bool {
+	if len(old)+len(current) > maxExplained {
+		return isSameJSON(old, current)
+	}
 	return isSameJSON(old, current) || e.bumpsVersions(old, current) || e.Rewords(old, current) ||
 		isError && e.followsLibrary(old, current) || e.extendsText(old, current)
 }
