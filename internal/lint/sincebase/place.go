@@ -59,6 +59,7 @@ func place(root string, verdict report.Report) map[string]Share {
 // describe fits a finding on one line, with the first line that differs on each side.
 func describe(f finding.Finding) string {
 	text := fmt.Sprintf("%s: %s", f.Rule, f.Message)
+	f.Diff = "" // whose first lines need not be the ones that the finding is about
 	excerpt := strings.Split(report.Describe(f), "\n")[1:]
 	for _, side := range []struct{ mark, word string }{{"    - ", "was"}, {"    + ", "now"}} {
 		if i := slices.IndexFunc(excerpt, func(line string) bool { return strings.HasPrefix(line, side.mark) }); i >= 0 {
