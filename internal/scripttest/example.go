@@ -52,9 +52,10 @@ func run(ts *testscript.TestScript, block string) {
 	}
 }
 
-// likeness returns a pattern for output that is as shown but for its spacing, ids and time stamps.
+// likeness returns a pattern for output that is as shown but for its spacing, ids, ages and time stamps.
 func likeness(shown string) string {
 	pattern := strings.Join(strings.Fields(regexp.QuoteMeta(shown)), `\s+`)
+	pattern = regexp.MustCompile(`\d+\\s\+\w+\\s\+ago`).ReplaceAllLiteralString(pattern, `(just now|\w+ \w+ ago)`)
 	return regexp.MustCompile(`\b(\d{8}-\d{6}-)?[0-9a-f]{7,}\b`).ReplaceAllString(pattern, `[0-9a-f-]{7,}`)
 }
 

@@ -7,7 +7,7 @@
 //	select.go     cancel the equal declarations, unless references.go leads to them, and with specs.go the equal specs
 //	expansion.go  expand the rest into units, and cancel the tests that then are equal
 //	pair.go       pair the cases
-//	match.go      pair the checks
+//	match.go      pair the checks, by the keys in keys.go; share.go lets one answer for two
 //	case.go       keep each case and check that package prove vouches for, and lose the rest
 //	edits.go      have package account explain each edit to the source, whatever the model made of it
 //	report.go     fold the losses that have one cause into a finding, which tier.go and retired.go grade, and quote.go and successor.go illustrate with a hunk
