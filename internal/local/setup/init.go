@@ -80,6 +80,7 @@ func (p *plan) files(ctx context.Context) (refused bool, err error) {
 	p.policy()
 	if len(p.edits) > 0 && !p.DryRun && !p.Uninstall {
 		p.note("Commit these files. Each clone then runs guard init --hooks, and guard doctor checks the result.")
+		p.note("On the forge, create the label %s, and let no change merge unless guard's job passes.", p.Settings.Approval.Label)
 	}
 	return refused, nil
 }
