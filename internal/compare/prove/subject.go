@@ -80,7 +80,7 @@ func (a *attempt) observesAfter(old, current *term.Term) bool {
 			return false
 		}
 	}
-	if isState(old) && isState(current) && !(isTally(old) && isTally(current)) {
+	if areTallies := isTally(old) && isTally(current); isState(old) && isState(current) && !areTallies {
 		return true
 	}
 	return a.observes(old.Origin(), current.Origin())
