@@ -295,7 +295,7 @@ func (h *hunk) String() string {
 	for _, p := range slices.Concat(only(h.parts, isEdited), only(h.parts, isContext)) {
 		at := cmp.Or(p.current, p.old)
 		switch d := declAround(at); {
-		case last != nil && d.Key() != last.Key():
+		case last != nil && (d.Key() != last.Key() || len(lines) > 0 && d.File.Path != last.File.Path):
 			lines = append(lines, fmt.Sprintf("in %s (%s):", d.Key(), at.File.Path))
 		case len(lines) > 0:
 			lines = append(lines, textdiff.Gap)

@@ -17,7 +17,7 @@ func (a *attempt) observes(old, current *term.Term) bool {
 		return same
 	}
 	same := a.try(func() bool { return a.observesAlike(old, current) }) || a.rewritten(old, current, subjectRewrites, a.observes)
-	if !same && a.Cause == nil && isMadeFrom(current, old) {
+	if !same && a.Cause == nil && (isMadeFrom(current, old) || a.isTidied(old, current)) {
 		a.Cause = current
 	}
 	if a.observed == nil {
@@ -27,6 +27,11 @@ func (a *attempt) observes(old, current *term.Term) bool {
 		a.matched = append(a.matched, pair)
 	}
 	return same
+}
+
+// isTidied reports whether the head trims or the like what the base looked at, whatever else happened to the set-up.
+func (a *attempt) isTidied(old, current *term.Term) bool {
+	return current.IsPure() && slices.Contains(tidiers, RefOf(current).Name) && a.observes(old, current.Args[1])
 }
 
 // isMadeFrom reports whether the test does something more to a result.
