@@ -117,13 +117,33 @@ func (c *comparison) calls(u *unit, via analyzer.Source) bool {
 func bypassOf(h *unit, code analyzer.Source) *check.Bypass {
 	wanted := squash(code)
 	for ; h != nil; h = h.parent {
-		for i, bypass := range h.Bypassed {
-			if bypass.Cause.Node != nil && bytes.Contains(squash(bypass.Code), wanted) {
-				return &h.Bypassed[i]
+		if h.bypassed == nil {
+			h.bypassed = distinctBypasses(h)
+		}
+		for _, b := range h.bypassed {
+			if bytes.Contains(b.text, wanted) {
+				return b.Bypass
 			}
 		}
 	}
 	return nil
+}
+
+// A bypassed is code that a case does not reach, with its text squashed.
+type bypassed struct {
+	*check.Bypass
+	text []byte
+}
+
+// distinctBypasses lists each piece of code once, though a helper passes over it at every call.
+func distinctBypasses(u *unit) []bypassed {
+	all, seen := []bypassed{}, map[analyzer.Source]bool{}
+	for i, b := range u.Bypassed {
+		if b.Cause.Node != nil && !seen[b.Code] {
+			all, seen[b.Code] = append(all, bypassed{&u.Bypassed[i], squash(b.Code)}), true
+		}
+	}
+	return all
 }
 
 // listOf returns the head's new check of the list of complaints through which b failed its test, or nil.

@@ -50,7 +50,21 @@ func (c *comparison) isError(t *term.Term) bool {
 }
 
 // uncheckedCalls returns a case's calls to a function whose error it neither requires to be nil nor hands on.
-func uncheckedCalls(u *unit, like *term.Term) (calls []*term.Term) {
+func uncheckedCalls(u *unit, like *term.Term) []*term.Term {
+	if u.unchecked == nil {
+		u.unchecked = uncheckedByCallee(u)
+	}
+	return u.unchecked[calleeOf(like)]
+}
+
+type callee struct{ pkg, name string }
+
+func calleeOf(call *term.Term) callee {
+	pkg, name := call.Callee()
+	return callee{pkg, name}
+}
+
+func uncheckedByCallee(u *unit) map[callee][]*term.Term {
 	checked := map[*term.Term]bool{}
 	for part := range u.all() {
 		for _, i := range part.items {
@@ -66,26 +80,29 @@ func uncheckedCalls(u *unit, like *term.Term) (calls []*term.Term) {
 				return t.IsPure() || t.Op == term.Operator // it may be wrapped
 			}, value)
 		}
+	}
+	calls := map[callee][]*term.Term{}
+	for part := range u.all() {
 		for _, step := range part.Steps {
-			if pkg, name := step.Callee(); name == like.Args[0].Name && pkg == like.Args[0].Pkg {
-				calls = append(calls, step)
+			if step.Op == term.Call && !checked[step] {
+				calls[calleeOf(step)] = append(calls[calleeOf(step)], step)
 			}
 		}
 	}
-	return slices.DeleteFunc(calls, func(t *term.Term) bool { return checked[t] })
+	return calls
 }
 
 // isPurpose reports whether a call that left was what the test is about, and not its set-up.
 func (c *comparison) isPurpose(b *item, call *term.Term) bool {
-	u, callee := b.unit, prove.RefOf(call)
-	if u.twin == nil || u.Kind == "" || b.Via.Node != nil || !c.objects.Owns(callee) || prove.IsStandard(call) || c.objects.Left(callee) {
+	u, called := b.unit, prove.RefOf(call)
+	if u.twin == nil || u.Kind == "" || b.Via.Node != nil || !c.objects.Owns(called) || prove.IsStandard(call) || c.objects.Left(called) {
 		return false
 	}
 	if len(u.twin.items)+len(u.twin.children) == 0 {
 		return true
 	}
-	isLast := b == u.items[len(u.items)-1] && len(u.children) == 0 && callee.Name != "Close"
-	isNamedAfter := len(callee.Name) > 3 && containsFold(u.root().Name, callee.Name)
+	isLast := b == u.items[len(u.items)-1] && len(u.children) == 0 && called.Name != "Close"
+	isNamedAfter := len(called.Name) > 3 && containsFold(u.root().Name, called.Name)
 	isNew := func(step *term.Term) bool { return !slices.ContainsFunc(u.Steps, sameAs(step)) }
 	isOnlyOne := len(u.items) == 1 && len(u.children) == 0
 	return isOnlyOne || (isLast || isNamedAfter) && len(u.twin.Steps) < len(u.Steps) && !slices.ContainsFunc(u.twin.Steps, isNew)

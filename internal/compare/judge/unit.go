@@ -19,19 +19,21 @@ type unit struct {
 	items    []*item
 	runs     []*check.Check // of suites, which runners.go compares
 
-	content uint64                       // of all that it does, cases within it included, but not its names
-	names   uint64                       // of the variables that its checks are about
-	itself  uint64                       // both, without the cases within it
-	twin    *unit                        // on the other side; several base units may share one
-	settled bool                         // it is the same on both sides, or repeats a sibling
-	inputs  []*term.Term                 // see rowInputs
-	words   prove.Words                  // see wordsOf
-	uses    map[string]wordUse           // see usesOfWords
-	edit    *shownEdit                   // see showEdit
-	spare   []*item                      // see spareItems
-	keptAt  map[[2]analyzer.Source]*item // see editedCheck
-	demands []*check.Check               // see isRuledOut
-	known   []uint64                     // see features
+	content   uint64                       // of all that it does, cases within it included, but not its names
+	names     uint64                       // of the variables that its checks are about
+	itself    uint64                       // both, without the cases within it
+	twin      *unit                        // on the other side; several base units may share one
+	settled   bool                         // it is the same on both sides, or repeats a sibling
+	inputs    []*term.Term                 // see rowInputs
+	words     prove.Words                  // see wordsOf
+	uses      map[string]wordUse           // see usesOfWords
+	edit      *shownEdit                   // see showEdit
+	spare     []*item                      // see spareItems
+	keptAt    map[[2]analyzer.Source]*item // see editedCheck
+	unchecked map[callee][]*term.Term      // see uncheckedCalls
+	bypassed  []bypassed                   // see bypassOf
+	demands   []*check.Check               // see isRuledOut
+	known     []uint64                     // see features
 }
 
 // An item is a check, with what the comparison has learned about it.
