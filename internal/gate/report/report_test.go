@@ -79,6 +79,7 @@ func TestExcerpt(t *testing.T) {
 		"other script":      {"да", "нет", []string{"- да", "+ нет"}},
 		"many lines":        {strings.Repeat("a\n", 50), "", append(slices.Repeat([]string{"- a"}, 8), "  ... 42 more lines")},
 		"end of long line":  {long + " 1", long + " 2", []string{"- " + ends + " 1", "+ " + ends + " 2"}},
+		"end of long word":  {long + "1", long + "2", []string{"- " + long[:40] + "..." + long[:44] + "1", "+ " + long[:40] + "..." + long[:44] + "2"}},
 		"two far apart":     {"1 " + long + " 3", "2 " + long + " 4", []string{"- 1 " + bothEnds + " 3", "+ 2 " + bothEnds + " 4"}},
 		"long line":         {long, "", []string{"- " + long[:160] + "..."}},
 	} {
