@@ -1,13 +1,12 @@
 package analyzer
 
 import (
-	"bytes"
 	"cmp"
 	"go/ast"
 	"go/token"
 	"path"
+	"path/filepath"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -92,58 +91,6 @@ func (d *Decl) Keys() []string {
 func (d *Decl) Func() *ast.FuncDecl {
 	fn, _ := d.Node.(*ast.FuncDecl)
 	return fn
-}
-
-// A Source is a piece of syntax in its file.
-type Source struct {
-	File *File
-	Node ast.Node
-}
-
-// Line returns where the source starts, ignoring //line comments.
-func (s Source) Line() int { return s.File.lines.PositionFor(s.Node.Pos(), false).Line }
-
-// Bytes returns the source exactly as written.
-func (s Source) Bytes() []byte {
-	return s.File.Src[s.File.lines.Offset(s.Node.Pos()):s.File.lines.Offset(s.Node.End())]
-}
-
-// Lines returns the whole lines that the source is on.
-func (s Source) Lines() []byte {
-	src, start, end := s.File.Src, s.File.lines.Offset(s.Node.Pos()), s.File.lines.Offset(s.Node.End())
-	rest, _, _ := bytes.Cut(src[end:], []byte("\n"))
-	return src[bytes.LastIndexByte(src[:start], '\n')+1 : end+len(rest)]
-}
-
-// Text returns the source for a reader: without carriage returns, and without
-// the indentation of its first line. The zero Source has none.
-func (s Source) Text() string {
-	if s.Node == nil {
-		return ""
-	}
-	before := s.File.Src[:s.File.lines.Offset(s.Node.Pos())]
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	indent := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
-	text := strings.ReplaceAll(string(s.Bytes()), "\r\n", "\n")
-	return strings.ReplaceAll(text, "\n"+string(indent), "\n")
-}
-
-// Decl returns the declaration that the source is part of, or nil.
-func (s Source) Decl() *Decl {
-	if s.Node == nil {
-		return nil
-	}
-	decls := s.File.Decls
-	i := sort.Search(len(decls), func(i int) bool { return decls[i].Node.End() > s.Node.Pos() })
-	if i < len(decls) && decls[i].Encloses(s) {
-		return decls[i]
-	}
-	return nil
-}
-
-// Encloses reports whether inner is part of s.
-func (s Source) Encloses(inner Source) bool {
-	return s.Node != nil && s.File == inner.File && s.Node.Pos() <= inner.Node.Pos() && inner.Node.End() <= s.Node.End()
 }
 
 func summarise(syntax *ast.File, lines *token.File, src []byte) *File {
@@ -260,3 +207,6 @@ func TypeIdent(typ ast.Expr) *ast.Ident {
 	}
 	return nil
 }
+
+// Dir returns the folder that the file is in.
+func (f *File) Dir() string { return path.Dir(filepath.ToSlash(f.Path)) }

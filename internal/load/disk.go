@@ -35,9 +35,6 @@ func parsedFile(file *analyzer.File) *File {
 	return f
 }
 
-// dirOf returns the folder of a file, as a Side writes it.
-func dirOf(file *analyzer.File) string { return path.Dir(filepath.ToSlash(file.Path)) }
-
 // disk is the file system as a change.Tree. Its entries have no ID, and a link is what it points to.
 type disk struct{}
 

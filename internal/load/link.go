@@ -9,12 +9,12 @@ import (
 
 // TestCode implements check.Linker.
 func (s *Side) TestCode(from *analyzer.File, key string) *analyzer.Decl {
-	return opened(choose(from, inPackage(from.Package, s.declaring(folderKey{dirOf(from), true}, key))))
+	return opened(choose(from, inPackage(from.Package, s.declaring(folderKey{from.Dir(), true}, key))))
 }
 
 // Inits implements check.Linker.
 func (s *Side) Inits(from *analyzer.File) (inits []*analyzer.Decl) {
-	for _, last := range inPackage(from.Package, s.declaring(folderKey{dirOf(from), true}, "init")) {
+	for _, last := range inPackage(from.Package, s.declaring(folderKey{from.Dir(), true}, "init")) {
 		for _, d := range last.File.Decls { // a file may have several
 			if d.Key() == "init" && d.Open() == nil {
 				inits = append(inits, d)

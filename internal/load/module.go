@@ -57,18 +57,18 @@ func (s *Side) ImportPath(dir string) string {
 // if it is in the repository. The path "" names the file's own package.
 func (s *Side) Folder(from *analyzer.File, importPath string) (dir string, ok bool) {
 	if importPath == "" {
-		return dirOf(from), true
+		return from.Dir(), true
 	}
-	roots := s.modulesSeenFrom(dirOf(from))
+	roots := s.modulesSeenFrom(from.Dir())
 	for module := importPath; module != "." && module != "/"; module = path.Dir(module) {
 		if root, ok := roots[module]; ok {
 			return s.below(root, importPath[len(module):], importPath), true
 		}
 	}
 	// Without a module's path to go by, an external test still imports its own package by name.
-	module := s.Module(dirOf(from)).Path
+	module := s.Module(from.Dir()).Path
 	if name, isExternal := strings.CutSuffix(from.Package, "_test"); isExternal && from.Imports[name] == importPath && (module == "" || module == "std") {
-		return dirOf(from), true
+		return from.Dir(), true
 	}
 	return "", false
 }

@@ -54,7 +54,7 @@ func (s *Side) objectIn(d *analyzer.Decl, match func(*Object) bool) *Object {
 }
 
 func objectsOf(d *analyzer.Decl) (objects []*Object) {
-	dir := dirOf(d.File)
+	dir := d.File.Dir()
 	add := func(owner string, node ast.Node, names ...*ast.Ident) {
 		for _, name := range names {
 			objects = append(objects, &Object{dir, owner, name.Name, d, node, name})

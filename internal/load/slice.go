@@ -34,7 +34,7 @@ type partKey struct {
 }
 
 func partOf(file *analyzer.File) partKey {
-	return partKey{dirOf(file), file.IsTest() && strings.HasSuffix(file.Package, "_test")}
+	return partKey{file.Dir(), file.IsTest() && strings.HasSuffix(file.Package, "_test")}
 }
 
 // A part is what a slice holds of one package.
@@ -80,7 +80,7 @@ func (s *slice) seek(in partKey, key string) {
 	p.sought[key] = true
 	home := s.asked.File
 	var decls []*analyzer.Decl
-	if home.IsTest() && in.dir == dirOf(home) {
+	if home.IsTest() && in.dir == home.Dir() {
 		decls = slices.DeleteFunc(s.side.declaring(folderKey{in.dir, true}, key), func(d *analyzer.Decl) bool { return partOf(d.File) != in })
 	}
 	if len(decls) == 0 && !in.external {

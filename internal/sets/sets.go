@@ -20,3 +20,8 @@ func Without[T comparable](items, others []T) []T {
 
 // Only returns the items that are among others.
 func Only[T comparable](items, others []T) []T { return Without(items, Without(items, others)) }
+
+// Where returns the items that pass a test, in a new slice.
+func Where[T any](items []T, passes func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !passes(item) })
+}

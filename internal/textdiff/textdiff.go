@@ -131,3 +131,8 @@ func compare(old, current []string, key func(string) string) (edits []Edit) {
 	}
 	return edits
 }
+
+// ContainsFold is strings.Contains, in any case.
+func ContainsFold(text, part string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}

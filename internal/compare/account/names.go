@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -144,7 +143,7 @@ func (s *sheet) newDeclaration() outcome {
 	switch {
 	case !d.File.IsTest() || d.Test != nil || s.Head.within(d.Source, Stopped) != nil:
 	case d.Recv != "" && s.Objects.Base.TestCode(d.File, d.Recv) == nil && s.Objects.Base.Library(d.File, "", d.Recv) == nil: // of a new type
-	case runsUncalled(d) && len(s.Objects.Base.TestFiles(dirOf(d))) > 0:
+	case runsUncalled(d) && len(s.Objects.Base.TestFiles(d.File.Dir())) > 0:
 		return setUpChanged("it is new, and acts on the old tests without a call")
 	case d.Recv != "" && token.IsExported(d.Names[0]) && !s.Objects.IsNewInProduction(d.Names[0]):
 		return setUpChanged("a type that the old tests use gained a method")
@@ -159,7 +158,7 @@ func (s *sheet) lostDeclaration() outcome {
 	}
 	keepsType := d.Recv != "" && s.Objects.Head.TestCode(d.File, d.Recv) != nil
 	switch {
-	case len(s.Objects.Head.TestFiles(dirOf(d))) == 0 && !check.IsRoot(d):
+	case len(s.Objects.Head.TestFiles(d.File.Dir())) == 0 && !check.IsRoot(d):
 	case check.IsRoot(d) && s.Base.at(fileStart(d.File), Stopped) != nil:
 		return outcome{Severity: finding.Stop, Reason: string(finding.TestFileDeleted)}
 	case check.IsRoot(d):
@@ -175,5 +174,3 @@ func (s *sheet) lostDeclaration() outcome {
 func fileStart(file *analyzer.File) analyzer.Source {
 	return analyzer.Source{File: file, Node: file.Syntax.Name}
 }
-
-func dirOf(d *analyzer.Decl) string { return path.Dir(d.File.Path) }

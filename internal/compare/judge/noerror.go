@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // leftWithItsCall reports whether a check that a call returns no error has
 // gone with that call, or with its error result.
-func (c *comparison) leftWithItsCall(b *item) bool {
+func (c *comparison) leftWithItsCall(b *pair.Item) bool {
 	if !b.IsNil() || !c.isError(b.Subject) {
 		return false
 	}
@@ -18,24 +20,24 @@ func (c *comparison) leftWithItsCall(b *item) bool {
 	if call == nil {
 		return b.Subject.Origin().IsPure()
 	}
-	home := b.unit
-	for home.twin == nil && home.parent != nil {
-		home = home.parent
+	home := b.Unit
+	for home.Twin == nil && home.Parent != nil {
+		home = home.Parent
 	}
 	switch pkg, name := call.Callee(); {
 	case name == "recover": // a panic fails the test by itself, as long as the call stays
-		return b.unit.twin != nil && len(b.unit.twin.Steps) >= len(b.unit.Steps)
+		return b.Unit.Twin != nil && len(b.Unit.Twin.Steps) >= len(b.Unit.Steps)
 	case pkg == "builtin": // the error came through a channel
 		return false
-	case home.twin == nil:
+	case home.Twin == nil:
 		return true
 	}
-	remaining := uncheckedCalls(home.twin, call)
-	if len(remaining) <= len(uncheckedCalls(home, call)) {
+	remaining := c.uncheckedCalls(home.Twin, call)
+	if len(remaining) <= len(c.uncheckedCalls(home, call)) {
 		return !c.isPurpose(b, call)
 	}
 	hasFewerResults := func(t *term.Term) bool { return t.Results > 0 && t.Results < call.Results }
-	return c.objects.LostError(prove.RefOf(call)) || slices.ContainsFunc(remaining, hasFewerResults)
+	return c.Objects.LostError(prove.RefOf(call)) || slices.ContainsFunc(remaining, hasFewerResults)
 }
 
 // isError reports whether a value that must be nil is an error: by how the test treats it, or by its type.
@@ -43,18 +45,18 @@ func (c *comparison) isError(t *term.Term) bool {
 	if t.IsError || t.Op != term.Call || t.Results > 1 {
 		return t.IsError
 	}
-	if typ := c.base.TypeOf(t.At); typ != nil {
+	if typ := c.Base.TypeOf(t.At); typ != nil {
 		return types.Identical(typ, types.Universe.Lookup("error").Type())
 	}
 	return false
 }
 
 // uncheckedCalls returns a case's calls to a function whose error it neither requires to be nil nor hands on.
-func uncheckedCalls(u *unit, like *term.Term) []*term.Term {
-	if u.unchecked == nil {
-		u.unchecked = uncheckedByCallee(u)
+func (c *comparison) uncheckedCalls(u *pair.Unit, like *term.Term) []*term.Term {
+	if c.unchecked[u] == nil {
+		c.unchecked[u] = uncheckedByCallee(u)
 	}
-	return u.unchecked[calleeOf(like)]
+	return c.unchecked[u][calleeOf(like)]
 }
 
 type callee struct{ pkg, name string }
@@ -64,10 +66,10 @@ func calleeOf(call *term.Term) callee {
 	return callee{pkg, name}
 }
 
-func uncheckedByCallee(u *unit) map[callee][]*term.Term {
+func uncheckedByCallee(u *pair.Unit) map[callee][]*term.Term {
 	checked := map[*term.Term]bool{}
-	for part := range u.all() {
-		for _, i := range part.items {
+	for part := range u.All() {
+		for _, i := range part.Items {
 			if i.IsNil() && prove.IsLastResult(i.Subject.Origin()) {
 				checked[prove.CallOf(i.Subject)] = true
 			}
@@ -82,7 +84,7 @@ func uncheckedByCallee(u *unit) map[callee][]*term.Term {
 		}
 	}
 	calls := map[callee][]*term.Term{}
-	for part := range u.all() {
+	for part := range u.All() {
 		for _, step := range part.Steps {
 			if step.Op == term.Call && !checked[step] {
 				calls[calleeOf(step)] = append(calls[calleeOf(step)], step)
@@ -93,17 +95,17 @@ func uncheckedByCallee(u *unit) map[callee][]*term.Term {
 }
 
 // isPurpose reports whether a call that left was what the test is about, and not its set-up.
-func (c *comparison) isPurpose(b *item, call *term.Term) bool {
-	u, called := b.unit, prove.RefOf(call)
-	if u.twin == nil || u.Kind == "" || b.Via.Node != nil || !c.objects.Owns(called) || prove.IsStandard(call) || c.objects.Left(called) {
+func (c *comparison) isPurpose(b *pair.Item, call *term.Term) bool {
+	u, called := b.Unit, prove.RefOf(call)
+	if u.Twin == nil || u.Kind == "" || b.Via.Node != nil || !c.Objects.Owns(called) || prove.IsStandard(call) || c.Objects.Left(called) {
 		return false
 	}
-	if len(u.twin.items)+len(u.twin.children) == 0 {
+	if len(u.Twin.Items)+len(u.Twin.Children) == 0 {
 		return true
 	}
-	isLast := b == u.items[len(u.items)-1] && len(u.children) == 0 && called.Name != "Close"
-	isNamedAfter := len(called.Name) > 3 && containsFold(u.root().Name, called.Name)
-	isNew := func(step *term.Term) bool { return !slices.ContainsFunc(u.Steps, sameAs(step)) }
-	isOnlyOne := len(u.items) == 1 && len(u.children) == 0
-	return isOnlyOne || (isLast || isNamedAfter) && len(u.twin.Steps) < len(u.Steps) && !slices.ContainsFunc(u.twin.Steps, isNew)
+	isLast := b == u.Items[len(u.Items)-1] && len(u.Children) == 0 && called.Name != "Close"
+	isNamedAfter := len(called.Name) > 3 && textdiff.ContainsFold(u.Root().Name, called.Name)
+	isNew := func(step *term.Term) bool { return !slices.ContainsFunc(u.Steps, pair.SameAs(step)) }
+	isOnlyOne := len(u.Items) == 1 && len(u.Children) == 0
+	return isOnlyOne || (isLast || isNamedAfter) && len(u.Twin.Steps) < len(u.Steps) && !slices.ContainsFunc(u.Twin.Steps, isNew)
 }

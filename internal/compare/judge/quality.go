@@ -10,37 +10,38 @@ import (
 	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/parallel"
 )
 
 // qualityNotes returns the default test-quality findings on the tests that the
 // change adds. A test that it edits, moves or renames is not new.
 func (c *comparison) qualityNotes() []finding.Finding {
 	old := map[string]bool{}
-	for _, d := range c.base.decls {
+	for _, d := range c.Base.Decls {
 		for _, mark := range marksOf(d) {
 			old[mark] = true
 		}
 	}
 	added := map[string][]*analyzer.Decl{}
-	for _, d := range c.head.decls {
+	for _, d := range c.Head.Decls {
 		marks := marksOf(d)
 		isNew := !slices.ContainsFunc(marks, func(mark string) bool { return old[mark] })
 		if d.Key() == "_" { // it holds specs, of which one new is enough
 			isNew = slices.ContainsFunc(marks, func(mark string) bool { return !old[mark] })
 		}
 		if isNew && quality.Examines(d.File.Path) {
-			added[dirOf(d.File)] = append(added[dirOf(d.File)], d)
+			added[d.File.Dir()] = append(added[d.File.Dir()], d)
 		}
 	}
 	expanded := map[*analyzer.Decl][]*check.Case{}
-	for _, root := range c.head.roots {
+	for _, root := range c.Head.Roots {
 		expanded[root.Decl] = append(expanded[root.Decl], root.Case)
 	}
 	dirs := slices.Sorted(maps.Keys(added))
 	notes := make([][]finding.Finding, len(dirs))
 	rules := quality.Default()
-	inParallel(len(dirs), func(i int) {
-		for _, flaw := range quality.Check(headFolder{c.head.Side, dirs[i], expanded}, added[dirs[i]], rules) {
+	parallel.For(len(dirs), func(i int) {
+		for _, flaw := range quality.Check(headFolder{c.Objects.Head, dirs[i], expanded}, added[dirs[i]], rules) {
 			if slices.ContainsFunc(specsOf(flaw.Decl), func(spec *analyzer.Test) bool { return old[spec.Name] && spec.Encloses(flaw.At) }) {
 				continue
 			}

@@ -7,31 +7,35 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/cancel"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/compare/review"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/lazy"
 	"github.com/testguard/testguard/internal/load"
 )
 
 var (
-	updateSwitch = pattern(`(?i)^"?-?(test\.)?(update|regen(erate)?|rewrite|overwrite|record|accept|bless)([-_]?(all|golden|snap|script|fixture|expect|testdata|toolsnap)\w*)?"?$|golden\w*update`)
-	switchedOn   = pattern(`^(true|"(true|1|yes|always)")$`)
-	goldenPath   = pattern(`(?i)golden|testdata|snap|expected`)
+	updateSwitch = lazy.Regexp(`(?i)^"?-?(test\.)?(update|regen(erate)?|rewrite|overwrite|record|accept|bless)([-_]?(all|golden|snap|script|fixture|expect|testdata|toolsnap)\w*)?"?$|golden\w*update`)
+	switchedOn   = lazy.Regexp(`^(true|"(true|1|yes|always)")$`)
+	goldenPath   = lazy.Regexp(`(?i)golden|testdata|snap|expected`)
 )
 
 // compareRewriting finds tests that now write their goldens by default, and so agree with whatever the code does.
 func (c *comparison) compareRewriting() {
-	if len(c.base.decls) == 0 && !slices.ContainsFunc(c.head.decls, isStartup) {
+	if len(c.Base.Decls) == 0 && !slices.ContainsFunc(c.Head.Decls, cancel.IsStartup) {
 		return
 	}
-	had := len(switchesOn(c.base.decls))
-	if has := switchesOn(c.head.decls); len(has) > had {
+	had := len(switchesOn(c.Base.Decls))
+	if has := switchesOn(c.Head.Decls); len(has) > had {
 		at := has[len(has)-1]
-		c.lose(loss{rule: finding.GoldenChanged, tier: finding.Lost, at: at, after: at.Text(), message: "goldens are now rewritten on every run"})
+		c.review.Lose(review.Loss{Rule: finding.GoldenChanged, Tier: finding.Lost, At: at, After: at.Text(), Message: "goldens are now rewritten on every run"})
 		return
 	}
-	for _, b := range c.base.roots {
-		if b.twin != nil && len(goldenWrites(b)) == 0 && b.Kind != "" {
-			for _, write := range goldenWrites(b.twin) {
-				c.lose(loss{rule: finding.GoldenChanged, tier: finding.Lost, unit: b, at: write.At, after: write.At.Text(), message: b.Name + " now rewrites its golden on every run"})
+	for _, b := range c.Base.Roots {
+		if b.Twin != nil && len(goldenWrites(b)) == 0 && b.Kind != "" {
+			for _, write := range goldenWrites(b.Twin) {
+				c.review.Lose(review.Loss{Rule: finding.GoldenChanged, Tier: finding.Lost, Unit: b, At: write.At, After: write.At.Text(), Message: b.Name + " now rewrites its golden on every run"})
 			}
 		}
 	}
@@ -70,8 +74,8 @@ func switchesOn(decls []*analyzer.Decl) (found []analyzer.Source) {
 }
 
 // goldenWrites returns a case's writes of a result to a file in the repository that it also reads.
-func goldenWrites(u *unit) (writes []*term.Term) {
-	for part := range u.all() {
+func goldenWrites(u *pair.Unit) (writes []*term.Term) {
+	for part := range u.All() {
 		for _, write := range part.Writes {
 			name := write.Args[1]
 			temporary := name.Find(func(t *term.Term) bool { return t.Name == "TempDir" || t.Name == "MkdirTemp" || t.Name == "MkDir" }) != nil

@@ -1,0 +1,163 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// LoseStrength reports how a check's match in the head falls short of it.
+func (w *Writer) LoseStrength(b, h *pair.Item) {
+	u, v := b.Unit, w.Verdict(b, h)
+	if v.Gap == prove.Conditional {
+		l := w.disabled(u, h.Unit, v.Condition)
+		l.was, l.is = b, h
+		w.Lose(l)
+		return
+	}
+	l := w.Altered(b, h, v)
+	l.Tier = w.tierOf(b, h, v)
+	var verb string
+	switch isPlain := isPlainEdit(b, h); {
+	case v.Gap == prove.Changed && SubjectOf(b) != SubjectOf(h):
+		l.Rule, verb = finding.ExpectationChanged, "may expect something else in its check of"
+	case v.Gap == prove.Changed && isPlain && surelyDiffer(b, h, v):
+		l.Rule, verb = finding.ExpectationChanged, "expects another value from"
+	case v.Gap == prove.Changed:
+		l.Rule, verb = finding.ExpectationChanged, "may expect another value from"
+	case v.Gap == prove.OtherSubject:
+		l.Rule, verb = finding.ExpectationChanged, "may check something else in place of"
+	case isPlain && v.Cause == nil && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim):
+		l.Rule, verb = finding.AssertionWeakened, "accepts more from"
+	default:
+		l.Rule, verb = finding.AssertionWeakened, "may accept more from"
+	}
+	l.Message = fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
+	l.Message = strings.NewReplacer("value from the error from", "error from", "more from the error from", "more in the error from").Replace(l.Message)
+	w.Lose(l)
+}
+
+// isPlainEdit reports whether two checks are single claims, and the head's needs no more conditions.
+// A missing proof shows no loss, so a message states one as a fact only of such a pair.
+func isPlainEdit(b, h *pair.Item) bool {
+	return len(b.Or)+len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions)
+}
+
+// surelyDiffer reports whether two expected values differ in a constant or in an entry, and are asked for in the same
+// way after the same step. Two names or calls may give the same, and two moments need not.
+func surelyDiffer(b, h *pair.Item, v prove.Verdict) bool {
+	if !pair.SameKind(b, h) || b.Prior != h.Prior || b.Want.Hash == h.Want.Hash {
+		return false
+	}
+	isConstant := func(t *term.Term) bool {
+		return t == nil || t.Origin().Rank == term.Constant && (t.Origin().Op != term.Literal || len(t.Origin().Args) == 0) // not one that the model worked out
+	}
+	return isConstant(b.Want) && isConstant(h.Want) || slices.ContainsFunc(v.Differences, func(d prove.Difference) bool { return isConstant(d.Old) && isConstant(d.New) })
+}
+
+// Altered returns a loss that shows the text which changed. That may be far from the assertion.
+func (w *Writer) Altered(b, h *pair.Item, v prove.Verdict) Loss {
+	u := b.Unit
+	l := Loss{Unit: u, At: h.At, Old: b.At, Before: b.At.Text(), After: h.At.Text(), Content: fmt.Sprint(b.Claims(), h.Claims())}
+	l.was, l.is, l.differences = b, h, v.Differences
+	l.covers = []analyzer.Source{b.At, h.At, b.Want.At, h.Want.At}
+	for _, d := range v.Differences {
+		for _, t := range []*term.Term{d.Old, d.New} {
+			if t != nil {
+				l.covers = append(l.covers, t.At)
+			}
+		}
+	}
+	old, current := editedSource(v.Differences, b, h)
+	isElsewhere := old.Node != nil && current.Node != nil && (!b.At.Encloses(old) || !h.At.Encloses(current))
+	switch {
+	case v.Cause != nil && v.Cause.At.Node != nil && !h.At.Encloses(v.Cause.At):
+		l.At, l.After = v.Cause.At, v.Cause.At.Text()+"\n"+l.After
+	case isElsewhere && (l.Before == l.After || len(v.Differences) == 1 && pair.SameKind(b, h)):
+		l.At, l.Old, l.Before, l.After = current, old, old.Text(), current.Text()
+	case u.HasEditedRow():
+		l.At, l.Old, l.Before, l.After = u.Twin.At, u.At, u.At.Text(), u.Twin.At.Text()
+	case l.Before == l.After && b.Via.Node != nil && h.Via.Node != nil && !b.Via.ReadsAs(h.Via):
+		l.At, l.Old, l.Before, l.After = h.Via, b.Via, b.Via.Text(), h.Via.Text()
+	case l.Before == l.After:
+		w.ShowEdit(&l)
+	}
+	return l
+}
+
+// editedSource returns the smallest pieces of source that hold all the edits to an expected value.
+func editedSource(edits []prove.Difference, b, h *pair.Item) (old, current analyzer.Source) {
+	candidates := [][2]*term.Term{{b.Want, h.Want}}
+	if len(edits) == 1 && edits[0].Old != nil && edits[0].New != nil {
+		candidates = [][2]*term.Term{{edits[0].Old, edits[0].New}, {b.Want, h.Want}}
+		if b.Want.Op != h.Want.Op { // a part of one would be held against the whole of the other
+			slices.Reverse(candidates)
+		}
+	}
+	if len(edits) == 0 && len(b.Options) == 1 && len(h.Options) == 1 {
+		candidates = [][2]*term.Term{{b.Options[0], h.Options[0]}}
+	}
+	for _, pair := range candidates {
+		old, current := pair[0].Origin(), pair[1].Origin()
+		// A value that was folded stands where its parts do.
+		for old.Op == term.Literal && current.Op == term.Literal && len(old.Args) == len(current.Args) && old.At.Text() == current.At.Text() {
+			i := 0
+			for i < len(old.Args) && old.Args[i].Hash == current.Args[i].Hash {
+				i++
+			}
+			if i == len(old.Args) {
+				break
+			}
+			old, current = old.Args[i], current.Args[i]
+		}
+		if old.At.Node != nil && current.At.Node != nil && old.At.Text() != current.At.Text() && !old.IsZero() && !current.IsZero() {
+			return old.At, current.At
+		}
+	}
+	return analyzer.Source{}, analyzer.Source{}
+}
+
+// Disable reports that a case, as h, runs only under a new condition.
+func (w *Writer) Disable(u, h *pair.Unit, condition *check.Condition) {
+	w.Lose(w.disabled(u, h, condition))
+}
+
+// maySkip reports whether a case has a skip on the way to its end, or to a check.
+func maySkip(u *pair.Unit) bool {
+	isSkip := func(c *check.Condition) bool { return c.Kind == check.Skip }
+	return slices.ContainsFunc(u.Conditions, isSkip) || slices.ContainsFunc(u.Items, func(i *pair.Item) bool { return slices.ContainsFunc(i.Conditions, isSkip) })
+}
+
+func (w *Writer) disabled(u, h *pair.Unit, condition *check.Condition) Loss {
+	l := Loss{Rule: finding.TestDisabled, Unit: u, Condition: condition, At: condition.At, After: condition.Text(), Content: fmt.Sprint(condition.AnyOf)}
+	switch {
+	case condition.Kind == check.Swallow:
+		l.Message = Title(u) + " now has its failures hidden"
+	case h.Kind == analyzer.Example && h.Decl.Test == nil:
+		l.Message = Title(u) + " no longer runs, as it has no Output comment"
+	case len(condition.AnyOf) == 0 && w.Base.Stands(condition.At) && !u.HasEditedRow():
+		l.Message = Title(u) + " may no longer run"
+	case len(condition.AnyOf) == 0:
+		l.Message = Title(u) + " no longer runs"
+	case condition.Kind == check.Skip && (maySkip(u) || w.Base.Stands(condition.At)):
+		l.Message = Title(u) + " may now be skipped more often"
+	case condition.Kind == check.Skip:
+		l.Message = Title(u) + " can now be skipped"
+	default:
+		l.Message = Title(u) + " may now reach a check less often"
+	}
+	if w.Base.Stands(condition.At) {
+		w.ShowEdit(&l)
+	}
+	if u.Row != nil && h.Row != nil && u.RowHash() != h.RowHash() && len(condition.AnyOf) == 0 {
+		l.At, l.Before, l.After = h.At, u.At.Text(), h.At.Text()
+	}
+	return l
+}

@@ -1,0 +1,190 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/lazy"
+)
+
+type cause struct {
+	rule   finding.Rule
+	note   bool
+	file   *analyzer.File
+	offset [2]int
+	path   string
+}
+
+func (l Loss) cause() cause {
+	place := l.Old
+	if place.Node == nil {
+		place = l.At
+	}
+	key := cause{rule: l.Rule, note: l.Note, file: place.File, path: l.Path}
+	if place.Node != nil {
+		key.offset = [2]int{int(place.Node.Pos()), int(place.Node.End())}
+	}
+	return key
+}
+
+// Report gives one finding for each cause.
+func (w *Writer) Report() (findings []finding.Finding) {
+	w.listLostCases()
+	var order []cause
+	byCause := map[cause][]Loss{}
+	for _, l := range w.losses {
+		if byCause[l.cause()] == nil {
+			order = append(order, l.cause())
+		}
+		byCause[l.cause()] = append(byCause[l.cause()], l)
+	}
+	for _, key := range order {
+		// One half of a condition that is lost is a part of loosening the condition.
+		loosened := key
+		if loosened.rule = finding.AssertionWeakened; key.rule == finding.AssertionRemoved && byCause[loosened] != nil {
+			byCause[loosened], byCause[key] = append(byCause[loosened], byCause[key]...), nil
+		}
+	}
+	for _, key := range order {
+		if byCause[key] == nil {
+			continue
+		}
+		findings = append(findings, w.fold(byCause[key]))
+	}
+	return findings
+}
+
+// With more lost cases than this in one place, a list is quicker to read than a finding for each.
+const maxSingleCases = 5
+
+func (w *Writer) listLostCases() {
+	type place struct {
+		rule   finding.Rule
+		parent *pair.Unit
+	}
+	lost := map[place][]*Loss{}
+	for i, l := range w.losses {
+		if l.wholeCase {
+			at := place{l.Rule, l.Unit.Parent}
+			lost[at] = append(lost[at], &w.losses[i])
+		}
+	}
+	for at, losses := range lost {
+		for _, l := range losses {
+			if len(losses) > maxSingleCases {
+				l.together = ""
+				l.Content, l.Before, l.Old, l.listed = l.Before, strings.TrimSpace(LineAt(nameAt(l.Unit))), losses[0].Unit.At, true
+				l.Message = fmt.Sprintf("%s lost %s", at.parent.Name, Plural(len(losses), "case"))
+				if at.rule == finding.TestRetired {
+					l.Message += ", along with the code that they checked"
+				}
+			}
+		}
+	}
+}
+
+// A text longer than this goes into a fingerprint once, however many losses show it.
+const longText = 8 << 10
+
+func (w *Writer) fold(losses []Loss) finding.Finding {
+	first := losses[0]
+	f := finding.Finding{Rule: first.Rule, Severity: finding.Stop, Path: first.Path, Line: first.Line, Test: first.Test, Message: first.withoutModelNames(first.withNewName()), Cause: first.together}
+	if first.Old.Node != nil {
+		f.Old = finding.Place{Path: first.Old.File.Path, Line: first.Old.Line()}
+	}
+	if first.Note {
+		f.Severity = finding.Note
+	}
+	if first.At.Node != nil {
+		f.Path, f.Line = w.Locate(first)
+	}
+	var parts, lines []string
+	units := map[*pair.Unit]bool{}
+	for i, l := range losses {
+		if repeats := i > 0 && len(l.Before) > longText && l.Before == first.Before && l.After == first.After; repeats {
+			l.Before, l.After = "", ""
+		}
+		where := f.Path
+		if l.Unit != nil {
+			where, units[l.Unit] = l.Unit.Dir+" "+l.Unit.Decl.File.Package+" "+l.Unit.Name, true
+		}
+		parts = append(parts, strings.Join([]string{where, l.Before, l.After, l.Content}, "\x00"))
+		lines = append(lines, l.Before)
+		if tier := cmp.Or(l.Tier, l.Rule.Tier()); !first.Note && tier.Rank() < f.Tier.Rank() {
+			f.Tier = tier
+		}
+	}
+	slices.Sort(parts)
+	f.Fingerprint = finding.Fingerprint(f.Rule, slices.Compact(parts)...)
+	w.quote(&f, first)
+	if first.Unit != nil {
+		f.Test = first.Unit.Name
+	}
+	switch {
+	case first.listed && first.wholeCase:
+		f.Test, f.Before = first.Unit.Parent.Name, strings.Join(lines, "\n")
+	case first.listed:
+		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, Plural(len(units), "test"))
+		if len(units) < len(first.At.File.Tests) {
+			f.Message += "; its others have moved, are reported apart or check nothing"
+		}
+	case len(units) > 1:
+		f.Message += fmt.Sprintf(" (and %s)", Plural(len(units)-1, "more case"))
+	}
+	if first.listed {
+		w.quoteList(&f, losses)
+	}
+	return f
+}
+
+// withNewName returns the message. If that starts with a case which the head calls otherwise, it gives both names.
+func (l Loss) withNewName() string {
+	u := l.Unit
+	if u != nil && (l.isWholeCase() || l.listed || !strings.HasPrefix(l.Message, u.Name+" ")) {
+		u = u.Parent
+	}
+	if u == nil || u.Heir() == nil || u.Heir().Name == u.Name {
+		return l.Message
+	}
+	rest, isNamed := strings.CutPrefix(l.Message, u.Name+" ")
+	if !isNamed {
+		return l.Message
+	}
+	old := u.Name
+	if u.Parent != nil && u.Heir().Parent != nil && u.Parent.Name == u.Heir().Parent.Name && u.Label != "" {
+		old = Describe(u)
+	}
+	return fmt.Sprintf("%s, compared with the old %s, %s", u.Heir().Name, old, rest)
+}
+
+// withoutModelNames leaves out of a message the names of subtests that only a run can tell, for which the model has a formula.
+func (l Loss) withoutModelNames(message string) string {
+	if l.Unit == nil {
+		return message
+	}
+	for _, u := range []*pair.Unit{l.Unit, l.Unit.Heir()} {
+		for ; u != nil && u.Parent != nil; u = u.Parent {
+			if u.Label == "_" || formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(u.Label)) {
+				message = strings.NewReplacer("/"+u.Label, "/…", strconv.Quote(u.Label), "below").Replace(message)
+			}
+		}
+	}
+	return strings.Replace(message, ", compared with the old below,", "", 1)
+}
+
+var formula = lazy.Regexp(`\b_\b|\w\(.*\)$`)
+
+// Plural counts a noun.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

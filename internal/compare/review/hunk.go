@@ -1,0 +1,321 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/sets"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// A hunk is the lines of the change that one stop shows. They are asked for in the order of their weight, until the room is used.
+type hunk struct {
+	*Writer
+	unit  *pair.Unit // whose cases are the first choice for a passage, if any
+	parts []*part
+	room  int
+	taken map[fileLine]bool // so that a passage within another shows no line twice
+}
+
+// A part is what a hunk shows of one passage.
+type part struct {
+	passage
+	rows  []textdiff.Row
+	shown map[int]bool
+}
+
+type fileLine struct {
+	file *analyzer.File
+	line int
+}
+
+func (w *Writer) newHunk(u *pair.Unit, room int) *hunk {
+	return &hunk{Writer: w, unit: u, room: room, taken: map[fileLine]bool{}}
+}
+
+func (h *hunk) partFor(at passage) *part {
+	if i := slices.IndexFunc(h.parts, func(p *part) bool { return p.passage == at }); i >= 0 {
+		return h.parts[i]
+	}
+	if _, known := h.passages[at]; !known {
+		h.passages[at] = textdiff.Rows(wholeLines(at.old), wholeLines(at.current))
+	}
+	h.parts = append(h.parts, &part{at, h.passages[at], map[int]bool{}})
+	return h.parts[len(h.parts)-1]
+}
+
+func wholeLines(s analyzer.Source) string {
+	if s.Node == nil {
+		return ""
+	}
+	return string(s.Lines())
+}
+
+// rowsOf returns the part that holds a piece of either side, and the rows from its first line to its last.
+func (h *hunk) rowsOf(s analyzer.Source) (p *part, indexes []int) {
+	if s.Node == nil {
+		return &part{}, nil
+	}
+	p = h.partFor(h.passageAround(s))
+	around, other, lineOf := p.current, textdiff.Removed, func(r textdiff.Row) int { return r.New }
+	if around.Node == nil || !around.Encloses(s) {
+		around, other, lineOf = p.old, textdiff.Added, func(r textdiff.Row) int { return r.Old }
+	}
+	if around.Node == nil {
+		return p, nil
+	}
+	first := s.Line() - around.Line()
+	last := first + strings.Count(s.Text(), "\n")
+	i := sort.Search(len(p.rows), func(i int) bool { return lineOf(p.rows[i]) >= first })
+	for ; i < len(p.rows) && lineOf(p.rows[i]) <= last; i++ {
+		if len(indexes) > 0 || p.rows[i].Mark != other {
+			indexes = append(indexes, i)
+		}
+	}
+	return p, indexes
+}
+
+func (p *part) place(i int) fileLine {
+	if p.rows[i].Mark == textdiff.Removed {
+		return fileLine{p.old.File, p.old.Line() + p.rows[i].Old}
+	}
+	return fileLine{p.current.File, p.current.Line() + p.rows[i].New}
+}
+
+func (p *part) isEdited(i int) bool { return p.rows[i].Mark != textdiff.Kept }
+
+// edited returns those of the rows that are edited.
+func (p *part) edited(indexes []int) []int {
+	return sets.Where(indexes, p.isEdited)
+}
+
+// saying returns those of the rows that have more than brackets or a comment.
+func (p *part) saying(indexes []int) []int {
+	return sets.Where(indexes, func(i int) bool { return p.rows[i].Says() })
+}
+
+func span(start, end int) (indexes []int) {
+	for i := start; i < end; i++ {
+		indexes = append(indexes, i)
+	}
+	return indexes
+}
+
+// take shows the rows for which there is room.
+func (h *hunk) take(p *part, indexes ...int) {
+	for _, i := range indexes {
+		if h.room > 0 && i >= 0 && i < len(p.rows) && !h.taken[p.place(i)] {
+			p.shown[i], h.taken[p.place(i)] = true, true
+			h.room--
+		}
+	}
+}
+
+// takeAll shows all the rows, or none if they need more room than is left, or than most.
+func (h *hunk) takeAll(p *part, indexes []int, most int) bool {
+	indexes = slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return p.shown[i] })
+	if len(indexes) > min(h.room, most) {
+		return false
+	}
+	h.take(p, indexes...)
+	return true
+}
+
+// takeSome shows up to n of the rows, and as many from each side as it can.
+func (h *hunk) takeSome(p *part, indexes []int, n int) {
+	if h.takeAll(p, indexes, n) {
+		return
+	}
+	count := map[textdiff.Mark]int{}
+	indexes = p.saying(indexes)
+	rank := map[int]int{}
+	for _, i := range indexes {
+		rank[i] = count[p.rows[i].Mark]
+		count[p.rows[i].Mark]++
+	}
+	slices.SortStableFunc(indexes, func(a, b int) int { return rank[a] - rank[b] })
+	h.take(p, indexes[:min(len(indexes), n)]...)
+}
+
+// show shows a piece of source if it has up to n lines. Of a longer one it shows the first line, and the edits.
+func (h *hunk) show(s analyzer.Source, n int) {
+	p, indexes := h.rowsOf(s)
+	if len(indexes) > 0 && !h.takeAll(p, indexes, n) {
+		h.take(p, p.saying(indexes[:1])...)
+		h.showEdits(s, n)
+	}
+}
+
+// showEdits shows up to n of the edited lines in a piece of source, and the line that says what the first is part of.
+func (h *hunk) showEdits(s analyzer.Source, n int) {
+	p, indexes := h.rowsOf(s)
+	edited := p.edited(indexes)
+	isNew := len(edited) > 0 && !p.shown[edited[0]]
+	if h.takeSome(p, edited, n); !isNew {
+		return
+	}
+	h.showOpenings(p, edited[0], 1)
+}
+
+// showOpenings shows the lines that open up to n of the blocks around a row. For a bare bracket it shows the line below.
+func (h *hunk) showOpenings(p *part, row, n int) {
+	depth := p.rows[row].Indent()
+	for i := row - 1; i > max(row-maxSearched, 0) && n > 0; i-- {
+		if r := p.rows[i]; r.Indent() < depth && r.Indent() > 0 {
+			if depth, n = r.Indent(), n-1; r.Says() {
+				h.take(p, i)
+			} else {
+				h.take(p, i+1)
+			}
+		}
+	}
+}
+
+func (p *part) indexes() []int { return slices.Sorted(maps.Keys(p.shown)) }
+
+// firstEdit returns the first edited row that is shown, or nil.
+func (h *hunk) firstEdit() (*part, int) {
+	for _, p := range h.parts {
+		if edited := p.edited(p.indexes()); len(edited) > 0 {
+			return p, edited[0]
+		}
+	}
+	return nil, 0
+}
+
+// minAlike is the share of their words that two lines have in common if one is the other, edited.
+const minAlike = 0.45
+
+// maxSearched bounds how many rows away a line's counterpart is looked for.
+const maxSearched = 150
+
+// pairLines shows, for each edited line, the line of the other side that is most like it.
+func (h *hunk) pairLines() {
+	for _, p := range h.parts {
+		for _, i := range p.saying(p.edited(p.indexes())) {
+			start, end := textdiff.Block(p.rows, i)
+			best, bestScore := -1, minAlike
+			for _, j := range p.edited(span(max(start, i-maxSearched), min(end, i+maxSearched))) {
+				if p.rows[j].Mark == p.rows[i].Mark {
+					continue
+				}
+				if score := textdiff.Likeness(p.rows[i].Text, p.rows[j].Text); score > bestScore || score == bestScore && p.shown[j] {
+					best, bestScore = j, score
+				}
+			}
+			h.take(p, best)
+		}
+	}
+}
+
+// completeBlocks shows the rest of each block of edits that has up to n more lines.
+func (h *hunk) completeBlocks(n int) {
+	for _, p := range h.parts {
+		for _, i := range p.edited(p.indexes()) {
+			h.takeAll(p, span(textdiff.Block(p.rows, i)), n)
+		}
+	}
+}
+
+// widen shows up to n more lines of the blocks that are shown in part: the new lines first, and the nearest.
+func (h *hunk) widen(n int) {
+	for _, p := range h.parts {
+		cost := map[int]int{}
+		for _, i := range p.edited(p.indexes()) {
+			start, end := textdiff.Block(p.rows, i)
+			for _, j := range p.saying(p.edited(span(max(start, i-maxSearched), min(end, i+maxSearched)))) {
+				distance := max(j-i, 2*(i-j))
+				if p.rows[j].Mark == textdiff.Removed {
+					if distance *= 4; distance > 2*n {
+						continue
+					}
+				}
+				if known, isKnown := cost[j]; !p.shown[j] && (!isKnown || distance < known) {
+					cost[j] = distance
+				}
+			}
+		}
+		nearest := slices.SortedFunc(maps.Keys(cost), func(a, b int) int { return cmp.Or(cost[a]-cost[b], a-b) })
+		h.take(p, nearest[:min(len(nearest), n)]...)
+		n -= min(len(nearest), n)
+	}
+}
+
+// showSurroundings shows the lines above an edit that stands alone, if the hunk is short.
+func (h *hunk) showSurroundings() {
+	p, i := h.firstEdit()
+	if p != nil && h.room > maxHunkLines/2 && !p.shown[i-1] && !p.shown[i+1] {
+		h.showOpenings(p, i, 1)
+		h.take(p, i-1, i+1)
+	}
+}
+
+// closeGaps shows the few lines between two that are shown, or at the end of a block, which read better than a gap.
+func (h *hunk) closeGaps() {
+	h.room += maxPieceLines / 2
+	h.completeBlocks(maxPieceLines / 2)
+	for _, p := range h.parts {
+		shown := p.indexes()
+		for n := 1; n < len(shown); n++ {
+			h.takeAll(p, span(shown[n-1]+1, shown[n]), maxPieceLines/2)
+		}
+	}
+}
+
+// side returns the lines with one mark that are shown.
+func (h *hunk) side(mark textdiff.Mark) string {
+	var lines []string
+	for _, p := range h.parts {
+		for _, i := range p.indexes() {
+			if p.rows[i].Mark == mark {
+				lines = append(lines, strings.TrimSpace(p.rows[i].Text))
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// String returns the hunk as a diff. It names each passage that is outside the test.
+func (h *hunk) String() string {
+	var lines []string
+	var last *analyzer.Decl
+	if h.unit != nil {
+		last = cmp.Or(h.unit.Root().Heir(), h.unit).Decl
+	}
+	isEdited := func(p *part) bool { return len(p.edited(p.indexes())) > 0 }
+	isContext := func(p *part) bool { return len(p.shown) > 0 && !isEdited(p) }
+	for _, p := range slices.Concat(sets.Where(h.parts, isEdited), sets.Where(h.parts, isContext)) {
+		at := cmp.Or(p.current, p.old)
+		switch d := at.NearestDecl(); {
+		case last != nil && (d.Key() != last.Key() || len(lines) > 0 && d.File.Path != last.File.Path):
+			lines = append(lines, fmt.Sprintf("in %s (%s):", d.Key(), at.File.Path))
+		case len(lines) > 0:
+			lines = append(lines, textdiff.Gap)
+		}
+		last = at.NearestDecl()
+		lines = append(append(lines, textdiff.Excerpt(p.rows, p.indexes())...), h.rest(p)...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// rest says how many lines of the blocks that a part shows it leaves out.
+func (h *hunk) rest(p *part) []string {
+	count := map[textdiff.Mark]int{}
+	done, shown := 0, p.indexes()
+	for _, i := range p.edited(shown) {
+		start, end := textdiff.Block(p.rows, i)
+		for _, j := range p.saying(p.edited(span(max(start, done), end))) {
+			if !h.taken[p.place(j)] && !textdiff.FillsGap(shown, j) {
+				count[p.rows[j].Mark]++
+			}
+		}
+		done = end
+	}
+	return textdiff.NotShown(count)
+}

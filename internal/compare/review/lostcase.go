@@ -1,0 +1,83 @@
+package review
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// LoseCase reports a case that is gone as a whole.
+func (w *Writer) LoseCase(u *pair.Unit) {
+	l := Loss{Unit: u, At: u.At, Old: u.At, Before: u.At.Text()}
+	about := w.topicOfCase(u)
+	switch {
+	case u.Parent != nil:
+		l.Rule, l.Message = finding.CaseRemoved, fmt.Sprintf("%s lost the case %s", u.Parent.Name, Describe(u))
+		if bypass := u.Parent.Twin.BypassOf(u.At); bypass != nil && u.Row == nil {
+			l.Rule, l.At, l.After = finding.TestDisabled, bypass.Cause, bypass.Cause.Text()
+			if l.Message = u.Name + " is no longer reached"; w.Base.Stands(bypass.Cause) {
+				l.Message = u.Name + " may no longer be reached"
+			}
+		} else if u.Twin != nil || isStillNamed(u) {
+			l.Message = fmt.Sprintf("%s may have lost the case %s", u.Parent.Name, Describe(u))
+		}
+		if l.Rule == finding.CaseRemoved && w.isInHead(u.At, u) {
+			l.Message = fmt.Sprintf("%s may no longer reach the case %s", u.Parent.Name, Describe(u))
+			w.ShowEdit(&l)
+		}
+	case w.isDeleted(u.Decl.File) && !about.isRetired():
+		l.Rule, l.Old, l.At = finding.TestFileDeleted, FileStart(u.Decl.File), FileStart(u.Decl.File)
+		l.Message = path.Base(u.Decl.File.Path) + " is " + w.fateOf(u.Decl.File)
+		l.Before, l.Content, l.listed = Heading(u), u.At.Text(), true
+	case u.Decl.Test != nil && w.Head.TestCode(u.Decl.File, u.Decl.Key()) != nil:
+		l.Rule, l.Message = finding.TestRemoved, "the old body of "+u.Name+" is gone"
+	default:
+		l.Rule, l.Message = finding.TestRemoved, u.Name+" is gone"
+	}
+	l.wholeCase = u.Parent != nil && l.Old == u.At && l.After == ""
+	switch {
+	case about.isRetired():
+		l.Rule = finding.TestRetired
+		w.retire(&l, about.gone)
+	case about.gone.Name != "" && !l.listed:
+		l.Message += fmt.Sprintf("; %s is gone from the code, but its checks also rest on %s, which stays", about.gone.Name, about.stays)
+	}
+	w.Lose(l)
+}
+
+// isStillNamed reports whether the head's version of a case's test spells its label.
+func isStillNamed(u *pair.Unit) bool {
+	heir := u.Root().Heir()
+	return u.Label != "" && heir != nil && bytes.Contains(heir.Decl.Bytes(), []byte(strconv.Quote(u.Label)))
+}
+
+// FileStart returns the name in a file's package clause, where a finding about the whole file points.
+func FileStart(file *analyzer.File) analyzer.Source {
+	return analyzer.Source{File: file, Node: file.Syntax.Name}
+}
+
+// isDeleted reports whether the head has no test file at that path, and none of its tests elsewhere.
+func (w *Writer) isDeleted(file *analyzer.File) bool {
+	if w.InHead(file) != nil {
+		return false
+	}
+	roots := slices.DeleteFunc(slices.Clone(w.Base.Roots), func(u *pair.Unit) bool { return u.Decl.File != file || u.Kind == "" })
+	moved := slices.ContainsFunc(roots, func(u *pair.Unit) bool { return u.Twin != nil && pair.ByLabel(u) == pair.ByLabel(u.Twin) })
+	return !moved && !slices.ContainsFunc(file.Decls, func(d *analyzer.Decl) bool { return d.Test != nil && !slices.Contains(w.Base.Decls, d) })
+}
+
+func (w *Writer) fateOf(file *analyzer.File) string {
+	old, _ := w.Changed(file.Path)
+	for _, f := range w.Files() {
+		if f.Head.ID == old.Base.ID && !f.Base.Exists() {
+			return "now " + f.Path + ", which go test skips"
+		}
+	}
+	return "deleted"
+}

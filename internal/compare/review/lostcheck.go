@@ -1,0 +1,129 @@
+package review
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// LoseCheck reports a check that has no match.
+func (w *Writer) LoseCheck(b *pair.Item) {
+	u := b.Unit
+	if h := takenFrom(b); h != nil && !w.Proves(b, h) {
+		w.LoseStrength(b, h)
+		return
+	}
+	l := Loss{Rule: finding.AssertionRemoved, Unit: u, was: b, At: b.At, Old: b.At, Content: b.String()}
+	// When the call to a helper is what left, that is the place, and not the helper.
+	if b.Via.Node != nil && !w.calls(u, b.Via) {
+		l.At, l.Old = b.Via, b.Via
+	}
+	verb := "may have lost a check of"
+	if w.onlyLosesLines(u, l.Old) {
+		verb = "lost a check of"
+	}
+	l.Before, l.Message = l.Old.Text(), fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
+	if l.Old == b.At && !u.Decl.Encloses(b.At) {
+		l.Message += ", in " + b.At.NearestDecl().Key()
+	}
+	bypass := u.Twin.BypassOf(l.Old)
+	if old := u.BypassOf(l.Old); old != nil && bypass != nil && old.Cause.ReadsAs(bypass.Cause) {
+		bypass = nil // another check that is written alike
+	}
+	list := listOf(b)
+	switch {
+	case bypass != nil && u.Row != nil && u.RowHash() != u.Twin.RowHash() && slices.ContainsFunc(u.Twin.Items, (*pair.Item).IsProtected):
+		l.At, l.Old, l.Before, l.After = u.Twin.At, u.At, u.At.Text(), u.Twin.At.Text()
+	case bypass != nil:
+		l.Rule, l.At, l.Old, l.Before, l.After = finding.TestDisabled, bypass.Cause, analyzer.Source{}, "", bypass.Cause.Text()
+		l.Message = fmt.Sprintf("%s no longer reaches its check of %s", Title(u), SubjectOf(b))
+		if u.Row != nil && u.RowHash() != u.Twin.RowHash() {
+			l.At, l.Before, l.After = u.Twin.At, u.At.Text(), u.Twin.At.Text()
+		} else if w.Base.Stands(bypass.Cause) {
+			l.Message = fmt.Sprintf("%s may no longer reach its check of %s", Title(u), SubjectOf(b))
+			w.ShowEdit(&l)
+		}
+	case pair.FocusOf(b) != nil && w.goneAt(pair.FocusOf(b)).Name != "":
+		name := prove.RefOf(pair.FocusOf(b)).Name
+		l.Rule, l.together = finding.TestRetired, "checks are gone, along with "+name
+		l.Message += "; " + name + " is gone from the code"
+	case pair.FocusOf(b) != nil && w.hasLeft(prove.RefOf(pair.FocusOf(b))):
+		l.Message += "; " + prove.RefOf(pair.FocusOf(b)).Name + " is now " + w.staysAt(pair.FocusOf(b))
+	case w.isInHead(l.Old, u):
+		w.ShowEdit(&l)
+	case list != nil:
+		l.is, l.Rule, l.At, l.After, l.Content = list, finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
+		l.Message = Title(u) + " lets its list of complaints grow longer"
+	case l.Old == b.At: // of a condition with several parts, the rest may have stayed
+		if h := w.editedCheck(b); h != nil {
+			l.is, l.At, l.After, l.Message = h, h.At, h.At.Text(), fmt.Sprintf("%s may no longer check all that it did of %s", Title(u), SubjectOf(b))
+		}
+	}
+	w.Lose(l)
+}
+
+// editedCheck returns the head's version of a check that stands where b does, if that is written otherwise, or nil.
+func (w *Writer) editedCheck(b *pair.Item) *pair.Item {
+	u := b.Unit
+	if w.keptAt[u] == nil {
+		w.keptAt[u] = map[[2]analyzer.Source]*pair.Item{}
+		for _, other := range slices.Backward(u.Items) {
+			if h := other.Match; h != nil && h.Unit == u.Twin && !h.At.ReadsAs(other.At) {
+				w.keptAt[u][[2]analyzer.Source{other.At, other.Via}] = h
+			}
+		}
+	}
+	return w.keptAt[u][[2]analyzer.Source{b.At, b.Via}]
+}
+
+// takenFrom returns the same check in a row's twin, if that was matched with another row's, or nil.
+func takenFrom(b *pair.Item) *pair.Item {
+	if b.Unit.Row == nil || b.Unit.Twin == nil || pair.ByText(b) == 0 {
+		return nil
+	}
+	for _, h := range b.Unit.Twin.Items {
+		if h.Match != nil && h.Match.Unit != b.Unit && pair.ByText(h) == pair.ByText(b) {
+			return h
+		}
+	}
+	return nil
+}
+
+// onlyLosesLines reports whether a check's lines are deleted, and its case gains no line or check that could stand for it.
+func (w *Writer) onlyLosesLines(u *pair.Unit, at analyzer.Source) bool {
+	p, indexes := w.newHunk(u, 0).rowsOf(at)
+	isAdded := func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() }
+	gainsCheck := u.Twin != nil && slices.ContainsFunc(u.Twin.SpareItems(), (*pair.Item).IsProtected)
+	return slices.ContainsFunc(indexes, p.isEdited) && !slices.ContainsFunc(p.rows, isAdded) && !gainsCheck
+}
+
+// calls reports whether the head's version of a case still calls the helper that is called at via.
+func (w *Writer) calls(u *pair.Unit, via analyzer.Source) bool {
+	count := func(u *pair.Unit) int {
+		callee, _, _ := bytes.Cut(via.Bytes(), []byte("("))
+		return bytes.Count(u.Root().At.Bytes(), append(slices.Clip(callee), '('))
+	}
+	return u.Twin != nil && count(u.Twin) >= count(u)
+}
+
+// listOf returns the head's new check of the list of complaints through which b failed its test, or nil.
+func listOf(b *pair.Item) *pair.Item {
+	if b.Unit.Twin == nil {
+		return nil
+	}
+	for _, h := range b.Unit.Twin.SpareItems() {
+		if h.Aspect == check.Length && h.Subject.Op == term.Choice && h.Subject.Args[0].IsGrown() && load.Mentions(b.At.Bytes(), "len", "Empty", "BeEmpty") {
+			return h
+		}
+	}
+	return nil
+}

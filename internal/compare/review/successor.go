@@ -1,0 +1,292 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/lazy"
+	"github.com/testguard/testguard/internal/sets"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// This file shows a case that is gone as a whole, and what may have taken its place.
+
+// quoteLostCase shows a lost case, against the new one that is most like it if there is one.
+func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
+	u := l.Unit
+	h := w.newHunk(u, maxHunkLines)
+	var next *pair.Unit
+	if l.Rule == finding.TestRetired {
+		h.room /= 2
+	} else {
+		next = w.nearest(u)
+		w.nameNewCases(f, u, next)
+	}
+	if next != nil && u.Parent == nil {
+		f.Message = strings.Replace(f.Message, " is gone", " is gone, or renamed and rewritten", 1)
+	}
+	if isInList := !strings.Contains(u.At.Text(), "\n") && u.Row != nil && w.namesake(u) == nil; isInList { // Its neighbours and its loop say what it is.
+		h.show(u.At, 1)
+		h.pairLines()
+		h.completeBlocks(maxPieceLines)
+		for _, b := range slices.Backward(u.Items) {
+			if b.IsProtected() && !b.IsNoError() && b.Via.Node == nil {
+				h.showOrigin(b)
+				h.showCheck(b)
+				break
+			}
+		}
+		h.widen(maxPieceLines)
+		f.Diff = h.String()
+		return
+	}
+	var kept, gained string
+	if next != nil {
+		p := h.partFor(passage{u.At, next.At})
+		if edited := p.edited(span(0, len(p.rows))); 2*len(edited) <= len(p.rows)+maxPieceLines && h.takeAll(p, edited, maxHunkLines) {
+			h.take(p, 0)
+			h.takeAll(p, span(0, len(p.rows)), maxRowLines)
+			if f.Diff = strings.Join(textdiff.Excerpt(p.rows, p.indexes()), "\n"); len(edited) == 0 {
+				f.Diff += "\nthe new one is written the same"
+			}
+			f.Before = cmp.Or(h.side(textdiff.Removed), f.Before)
+			return
+		}
+		h = w.newHunk(u, maxHunkLines*2/3)
+		added := w.newHunk(nil, maxHunkLines*2/3)
+		added.showCase(next, passage{current: next.At})
+		gained = "\na new one that has much in common with it:\n" + added.String()
+	}
+	h.unit = nil
+	h.showCase(u, passage{old: u.At})
+	if kept = h.String(); u.Row == nil {
+		f.Before = h.side(textdiff.Removed)
+	}
+	f.Diff = kept + gained
+}
+
+// quoteList shows the first of several lost cases, and the names of the others.
+func (w *Writer) quoteList(f *finding.Finding, losses []Loss) {
+	first := losses[0].Unit
+	h := w.newHunk(nil, maxBlockLines)
+	h.showCase(first, passage{old: first.At})
+	lines := []string{h.String()}
+	if len(losses) > 1 {
+		lines = append(lines, "and the others:")
+	}
+	for i, l := range losses[1:] {
+		if i == maxBlockLines {
+			lines = append(lines, fmt.Sprintf("%s and %d more, which --format json lists", textdiff.Gap, len(losses)-1-i))
+			break
+		}
+		lines = append(lines, string(textdiff.Removed)+l.Before)
+	}
+	f.Diff = strings.Join(lines, "\n")
+	if f.Rule != finding.TestRetired {
+		w.nameNewCases(f, first, nil)
+	}
+}
+
+// showCase shows a whole case if it fits. Otherwise it shows its first line, its checks and the calls that they
+// are about, and as room allows its rows and its last steps.
+func (h *hunk) showCase(u *pair.Unit, at passage) {
+	p := h.partFor(at)
+	p.rows = sets.Where(p.rows, func(r textdiff.Row) bool { return !chatter().MatchString(r.Text) })
+	if len(p.rows) <= h.room*3/2 { // Gaps would take as many lines.
+		h.room = len(p.rows)
+		h.take(p, span(0, len(p.rows))...)
+		return
+	}
+	h.take(p, 0)
+	var names, steps []analyzer.Source
+	var noErrors []*pair.Item
+	show := func(s analyzer.Source, n int) {
+		if s.Node != nil && u.At.Encloses(s) {
+			_, indexes := h.rowsOf(s)
+			h.take(p, indexes[:min(len(indexes), n)]...)
+		}
+	}
+	showCheck := func(i *pair.Item) {
+		if call := prove.CallOf(i.Subject); call != nil {
+			show(call.At, 1)
+		}
+		if show(pair.InTest(i), maxPieceLines/2); i.Via.Node == nil && u.At.Encloses(i.At) && !isCall(i.At) {
+			h.showCheck(i)
+		}
+	}
+	for part := range u.All() {
+		if part != u {
+			names = append(names, nameAt(part))
+		}
+		for _, step := range part.Steps {
+			steps = append(steps, step.At)
+		}
+		for _, i := range part.Items {
+			if i.IsNoError() {
+				noErrors = append(noErrors, i)
+			} else if i.IsProtected() && u.Row == nil {
+				showCheck(i)
+			}
+		}
+	}
+	if u.Row != nil {
+		h.take(p, p.saying(span(0, len(p.rows)))...)
+	}
+	for _, s := range names {
+		show(s, 1)
+	}
+	if len(p.shown) < maxPieceLines/2 { // It checks little but that its calls succeed.
+		for _, i := range slices.Backward(noErrors) {
+			showCheck(i)
+		}
+	}
+	for _, s := range slices.Backward(steps) {
+		if len(p.shown) < maxRowLines {
+			show(s, 1)
+		}
+	}
+	if len(p.shown) < maxPieceLines {
+		h.take(p, p.saying(span(0, len(p.rows)))...)
+	}
+}
+
+// chatter is a line that neither sets up nor checks anything.
+var chatter = lazy.Regexp(`^\s*t\.(Logf?|Helper|Parallel)\(.*\)$`)
+
+// minLikeness is what a new case must have in common with a lost one, in what it uses and in its name, to be shown beside it.
+const minLikeness = 0.55
+
+// nearest returns the head's new case that is most like a lost one, or nil if none is much like it.
+func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
+	if namesake := w.namesake(u); namesake != nil {
+		return namesake
+	}
+	if u.HasOwnTwin() {
+		return u.Twin
+	}
+	bestScore, words := minLikeness, wordsOf(u)
+	candidates := sets.Where(w.newCases(), func(h *pair.Unit) bool {
+		if u.Parent == nil {
+			return h.Dir == u.Dir || h.Name == u.Name
+		}
+		return h.Parent != nil && h.Parent == u.Parent.Twin
+	})
+
+	if gained := w.newBeside(u); u.Parent == nil && len(gained) == 1 { // Of the only new test, anything in common will do.
+		if h := gained[0]; h.Twin == nil && h.At.File.Path == u.At.File.Path && pair.Similarity(u, h) > 0 {
+			best = h
+		}
+	}
+	for _, h := range candidates[:min(len(candidates), maxSearched)] {
+		if score := pair.Similarity(u, h) + sharedWords(words, h.Name)/2; score > bestScore {
+			best, bestScore = h, score
+		}
+	}
+	return best
+}
+
+// newCases returns the head's cases that have no twin.
+func (w *Writer) newCases() []*pair.Unit {
+	if w.spare == nil {
+		isNew := func(h *pair.Unit) bool { return h.Kind != "" && (h.Parent != nil || w.isNewTest(h)) }
+		w.spare = append([]*pair.Unit{}, sets.Where(pair.Unpaired(slices.Collect(pair.All(w.Head.Roots))), isNew)...)
+	}
+	return w.spare
+}
+
+// namesake returns a new case of another test that has a lost case's label and is much like it, or nil.
+func (w *Writer) namesake(u *pair.Unit) *pair.Unit {
+	if u.Parent == nil || u.Label == "" || u.Twin != nil && u.Twin.Label == u.Label {
+		return nil
+	}
+	for _, h := range w.newCases() {
+		if h.Label == u.Label && h.Parent != nil && h.Parent.Name != u.Parent.Name && h.Parent != u.Parent.Twin && pair.Similarity(u, h) > minLikeness+pair.LabelWeight {
+			return h
+		}
+	}
+	return nil
+}
+
+func (w *Writer) isNewTest(h *pair.Unit) bool {
+	if h.Decl.Test == nil {
+		return h.Kind != "" && h.Twin == nil && !h.Settled
+	}
+	return w.Base.TestCode(h.Decl.File, h.Decl.Key()) == nil
+}
+
+// newBeside returns the tests that a lost test's package gains, or the cases that a lost case's test gains.
+func (w *Writer) newBeside(u *pair.Unit) []*pair.Unit {
+	switch {
+	case u.Parent == nil:
+		if _, known := w.newTests[u.Dir]; !known {
+			w.newTests[u.Dir] = sets.Where(w.Head.Roots, func(h *pair.Unit) bool { return h.Dir == u.Dir && w.isNewTest(h) })
+		}
+		return w.newTests[u.Dir]
+	case u.Parent.Twin == nil:
+		return nil
+	}
+	had := map[string]bool{}
+	for _, sibling := range u.Parent.Children {
+		had[sibling.Label] = true
+	}
+	return sets.Where(u.Parent.Twin.Children, func(h *pair.Unit) bool { return !h.Settled && h.Twin == nil || h.Label != "" && !had[h.Label] })
+}
+
+// maxNamed is how many new tests or cases are named under a lost one.
+const maxNamed = 3
+
+// nameNewCases says what the change adds where it removes a case.
+func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
+	if nearest != nil && (u.Parent == nil || nearest.Root() != u.Root().Twin) {
+		f.Nearest = &finding.Test{Name: Title(nearest), Place: finding.Place{Path: nearest.At.File.Path, Line: nearest.At.Line()}}
+	}
+	if namesake := w.Head.TestCode(u.Decl.File, u.Decl.Key()); u.Parent == nil && u.Decl.Test != nil && namesake != nil {
+		f.Gained = fmt.Sprintf("%s has a test of this name, at line %d", namesake.File.Path, namesake.Line())
+		return
+	}
+	gained := w.newBeside(u)
+	if nearest != nil && len(gained) <= 1 || len(gained) == 0 && (u.Parent != nil || u.Decl.Test == nil) {
+		return
+	}
+	gained = slices.Clone(gained[:min(len(gained), maxSearched)])
+	scores, words := map[*pair.Unit]float64{}, wordsOf(u)
+	for _, h := range gained {
+		scores[h] = sharedWords(words, h.Name)
+	}
+	slices.SortStableFunc(gained, func(a, b *pair.Unit) int { return cmp.Compare(scores[b], scores[a]) })
+	var names []string
+	for _, h := range gained[:min(len(gained), maxNamed)] {
+		if u.Parent == nil {
+			names = append(names, h.Name)
+		} else {
+			names = append(names, Describe(h))
+		}
+	}
+	if len(gained) > maxNamed {
+		names = append(names, "and others")
+	}
+	where := "test functions in this folder"
+	if u.Parent != nil {
+		where = "or renamed cases beside it"
+	}
+	f.Gained = fmt.Sprintf("new %s: %s", where, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// wordsOf returns the words of a case's own name.
+func wordsOf(u *pair.Unit) []string {
+	return camelWord().FindAllString(strings.TrimPrefix(cmp.Or(u.Label, u.Name), "Test"), -1)
+}
+
+// sharedWords returns the share of the words that a name has.
+func sharedWords(words []string, name string) float64 {
+	shared := sets.Where(words, func(word string) bool { return textdiff.ContainsFold(name, word) })
+	return float64(len(shared)) / float64(max(len(words), 1))
+}
+
+var camelWord = lazy.Regexp(`[A-Z]?[a-z]{2,}|[A-Z]{2,}`)
