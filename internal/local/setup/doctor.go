@@ -110,17 +110,13 @@ func (d *doctor) checkSettings() {
 		d.problem("settings", err.Error(), "correct that line of "+settings.File)
 		return
 	}
-	for _, command := range [][]string{d.Settings.Test.Command, strings.Fields(d.Settings.Hooks.Lint)} {
-		// Only a plain program name can be looked up without a shell.
-		if len(command) == 0 || strings.ContainsAny(command[0], "=/$({") || command[0] == "cd" {
-			continue
-		}
-		if _, err := exec.LookPath(command[0]); err != nil {
-			d.problem("settings", command[0]+" is not on PATH", "install it, or name another command in "+settings.File)
-			return
-		}
+	if program := missingProgram(d.Settings.Test.Command); program != "" {
+		d.problem("settings", "test.command runs "+program+", which is not on PATH", "install it, or delete that setting from "+settings.File+" to run go test")
+	} else if program := missingProgram(strings.Fields(d.Settings.Hooks.Lint)); program != "" {
+		d.problem("settings", "hooks.lint runs "+program+", which is not on PATH", "install it, or delete that setting from "+settings.File+" to run go vet")
+	} else {
+		d.ok("settings", "valid")
 	}
-	d.ok("settings", "valid")
 }
 
 func (d *doctor) checkBase(head git.Commit) {

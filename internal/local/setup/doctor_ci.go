@@ -110,6 +110,9 @@ func (d *doctor) checkSource(ctx context.Context, job *ci.Command) {
 	default:
 		d.ok("source", "%s", strings.TrimSpace(source.String()+" can be reached. "+found.access(source, forge)))
 	}
+	if comparesCopy(d.Settings, source) {
+		d.Say("note     source: guard compares the tests in its own copy too. To exclude them: %s", local.Shell("guard", "init", "--from", source.String()))
+	}
 }
 
 func runsE2E(runners ci.Runners) bool {
