@@ -4,6 +4,7 @@
 package gotool
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -134,3 +135,19 @@ func (r Runner) formatter() testjson.EventFormatter {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// IsWrapped reports whether r runs the tests with another command than go test.
+func (r Runner) IsWrapped() bool {
+	return len(r.Command) > 0 && !slices.Equal(r.Command[:min(len(r.Command), 2)], []string{"go", "test"})
+}
+
+// Stripping returns the flag with which go test links a program that it keeps as it links any other: with no
+// symbols, which is much quicker. There is none where it could replace the linker's flags of a wrapper or of GOFLAGS.
+func (r Runner) Stripping(ctx context.Context) []string {
+	given, isGiven := r.Line().Value("ldflags")
+	goFlags, err := r.Go(ctx, ".", "env", "GOFLAGS")
+	if mayReplace := r.IsWrapped() || err != nil || bytes.Contains(goFlags, []byte("-ldflags")); mayReplace && !isGiven {
+		return nil
+	}
+	return []string{"-ldflags=" + given + " -s -w"}
+}

@@ -86,3 +86,19 @@ func TestFlags(t *testing.T) {
 		t.Errorf("Args = %s, want %s", got, want)
 	}
 }
+
+func TestStrippingKeepsTheLinkersOtherFlags(t *testing.T) {
+	for _, tt := range []struct{ command, flags, goFlags, want string }{
+		{"", "", "", "-ldflags= -s -w"},
+		{"go test -race", "", "-mod=mod", "-ldflags= -s -w"},
+		{"", "-ldflags=-X=a.b=c", "-ldflags=-X=a.b=d", "-ldflags=-X=a.b=c -s -w"},
+		{"", "", "-ldflags=-X=a.b=d", ""},
+		{"./test.sh", "", "", ""},
+		{"go", "", "", ""},
+	} {
+		r := gotool.Runner{Root: t.TempDir(), Command: strings.Fields(tt.command), Flags: strings.Fields(tt.flags), Env: []string{"GOFLAGS= " + tt.goFlags}}
+		if got := strings.Join(r.Stripping(t.Context()), " "); got != tt.want {
+			t.Errorf("%+v: got %q", tt, got)
+		}
+	}
+}

@@ -59,7 +59,7 @@ func (v *verification) runJob(ctx context.Context, job plant.Job) (plant.Result,
 	if _, err := exec.LookPath("go"); err != nil {
 		return plant.Result{}, errors.New("go is not on PATH")
 	}
-	if err := v.open(); err != nil {
+	if err := v.open(ctx); err != nil {
 		return plant.Result{}, err
 	}
 	first := head

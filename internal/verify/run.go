@@ -160,7 +160,7 @@ func (v *verification) runOnce(ctx context.Context, s side, p *pkg, tests []*pla
 	scratch := filepath.Join(v.box.Temp, fmt.Sprintf("%d-%d", slices.Index(v.packages, p), s))
 	run := &process{pkg: p, side: s, tests: tests, specReport: scratch + ".json", printed: map[string]*strings.Builder{}}
 	// With -o, a second run finds the program linked.
-	flags := slices.Concat([]string{"-count=1", "-vet=off", "-failfast=false", "-o=" + scratch + ".test"}, p.flags, run.selection(v.runner.Flags))
+	flags := slices.Concat([]string{"-count=1", "-vet=off", "-failfast=false", "-o=" + scratch + ".test"}, v.stripping(), p.flags, run.selection(v.runner.Flags))
 	if _, set := gotool.Flag(v.runner.Flags, "timeout"); !set {
 		// A test that hangs must leave time to confirm that it does.
 		flags = append(flags, "-timeout="+max(v.Limit/8, time.Second).String())

@@ -100,7 +100,7 @@ func (v *verification) runApart(ctx context.Context, s side, tests []*plan.Test)
 	if len(tests) == 0 {
 		return nil, nil
 	}
-	if err := v.open(); err != nil {
+	if err := v.open(ctx); err != nil {
 		return nil, err
 	}
 	apart, byDir := *v, map[string][]*plan.Test{}

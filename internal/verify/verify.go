@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/testguard/testguard/internal/finding"
@@ -65,6 +66,7 @@ type verification struct {
 	box   *sandbox.Box
 	// tool may download modules, and runner runs the change's code.
 	tool, runner gotool.Runner
+	stripping    func() []string // see gotool.Runner.Stripping, which needs a tree in the box
 	packages     []*pkg
 	pruned       map[string]*prunedFile // by path
 	modules      map[string][]byte      // see restoreModules
@@ -97,7 +99,7 @@ func extend(ctx context.Context, c *gate.Check, o Options, isReported bool) (_ *
 }
 
 // open makes the box, unless there is one.
-func (v *verification) open() (err error) {
+func (v *verification) open(ctx context.Context) (err error) {
 	if v.box != nil {
 		return nil
 	}
@@ -113,6 +115,7 @@ func (v *verification) open() (err error) {
 	}
 	v.runner = v.tool
 	v.runner.Hide = slices.Concat(v.tool.Hide, gotool.Secrets)
+	v.stripping = sync.OnceValue(func() []string { return v.tool.Stripping(ctx) })
 	return nil
 }
 
@@ -123,7 +126,7 @@ func (v *verification) runOldTests(ctx context.Context) (err error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return errors.New("go is not on PATH: guard verify needs it to run the old tests")
 	}
-	if err := v.open(); err != nil {
+	if err := v.open(ctx); err != nil {
 		return err
 	}
 	if err = v.try(ctx); errors.Is(err, errUnbuildable) {

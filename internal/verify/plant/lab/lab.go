@@ -23,7 +23,7 @@ type Lab struct {
 	temp         string
 	files        atomic.Int64
 	overlay      string
-	goFlags      string        // GOFLAGS
+	stripping    []string
 	quiet        sync.RWMutex  // see Trial.Alone
 	cores        chan struct{} // holds one for each run that may need a core
 }
@@ -31,7 +31,7 @@ type Lab struct {
 // New returns a lab that builds with tool, runs with runner, and writes only below temp.
 func New(ctx context.Context, tool, runner gotool.Runner, temp string) (*Lab, error) {
 	// A wrapper may be what makes the tests work, or safe, and the programs would start without it.
-	if c := runner.Command; len(c) > 0 && (len(c) < 2 || c[0] != "go" || c[1] != "test") {
+	if runner.IsWrapped() {
 		return nil, errors.New("test.command is not go test")
 	}
 	for _, flag := range []string{"exec", "overlay"} {
@@ -41,17 +41,16 @@ func New(ctx context.Context, tool, runner gotool.Runner, temp string) (*Lab, er
 	}
 	// Buggy code must not write to the user's home, but a test that runs go still needs its caches.
 	kept := []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOENV"}
-	out, err := tool.Go(ctx, ".", append([]string{"env", "GOFLAGS"}, kept...)...)
+	out, err := tool.Go(ctx, ".", append([]string{"env"}, kept...)...)
 	if err != nil {
 		return nil, err
 	}
-	goFlags, values, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
 	runner.Env = slices.Clone(runner.Env)
-	for i, value := range strings.SplitN(values, "\n", len(kept)) {
+	for i, value := range strings.SplitN(strings.TrimSuffix(string(out), "\n"), "\n", len(kept)) {
 		runner.Env = append(runner.Env, kept[i]+"="+value)
 	}
 	runner.Hide = append(slices.Clone(runner.Hide), "XDG_*_HOME")
-	return &Lab{tool: tool, runner: runner, temp: temp, goFlags: goFlags, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}, nil
+	return &Lab{tool: tool, runner: runner, temp: temp, stripping: tool.Stripping(ctx), cores: make(chan struct{}, runtime.GOMAXPROCS(0))}, nil
 }
 
 func (l *Lab) newName(suffix string) string {
@@ -83,13 +82,8 @@ type Program struct {
 // Build compiles the tests of the package in dir.
 func (l *Lab) Build(ctx context.Context, module, dir string) (*Program, error) {
 	p := &Program{Root: l.tool.Root, lab: l, file: l.newName(".test.exe"), dir: dir}
-	line := l.tool.Line()
-	args := append([]string{"test", "-c", "-vet=off", "-cover=false", "-o=" + p.file, "-overlay=" + l.overlay}, l.tool.BuildFlags()...)
-	// Linking is quicker without symbols, but the flag would replace one in GOFLAGS.
-	if linking, set := line.Value("ldflags"); set || !strings.Contains(l.goFlags, "-ldflags") {
-		args = append(args, "-ldflags="+linking+" -s -w")
-	}
-	for _, arg := range line.Args {
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-cover=false", "-o=" + p.file, "-overlay=" + l.overlay}, l.tool.BuildFlags(), l.stripping)
+	for _, arg := range l.tool.Line().Args {
 		if slices.Contains([]string{"gcflags", "asmflags", "trimpath", "toolexec"}, arg.Name) {
 			args = append(args, arg.Words...)
 		}
