@@ -51,7 +51,8 @@ func productionAmong(entries []change.Entry) []change.Entry { return goFilesAmon
 
 func goFilesAmong(entries []change.Entry, tests bool) []change.Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool {
-		return e.Kind != change.Regular || path.Ext(e.Path) != ".go" || !analyzer.IsVisible(e.Path) || analyzer.IsTestFile(e.Path) != tests
+		isBuilt := e.Kind == change.Regular && path.Ext(e.Path) == ".go" && analyzer.IsVisible(e.Path)
+		return !isBuilt || analyzer.IsTestFile(e.Path) != tests
 	})
 }
 

@@ -47,7 +47,10 @@ func (t trail) from(file *analyzer.File, path []ast.Node) (branch, bool) {
 		case *ast.CaseClause:
 			return found, true
 		case *ast.IndexExpr:
-			return found, parent.X == node && t.isKey || parent.Index == node && isCondition(path[:i])
+			if parent.X == node {
+				return found, t.isKey
+			}
+			return found, isCondition(path[:i])
 		case *ast.CallExpr:
 			partial, matches := matchers[analyzer.TypeName(parent.Fun)]
 			if found.partial = partial; matches || isCondition(path[:i]) {
@@ -114,7 +117,8 @@ func (t trail) through(file *analyzer.File, decl ast.Node, names ...ast.Expr) (f
 		}
 		for _, d := range t.scopeOf(name, analyzer.Source{File: file, Node: decl}.Decl()) {
 			ast.PreorderStack(d.Node, nil, func(n ast.Node, around []ast.Node) bool {
-				if use, isUse := n.(*ast.Ident); !ok && isUse && use != name && use.Name == name.Name {
+				use, isIdent := n.(*ast.Ident)
+				if isUse := isIdent && use != name && use.Name == name.Name; isUse && !ok {
 					found, ok = t.from(d.File, append(around, n))
 				}
 				return !ok

@@ -116,8 +116,8 @@ func (c *comparison) literalsIn(f *load.File) *literals {
 
 // firstWith returns the first of the files that has the literal or, if partial is set, a string that contains it.
 func (c *comparison) firstWith(l literal, files []*load.File, partial bool) *load.File {
-	for i, f := range files {
-		if c.count(l, files[i:i+1], partial) > 0 {
+	for _, f := range files {
+		if c.count(l, []*load.File{f}, partial) > 0 {
 			return f
 		}
 	}

@@ -50,7 +50,8 @@ func (c *comparison) findProbes() {
 }
 
 func (c *comparison) probesIn(f *load.File) (probes []analyzer.Source) {
-	if !slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(f.Data, []byte(hint)) }) {
+	hasHint := slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(f.Data, []byte(hint)) })
+	if !hasHint || !mayProbe(f.Data) {
 		return nil
 	}
 	file := c.outline(f)
@@ -58,10 +59,10 @@ func (c *comparison) probesIn(f *load.File) (probes []analyzer.Source) {
 		return nil
 	}
 	for _, d := range file.Decls {
-		looksAtProcess := load.Mentions(d.Bytes(), processQuestions...)
-		if !looksAtProcess && !load.Mentions(d.Bytes(), "Testing", "Short") || d.Open() != nil {
+		if !mayProbe(d.Bytes()) || d.Open() != nil {
 			continue
 		}
+		looksAtProcess := load.Mentions(d.Bytes(), processQuestions...)
 		for n := range ast.Preorder(d.Node) {
 			isProbe := false
 			switch n := n.(type) {
@@ -76,6 +77,10 @@ func (c *comparison) probesIn(f *load.File) (probes []analyzer.Source) {
 		}
 	}
 	return probes
+}
+
+func mayProbe(code []byte) bool {
+	return load.Mentions(code, "Testing", "Short") || load.Mentions(code, processQuestions...)
 }
 
 func asksTesting(file *analyzer.File, fun ast.Expr) bool {

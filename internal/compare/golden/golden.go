@@ -114,9 +114,15 @@ func (c *comparison) judge(p pair, before, after content) {
 	case k == fixture && c.isInput(p.base.Path, before, after):
 		l.severity, l.what = finding.Note, "an input of the tests changed"
 	case !before.isText || !after.isText:
-	case k == script && !judgeScript(&l, before.text, after.text), k == suite && !judgeSuite(&l, before.text, after.text):
-		return
-	case k != script && k != suite && c.isExplained(before.text, after.text):
+	case k == script:
+		if !judgeScript(&l, before.text, after.text) {
+			return
+		}
+	case k == suite:
+		if !judgeSuite(&l, before.text, after.text) {
+			return
+		}
+	case c.isExplained(before.text, after.text):
 		l.tier = finding.Routine
 	}
 	if p.head.Exists() && p.head.Path != p.base.Path {
@@ -144,7 +150,7 @@ func (c *comparison) judgeDeletion(l *loss, k kind, before content) {
 	case k == script, k == corpus:
 		l.rule = finding.CaseRemoved
 	case k != fixture:
-	case !housekeeping(l.path) && c.base.readersOf(l.path).lists(l.path) && !c.base.readersOf(l.path).useOf(l.path).compared:
+	case !housekeeping(l.path) && c.base.readersOf(l.path).runsCaseFor(l.path):
 		l.rule, l.what = finding.CaseRemoved, "the tests run a case for each such file, and this one is gone"
 	case c.isInput(l.path, before, content{}):
 		// A test that read it by name now fails, or was edited, which the rules on Go source judge.

@@ -68,7 +68,8 @@ func (c *comparison) isInput(name string, before, after content) bool {
 		return after.isText && onlyGainsLines(before.text, after.text)
 	}
 	isProgram := isGo && strings.Contains(before.text, "\nfunc main() {")
-	return (isProgram || housekeeping(name) || matchesAny(inputKinds, path.Base(name))) && !c.followsCode(before, after)
+	isOfInputKind := isProgram || housekeeping(name) || matchesAny(inputKinds, path.Base(name))
+	return isOfInputKind && !c.followsCode(before, after)
 }
 
 func onlyGainsLines(before, after string) bool {
@@ -93,16 +94,17 @@ func (c *comparison) followsCode(before, after content) bool {
 	return false
 }
 
+// findNewTemplateLines returns the lines that the production code gains between backquotes.
 func (c *comparison) findNewTemplateLines() map[string]bool {
-	bases, heads := change.Sides(slices.DeleteFunc(slices.Clone(c.change.Files), func(f change.File) bool {
-		return path.Ext(f.Path) != ".go" || isTestFile(f.Path) || !analyzer.IsVisible(f.Path)
+	bases, heads := change.Sides(only(c.change.Files, func(f change.File) bool {
+		return path.Ext(f.Path) == ".go" && !isTestFile(f.Path) && analyzer.IsVisible(f.Path)
 	}))
-	lines := map[string]bool{}
-	for i, before := range c.base.read(bases) {
-		old := lineSet(before.text)
-		for j, piece := range strings.Split(c.head.read(heads[i : i+1])[0].text, "`") {
-			for line := range lineSet(piece) {
-				lines[line] = lines[line] || j%2 == 1 && !old[line]
+	lines, before := map[string]bool{}, c.base.sources(bases)
+	for i, after := range c.head.sources(heads) {
+		old := lineSet(before[i])
+		for pieces := strings.Split(after, "`"); len(pieces) > 1; pieces = pieces[2:] { // every other one is inside
+			for line := range lineSet(pieces[1]) {
+				lines[line] = lines[line] || !old[line]
 			}
 		}
 	}
@@ -131,7 +133,12 @@ func changesExpectedComments(before, after string) bool {
 	}
 	for line, n := range balance {
 		at := expectedComment().FindStringIndex(line)
-		if at != nil && (n < 0 || n > 0 && balance[strings.TrimSpace(line[:at[0]])] < 0 || strings.Contains(line, "Output:") || strings.Contains(line, "Code generated ")) {
+		if at == nil {
+			continue
+		}
+		isGone, isOnOldLine := n < 0, n > 0 && balance[strings.TrimSpace(line[:at[0]])] < 0
+		coversOtherLines := strings.Contains(line, "Output:") || strings.Contains(line, "Code generated ")
+		if isGone || isOnOldLine || coversOtherLines {
 			return true
 		}
 	}

@@ -61,7 +61,7 @@ func kindOf(s settings.Settings, name string) kind {
 		return golden
 	case ext == ".txtar", testdata >= 0 && slices.Contains([]string{".test", ".slt"}, ext):
 		return script
-	case testdata >= 0 && len(folders) == testdata+3 && folders[testdata+1] == "fuzz" && strings.HasPrefix(folders[testdata+2], "Fuzz"):
+	case testdata >= 0 && isCorpusFolder(folders[testdata+1:]):
 		return corpus
 	case testdata >= 0:
 		return fixture
@@ -71,6 +71,11 @@ func kindOf(s settings.Settings, name string) kind {
 		return golden
 	}
 	return unwatched
+}
+
+// isCorpusFolder reports whether the folders below testdata are fuzz/FuzzX.
+func isCorpusFolder(folders []string) bool {
+	return len(folders) == 2 && folders[0] == "fuzz" && strings.HasPrefix(folders[1], "Fuzz")
 }
 
 // namedExpected leaves out "snapshot" and the like, which outside testdata

@@ -1,8 +1,6 @@
 package golden
 
 import (
-	"go/scanner"
-	"go/token"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +13,7 @@ const maxCandidates = 16
 
 // followMoves pairs each deleted file that is no part of a regression layout with its new place, if it has one.
 func (c *comparison) followMoves(deleted []pair, added []change.Entry, edited []pair) []pair {
-	gone := slices.DeleteFunc(slices.Clone(deleted), func(p pair) bool { return p.kind == suite || p.kind == suiteGolden })
+	gone := only(deleted, func(p pair) bool { return p.kind != suite && p.kind != suiteGolden })
 	pairs := c.match(gone, added)
 	// A script may also be merged into another one, whose own steps are judged apart.
 	for i, p := range pairs {
@@ -24,7 +22,8 @@ func (c *comparison) followMoves(deleted []pair, added []change.Entry, edited []
 		}
 		var hosts []change.Entry
 		for _, host := range slices.Concat(edited, pairs) {
-			if host.kind == script && path.Dir(host.head.Path) == path.Dir(p.base.Path) && host.head.Exists() && len(hosts) < maxCandidates {
+			isBeside := host.head.Exists() && path.Dir(host.head.Path) == path.Dir(p.base.Path)
+			if host.kind == script && isBeside && len(hosts) < maxCandidates {
 				hosts = append(hosts, host.head)
 			}
 		}
@@ -75,7 +74,11 @@ func (c *comparison) match(gone []pair, arrived []change.Entry) []pair {
 		}
 		var hosts []change.Entry
 		for _, e := range arrived {
-			if len(hosts) < maxCandidates && !taken[e.Path] && c.reached(gone[i], e) && (p.kind == suite || path.Ext(e.Path) == path.Ext(p.base.Path) || kindOf(c.settings, e.Path) == script) {
+			if len(hosts) == maxCandidates {
+				break
+			}
+			isAlike := p.kind == suite || path.Ext(e.Path) == path.Ext(p.base.Path) || kindOf(c.settings, e.Path) == script
+			if !taken[e.Path] && isAlike && c.reached(gone[i], e) {
 				hosts = append(hosts, e)
 			}
 		}
@@ -121,6 +124,9 @@ func (c *comparison) reached(p pair, to change.Entry) bool {
 		return ok && rest == oldRest
 	}
 	sameExt := path.Ext(from) == path.Ext(to.Path) || path.Ext(from) == ".txt" && path.Ext(to.Path) == ".txtar"
+	staysListed := sameExt && (isListed(owner) || isListed(stayed))
+	followsCase := c.renamed[caseOf(from)] == caseOf(to.Path)
+	followsFolder := c.renamed[path.Dir(from)] == path.Dir(to.Path) && path.Base(from) == path.Base(to.Path)
 	switch named := old.names(from); {
 	case to.Kind == change.Symlink && inTestdata(from) != inTestdata(to.Path):
 		return false // the same link points elsewhere from another folder
@@ -134,71 +140,16 @@ func (c *comparison) reached(p pair, to change.Entry) bool {
 		return false // a test still asks for the old path
 	case owner.spells(to.Path) || stayed.spells(to.Path):
 		return true
-	case sameExt && (isListed(owner) || isListed(stayed)) && (wasListed || !stayed.names(from)):
+	case staysListed && (wasListed || !stayed.names(from)):
 		return true
 	case wasListed || named:
 		return slices.ContainsFunc([]*readers{owner, stayed}, func(r *readers) bool {
 			return r.names(to.Path) && (named || !old.names(to.Path)) && c.followedBy(r, old, from, to.Path)
 		})
-	case sameExt && (c.renamed[caseOf(from)] == caseOf(to.Path) || c.renamed[path.Dir(from)] == path.Dir(to.Path) && path.Base(from) == path.Base(to.Path)):
-		return true // it goes with a file of the same case
+	case sameExt && (followsCase || followsFolder):
+		return true
 	case sameExt && p.kind == script && path.Dir(from) == path.Dir(to.Path), matchesAny(c.settings.Scripts, to.Path):
 		return true // scripts are run by the folder
 	}
 	return c.followedBy(owner, old, from, to.Path) || c.followedBy(stayed, old, from, to.Path)
-}
-
-// followedBy reports whether the tests r, which were old in the base, changed as a file's path did.
-func (c *comparison) followedBy(r, old *readers, from, to string) bool {
-	return c.testsFollow(relative(old.dir, from), relative(r.dir, to)) && c.changedTests[r.dir]
-}
-
-// testsFollow reports whether the tests' own names and strings change as a
-// name did. Libraries derive a golden's path from those in too many ways to list.
-func (c *comparison) testsFollow(was, is string) bool {
-	if was == is {
-		return true
-	}
-	split := func(name string) []string { return words(strings.ReplaceAll(name, "..", " parent ")) }
-	old, now, balance := split(was), split(is), c.wordBalance()
-	gained := slices.DeleteFunc(slices.Clone(now), func(w string) bool { return slices.Contains(old, w) })
-	if len(gained) > 0 {
-		return !slices.ContainsFunc(gained, func(w string) bool { return balance[w] <= 0 })
-	}
-	lost := slices.DeleteFunc(old, func(w string) bool { return slices.Contains(now, w) })
-	return slices.ContainsFunc(lost, func(w string) bool { return balance[w] < 0 }) || len(lost) == 0 && len(c.changedTests) > 0
-}
-
-// wordBalance counts how much more often each word is in the head's test
-// names, strings and test file names than in the base's.
-func (c *comparison) wordBalance() map[string]int {
-	if c.newWords != nil {
-		return c.newWords
-	}
-	c.newWords = map[string]int{}
-	bases, heads := change.Sides(c.tests)
-	count := func(s *side, entries []change.Entry, sign int) {
-		for i, file := range s.read(entries) {
-			for _, w := range vocabulary(path.Base(entries[i].Path), file.text) {
-				c.newWords[w] += sign
-			}
-		}
-	}
-	count(c.base, bases, -1)
-	count(c.head, heads, +1)
-	return c.newWords
-}
-
-func vocabulary(name, source string) []string {
-	all := words(name)
-	var s scanner.Scanner
-	s.Init(token.NewFileSet().AddFile(name, -1, len(source)), []byte(source), nil, 0)
-	for {
-		switch _, tok, text := s.Scan(); {
-		case tok == token.EOF:
-			return all
-		case tok == token.STRING, tok == token.IDENT && (strings.HasPrefix(text, "Test") || strings.HasSuffix(text, "Suite")):
-			all = append(all, words(strings.ReplaceAll(text, "..", " parent "))...)
-		}
-	}
 }

@@ -61,7 +61,7 @@ func (c *comparison) findOrphans() {
 // declaredTests returns the set of "folder/TestName".
 func (s *side) declaredTests(files []change.Entry) map[string]bool {
 	tests := map[string]bool{}
-	for _, f := range s.Read(slices.DeleteFunc(files, func(e change.Entry) bool { return e.Kind != change.Regular })...) {
+	for _, f := range s.Read(regular(files)...) {
 		if file, err := f.Outline(); err == nil {
 			for _, test := range file.Tests {
 				tests[path.Join(path.Dir(f.Path), test.Name)] = true
@@ -73,34 +73,26 @@ func (s *side) declaredTests(files []change.Entry) map[string]bool {
 
 // findUnlisted reports the files that stay in place while the glob that found them is narrowed.
 func (c *comparison) findUnlisted() {
-	edited := slices.DeleteFunc(slices.Clone(c.tests), func(f change.File) bool {
-		return !f.Base.Exists() || !f.Head.Exists() || !c.head.Entry(path.Join(path.Dir(f.Path), "testdata")).Exists()
-	})
-	bases, heads := change.Sides(edited)
-	var dirs []string
-	for i, after := range c.head.read(heads) {
-		if !strings.Contains(after.text, "Glob(") {
-			continue
-		}
-		for line := range strings.Lines(c.base.read(bases[i : i+1])[0].text) {
-			if strings.Contains(line, "Glob(") && !strings.Contains(after.text, strings.TrimSpace(line)) {
-				dirs = append(dirs, path.Dir(heads[i].Path))
-			}
-		}
-	}
-	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+	for _, dir := range c.foldersWithEditedGlobs() {
 		old, now := c.base.readersIn(dir), c.head.readersIn(dir)
 		files := c.head.Below(path.Join(dir, "testdata"), nil)
-		// A glob that finds nothing here was not understood, and one that finds a file's companion still runs its case.
 		cases := map[string]bool{}
 		for _, e := range files {
 			if now.lists(e.Path) {
 				cases[caseOf(e.Path)], cases[path.Dir(e.Path)] = true, true
 			}
 		}
+		if len(cases) == 0 {
+			continue // a glob that finds nothing here was not understood
+		}
 		for _, e := range files {
-			rest, listed := old.listing(e.Path)
-			if len(cases) > 0 && listed && !cases[caseOf(e.Path)] && (rest == "" || !cases[path.Dir(e.Path)]) && !now.names(e.Path) && c.base.Entry(e.Path).Exists() {
+			rest, wasListed := old.listing(e.Path)
+			// A glob that finds a file's companion still runs its case.
+			caseRuns := cases[caseOf(e.Path)] || rest != "" && cases[path.Dir(e.Path)]
+			if !wasListed || caseRuns || now.names(e.Path) {
+				continue
+			}
+			if c.base.Entry(e.Path).Exists() {
 				c.losses = append(c.losses, loss{
 					rule: finding.CaseRemoved, severity: finding.Stop, path: e.Path, edit: edit{line: 1},
 					what: "the glob by which the tests found this file no longer matches it",
@@ -108,4 +100,24 @@ func (c *comparison) findUnlisted() {
 			}
 		}
 	}
+}
+
+// foldersWithEditedGlobs returns the packages with testdata in which a test file still calls Glob, but has lost a line that did.
+func (c *comparison) foldersWithEditedGlobs() (dirs []string) {
+	edited := only(c.tests, func(f change.File) bool {
+		return f.Base.Exists() && f.Head.Exists() && c.head.Entry(path.Join(path.Dir(f.Path), "testdata")).Exists()
+	})
+	bases, heads := change.Sides(edited)
+	for i, after := range c.head.sources(heads) {
+		if !strings.Contains(after, "Glob(") {
+			continue
+		}
+		for line := range strings.Lines(c.base.sources(bases[i : i+1])[0]) {
+			if strings.Contains(line, "Glob(") && !strings.Contains(after, strings.TrimSpace(line)) {
+				dirs = append(dirs, path.Dir(heads[i].Path))
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }

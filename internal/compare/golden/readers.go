@@ -177,6 +177,9 @@ func (r *readers) names(name string) bool {
 // lists reports whether the tests find a file by listing a folder.
 func (r *readers) lists(name string) bool { _, ok := r.listing(name); return ok }
 
+// runsCaseFor reports whether a file is the input of a case that exists only because the file does.
+func (r *readers) runsCaseFor(name string) bool { return r.lists(name) && !r.useOf(name).compared }
+
 // listing also returns the rest of the file's path, when what the tests list is a folder for each case.
 func (r *readers) listing(name string) (rest string, ok bool) {
 	rel := relative(r.dir, name)

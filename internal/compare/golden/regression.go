@@ -45,8 +45,8 @@ func (at slot) hasSuite(s *side) bool {
 // that moves must take its goldens along, and must not gain any.
 func (c *comparison) followSuites(deleted []pair, added []change.Entry) []pair {
 	slotOf := func(name string) slot { at, _ := regressionKind(c.settings, name); return at }
-	gone := slices.DeleteFunc(slices.Clone(deleted), func(p pair) bool { return p.kind != suite })
-	arrived := slices.DeleteFunc(slices.Clone(added), func(e change.Entry) bool { return kindOf(c.settings, e.Path) != suite })
+	gone := only(deleted, func(p pair) bool { return p.kind == suite })
+	arrived := only(added, func(e change.Entry) bool { return kindOf(c.settings, e.Path) == suite })
 	pairs := c.match(gone, arrived)
 
 	expected := map[string]bool{} // goldens that a moved suite brings along
@@ -69,14 +69,17 @@ func (c *comparison) followSuites(deleted []pair, added []change.Entry) []pair {
 		}
 	}
 	for _, p := range deleted {
+		at := slotOf(p.base.Path)
+		isPaired := origin[at] && path.Ext(p.base.Path) == ".json"
 		// The loss of a suite stands for the loss of its goldens.
-		if at := slotOf(p.base.Path); p.kind == suiteGolden && !removed[at] && (!origin[at] || path.Ext(p.base.Path) != ".json") {
+		if p.kind == suiteGolden && !removed[at] && !isPaired {
 			goldens = append(goldens, p)
 		}
 	}
-	unearned := slices.DeleteFunc(slices.Clone(added), func(e change.Entry) bool {
+	hasNewSuite := func(at slot) bool { return !moved[at] && !at.hasSuite(c.base) && at.hasSuite(c.head) }
+	unearned := only(added, func(e change.Entry) bool {
 		at, k := regressionKind(c.settings, e.Path)
-		return k != suiteGolden || expected[e.Path] || !moved[at] && !at.hasSuite(c.base) && at.hasSuite(c.head)
+		return k == suiteGolden && !expected[e.Path] && !hasNewSuite(at)
 	})
 	for batch := range slices.Chunk(unearned, batchSize) {
 		for i, after := range c.head.read(batch) {

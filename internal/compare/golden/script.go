@@ -41,7 +41,8 @@ func codeLines(text string) []step {
 // command returns a step's words, without testscript's conditions and negation.
 func (s step) command() []string {
 	fields := strings.Fields(s.text)
-	for len(fields) > 1 && (fields[0] == "!" || fields[0] == "?" || strings.HasPrefix(fields[0], "[")) {
+	isPrefix := func(word string) bool { return word == "!" || word == "?" || strings.HasPrefix(word, "[") }
+	for len(fields) > 1 && isPrefix(fields[0]) {
 		fields = fields[1:]
 	}
 	return fields
@@ -85,15 +86,15 @@ func scriptSteps(text string, isTxtar bool) []step {
 // align finds the old steps, in order, among the new ones. It returns the old
 // steps that are missing, and for each new step whether it is an old one.
 func align(old, now []step) (lost []step, kept []bool) {
-	places := map[[2]string][]int{}
+	type key struct{ parent, text string }
+	places := map[key][]int{}
 	for i, s := range now {
-		key := [2]string{s.parent, s.text}
-		places[key] = append(places[key], i)
+		places[key{s.parent, s.text}] = append(places[key{s.parent, s.text}], i)
 	}
 	kept = make([]bool, len(now))
 	next := 0
 	for _, s := range old {
-		candidates := places[[2]string{s.parent, s.text}]
+		candidates := places[key{s.parent, s.text}]
 		if i, _ := slices.BinarySearch(candidates, next); i < len(candidates) {
 			kept[candidates[i]], next = true, candidates[i]+1
 		} else {
@@ -156,12 +157,13 @@ func judgeInsertions(l *loss, steps []step, kept []bool, oldSections map[string]
 		command := s.command()
 		verb, target := strings.ToLower(command[0]), command[len(command)-1]
 		_, isSection := oldSections[strings.TrimPrefix(target, "$WORK/")]
+		overwritesSection := isSection && (verb == "cp" || verb == "mv")
 		switch {
 		case kept[i]:
 		case i < last && !s.checks && slices.Contains([]string{"skip", "stop", "halt", "skipif", "onlyif", "exit"}, verb):
 			l.focus("the script can now end or skip before its old steps", s.line, nil, []string{s.text})
 			return true
-		case (verb == "cp" || verb == "mv") && isSection && compared[path.Base(target)] > i:
+		case overwritesSection && compared[path.Base(target)] > i:
 			l.focus("the script now overwrites "+target+" before comparing with it", s.line, nil, []string{s.text})
 			return true
 		case !s.checks || !oldBlocks[s.block] || verb == "expect": // "expect" adds a check of its own

@@ -27,7 +27,7 @@ type content struct {
 // read returns the content of each entry, in one round trip. Absent entries have none.
 func (s *side) read(entries []change.Entry) []content {
 	readable := func(e change.Entry) bool { return e.Kind == change.Regular || e.Kind == change.Symlink }
-	blobs := s.Blobs(slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return !readable(e) })...)
+	blobs := s.Blobs(only(entries, readable)...)
 	contents := make([]content, len(entries))
 	for i, e := range entries {
 		if readable(e) {
@@ -70,4 +70,26 @@ func (s *side) readersIn(dir string) *readers {
 		s.readers[dir] = newReaders(s.Side, dir)
 	}
 	return s.readers[dir]
+}
+
+// sources returns the text of each Go file. The other rules read the same files, so this costs no round trip.
+func (s *side) sources(files []change.Entry) []string {
+	texts := map[string]string{}
+	for _, f := range s.Read(regular(files)...) {
+		texts[f.Path] = strings.ReplaceAll(string(f.Data), "\r\n", "\n")
+	}
+	all := make([]string, len(files))
+	for i, e := range files {
+		all[i] = texts[e.Path]
+	}
+	return all
+}
+
+func regular(entries []change.Entry) []change.Entry {
+	return only(entries, func(e change.Entry) bool { return e.Kind == change.Regular })
+}
+
+// only returns the items for which keep holds.
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -18,10 +18,12 @@ var snapshotHeader = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?m)(?:\\A\\s*|^---\\n\\s*)\\[(.+) - \\d+\\]$|^/\\* snapshot: (.+) \\*/$|^exports\\[`(.+) \\d+`\\] = ")
 })
 
+func isSnapshotFile(name string) bool { return strings.HasPrefix(path.Ext(name), ".snap") }
+
 // snapshotsIn returns a file's entries, or nil if it is not made of entries.
 func snapshotsIn(name string, file content) []snapshot {
 	first, _, _ := strings.Cut(strings.TrimSpace(file.text), "\n")
-	if !strings.HasPrefix(path.Ext(name), ".snap") || !strings.HasPrefix(first, "// Jest") && !snapshotHeader().MatchString(first) {
+	if !isSnapshotFile(name) || !strings.HasPrefix(first, "// Jest") && !snapshotHeader().MatchString(first) {
 		return nil
 	}
 	headers := snapshotHeader().FindAllStringSubmatchIndex(file.text, -1)
@@ -63,7 +65,7 @@ func (c *comparison) keepsSnapshots(p pair, before, after content) bool {
 		}
 		gained := c.gainedSnapshots()
 		i := slices.IndexFunc(gained[s.body], func(to placedSnapshot) bool {
-			return (to.test == s.test || c.testsFollow(s.test, to.test)) && (to.path == p.base.Path || c.changedTests[c.head.packageOf(to.path)])
+			return c.testsFollow(s.test, to.test) && (to.path == p.base.Path || c.changedTests[c.head.packageOf(to.path)])
 		})
 		if i < 0 {
 			return false
@@ -82,9 +84,7 @@ func (c *comparison) gainedSnapshots() map[string][]placedSnapshot {
 		return c.snapshots
 	}
 	c.snapshots = map[string][]placedSnapshot{}
-	bases, heads := change.Sides(slices.DeleteFunc(slices.Clone(c.change.Files), func(f change.File) bool {
-		return !strings.HasPrefix(path.Ext(f.Path), ".snap") || !Watches(c.settings, f.Path)
-	}))
+	bases, heads := change.Sides(only(c.change.Files, func(f change.File) bool { return isSnapshotFile(f.Path) && Watches(c.settings, f.Path) }))
 	before := c.base.read(bases)
 	for i, after := range c.head.read(heads) {
 		name := heads[i].Path

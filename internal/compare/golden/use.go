@@ -117,8 +117,9 @@ func (q *question) claim(c check.Claim) {
 
 // isOutcome reports whether t may be what the code under test gave, and is not a value that the test writes out.
 func (q *question) isOutcome(t *term.Term) bool {
-	origin, effect := t.Origin(), t.Op == term.After && len(t.Args) > 1 && t.Args[1].Op == term.Call
-	written := t.IsComposite() || t.Op == term.Func || origin.IsComposite() && !origin.IsBlank() && !effect
+	isChangedByCall := t.Op == term.After && len(t.Args) > 1 && t.Args[1].Op == term.Call
+	holdsLiteral := t.Origin().IsComposite() && !t.Origin().IsBlank() && !isChangedByCall
+	written := t.IsComposite() || t.Op == term.Func || holdsLiteral
 	return !written && q.sourceOf(t)&(code|mutable) != 0
 }
 
@@ -204,6 +205,7 @@ func (q *question) call(t *term.Term) source {
 	takes := func(op term.Op) bool {
 		return slices.ContainsFunc(args, func(arg *term.Term) bool { return arg.Origin().Op == op })
 	}
+	writes, reads := name == "WriteFile" || name == "CopyFS", name == "ReadFile" || name == "Open"
 	switch {
 	case q.isCode(t):
 		if from&file == 0 {
@@ -211,7 +213,7 @@ func (q *question) call(t *term.Term) source {
 		}
 		q.fed, q.unseen = true, q.unseen || takes(term.Handle)
 		return fileResult | code
-	case name == "WriteFile" && len(args) > 1, name == "CopyFS" && len(args) > 1:
+	case writes && len(args) > 1:
 		q.compared = q.compared || q.sourceOf(args[0])&filePath != 0 && q.sourceOf(args[1])&code != 0
 		if q.sourceOf(args[1])&file != 0 {
 			q.noteCopy(args[0])
@@ -221,7 +223,7 @@ func (q *question) call(t *term.Term) source {
 		return from
 	case t.Args[0].Op == term.Select && t.Args[0].Args[0].Origin().Op == term.Handle: // a log, or t.Setenv
 		return 0
-	case (name == "ReadFile" || name == "Open") && len(args) > 0 && q.namesOther(args[len(args)-1], path.Base(q.rel)):
+	case reads && len(args) > 0 && q.namesOther(args[len(args)-1], path.Base(q.rel)):
 		return 0
 	case takes(term.Func), takes(term.Handle) && t.Results == 0:
 		q.unseen = true
