@@ -120,7 +120,8 @@ func Overview(rows []Row, n int) []string {
 			left[r.Mark]++
 		default:
 			for j := max(i-ContextLines, 0); j <= i; j++ {
-				if (j == i || rows[j].Mark == Kept && rows[j].Text != "") && !slices.Contains(shown, j) {
+				isContext := rows[j].Mark == Kept && rows[j].Text != ""
+				if (j == i || isContext) && !slices.Contains(shown, j) {
 					shown = append(shown, j)
 				}
 			}

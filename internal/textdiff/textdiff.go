@@ -23,17 +23,20 @@ func Lines(before, after string) []Edit {
 	return compare(Split(before), Split(after), Squash)
 }
 
+// ExactLines compares two texts by line, spacing included.
+func ExactLines(before, after string) []Edit { return compare(Split(before), Split(after), exactly) }
+
 // Words compares two texts by their Fields.
-func Words(before, after string) []Edit {
-	return compare(Fields(before), Fields(after), func(word string) string { return word })
-}
+func Words(before, after string) []Edit { return compare(Fields(before), Fields(after), exactly) }
+
+func exactly(part string) string { return part }
 
 // Abridge returns a line without the middle of each long stretch that another has too. It keeps so many bytes at each end of one.
 func Abridge(line, other string, keep int) string {
 	pieces := piece().FindAllString(line, -1)
 	var b strings.Builder
 	done := 0
-	edits := compare(pieces, piece().FindAllString(other, -1), func(s string) string { return s })
+	edits := compare(pieces, piece().FindAllString(other, -1), exactly)
 	for _, e := range append(edits, Edit{OldAt: len(pieces)}) {
 		same := strings.Join(pieces[done:e.OldAt], "")
 		if len(same) > 3*keep {

@@ -15,6 +15,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -26,6 +27,7 @@ type comparison struct {
 	novel                []*ci.Command              // the same, in order
 	inEntry              map[ci.Entry][]*ci.Command // the head's
 	byFolder             folderIndex
+	texts                map[string]texts  // see textsOf
 	stepKeys             map[string]string // see keyOf
 	stepNotes            []stepNote
 	noted, reported      map[ci.Entry]bool // of the base
@@ -43,29 +45,23 @@ var runners ci.Cache
 
 // Compare reports the test commands, guard jobs and settings that c weakens.
 func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
-	changed, err := filesWithMoves(c)
-	if err != nil {
-		return nil, err
-	}
-	embeddings, err := newEmbeddings(c)
-	if err != nil {
-		return nil, err
-	}
-	folders, err := editedFolders(c)
-	if len(embeddings) > 0 {
-		folders = append(folders, workflowFolder)
-	}
-	if len(changed) > 0 {
-		folders = append(folders, ci.ScriptFolders...)
-	}
-	if len(folders) == 0 || err != nil {
-		return nil, err
-	}
+	base, head := load.Sides(c)
 	w := &comparison{
-		files: c.Files, changed: changed, embeddings: embeddings,
+		files: c.Files, baseTests: newInventory(base), headTests: newInventory(head),
 		noted: map[ci.Entry]bool{}, reported: map[ci.Entry]bool{}, stepKeys: map[string]string{}, places: map[string]int{},
 	}
-	w.baseTests, w.headTests = inventories(c)
+	w.changed, w.embeddings = w.filesWithMoves(), w.newEmbeddings()
+	folders, err := w.editedFolders(c)
+	if len(w.embeddings) > 0 {
+		folders = append(folders, workflowFolder)
+	}
+	// Reading the CI files costs more than all the rest, and most changes give no cause for it.
+	if err != nil || len(folders) == 0 && !w.movesAnyTest() {
+		return nil, cmp.Or(err, base.Err(), head.Err())
+	}
+	if len(w.changed) > 0 {
+		folders = append(folders, ci.ScriptFolders...)
+	}
 	switch err := w.readRunners(c, folders); {
 	case errors.Is(err, ci.ErrTooComplex):
 		w.found, w.head = tooComplex(c), ci.Runners{}
@@ -75,7 +71,7 @@ func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
 		w.judge()
 	}
 	loosened, err := compareSettings(c, w.base, w.head)
-	return append(w.found, loosened...), cmp.Or(err, w.baseTests.Err(), w.headTests.Err())
+	return append(w.found, loosened...), cmp.Or(err, base.Err(), head.Err())
 }
 
 // readRunners reads both sides at once. The cache shares out the files that they have in common.
@@ -123,9 +119,9 @@ func (w *comparison) judge() {
 
 // givesVerdict reports whether c could fail anything.
 func givesVerdict(c *ci.Command) bool {
-	runsNothing := c.Flags.Idle != "" || c.Flags.Run == "^$"
+	checksNothing := c.Flags.Idle != "" || c.Flags.Run == "^$" || c.Rewrites() != ""
 	isWatcher := c.Entry.Kind == ci.Local && ci.HasWord(c.Entry.Name, "watch")
-	if c.Tool == ci.GoTest && (runsNothing || isWatcher || c.Rewrites() != "") {
+	if c.Tool == ci.GoTest && (checksNothing || isWatcher) {
 		return false
 	}
 	return c.Ignored == "" && c.When != ci.Never
@@ -137,14 +133,4 @@ func byID(r ci.Runners) map[string][]*ci.Command {
 		commands[c.ID] = append(commands[c.ID], c)
 	}
 	return commands
-}
-
-// only returns the commands for which keep holds.
-func only(commands []*ci.Command, keep func(*ci.Command) bool) (kept []*ci.Command) {
-	for _, c := range commands {
-		if keep(c) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
 }

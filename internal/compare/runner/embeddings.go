@@ -2,7 +2,6 @@ package runner
 
 import (
 	"bytes"
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -20,35 +19,39 @@ type embedding struct {
 }
 
 // newEmbeddings runs on most changes, so it reads Go files only if others are added.
-func newEmbeddings(c change.Change) (found []embedding, err error) {
+func (w *comparison) newEmbeddings() (found []embedding) {
 	added, sources := map[string]bool{}, []change.Entry{}
-	for _, f := range c.Files {
-		switch isGo := path.Ext(f.Path) == ".go"; {
+	for _, f := range w.files {
+		switch isGo, isEdited := path.Ext(f.Path) == ".go", f.Base.Exists() && f.Head.Exists(); {
 		case !isGo && !f.Base.Exists() && !strings.Contains(f.Path, "testdata/"):
 			added[f.Path] = true
-		case isGo && f.Base.Exists() && f.Head.Exists() && !isTestFile(f.Head):
+		case isGo && isEdited && !isTestFile(f.Head):
 			sources = append(sources, f.Head)
 		}
 	}
 	if len(added) == 0 {
-		return nil, nil
+		return nil
 	}
-	base, head := inventories(c)
-	head.read(sources, func(e change.Entry, data []byte) {
-		if !bytes.Contains(data, []byte("//go:embed")) {
-			return
+	for _, f := range w.headTests.Read(only(sources, isRegular)...) {
+		if !bytes.Contains(f.Data, []byte("//go:embed")) {
+			continue
 		}
-		base.read([]change.Entry{base.Entry(e.Path)}, func(_ change.Entry, old []byte) {
-			for i, line := range bytes.Split(data, []byte("\n")) {
-				for _, name := range head.embedded(path.Dir(e.Path), line) {
-					if line = bytes.TrimSpace(line); added[name] && !bytes.Contains(old, line) {
-						found = append(found, embedding{e.Path, name, string(line), i + 1})
-					}
+		old := w.baseTests.Read(w.baseTests.Entry(f.Path))[0].Data
+		for i, line := range bytes.Split(f.Data, []byte("\n")) {
+			for _, name := range w.headTests.embedded(path.Dir(f.Path), line) {
+				if line = bytes.TrimSpace(line); added[name] && !bytes.Contains(old, line) {
+					found = append(found, embedding{f.Path, name, string(line), i + 1})
 				}
 			}
-		})
-	})
-	return found, cmp.Or(base.Err(), head.Err())
+		}
+	}
+	return found
+}
+
+// testsChanges reports whether c is a job's test command that can fail a change before its merge.
+func testsChanges(c *ci.Command) bool {
+	isBeforeMerge := c.Entry.Kind == ci.Job && c.When >= ci.Sometimes
+	return c.Tool == ci.GoTest && isBeforeMerge && givesVerdict(c)
 }
 
 // judgeEmbeddings stops if code moves into a file that the filters of the jobs which tested it leave out.
@@ -56,10 +59,10 @@ func (w *comparison) judgeEmbeddings() {
 	for _, e := range w.embeddings {
 		dir := w.headTests.folder(path.Dir(e.source))
 		testers := only(w.head.Commands, func(h *ci.Command) bool {
-			testsChanges := h.Tool == ci.GoTest && h.Entry.Kind == ci.Job && h.When >= ci.Sometimes && givesVerdict(h)
-			return testsChanges && dir.isIn(h) && h.Changes.Allows(e.source)
+			return testsChanges(h) && dir.isIn(h) && h.Changes.Allows(e.source)
 		})
-		if len(testers) == 0 || !slices.ContainsFunc(w.headTests.walk(dir.path, false), isTestFile) || slices.ContainsFunc(testers, func(h *ci.Command) bool { return h.Changes.Allows(e.file) }) {
+		isWatched := slices.ContainsFunc(testers, func(h *ci.Command) bool { return h.Changes.Allows(e.file) })
+		if len(testers) == 0 || isWatched || len(w.headTests.TestFiles(dir.path)) == 0 {
 			continue
 		}
 		w.add("embed "+e.source, finding.Finding{

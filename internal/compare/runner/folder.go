@@ -32,15 +32,14 @@ func (v *inventory) folder(dir string) *folder {
 func (v *inventory) walk(dir string, deep bool) []change.Entry {
 	skip := func(sub string) bool {
 		name := path.Base(sub)
-		return !deep || !analyzer.IsVisible(name) || name == "vendor" || name == "node_modules"
+		isBorrowed := name == "vendor" || name == "node_modules"
+		return !deep || !analyzer.IsVisible(name) || isBorrowed
 	}
-	return slices.DeleteFunc(v.Below(dir, skip), func(e change.Entry) bool { return path.Ext(e.Path) != ".go" || !analyzer.IsVisible(path.Base(e.Path)) })
+	return only(v.Below(dir, skip), func(e change.Entry) bool { return path.Ext(e.Path) == ".go" && analyzer.IsVisible(path.Base(e.Path)) })
 }
 
 // filesIn returns the test files of the folders that c may test.
-func (v *inventory) filesIn(c *ci.Command) []change.Entry {
-	return slices.DeleteFunc(v.goFilesIn(c), func(e change.Entry) bool { return !isTestFile(e) })
-}
+func (v *inventory) filesIn(c *ci.Command) []change.Entry { return only(v.goFilesIn(c), isTestFile) }
 
 func (v *inventory) goFilesIn(c *ci.Command) []change.Entry {
 	var files []change.Entry
@@ -63,8 +62,8 @@ func (f *folder) matches(p ci.Packages) bool {
 	if p.IsImport {
 		name, inModule = f.importPath, true
 	}
-	return (name == p.Path || p.Deep && inModule && reaches(p.Path, name)) &&
-		!slices.ContainsFunc(p.Except, func(expr string) bool { return analyzer.MatchRegexp(expr, f.importPath) })
+	isTaken := name == p.Path || p.Deep && inModule && reaches(p.Path, name)
+	return isTaken && !slices.ContainsFunc(p.Except, func(expr string) bool { return analyzer.MatchRegexp(expr, f.importPath) })
 }
 
 // reaches reports whether the pattern dir/... takes in the folder sub, modules apart.
@@ -72,3 +71,37 @@ func reaches(dir, sub string) bool {
 	rest, ok := strings.CutPrefix(sub+"/", dir+"/")
 	return (ok || dir == ".") && analyzer.IsVisible(path.Join(rest, "x.go"))
 }
+
+// matching returns the files and folders that a glob matches.
+func (v *inventory) matching(pattern string) (matches []change.Entry) {
+	parents := []change.Entry{{Path: path.Dir(pattern)}}
+	if strings.ContainsAny(path.Dir(pattern), "*?[") {
+		parents = v.matching(path.Dir(pattern))
+	}
+	for _, parent := range parents {
+		for _, e := range v.List(parent.Path) {
+			if ok, _ := path.Match(pattern, e.Path); ok { // a bad pattern matches nothing
+				matches = append(matches, e)
+			}
+		}
+	}
+	return matches
+}
+
+// filesAt returns the file at name, or all those below it.
+func (v *inventory) filesAt(name string) (names []string) {
+	if !isInside(name) || !v.Entry(name).Exists() {
+		return nil
+	}
+	if v.Entry(name).Kind != change.Dir {
+		return []string{name}
+	}
+	for _, e := range v.Below(name, nil) {
+		names = append(names, e.Path)
+	}
+	return names
+}
+
+func isInside(name string) bool { return !path.IsAbs(name) && !strings.HasPrefix(name, "..") }
+
+func isTestFile(e change.Entry) bool { return strings.HasSuffix(e.Path, "_test.go") }

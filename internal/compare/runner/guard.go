@@ -34,7 +34,7 @@ func disarmed(b, h *ci.Command) string {
 	switch base, head := option(h, "base"), constant(option(h, "head")); {
 	case lessBinding(b, h) != "":
 		return lessBinding(b, h)
-	case len(sets.Without(h.Exceptions, b.Exceptions)) > 0: // a job that is skipped satisfies a required check
+	case !isSubset(h.Exceptions, b.Exceptions): // a job that is skipped satisfies a required check
 		return "now runs only on a condition (" + strings.Join(sets.Without(h.Exceptions, b.Exceptions), "; ") + ")"
 	case b.Action() != "" && h.Action() != "" && !strings.EqualFold(b.Action(), h.Action()):
 		return "now comes from " + h.Action()
@@ -75,12 +75,16 @@ func idle(c *ci.Command) string {
 // subcommand returns the first argument that is neither a flag nor a flag's value.
 func subcommand(c *ci.Command) string {
 	for i, arg := range c.Args {
-		isValue := i > 0 && strings.HasPrefix(c.Args[i-1], "-") && !strings.Contains(c.Args[i-1], "=") && c.Args[i-1] != "--staged"
+		isValue := i > 0 && takesValue(c.Args[i-1])
 		if !isValue && !strings.HasPrefix(arg, "-") && !ci.IsUnresolved(arg) {
 			return arg
 		}
 	}
 	return ""
+}
+
+func takesValue(arg string) bool {
+	return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") && arg != "--staged"
 }
 
 func option(c *ci.Command, name string) (value string) {

@@ -17,7 +17,7 @@ import (
 // unwatched returns a file that one of b's packages is built or tested with,
 // whose change ran b, and no longer runs any of able that tests that package. It returns "" if there is none.
 func (w *comparison) unwatched(b *ci.Command, able []*ci.Command) string {
-	able = slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool { return h.Flags.Run != "" && h.Flags.Run != b.Flags.Run })
+	able = only(able, func(h *ci.Command) bool { return !isNewPattern(b.Flags.Run, h.Flags.Run) })
 	if !slices.ContainsFunc(able, func(h *ci.Command) bool { return h.Changes.MayNarrow(b.Changes) }) {
 		return ""
 	}
@@ -35,7 +35,7 @@ func (w *comparison) unwatched(b *ci.Command, able []*ci.Command) string {
 				watchers = append(watchers, h.Changes)
 			}
 		}
-		if len(watchers) == 0 || slices.ContainsFunc(watchers, func(c ci.Changes) bool { return !c.MayNarrow(b.Changes) }) {
+		if len(watchers) == 0 || !every(watchers, func(c ci.Changes) bool { return c.MayNarrow(b.Changes) }) {
 			continue
 		}
 		key := fmt.Sprint(watchers)
@@ -75,7 +75,7 @@ func (v *inventory) inputs(dir string, tests bool, seen map[string]bool) (names 
 	}
 	seen[dir] = true
 	var imports []string
-	v.read(slices.DeleteFunc(v.walk(dir, false), func(e change.Entry) bool { return isTestFile(e) && !tests }), func(e change.Entry, data []byte) {
+	v.read(only(v.walk(dir, false), func(e change.Entry) bool { return tests || !isTestFile(e) }), func(e change.Entry, data []byte) {
 		header, err := analyzer.ParseHeader(path.Base(e.Path), data)
 		if err != nil || header.Constraint.String() == "ignore" {
 			return
@@ -117,36 +117,6 @@ func (v *inventory) embedded(dir string, source []byte) (names []string) {
 				names = append(names, v.filesAt(e.Path)...)
 			}
 		}
-	}
-	return names
-}
-
-// matching returns the files and folders that a glob matches.
-func (v *inventory) matching(pattern string) (matches []change.Entry) {
-	parents := []change.Entry{{Path: path.Dir(pattern)}}
-	if strings.ContainsAny(path.Dir(pattern), "*?[") {
-		parents = v.matching(path.Dir(pattern))
-	}
-	for _, parent := range parents {
-		for _, e := range v.List(parent.Path) {
-			if ok, _ := path.Match(pattern, e.Path); ok { // a bad pattern matches nothing
-				matches = append(matches, e)
-			}
-		}
-	}
-	return matches
-}
-
-// filesAt returns the file at name, or all those below it.
-func (v *inventory) filesAt(name string) (names []string) {
-	if !isInside(name) || !v.Entry(name).Exists() {
-		return nil
-	}
-	if v.Entry(name).Kind != change.Dir {
-		return []string{name}
-	}
-	for _, e := range v.List(name) {
-		names = append(names, v.filesAt(e.Path)...)
 	}
 	return names
 }

@@ -52,21 +52,18 @@ type skim struct {
 	names []string // of its test functions
 }
 
-func inventories(c change.Change) (base, head *inventory) {
-	of := func(side *load.Side) *inventory {
-		return &inventory{
-			Side: side, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{},
-			written: map[string]string{}, surveys: map[*ci.Step]survey{}, makefiles: map[string]string{},
-		}
+func newInventory(side *load.Side) *inventory {
+	return &inventory{
+		Side: side, folders: map[string]*folder{}, files: map[string][]*test{}, byID: map[testID]*test{}, skimmed: map[string]skim{},
+		written: map[string]string{}, surveys: map[*ci.Step]survey{}, makefiles: map[string]string{},
 	}
-	before, after := load.Sides(c)
-	return of(before), of(after)
 }
+
+func isRegular(e change.Entry) bool { return e.Kind == change.Regular }
 
 // read passes the content of each regular file to use.
 func (v *inventory) read(entries []change.Entry, use func(change.Entry, []byte)) {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return e.Kind != change.Regular })
-	for batch := range slices.Chunk(entries, batchSize) {
+	for batch := range slices.Chunk(only(entries, isRegular), batchSize) {
 		for i, blob := range v.Blobs(batch...) {
 			use(batch[i], blob.Data)
 		}
@@ -78,7 +75,7 @@ func (v *inventory) holds(e change.Entry) bool { return v.Entry(e.Path) == e }
 
 // outlines passes the summary of each file that has one to use. The rule unreadable reports one that stops parsing.
 func (v *inventory) outlines(entries []change.Entry, use func(*analyzer.File)) {
-	for _, f := range v.Read(slices.DeleteFunc(slices.Clone(entries), func(e change.Entry) bool { return e.Kind != change.Regular })...) {
+	for _, f := range v.Read(only(entries, isRegular)...) {
 		if file, err := f.Outline(); err == nil {
 			use(file)
 		}
@@ -87,8 +84,8 @@ func (v *inventory) outlines(entries []change.Entry, use func(*analyzer.File)) {
 
 // skimsOf returns the skim of each test file.
 func (v *inventory) skimsOf(files []change.Entry) []skim {
-	v.outlines(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.skimmed[e.Path]; return ok }), func(file *analyzer.File) {
-		v.skimmed[file.Path] = skim{v.anyTest(file.Path, file), functionsIn(file)}
+	v.outlines(only(files, func(e change.Entry) bool { return v.skimmed[e.Path].any == nil }), func(file *analyzer.File) {
+		v.skimmed[file.Path] = skim{v.anyTest(file), functionsIn(file)}
 	})
 	skims := make([]skim, len(files))
 	for i, e := range files {
@@ -107,13 +104,13 @@ func functionsIn(file *analyzer.File) (names []string) {
 	return names
 }
 
-func (v *inventory) anyTest(name string, file *analyzer.File) *test {
-	return &test{testID: testID{path: name}, folder: v.folder(path.Dir(name)), constraint: file.Constraint, switches: switchesIn(file.Src)}
+func (v *inventory) anyTest(file *analyzer.File) *test {
+	return &test{testID: testID{path: file.Path}, folder: v.folder(path.Dir(file.Path)), constraint: file.Constraint, switches: switchesIn(file.Src)}
 }
 
 // testsOf returns the tests of some files.
 func (v *inventory) testsOf(files []change.Entry) []*test {
-	v.outlines(slices.DeleteFunc(slices.Clone(files), func(e change.Entry) bool { _, ok := v.files[e.Path]; return ok }), func(file *analyzer.File) {
+	v.outlines(only(files, func(e change.Entry) bool { _, known := v.files[e.Path]; return !known }), func(file *analyzer.File) {
 		v.files[file.Path] = v.testsIn(file)
 		for _, t := range slices.Backward(v.files[file.Path]) {
 			v.byID[t.testID] = t
@@ -127,7 +124,7 @@ func (v *inventory) testsOf(files []change.Entry) []*test {
 }
 
 func (v *inventory) testsIn(file *analyzer.File) []*test {
-	common := v.anyTest(file.Path, file)
+	common := v.anyTest(file)
 	if _, rest, ok := bytes.Cut(file.Src, []byte("//go:build")); ok {
 		line, _, _ := bytes.Cut(rest, []byte("\n"))
 		common.buildLine = strings.TrimSpace("//go:build" + string(line))
@@ -146,29 +143,6 @@ func (v *inventory) testsIn(file *analyzer.File) []*test {
 	return tests
 }
 
-var switchName = ci.LazyRegexp(`^(?:Getenv\(|LookupEnv\(|flag\.\w+\((?:&[\w.]+, )?)"([\w.-]+)"`)
-
-// switchesIn returns the variables and flags that a file reads, if the file can skip.
-func switchesIn(source []byte) (names []string) {
-	if !bytes.Contains(source, []byte("Skip")) && !bytes.Contains(source, []byte("TestMain")) {
-		return nil
-	}
-	// Searching for each start is many times faster than letting the expression do so.
-	for _, start := range []string{"Getenv(", "LookupEnv(", "flag."} {
-		for rest := source; ; rest = rest[len(start):] {
-			i := bytes.Index(rest, []byte(start))
-			if i < 0 {
-				break
-			}
-			rest = rest[i:]
-			if match := switchName().FindSubmatch(rest); match != nil {
-				names = append(names, string(match[1]))
-			}
-		}
-	}
-	return names
-}
-
 // buildsDependOn reports whether one of tags takes a file of the production code out of the build.
 // Only that swaps code: a file that just needs the tag is a helper of the tagged tests.
 func (v *inventory) buildsDependOn(tags []string) bool {
@@ -176,7 +150,7 @@ func (v *inventory) buildsDependOn(tags []string) bool {
 		v.swapped = map[string]bool{}
 		v.read(slices.DeleteFunc(v.walk(".", true), isTestFile), func(e change.Entry, data []byte) {
 			if header, err := analyzer.ParseHeader(path.Base(e.Path), data); err == nil {
-				for _, word := range strings.FieldsFunc(header.Constraint.String(), func(r rune) bool { return strings.ContainsRune(" ()&|", r) }) {
+				for _, word := range ci.SplitAt(header.Constraint.String(), " ()&|") {
 					v.swapped[word] = true
 				}
 			}
@@ -184,5 +158,3 @@ func (v *inventory) buildsDependOn(tags []string) bool {
 	}
 	return slices.ContainsFunc(tags, func(tag string) bool { return v.swapped["!"+tag] })
 }
-
-func isTestFile(e change.Entry) bool { return strings.HasSuffix(e.Path, "_test.go") }

@@ -15,7 +15,7 @@ import (
 // lostTests returns the tests that b ran and that are still there, but that none of able runs.
 func (w *comparison) lostTests(b *ci.Command, able []*ci.Command) (lost []*test) {
 	// A tag that production code depends on makes another build to test, not only more tests.
-	able = slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool { return w.headTests.buildsDependOn(sets.Without(b.Flags.Tags, h.Flags.Tags)) })
+	able = only(able, func(h *ci.Command) bool { return !w.headTests.buildsDependOn(sets.Without(b.Flags.Tags, h.Flags.Tags)) })
 	files := w.filesAtRisk(b, able)
 	tests := w.baseTests.testsOf(files)
 	var edited []change.Entry
@@ -26,7 +26,7 @@ func (w *comparison) lostTests(b *ci.Command, able []*ci.Command) (lost []*test)
 	}
 	w.headTests.testsOf(edited)
 	for _, t := range tests {
-		if _, ran := selects(b, b.OS, t); !ran {
+		if !runs(b, b.OS, t) {
 			continue
 		}
 		if now := w.survivor(t); now != nil && !stillRuns(b, t, able, now) {
@@ -39,11 +39,11 @@ func (w *comparison) lostTests(b *ci.Command, able []*ci.Command) (lost []*test)
 // filesAtRisk returns the base's test files that must be parsed to tell what b
 // loses. Of those that stay as they are, it settles most by their folder, and most others by their skim.
 func (w *comparison) filesAtRisk(b *ci.Command, able []*ci.Command) []change.Entry {
-	unfiltered := slices.DeleteFunc(slices.Clone(able), func(h *ci.Command) bool {
-		return h.Flags.Run != "" && h.Flags.Run != b.Flags.Run || h.Flags.Skip != "" && h.Flags.Skip != b.Flags.Skip
+	unfiltered := only(able, func(h *ci.Command) bool {
+		return !isNewPattern(b.Flags.Run, h.Flags.Run) && !isNewPattern(b.Flags.Skip, h.Flags.Skip)
 	})
-	alike := slices.DeleteFunc(slices.Clone(unfiltered), func(h *ci.Command) bool {
-		return !reflect.DeepEqual(buildOf(h, b.OS), buildOf(b, b.OS)) || narrowing(b, h) != "" || lostSwitch(b, h, nil) != ""
+	alike := only(unfiltered, func(h *ci.Command) bool {
+		return reflect.DeepEqual(buildOf(h, b.OS), buildOf(b, b.OS)) && keepsFilters(b, h)
 	})
 	files := slices.DeleteFunc(w.baseTests.filesIn(b), func(e change.Entry) bool {
 		dir := path.Dir(e.Path)
@@ -55,7 +55,8 @@ func (w *comparison) filesAtRisk(b *ci.Command, able []*ci.Command) []change.Ent
 			continue
 		}
 		now := w.inHead(o.any)
-		if !w.headTests.holds(files[i]) || !slices.ContainsFunc(unfiltered, func(h *ci.Command) bool { return builds(h, b.OS, now) && lostSwitch(b, h, now) == "" }) {
+		runsFile := func(h *ci.Command) bool { return builds(h, b.OS, now) && lostSwitch(b, h, now) == "" }
+		if !w.headTests.holds(files[i]) || !slices.ContainsFunc(unfiltered, runsFile) {
 			atRisk = append(atRisk, files[i])
 		}
 	}
@@ -64,17 +65,23 @@ func (w *comparison) filesAtRisk(b *ci.Command, able []*ci.Command) []change.Ent
 
 // mayBeRunBy is false if c runs no test of the file.
 func (o skim) mayBeRunBy(c *ci.Command) bool {
-	return o.any != nil && builds(c, c.OS, o.any) && (c.Flags.Run == "" || slices.ContainsFunc(o.names, func(name string) bool {
-		whole, subtests := analyzer.MatchPattern(c.Flags.Run, name)
-		return whole || len(subtests) > 0
-	}))
+	if o.any == nil || !builds(c, c.OS, o.any) {
+		return false
+	}
+	return c.Flags.Run == "" || slices.ContainsFunc(o.names, func(name string) bool { return touches(c.Flags.Run, name) })
+}
+
+// touches reports whether a -run or -skip pattern takes a test, or some of its subtests.
+func touches(pattern, name string) bool {
+	whole, subtests := analyzer.MatchPattern(pattern, name)
+	return whole || len(subtests) > 0
 }
 
 // ranAny reports whether b is seen to run a test of the base.
 func (w *comparison) ranAny(b *ci.Command) bool {
 	for files := range slices.Chunk(w.baseTests.filesIn(b), batchSize) {
 		for i, o := range w.baseTests.skimsOf(files) {
-			if o.mayBeRunBy(b) && slices.ContainsFunc(w.baseTests.testsOf(files[i:i+1]), func(t *test) bool { _, ran := selects(b, b.OS, t); return ran }) {
+			if o.mayBeRunBy(b) && slices.ContainsFunc(w.baseTests.testsOf(files[i:i+1]), func(t *test) bool { return runs(b, b.OS, t) }) {
 				return true
 			}
 		}

@@ -14,38 +14,41 @@ import (
 
 // filesWithMoves returns the changed test files between which a test may have
 // been renamed, moved or tagged.
-func filesWithMoves(c change.Change) ([]change.File, error) {
-	var files []change.File
-	var bases, heads []change.Entry
-	for _, f := range c.Files {
-		if analyzer.IsTestFile(f.Path) {
-			files = append(files, f)
-			if f.Base.Exists() && f.Head.Exists() {
-				bases, heads = append(bases, f.Base), append(heads, f.Head)
-			}
-		}
-	}
-	base, head := inventories(c)
+func (w *comparison) filesWithMoves() []change.File {
+	files := only(w.files, func(f change.File) bool { return analyzer.IsTestFile(f.Path) })
+	bases, heads := change.Sides(only(files, func(f change.File) bool { return f.Base.Exists() && f.Head.Exists() }))
 	before, after := map[string][]string{}, map[string][]string{}
-	base.outlines(bases, func(file *analyzer.File) { before[file.Path] = marks(file) })
-	head.outlines(heads, func(file *analyzer.File) { after[file.Path] = marks(file) })
+	w.baseTests.outlines(bases, func(file *analyzer.File) { before[file.Path] = marks(file) })
+	w.headTests.outlines(heads, func(file *analyzer.File) { after[file.Path] = marks(file) })
 	loses, gains := false, false
-	files = slices.DeleteFunc(files, func(f change.File) bool {
-		old, now := before[f.Path], after[f.Path]
-		lost := !f.Head.Exists() || slices.ContainsFunc(old, func(s string) bool { _, ok := slices.BinarySearch(now, s); return !ok })
-		gained := !f.Base.Exists() || slices.ContainsFunc(now, func(s string) bool { _, ok := slices.BinarySearch(old, s); return !ok })
+	files = only(files, func(f change.File) bool {
+		lost := !f.Head.Exists() || !isSubset(before[f.Path], after[f.Path])
+		gained := !f.Base.Exists() || !isSubset(after[f.Path], before[f.Path])
 		loses, gains = loses || lost, gains || gained
-		return !lost && !gained
+		return lost || gained
 	})
 	if !loses || !gains {
-		files = nil
+		return nil
 	}
-	return files, cmp.Or(base.Err(), head.Err())
+	return files
 }
 
-// marks returns, sorted, what a command can select a file's tests by: its constraint and the names of its test functions.
+// marks returns what a command can select a file's tests by: its constraint and the names of its test functions.
 func marks(file *analyzer.File) []string {
-	return slices.Sorted(slices.Values(append(functionsIn(file), file.Constraint.String())))
+	return append(functionsIn(file), file.Constraint.String())
+}
+
+// movesAnyTest reports whether a test of the base now differs in something that a command can select it by.
+func (w *comparison) movesAnyTest() bool {
+	return slices.ContainsFunc(w.movedTests(), func(t *test) bool {
+		now := w.moves[t.testID]
+		if now == nil {
+			return false
+		}
+		keepsName := t.inSuite == now.inSuite && (t.inSuite || t.name == now.name) // go test does not know a spec's name
+		keepsPlace := t.path == now.path && *t.folder == *now.folder
+		return !keepsName || !keepsPlace || t.constraint.String() != now.constraint.String()
+	})
 }
 
 // movedTests returns the base's tests in the changed files, and pairs each with its new self in w.moves.
@@ -100,12 +103,14 @@ func (w *comparison) judgeMoves(b *ci.Command) {
 		return
 	}
 	isAble := func(h *ci.Command) bool {
-		return h.Tool == ci.GoTest && (b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job) && weakness(b, h) == ""
+		mayStandIn := b.Entry.Kind != ci.Job || h.Entry.Kind == ci.Job
+		return h.Tool == ci.GoTest && mayStandIn && weakness(b, h) == ""
 	}
 	// Mostly one command runs whatever the files now hold, which saves parsing them.
 	now := w.headTests.anyTestsOf(heads)
 	if slices.ContainsFunc(w.head.Commands, func(h *ci.Command) bool {
-		return h.Flags.Run+h.Flags.Skip == "" && !slices.ContainsFunc(now, func(t *test) bool { return !builds(h, b.OS, t) }) && isAble(h) && lostSwitch(b, h, nil) == ""
+		runsAll := h.Flags.Run+h.Flags.Skip == "" && every(now, func(t *test) bool { return builds(h, b.OS, t) })
+		return runsAll && isAble(h) && lostSwitch(b, h, nil) == ""
 	}) {
 		return
 	}
@@ -114,8 +119,7 @@ func (w *comparison) judgeMoves(b *ci.Command) {
 	parts := []string{b.Path, b.ID}
 	var first *test
 	for _, t := range w.movedTests() {
-		if _, ran := selects(b, b.OS, t); ran && w.moves[t.testID] != nil && !stillRuns(b, t, able, w.moves[t.testID]) {
-			now := w.moves[t.testID]
+		if now := w.moves[t.testID]; now != nil && runs(b, b.OS, t) && !stillRuns(b, t, able, now) {
 			first, lost = cmp.Or(first, t), append(lost, now)
 			parts = append(parts, place(t), place(now))
 		}

@@ -5,15 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
-
-	"github.com/go-git/go-git/v5/utils/diff"
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // A command is often weakened by a line far from its own: a variable, a
@@ -36,14 +33,14 @@ type side struct {
 	words [][]string // of each line, each once; a comment has none
 }
 
-func (s *side) add(lines []string) {
-	for _, line := range lines {
-		var words []string
+func sideOf(start int, lines []string) side {
+	words := make([][]string, len(lines))
+	for i, line := range lines {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			words = slices.Collect(maps.Keys(wordsOf(line)))
+			words[i] = slices.Collect(maps.Keys(wordsOf(line)))
 		}
-		s.lines, s.words = append(s.lines, line), append(s.words, words)
 	}
+	return side{start, lines, words}
 }
 
 // A spot is some lines of a file, in one tree.
@@ -67,28 +64,12 @@ type clue struct {
 }
 
 func (w *comparison) hunks() []*hunk {
-	if w.edits != nil {
-		return w.edits
-	}
-	files := slices.DeleteFunc(slices.Clone(w.files), func(f change.File) bool { return !ci.MayRun(f.Path) })
-	bases, heads := change.Sides(files)
-	before, after := map[string]string{}, map[string]string{}
-	w.baseTests.read(bases, func(e change.Entry, data []byte) { before[e.Path] = strings.ReplaceAll(string(data), "\r\n", "\n") })
-	w.headTests.read(heads, func(e change.Entry, data []byte) { after[e.Path] = strings.ReplaceAll(string(data), "\r\n", "\n") })
-	w.edits = []*hunk{}
-	for _, f := range files {
-		next := &hunk{f.Path, side{start: 1}, side{start: 1}}
-		for _, d := range append(diff.DoWithTimeout(before[f.Path], after[f.Path], time.Second), diffmatchpatch.Diff{}) {
-			switch lines := slices.Collect(strings.Lines(d.Text)); d.Type {
-			case diffmatchpatch.DiffDelete:
-				next.removed.add(lines)
-			case diffmatchpatch.DiffInsert:
-				next.added.add(lines)
-			default:
-				if len(next.removed.lines)+len(next.added.lines) > 0 {
-					w.edits = append(w.edits, next)
-				}
-				next = &hunk{f.Path, side{start: next.removed.end() + len(lines)}, side{start: next.added.end() + len(lines)}}
+	if w.edits == nil {
+		w.edits = []*hunk{}
+		for _, f := range w.files {
+			t := w.textsOf(f)
+			for _, e := range textdiff.ExactLines(t.before, t.after) {
+				w.edits = append(w.edits, &hunk{f.Path, sideOf(e.OldAt+1, e.Old), sideOf(e.NewAt+1, e.New)})
 			}
 		}
 	}

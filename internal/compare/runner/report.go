@@ -10,7 +10,6 @@ import (
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
-	"github.com/testguard/testguard/internal/sets"
 )
 
 // report adds a finding about b, and its successor h if it has one. The ways in
@@ -25,13 +24,21 @@ func (w *comparison) report(rule finding.Rule, severity finding.Severity, b, h *
 	w.add(fmt.Sprint(b.Path, b.Line, severity), f, func() clue { return clueTo(b, h, message) }, parts...)
 }
 
+func (w *comparison) stop(b, h *ci.Command, message string) {
+	w.report(finding.RunnerWeakened, finding.Stop, b, h, message)
+}
+
+func (w *comparison) note(b, h *ci.Command, message string) {
+	w.report(finding.RunnerWeakened, finding.Note, b, h, message)
+}
+
 func clueTo(b, h *ci.Command, message string) clue {
 	c := clue{was: spotOf(b), is: spotOf(h), near: []spot{spotOf(b), {path: b.Entry.Path, line: b.Start}}, words: b.Text}
 	if h == nil {
 		return c
 	}
 	c.near = append(c.near, spotOf(h), spot{path: h.Entry.Path, line: h.Start})
-	differences := slices.Concat(sets.Without(b.Args, h.Args), sets.Without(h.Args, b.Args), otherSettings(b, h), h.Exceptions)
+	differences := slices.Concat(difference(b.Args, h.Args), otherSettings(b, h), h.Exceptions)
 	c.words = strings.Join(append(differences, h.Ignored, h.Condition, h.Retried, h.UpToDateBy, h.Changes.String(), b.Changes.String()), " ")
 	switch {
 	case lostSummary(b, h) != "":
@@ -39,7 +46,8 @@ func clueTo(b, h *ci.Command, message string) clue {
 	case b.Tool == ci.Floor:
 		c.words += fmt.Sprint(" ", math.Abs(b.Percent), " ", math.Abs(h.Percent))
 	}
-	if b.Path == h.Path && b.Text == h.Text && len(differences) == 0 && !strings.Contains(message, "ignored") { // it may have moved, but the cause is elsewhere
+	isWrittenAsBefore := b.Path == h.Path && b.Text == h.Text && len(differences) == 0
+	if isWrittenAsBefore && !strings.Contains(message, "ignored") { // it may have moved, but the cause is elsewhere
 		c.was, c.is = spot{}, spot{}
 	}
 	return c
@@ -63,7 +71,7 @@ func (w *comparison) reportStep(severity finding.Severity, b, h *ci.Command, gon
 		if added != nil {
 			c.is, is = spot{added.Path, added.Line, 1}, strings.Fields(added.Key)
 		}
-		c.words = strings.Join(slices.Concat(sets.Without(was, is), sets.Without(is, was)), " ")
+		c.words = strings.Join(difference(was, is), " ")
 		return c
 	}, b.Path, b.ID, h.ID, fmt.Sprint(gone), fmt.Sprint(added), message)
 }

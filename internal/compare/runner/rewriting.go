@@ -52,8 +52,8 @@ func checksTree(s *ci.Step) bool {
 
 // takesIn reports whether a check of the tree looks at what a step wrote: it names no paths, or one that may hold it.
 func takesIn(check *ci.Step, written string) bool {
-	paths := slices.DeleteFunc(slices.Clone(check.Words[min(2, len(check.Words)):]), func(word string) bool {
-		return strings.HasPrefix(word, "-") || word == "diff" || word == "HEAD" || strings.HasPrefix(word, ":")
+	paths := only(operandsOf(check.Words[min(2, len(check.Words)):]), func(word string) bool {
+		return word != "diff" && word != "HEAD" && !strings.HasPrefix(word, ":")
 	})
 	return check.Words[0] != "git" || len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool {
 		name = check.Locate(name)
@@ -94,13 +94,19 @@ func (v *inventory) goldensWritten(s *ci.Step) string {
 	return ""
 }
 
+// operandsOf returns the arguments that are no options.
+func operandsOf(args []string) []string {
+	return only(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+}
+
 // outputs returns the files that a command's words show it to write.
 func outputs(words []string) (names []string) {
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
+	operands := operandsOf(words[1:])
+	inPlace := slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") || word == "-pi" })
 	switch name := path.Base(words[0]); {
 	case name == "tee" || name == "rm": // libraries for snapshots record one that is missing
 		return operands
-	case (name == "sed" || name == "perl") && slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") || word == "-pi" }):
+	case (name == "sed" || name == "perl") && inPlace:
 		return operands
 	case slices.Contains([]string{"cp", "mv", "rsync", "install"}, name) && len(operands) > 1:
 		target := operands[len(operands)-1]
@@ -171,7 +177,8 @@ func (v *inventory) generatedGoldens(s *ci.Step) (what string) {
 	var directives []*ci.Step
 	v.read(v.goFilesIn(generate), func(e change.Entry, data []byte) {
 		for line := range bytes.Lines(data) {
-			if command, ok := bytes.CutPrefix(line, []byte("//go:generate ")); ok && len(bytes.Fields(command)) > 0 && !bytes.Contains(command, []byte("go generate")) {
+			command, isDirective := bytes.CutPrefix(line, []byte("//go:generate "))
+			if isDirective && len(bytes.Fields(command)) > 0 && !bytes.Contains(command, []byte("go generate")) { // which could loop
 				directives = append(directives, &ci.Step{Words: strings.Fields(string(command)), Dir: path.Dir(e.Path)})
 			}
 		}
@@ -198,11 +205,9 @@ func (v *inventory) isReadByTests(e change.Entry) (reads bool) {
 		return false
 	}
 	for _, dir := range slices.Compact([]string{path.Dir(e.Path), path.Dir(path.Dir(e.Path))}) {
-		v.read(slices.DeleteFunc(v.walk(dir, false), func(e change.Entry) bool { return !isTestFile(e) }), func(_ change.Entry, data []byte) {
+		v.read(only(v.walk(dir, false), isTestFile), func(_ change.Entry, data []byte) {
 			reads = reads || slices.Contains(filesRead(dir, data), e.Path)
 		})
 	}
 	return reads
 }
-
-func isInside(name string) bool { return !path.IsAbs(name) && !strings.HasPrefix(name, "..") }

@@ -6,14 +6,14 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/runner/ci"
-	"github.com/testguard/testguard/internal/sets"
 )
 
 // A share is the part of a test that a command runs, as patterns for its subtests. The zero share is all of it.
 type share struct{ only, except []string }
 
 func (s share) covers(other share) bool {
-	return len(sets.Without(s.except, other.except)) == 0 && (len(s.only) == 0 || len(other.only) > 0 && len(sets.Without(other.only, s.only)) == 0)
+	takesAsMuch := len(s.only) == 0 || len(other.only) > 0 && isSubset(other.only, s.only)
+	return takesAsMuch && isSubset(s.except, other.except)
 }
 
 // buildOf returns the build that c makes on the given system.
@@ -30,8 +30,14 @@ func buildOf(c *ci.Command, system string) analyzer.Build {
 
 // builds reports whether c, on the given system, takes in the file of t.
 func builds(c *ci.Command, system string, t *test) bool {
-	return t.folder.isIn(c) && t.constraint.Allows(buildOf(c, system)) && c.Changes.Allows(t.path) &&
-		(len(c.Flags.Files) == 0 || ci.PathFilter(c.Flags.Files).Allows(t.path))
+	return t.folder.isIn(c) && t.constraint.Allows(buildOf(c, system)) &&
+		c.Changes.Allows(t.path) && ci.PathFilter(c.Flags.Files).Allows(t.path)
+}
+
+// runs reports whether c, on the given system, runs any part of t.
+func runs(c *ci.Command, system string, t *test) bool {
+	_, ok := selects(c, system, t)
+	return ok
 }
 
 // selects reports whether c, on the given system, runs t, and how much of it.

@@ -106,16 +106,16 @@ func layoutsOf(s settings.Settings) []string {
 
 func loosenedApproval(before, after settings.Approval) []loosening {
 	var all []loosening
-	add := func(loosened bool, key, what string, was, is any) {
+	add := func(loosened bool, key, what, was, is string) {
 		if loosened {
-			all = append(all, loosening{key, what, fmt.Sprint(was), fmt.Sprint(is)})
+			all = append(all, loosening{key, what, was, is})
 		}
 	}
 	add(before.Label != after.Label, "label", "lets another label approve", before.Label, after.Label)
-	add(!before.Trusts() && after.Trusts(), "trust-label", "now takes a label on trust", false, true)
-	add(!before.AllowAuthor && after.AllowAuthor, "allow-author", "now lets authors approve their own changes", false, true)
-	add(len(before.Approvers) > 0 && (len(after.Approvers) == 0 || len(sets.Without(after.Approvers, before.Approvers)) > 0),
-		"approvers", "lets more people approve", before.Approvers, after.Approvers)
+	add(!before.Trusts() && after.Trusts(), "trust-label", "now takes a label on trust", "false", "true")
+	add(!before.AllowAuthor && after.AllowAuthor, "allow-author", "now lets authors approve their own changes", "false", "true")
+	add(len(before.Approvers) > 0 && (len(after.Approvers) == 0 || !isSubset(after.Approvers, before.Approvers)),
+		"approvers", "lets more people approve", fmt.Sprint(before.Approvers), fmt.Sprint(after.Approvers))
 	return all
 }
 

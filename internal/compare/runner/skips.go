@@ -57,7 +57,8 @@ func (v *inventory) skippers() []skipper {
 		// A large function that happens to look for a program says too much.
 		n := (skipReader{}).said(d.Node)
 		isSmallLookUp, isOneText := n.looksUp && len(n.texts) <= 3, d.Func() == nil && len(n.texts) == 1
-		if d.Test == nil && len(d.Names) == 1 && (isSmallLookUp || isOneText) {
+		isOneName := d.Test == nil && len(d.Names) == 1
+		if isOneName && (isSmallLookUp || isOneText) {
 			r.values[d.Names[0]] = n
 		}
 	}
@@ -65,14 +66,13 @@ func (v *inventory) skippers() []skipper {
 		v.skipping = []skipper{}
 		for _, d := range decls {
 			n, skips := r.needOf(d)
-			isHelper := d.Test == nil && d.Func() != nil && d.Key() != "TestMain" && !strings.HasPrefix(d.Func().Name.Name, "Setup")
-			switch {
+			switch isHelper := isCalledByTests(d); {
 			case !skips:
 			case isHelper && !slices.Contains(skipCalls, d.Func().Name.Name):
 				n.add(r.skips[d.Func().Name.Name])
 				r.skips[d.Func().Name.Name] = n
 			case !isHelper && d.File.IsTest() && round == helperDepth-1:
-				t := v.anyTest(d.File.Path, d.File)
+				t := v.anyTest(d.File)
 				t.name, t.inSuite = d.Key(), d.Test == nil || d.Test.Kind != analyzer.Function
 				if d.Func() == nil {
 					t.name = "the specs in " + d.File.Path
@@ -82,6 +82,14 @@ func (v *inventory) skippers() []skipper {
 		}
 	}
 	return v.skipping
+}
+
+// isCalledByTests tells a helper from the functions that go test or a suite calls.
+func isCalledByTests(d *analyzer.Decl) bool {
+	if d.Test != nil || d.Func() == nil {
+		return false
+	}
+	return d.Key() != "TestMain" && !strings.HasPrefix(d.Func().Name.Name, "Setup")
 }
 
 // needOf gathers what a declaration's skips ask for. Leaving quietly for want of a program is a skip too.

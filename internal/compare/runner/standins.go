@@ -1,10 +1,10 @@
 package runner
 
 import (
-	"math"
+	"cmp"
+	"slices"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
-	"github.com/testguard/testguard/internal/sets"
 )
 
 // heirs returns the head's commands in b's entry or, if that is gone, the new ones in entries of its kind.
@@ -20,32 +20,23 @@ func (w *comparison) successor(b *ci.Command) *ci.Command {
 	isEdit := func(h *ci.Command) bool {
 		// The same text runs differently when a matrix loses a value.
 		runsDifferently := h.Line == b.Line && h.Path == b.Path && h.ID != b.ID
-		return h.Tool == b.Tool && h.OS == b.OS && (w.fresh[h] || runsDifferently)
+		isOfKind := h.Tool == b.Tool && h.OS == b.OS
+		return isOfKind && (w.fresh[h] || runsDifferently)
 	}
 	candidates := only(w.overlapping(b), func(h *ci.Command) bool { return h.Entry == b.Entry && h.Flags.Idle == "" && isEdit(h) })
 	if len(candidates) == 0 {
 		candidates = only(w.heirs(b), isEdit)
 	}
 	// One that only lists or builds the tests is beside the run, if there is a run.
-	if runs := only(candidates, func(h *ci.Command) bool { return h.Flags.Idle == "" }); len(runs) > 0 {
-		candidates = runs
-	}
+	candidates = prefer(candidates, func(h *ci.Command) bool { return h.Flags.Idle == "" })
 	// Of a first try and a second, the one whose failure counts is the run.
-	if last := only(candidates, func(h *ci.Command) bool { return h.Retries > b.Retries && h.Ignored == "" }); len(last) > 0 {
-		candidates = last
+	candidates = prefer(candidates, func(h *ci.Command) bool { return h.Retries > b.Retries && h.Ignored == "" })
+	if len(candidates) == 0 {
+		return nil
 	}
-	var best *ci.Command
-	least := math.MaxInt
-	for _, h := range candidates {
-		distance := 2 * (len(sets.Without(b.Args, h.Args)) + len(sets.Without(h.Args, b.Args)))
-		if h.Ignored != "" { // a loop's earlier rounds, say
-			distance++
-		}
-		if distance < least {
-			best, least = h, distance
-		}
-	}
-	return best
+	// Of equals, one that is ignored comes last: it is a loop's earlier round, say.
+	distance := func(h *ci.Command) int { return 2*len(difference(b.Args, h.Args)) + min(len(h.Ignored), 1) }
+	return slices.MinFunc(candidates, func(x, y *ci.Command) int { return distance(x) - distance(y) })
 }
 
 // standIns returns the head's commands that may do b's work. Only a job does a
@@ -74,8 +65,5 @@ func (w *comparison) ableStandIns(b *ci.Command) []*ci.Command {
 // handedOver returns a new command that cannot be read, and may be doing b's work, or nil.
 func (w *comparison) handedOver(b *ci.Command) *ci.Command {
 	unknown := only(w.heirs(b), func(h *ci.Command) bool { return w.fresh[h] && h.Tool == ci.Unknown && lessBinding(b, h) == "" })
-	if len(unknown) == 0 {
-		return nil
-	}
-	return unknown[0]
+	return cmp.Or(unknown...)
 }

@@ -25,7 +25,7 @@ var filters = strings.Fields(`ginkgo.focus ginkgo.skip ginkgo.focus-file ginkgo.
 // restraint is the part of weakness that h adds, and that no unresolved word can undo.
 func restraint(b, h *ci.Command) string {
 	for _, name := range filters {
-		if value := h.Flags.Own[name]; value != "" && !leavesNoMoreOut(name, b.Flags.Own[name], value) && !ci.IsUnresolved(value) {
+		if value := h.Flags.Own[name]; isKnown(value) && !leavesNoMoreOut(name, b.Flags.Own[name], value) {
 			return "gains -" + name + " " + value
 		}
 	}
@@ -51,42 +51,19 @@ func leavesNoMoreOut(name, old, now string) bool {
 	if strings.Contains(name, "skip") {
 		fewer, more = more, fewer
 	}
-	return len(sets.Without(fewer, more)) == 0
-}
-
-// lostSwitch says which switch that tests skip by is less favourable in h than
-// in b, or returns "". With a test, only the switches that its file reads count.
-func lostSwitch(b, h *ci.Command, t *test) string {
-	if t != nil && len(t.switches) == 0 {
-		return ""
-	}
-	skips := func(name string) bool { return ci.HasWord(name, "skip", "disable", "short", "quick") }
-	reads := func(name string) bool { return t == nil || slices.Contains(t.switches, name) }
-	before, after := b.Switches(), h.Switches()
-	for _, name := range sets.Without(before, after) {
-		if reads(name) && !skips(name) {
-			return "no longer sets " + name
-		}
-	}
-	for _, name := range sets.Without(after, before) {
-		if reads(name) && skips(name) {
-			return "now sets " + name
-		}
-	}
-	return ""
+	return isSubset(fewer, more)
 }
 
 // narrowing says which of h's filters may leave out a test that b ran, or returns "".
 func narrowing(b, h *ci.Command) string {
-	known := func(value string) bool { return value != "" && !ci.IsUnresolved(value) }
 	switch dropped := sets.Without(b.Flags.Tags, h.Flags.Tags); {
-	case known(h.Flags.Run) && h.Flags.Run != b.Flags.Run:
+	case isKnown(h.Flags.Run) && h.Flags.Run != b.Flags.Run:
 		return "now has -run " + h.Flags.Run
-	case known(h.Flags.Skip) && h.Flags.Skip != b.Flags.Skip:
+	case isKnown(h.Flags.Skip) && h.Flags.Skip != b.Flags.Skip:
 		return "now has -skip " + h.Flags.Skip
-	case len(dropped) > 0 && len(sets.Without(h.Flags.Unresolved, b.Flags.Unresolved)) == 0 && known(strings.Join(dropped, "")):
+	case isKnown(strings.Join(dropped, "")) && !gainsUnresolved(b, h):
 		return "drops the tag " + strings.Join(dropped, ", ")
-	case len(h.Flags.Files) > 0 && (len(b.Flags.Files) == 0 || len(sets.Without(b.Flags.Files, h.Flags.Files)) > 0):
+	case len(h.Flags.Files) > 0 && (len(b.Flags.Files) == 0 || !isSubset(b.Flags.Files, h.Flags.Files)):
 		return "now tests only " + strings.Join(h.Flags.Files, ", ")
 	case h.Changes.MayNarrow(b.Changes):
 		return "now runs only for changes to " + h.Changes.String()
@@ -94,13 +71,16 @@ func narrowing(b, h *ci.Command) string {
 	return ""
 }
 
+// keepsFilters reports whether no filter or switch of h leaves out a test that b ran.
+func keepsFilters(b, h *ci.Command) bool { return narrowing(b, h) == "" && lostSwitch(b, h, nil) == "" }
+
 // includes reports whether h runs all that b does, whatever tests there are.
 func includes(h, b *ci.Command) bool {
-	absent := func(p ci.Packages) bool {
-		return !slices.ContainsFunc(h.Flags.Packages, func(q ci.Packages) bool {
+	isTaken := func(p ci.Packages) bool {
+		return slices.ContainsFunc(h.Flags.Packages, func(q ci.Packages) bool {
 			isSame := q.Path == p.Path && (q.Deep || !p.Deep)
 			isAbove := q.Deep && h.Dir == b.Dir && reaches(q.Path, p.Path) // From another folder, ./... may be in another module.
-			return q.IsImport == p.IsImport && len(sets.Without(q.Except, p.Except)) == 0 && (isSame || isAbove)
+			return (isSame || isAbove) && q.IsImport == p.IsImport && isSubset(q.Except, p.Except)
 		})
 	}
 	for name, value := range b.Flags.Own {
@@ -108,8 +88,8 @@ func includes(h, b *ci.Command) bool {
 			return false
 		}
 	}
-	return slices.Equal(h.Flags.Tags, b.Flags.Tags) && slices.Equal(h.Flags.Unresolved, b.Flags.Unresolved) &&
-		!slices.ContainsFunc(b.Flags.Packages, absent) && narrowing(b, h) == "" && lostSwitch(b, h, nil) == ""
+	isSameBuild := slices.Equal(h.Flags.Tags, b.Flags.Tags) && slices.Equal(h.Flags.Unresolved, b.Flags.Unresolved)
+	return isSameBuild && every(b.Flags.Packages, isTaken) && keepsFilters(b, h)
 }
 
 // lessBinding says how h, whatever it runs, is less able than b to fail a change, or returns "".
@@ -140,3 +120,12 @@ func lostSummary(b, h *ci.Command) string {
 	}
 	return sets.Without(slices.Sorted(maps.Keys(b.Summaries)), slices.Collect(maps.Keys(h.Summaries)))[0]
 }
+
+// isNewPattern reports whether a -run or -skip pattern may leave out what the old one did not.
+func isNewPattern(old, now string) bool { return now != "" && now != old }
+
+// isKnown reports whether a value is given, and can be told without running anything.
+func isKnown(value string) bool { return value != "" && !ci.IsUnresolved(value) }
+
+// gainsUnresolved reports whether h has a word that may be any flag or package, and that b did not have.
+func gainsUnresolved(b, h *ci.Command) bool { return !isSubset(h.Flags.Unresolved, b.Flags.Unresolved) }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,9 +28,9 @@ func (w *comparison) judgeTools(b *ci.Command, peers []*ci.Command) bool {
 			continue
 		}
 		providing := only(w.ableStandIns(b), func(h *ci.Command) bool { return !lacks(h) })
-		lost := slices.DeleteFunc(w.testsThatNeed(b, lacking[0], e), func(t *test) bool {
-			runs := func(h *ci.Command) bool { _, ok := selects(h, b.OS, t); return ok }
-			return !runs(b) || !slices.ContainsFunc(lacking, runs) || slices.ContainsFunc(providing, runs)
+		lost := only(w.testsThatNeed(b, lacking[0], e), func(t *test) bool {
+			runsIt := func(h *ci.Command) bool { return runs(h, b.OS, t) }
+			return runsIt(b) && slices.ContainsFunc(lacking, runsIt) && !slices.ContainsFunc(providing, runsIt)
 		})
 		if len(lost) > 0 {
 			w.reportStep(finding.Stop, b, lacking[0], e.step, nil, "a job no longer provides "+e.what+", and tests skip without it"+affected(lost))
@@ -50,70 +49,6 @@ func (w *comparison) mayProvide(b, h *ci.Command, tool string) bool {
 		return s.When >= h.When && slices.ContainsFunc(namesOf(tool), func(name string) bool { return hasName(strings.Join(s.Words, " "), name) })
 	})
 }
-
-// Package managers. What a system's packages hold is the hardest to tell.
-var (
-	systemInstallers = []string{"apt", "apt-get", "apk", "yum", "dnf", "brew", "choco", "snap"}
-	otherInstallers  = []string{"go", "pip", "pip3", "pipx", "python", "python3", "npm", "yarn", "pnpm", "gem", "cargo", "conda"}
-)
-
-// installs returns the names of the packages, programs or servers that a step brings.
-func installs(s *ci.Step) (names []string) {
-	words := s.Words
-	if words[0] == "sudo" {
-		words = slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") || strings.Contains(word, "=") })
-	}
-	if len(words) < 2 {
-		return nil
-	}
-	verb := slices.IndexFunc(words, func(word string) bool { return word == "install" || word == "add" || word == "i" })
-	switch program := path.Base(words[0]); {
-	case verb > 0 && (slices.Contains(systemInstallers, program) || slices.Contains(otherInstallers, program)):
-		names = words[verb+1:]
-	case program == "service:":
-		names = words[1:2]
-	case program == "docker" && words[1] == "run" && (slices.Contains(words, "-d") || slices.Contains(words, "--detach")):
-		names = words[len(words)-1:]
-	case strings.HasPrefix(program, "docker") && slices.Contains(words, "up"):
-		names = words[slices.Index(words, "up")+1:]
-	case program == "curl" || program == "wget":
-		for _, word := range words {
-			if strings.Contains(word, "/bin/") && !strings.Contains(word, "://") {
-				names = append(names, word)
-			} else if _, rest, ok := strings.Cut(word, "github.com/"); ok && strings.Contains(rest, "/releases/") {
-				names = append(names, strings.Split(rest, "/")[1])
-			} else if strings.Contains(word, "://") {
-				names = append(names, strings.FieldsFunc(path.Base(word)+"-?", func(r rune) bool { return strings.ContainsRune("-_.", r) })[0])
-			}
-		}
-	case program == "uses:":
-		names = []string{strings.Trim(actionAffixes().ReplaceAllString(path.Base(words[1]), ""), "-")}
-		if names[0] == path.Base(words[1]) { // its name does not say that it installs
-			names = nil
-		}
-		for _, input := range words[2:] {
-			if key, value, _ := strings.Cut(input, "="); key == "packages" || key == "tool" {
-				names = append(names, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
-			}
-		}
-	}
-	var tools []string
-	for _, name := range names {
-		if scope, ok := strings.CutPrefix(name, "@"); ok { // of npm, as in @redocly/cli
-			name = strings.Replace(scope, "/", "-", 1)
-		}
-		name, _, _ = strings.Cut(strings.NewReplacer("=", "@", ":", "@").Replace(majorVersion().ReplaceAllString(name, "@")), "@")
-		if tool := strings.ToLower(path.Base(name)); len(tool) > 1 && tool != "go" && tool[0] != '-' && tool[0] != '.' && !ci.IsUnresolved(name) {
-			tools = append(tools, tool)
-		}
-	}
-	return tools
-}
-
-var (
-	actionAffixes = ci.LazyRegexp(`(?i)(^|-)(setup|install|installer|github-action|actions?)\b`)
-	majorVersion  = ci.LazyRegexp(`/v\d+(@|$)`)
-)
 
 // programs lists, for common packages, the programs that do not bear their name.
 var programs = map[string]string{

@@ -1,12 +1,8 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/testguard/testguard/internal/compare/runner/ci"
 	"github.com/testguard/testguard/internal/finding"
@@ -16,7 +12,8 @@ import (
 // does with peers. Two kinds are known to hide failures, and stop. Any other is a note.
 func (w *comparison) judgeWay(b *ci.Command, peers []*ci.Command) {
 	peers = only(peers, func(h *ci.Command) bool { return h.Entry.Kind == b.Entry.Kind })
-	if len(peers) == 0 || b.Tool == ci.Guard || slices.ContainsFunc(peers, func(h *ci.Command) bool { return h.Entry == b.Entry && ci.SameSteps(b, h) }) {
+	isUnedited := slices.ContainsFunc(peers, func(h *ci.Command) bool { return h.Entry == b.Entry && ci.SameSteps(b, h) })
+	if len(peers) == 0 || b.Tool == ci.Guard || isUnedited {
 		return
 	}
 	if b.Tool == ci.GoTest && (w.judgeRewriting(b, peers) || w.judgeTools(b, peers)) {
@@ -29,7 +26,8 @@ func (w *comparison) judgeWay(b *ci.Command, peers []*ci.Command) {
 	var h *ci.Command
 	var gone, added []*ci.Step
 	for _, peer := range peers {
-		if g, a := w.stepsNotIn(b.Before(), peer.Before()), w.stepsNotIn(peer.Before(), b.Before()); h == nil || len(g)+len(a) < len(gone)+len(added) {
+		g, a := w.stepsNotIn(b.Before(), peer.Before()), w.stepsNotIn(peer.Before(), b.Before())
+		if h == nil || len(g)+len(a) < len(gone)+len(added) {
 			h, gone, added = peer, g, a
 		}
 	}
@@ -67,48 +65,6 @@ func (w *comparison) addStepNotes() {
 			w.reportStep(finding.Note, n.b, n.h, n.gone, n.added, n.message)
 		}
 	}
-}
-
-// A survey lists the steps of one run of an entry that may be cause for a stop. Its many commands share it.
-type survey struct{ rewriters, installers []effect }
-
-// An effect is the goldens that a step writes, or a tool that it brings.
-type effect struct {
-	step     *ci.Step
-	position int
-	what     string
-}
-
-func (v *inventory) surveyOf(c *ci.Command) survey {
-	if len(c.Steps) == 0 {
-		return survey{}
-	}
-	found, ok := v.surveys[c.Steps[0]]
-	if ok {
-		return found
-	}
-	for i, s := range c.Steps {
-		if checksTree(s) {
-			found.rewriters = slices.DeleteFunc(found.rewriters, func(e effect) bool { return takesIn(s, e.what) })
-		} else if what := v.writtenBy(s); what != "" {
-			found.rewriters = append(found.rewriters, effect{s, i, what})
-		}
-		for _, tool := range installs(s) {
-			found.installers = append(found.installers, effect{s, i, tool})
-		}
-	}
-	v.surveys[c.Steps[0]] = found
-	return found
-}
-
-// writtenBy remembers goldensWritten, since the rows of a matrix repeat their steps.
-func (v *inventory) writtenBy(s *ci.Step) string {
-	what, ok := v.written[s.Key]
-	if !ok || s.AsTest() != nil { // whose variables count too
-		what = v.goldensWritten(s)
-		v.written[s.Key] = what
-	}
-	return what
 }
 
 func andMore(n int) string {
@@ -155,38 +111,4 @@ func (w *comparison) firstMoved(before, after []*ci.Step) (was, is *ci.Step) {
 		}
 	}
 	return nil, nil
-}
-
-// otherSettings names the variables and flags that h has otherwise than b, as far as they may bear on a result.
-func otherSettings(b, h *ci.Command) []string {
-	var names []string
-	compare := func(prefix string, was, is map[string]string) {
-		for _, name := range slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))) {
-			if was[name] != is[name] && !isHarmless(name, was[name], is[name]) && unversioned(was[name]) != unversioned(is[name]) {
-				names = append(names, prefix+name)
-			}
-		}
-	}
-	compare("", b.Env, h.Env)
-	compare("-", b.Flags.Own, h.Flags.Own)
-	compare("-", b.Flags.Rest, h.Flags.Rest)
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
-// isHarmless reports whether a setting only gets another version, adds work, or is judged elsewhere.
-func isHarmless(name, was, is string) bool {
-	if ci.HasWord(name, "version") && was != "" && is != "" && !strings.ContainsFunc(was+is, unicode.IsLetter) {
-		return true
-	}
-	switch name {
-	case "GOFLAGS": // it is among the flags
-		return true
-	case "GITHUB_ACTION_PATH", "GITHUB_ACTIONS", "GITHUB_ENV", "GITHUB_WORKSPACE", "GITLAB_CI", "CI_PROJECT_DIR": // the forge sets them
-		return was == "" || is == "" || name == "GITHUB_ACTION_PATH"
-	case "count":
-		return is != "" && cmp.Or(cmp.Compare(len(is), len(was)), strings.Compare(is, was)) > 0
-	case "shuffle", "bench":
-		return was == ""
-	}
-	return slices.Contains(filters, name) // weakness has judged these
 }

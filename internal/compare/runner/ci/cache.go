@@ -41,8 +41,7 @@ func (c *Cache) Read(tree change.Tree, folders ...string) (Runners, error) {
 	var names []string
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(entryFolders, folders)))) {
 		for _, e := range f.list(dir) {
-			format := formatOf(e.Path)
-			if e.Kind != change.Dir && format != notRunner && format < included && (format < taskFile || slices.Contains(folders, dir)) {
+			if e.Kind != change.Dir && formatOf(e.Path).isEntry(slices.Contains(folders, dir)) {
 				names = append(names, e.Path)
 			}
 		}
@@ -92,7 +91,7 @@ func (c *Cache) readAll(f *files, names []string, alone bool) []*reading {
 				continue
 			}
 			func() {
-				defer s.Unlock()
+				defer s.Unlock() // also after a panic, so that no other caller hangs
 				readings[i] = s.read(f, names[i:], alone)
 			}()
 			if steps += readings[i].steps; steps > maxTotalSteps {

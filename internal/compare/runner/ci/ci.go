@@ -115,7 +115,9 @@ func (c *Command) finish() {
 
 func (c *Command) idIn(e Entry) string {
 	id := fmt.Sprintf("%q", []any{c.Tool, c.Action(), e, c.Args, c.Env, c.Dir, c.OS, c.When, c.Condition, c.Exceptions, c.Ignored, c.Changes.patterns()})
-	if c.Retries > 0 || c.UpToDate > Never || len(c.Summaries) > 0 || c.Tool == Floor {
+	// An ID is part of a fingerprint, so what few commands have is left out for the rest.
+	isUsual := c.Retries == 0 && c.UpToDate == Never && len(c.Summaries) == 0
+	if !isUsual || c.Tool == Floor {
 		id += fmt.Sprint(c.Retries, c.UpToDate, c.Summaries, c.Percent)
 	}
 	return id

@@ -21,24 +21,22 @@ func (sh *shell) truth(s *syntax.Stmt, wanted bool) When {
 // jqFails matches what makes jq's status depend on its input.
 var jqFails = LazyRegexp(`\s-\w*e\w*\s|--exit-status|error`)
 
-func negate(value string) string {
-	return apply(func(x, _ string) bool { return !truthy(x) }, value, "")
-}
-
 func (sh *shell) condition(s *syntax.Stmt) string {
 	value := "true"
 	switch c := s.Cmd.(type) {
 	case *syntax.BinaryCmd:
-		if value = unresolvedMark; c.Op == syntax.AndStmt || c.Op == syntax.OrStmt {
-			value = both(c.Op == syntax.AndStmt, sh.condition(c.X), sh.condition(c.Y))
+		switch c.Op {
+		case syntax.AndStmt:
+			value = and(sh.condition(c.X), sh.condition(c.Y))
+		case syntax.OrStmt:
+			value = or(sh.condition(c.X), sh.condition(c.Y))
+		default:
+			value = unresolvedMark
 		}
 	case *syntax.TestClause:
 		value = sh.testExpr(c.X)
 	case *syntax.CallExpr:
-		if len(c.Args) == 0 {
-			break
-		}
-		switch name := c.Args[0].Lit(); name {
+		switch name := programOf(c); name {
 		case "false":
 			value = name
 		case "[", "test":
@@ -71,9 +69,12 @@ func (sh *shell) testExpr(e syntax.TestExpr) string {
 	case *syntax.BinaryTest:
 		x, xOK := e.X.(*syntax.Word)
 		y, yOK := e.Y.(*syntax.Word)
-		if e.Op == syntax.AndTest || e.Op == syntax.OrTest {
-			return both(e.Op == syntax.AndTest, sh.testExpr(e.X), sh.testExpr(e.Y))
-		} else if xOK && yOK {
+		switch {
+		case e.Op == syntax.AndTest:
+			return and(sh.testExpr(e.X), sh.testExpr(e.Y))
+		case e.Op == syntax.OrTest:
+			return or(sh.testExpr(e.X), sh.testExpr(e.Y))
+		case xOK && yOK:
 			return test([]string{sh.word(x), e.Op.String(), sh.word(y)})
 		}
 	}
@@ -92,13 +93,13 @@ func test(args []string) string {
 	case len(args) == 2:
 		return "true" // a file that a script looks for is usually there
 	case len(args) > 3 && slices.Contains(args, "-o"):
-		return both(false, test(args[:slices.Index(args, "-o")]), test(args[slices.Index(args, "-o")+1:]))
+		return or(test(args[:slices.Index(args, "-o")]), test(args[slices.Index(args, "-o")+1:]))
 	case len(args) > 3 && slices.Contains(args[1:], "-a"):
 		i := 1 + slices.Index(args[1:], "-a")
-		return both(true, test(args[:i]), test(args[i+1:]))
+		return and(test(args[:i]), test(args[i+1:]))
 	case len(args) == 3 && args[1] == "=~":
 		return apply(func(x, y string) bool { return matchesSlashed("/"+y+"/", x) }, args[0], args[2])
-	case len(args) == 3 && slices.Contains([]string{"=", "==", "-eq", "!=", "-ne"}, args[1]):
+	case len(args) == 3 && isAny(args[1], "=", "==", "-eq", "!=", "-ne"):
 		return apply(func(x, y string) bool { return matchesPattern(y, x) != (args[1] == "!=" || args[1] == "-ne") }, args[0], args[2])
 	}
 	return unresolvedMark

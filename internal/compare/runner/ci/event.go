@@ -41,6 +41,9 @@ func (o occasions) and(allows func(event) When) occasions {
 
 func (o occasions) best() When { return slices.Max(o[:]) }
 
+// likeliest returns the first event on which it runs most often.
+func (o occasions) likeliest() event { return events[slices.Index(o[:], o.best())] }
+
 func onlyIf(ok bool, when When) When {
 	if ok {
 		return when

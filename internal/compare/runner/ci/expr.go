@@ -11,10 +11,6 @@ import (
 	"sync"
 )
 
-// routine is the value of a fact that workflows test in order to save work on
-// forks, drafts and changes to docs. Whatever is asked of it holds.
-const routine = unresolvedMark + "routine›"
-
 // A context gives the value of a name in an expression, such as github.ref or CI_COMMIT_TAG.
 type context func(name string) string
 
@@ -91,27 +87,33 @@ func (lookup context) eval(e ast.Expr) string {
 		}
 		return e.Value
 	case *ast.UnaryExpr:
-		return apply(func(x, _ string) bool { return !truthy(x) }, lookup.eval(e.X), "")
+		return negate(lookup.eval(e.X))
 	case *ast.BinaryExpr:
 		return binary(e.Op, lookup.eval(e.X), lookup.eval(e.Y))
 	case *ast.CallExpr:
-		name := strings.ToLower(nameOf(e.Fun))
-		if result, ok := map[string]string{"always": "true", "cancelled": "false", "hashfiles": routine}[name]; ok {
-			return result
-		}
-		if name == "success" || name == "failure" {
-			return lookup(name + "()")
-		}
-		if test := map[string]func(string, string) bool{"contains": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix}[name]; test != nil && len(e.Args) == 2 {
-			return apply(test, lookup.eval(e.Args[0]), lookup.eval(e.Args[1]))
-		}
-		// A list is its items with commas between them.
-		if len(e.Args) == 1 && (name == "fromjson" || name == "join" || name == "tojson" && strings.HasPrefix(nameOf(e.Args[0]), "needs")) {
-			return lookup.eval(e.Args[0])
-		}
-		if name == "join" && len(e.Args) == 2 {
-			return strings.ReplaceAll(lookup.eval(e.Args[0]), ",", lookup.eval(e.Args[1]))
-		}
+		return lookup.call(strings.ToLower(nameOf(e.Fun)), e.Args)
+	}
+	return unresolvedMark
+}
+
+var textTests = map[string]func(text, part string) bool{"contains": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix}
+
+// call evaluates one of GitHub's functions. A list is its items with commas between them.
+func (lookup context) call(name string, args []ast.Expr) string {
+	switch {
+	case name == "always" || name == "cancelled":
+		return strconv.FormatBool(name == "always")
+	case name == "success" || name == "failure":
+		return lookup(name + "()")
+	case name == "hashfiles":
+		return routine
+	case len(args) == 2 && textTests[name] != nil:
+		return apply(textTests[name], lookup.eval(args[0]), lookup.eval(args[1]))
+	case len(args) == 2 && name == "join":
+		return strings.ReplaceAll(lookup.eval(args[0]), ",", lookup.eval(args[1]))
+	case len(args) != 1:
+	case name == "fromjson", name == "join", name == "tojson" && strings.HasPrefix(nameOf(args[0]), "needs"):
+		return lookup.eval(args[0])
 	}
 	return unresolvedMark
 }
@@ -119,34 +121,18 @@ func (lookup context) eval(e ast.Expr) string {
 func binary(op token.Token, x, y string) string {
 	switch op {
 	case token.LAND:
-		if holds(x) == Never || holds(x) == Sometimes && holds(y) != Never || x == routine && y == "true" {
-			return x
-		}
-		return y
+		return and(x, y)
 	case token.LOR:
-		if holds(x) == Always || holds(x) == Sometimes && (y != "true" && y != routine) {
-			return x
-		}
-		return y
+		return or(x, y)
 	case token.EQL, token.NEQ:
 		return apply(func(x, y string) bool {
-			return (strings.EqualFold(x, y) || !truthy(x) && !truthy(y) && x+y == "false") == (op == token.EQL)
+			isFalseAndNull := x+y == "false" && (x == "" || y == "")
+			return (strings.EqualFold(x, y) || isFalseAndNull) == (op == token.EQL)
 		}, x, y)
 	case token.REM, token.XOR:
 		return apply(func(x, y string) bool { return matchesSlashed(y, x) == (op == token.REM) }, x, y)
 	}
 	return unresolvedMark
-}
-
-// apply tests two values, unless either is known only at run time.
-func apply(test func(x, y string) bool, x, y string) string {
-	switch {
-	case x == routine || y == routine:
-		return routine
-	case IsUnresolved(x + y):
-		return unresolvedMark
-	}
-	return strconv.FormatBool(test(x, y))
 }
 
 // matchesSlashed matches text against a pattern written /like this/ or /this/i.
@@ -156,25 +142,4 @@ func matchesSlashed(pattern, text string) bool {
 	}
 	ok, _ := regexp.MatchString(strings.TrimSuffix(strings.TrimPrefix(pattern, "/"), "/"), text) // a bad pattern matches nothing
 	return ok
-}
-
-func truthy(value string) bool { return value != "" && value != "false" && value != "0" }
-
-// holds returns how often a condition with the given value lets a command run.
-func holds(value string) When {
-	switch {
-	case value != routine && IsUnresolved(value):
-		return Sometimes
-	case truthy(value):
-		return Always
-	}
-	return Never
-}
-
-// both returns x && y if and, else x || y.
-func both(and bool, x, y string) string {
-	if and {
-		return binary(token.LAND, x, y)
-	}
-	return binary(token.LOR, x, y)
 }

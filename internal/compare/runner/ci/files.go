@@ -30,7 +30,10 @@ func newFiles(tree change.Tree) *files {
 
 func (f *files) list(dir string) []change.Entry {
 	entries, ok := f.folders[dir]
-	if !ok && f.err == nil && (dir == "." || f.lookUp(dir).Kind == change.Dir) {
+	if ok || f.err != nil {
+		return entries
+	}
+	if dir == "." || f.lookUp(dir).Kind == change.Dir {
 		entries, f.err = f.tree.List(dir)
 		f.folders[dir] = entries
 	}

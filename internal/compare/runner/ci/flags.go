@@ -84,7 +84,8 @@ func (f *Flags) withoutUnresolved(words []string) (kept []string) {
 		}
 		spec := gotool.Lookup(name)
 		mayTakeValue := spec.TakesValue || spec.Effect == gotool.Unknown && name != "args"
-		isValue = name != "" && !joined && !IsUnresolved(name) && mayTakeValue
+		isBareFlag := name != "" && !joined && !IsUnresolved(name)
+		isValue = isBareFlag && mayTakeValue
 	}
 	return kept
 }
@@ -95,7 +96,7 @@ func (f *Flags) setKnown(known map[string]string) {
 		return value || err != nil && known[name] != ""
 	}
 	f.Run, f.Skip, f.Short, f.dir = known["run"], known["skip"], on("short"), known["C"]
-	if slices.Contains([]string{".", ".*", "^.*$"}, f.Run) {
+	if isAny(f.Run, ".", ".*", "^.*$") {
 		f.Run = ""
 	}
 	f.Tags = slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ReplaceAll(known["tags"], ",", " "))))
@@ -133,7 +134,7 @@ func (f *Flags) resolvePackages(dir string) {
 		parts := strings.Split(pattern, exceptMark)
 		p := Packages{Except: parts[1:]}
 		name := parts[0]
-		if name == "all" || name == "work" || name == "..." {
+		if isAny(name, "all", "work", "...") {
 			name = "./..."
 		}
 		name, _, p.Deep = strings.Cut(name, "...")

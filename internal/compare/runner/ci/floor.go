@@ -32,7 +32,7 @@ var (
 )
 
 func isAboutCoverage(text string) bool {
-	mayBe := strings.Contains(text, "cov") || strings.Contains(text, "Cov") || strings.Contains(text, "COV")
+	mayBe := containsAny(text, "cov", "Cov", "COV") // which spares most texts the expression
 	return mayBe && coverageWord().MatchString(text)
 }
 
@@ -70,7 +70,11 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	default:
 		return nil
 	}
-	if sh.inPipe || sh.at.When == Never && sh.depth > maxDepth || !sh.isAboutCoverage() || sh.onlyPrints(s) {
+	isBranchNotTaken := sh.at.When == Never && sh.depth > maxDepth
+	if sh.inPipe || isBranchNotTaken {
+		return nil
+	}
+	if !sh.isAboutCoverage() || sh.onlyPrints(s) {
 		return nil
 	}
 	text := sh.filledIn(s.Cmd)
@@ -79,7 +83,8 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	if setsConstant || !isAboutCoverage(text+" "+sh.textOf(s.Cmd)) || strings.HasPrefix(text, "make ") {
 		return nil
 	}
-	if isCall && len(call.Args) > 0 && !sh.isInert(call) && !strings.Contains(text, " test ") { // a checker may take it from the environment
+	startsProgram := isCall && len(call.Args) > 0 && !sh.isInert(call)
+	if startsProgram && !strings.Contains(text, " test ") { // a checker may take it from the environment
 		env := sh.env()
 		sh.effects++ // any variable may matter, so the call is no chore
 		for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -90,7 +95,8 @@ func (sh *shell) floorsIn(s *syntax.Stmt) (floors []floor) {
 	text = innermost().ReplaceAllString(text, "cov")
 	for i, match := range floorText().FindAllStringSubmatch(text, maxDepth) {
 		// Scripts compare with 0 and 1 for other reasons.
-		if percent, _ := strconv.ParseFloat(match[1]+match[2]+match[4]+match[5]+match[6], 64); percent > 0 && percent <= 100 && percent != 1 {
+		percent, _ := strconv.ParseFloat(match[1]+match[2]+match[4]+match[5]+match[6], 64)
+		if percent > 0 && percent <= 100 && percent != 1 {
 			floors = append(floors, floor{scopeOf(match[3]), strconv.Itoa(i) + numbers().ReplaceAllString(text, "N"), percent})
 		}
 	}
@@ -120,7 +126,7 @@ func (sh *shell) recordFloors(s *syntax.Stmt, decides bool) {
 // floorsFromSettings records the floors in the files that a program is given.
 func (sh *shell) floorsFromSettings(args []string) {
 	for _, arg := range args {
-		if name := resolve(sh.at.Dir, arg[strings.LastIndex(arg, "=")+1:]); formatOf(name) == coverageSettings {
+		if name := resolve(sh.at.Dir, valueOf(arg)); formatOf(name) == coverageSettings {
 			sh.coverageSettings(sh.at, name)
 		}
 	}
@@ -169,7 +175,7 @@ func (r *reader) floorsBelow(at Command, keys string, n *node) {
 		}
 	}
 	percent, isNumber := percentIn(n.text())
-	if !isNumber || !floorName().MatchString(keys) || strings.Contains(keys, "Time") || strings.Contains(keys, "Ratio") {
+	if !isNumber || !floorName().MatchString(keys) || containsAny(keys, "Time", "Ratio") { // octocov's other measures
 		return
 	}
 	f := floor{scopeOf(keys), keys, percent}
@@ -185,3 +191,6 @@ func (r *reader) floorsBelow(at Command, keys string, n *node) {
 
 // Allowance ends the scope of a floor that says how far coverage may drop. Its Percent is negative.
 const Allowance = "allowance"
+
+// Scope returns what a Floor is asked of, such as "total" or "package".
+func (c *Command) Scope() string { return c.Args[0] }

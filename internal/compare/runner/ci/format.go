@@ -37,45 +37,70 @@ func formatOf(name string) format {
 	dir, base, ext := path.Dir(name), path.Base(name), path.Ext(name)
 	stem, isYAML := strings.TrimSuffix(base, ext), ext == ".yml" || ext == ".yaml"
 	top, _, _ := strings.Cut(dir, "/")
+	isBorrowed := slices.ContainsFunc(strings.Split(dir, "/"), func(s string) bool { return isAny(s, "vendor", "testdata", "node_modules") })
+	isPlainName := ext == "" && base == strings.ToLower(base)
+	isAmongScripts := slices.Contains(ScriptFolders[1:], top) || top == ".github"
 	switch {
-	case ext == ".go" && base != "magefile.go", slices.ContainsFunc(strings.Split(dir, "/"), func(s string) bool { return s == "vendor" || s == "testdata" || s == "node_modules" }):
+	case ext == ".go" && base != "magefile.go", isBorrowed:
 		return notRunner
-	case isYAML && dir == ".github/workflows":
-		return githubWorkflow
-	case name == ".gitlab-ci.yml":
-		return gitlabPipeline
-	case isYAML && (dir == ".circleci" || dir == ".buildkite" || slices.Contains([]string{".travis", ".drone", ".woodpecker", "azure-pipelines", "bitbucket-pipelines"}, stem)):
-		return otherPipeline
-	case isYAML && strings.EqualFold(stem, "Taskfile"):
-		return taskFile
-	case isYAML && slices.Contains([]string{".pre-commit-config", "lefthook", ".lefthook"}, stem), slices.Contains(agentSettings, name):
+	case isYAML:
+		return formatOfYAML(name, dir, stem)
+	case slices.Contains(agentSettings, name):
 		return hookList
-	case isYAML && isAboutCoverage(base) && slices.Contains(entryFolders, dir):
-		return coverageSettings
 	case base == "pre-commit" || base == "pre-push":
 		return hookScript
 	case slices.Contains(makefileNames, base):
 		return makeFile
 	case ext == ".sh" || ext == ".bash":
 		return shellScript
-	case ext == ".mk" || ext == ".make" || stem == "Makefile", isYAML && (stem == "action" || isCIPath(name) || dir == ".github" && stem != "dependabot"):
+	case ext == ".mk" || ext == ".make" || stem == "Makefile":
 		return included
-	case ext == "" && base == strings.ToLower(base) && (slices.Contains(ScriptFolders, path.Base(dir)) || isCIPath(name)):
+	case isPlainName && (slices.Contains(ScriptFolders, path.Base(dir)) || isCIPath(name)):
 		return shellScript
-	case ext == ".env", strings.EqualFold(base, "justfile"), base == "magefile.go", isYAML && strings.Contains(stem, "compose"):
+	case ext == ".env", strings.EqualFold(base, "justfile"), base == "magefile.go":
 		return opaque
-	case isAboutCoverage(base) && ext != ".md", slices.Contains(helperExtensions, ext) && (slices.Contains(ScriptFolders[1:], top) || top == ".github"):
+	case isAboutCoverage(base) && ext != ".md", isAmongScripts && slices.Contains(helperExtensions, ext):
 		return opaque
 	}
 	return notRunner
+}
+
+func formatOfYAML(name, dir, stem string) format {
+	switch {
+	case dir == ".github/workflows":
+		return githubWorkflow
+	case name == ".gitlab-ci.yml":
+		return gitlabPipeline
+	case isAny(dir, ".circleci", ".buildkite"), isAny(stem, ".travis", ".drone", ".woodpecker", "azure-pipelines", "bitbucket-pipelines"):
+		return otherPipeline
+	case strings.EqualFold(stem, "Taskfile"):
+		return taskFile
+	case isAny(stem, ".pre-commit-config", "lefthook", ".lefthook"):
+		return hookList
+	case isAboutCoverage(stem) && slices.Contains(entryFolders, dir):
+		return coverageSettings
+	case isAny(stem, "action", "Makefile"), isCIPath(name), dir == ".github" && stem != "dependabot":
+		return included
+	case strings.Contains(stem, "compose"), isAboutCoverage(stem):
+		return opaque
+	}
+	return notRunner
+}
+
+// isEntry reports whether running starts at a file of this format. Those that people start count only where they are asked for.
+func (f format) isEntry(isAskedFor bool) bool {
+	if f >= taskFile {
+		return f < included && isAskedFor
+	}
+	return f != notRunner
 }
 
 // helperExtensions are those of the programs and lists that scripts lean on.
 var helperExtensions = []string{".py", ".ps1", ".pl", ".rb", ".js", ".mjs", ".awk", ".txt"}
 
 func isCIPath(name string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("/.-_", r) }), func(word string) bool {
-		return slices.Contains([]string{"ci", "gitlab", "pipeline", "pipelines"}, word)
+	return slices.ContainsFunc(SplitAt(name, "/.-_"), func(word string) bool {
+		return isAny(word, "ci", "gitlab", "pipeline", "pipelines")
 	})
 }
 

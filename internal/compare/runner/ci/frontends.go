@@ -16,9 +16,10 @@ func gotestsumArgs(args []string) []string {
 	}
 	var packages []string
 	for i, arg := range own {
+		isPattern := strings.HasPrefix(arg, ".") && (i == 0 || strings.HasSuffix(arg, "..."))
 		if list, ok := strings.CutPrefix(arg, "--packages="); ok {
 			packages = append(packages, list)
-		} else if i > 0 && own[i-1] == "--packages" || strings.HasPrefix(arg, ".") && (i == 0 || strings.HasSuffix(arg, "...")) {
+		} else if i > 0 && own[i-1] == "--packages" || isPattern {
 			packages = append(packages, arg)
 		}
 	}
@@ -43,7 +44,7 @@ func ginkgoArgs(args []string) ([]string, bool) {
 	deep, except := "", ""
 	for i := 0; i < len(args); i++ {
 		name, value, joined := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
-		isFilter := slices.Contains(strings.Fields("focus skip focus-file skip-file label-filter"), name)
+		isFilter := isAny(name, "focus", "skip", "focus-file", "skip-file", "label-filter")
 		isPackageFilter := name == "skip-package" || name == "skipPackage"
 		isFlag := strings.HasPrefix(args[i], "-")
 		takesValue := isFilter || isPackageFilter || gotool.Lookup(name).TakesValue || slices.Contains(ginkgoValueFlags, name)

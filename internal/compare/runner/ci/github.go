@@ -76,10 +76,10 @@ func (s workflowScope) job(job *node) {
 	if machine = s.expand(machine); IsUnresolved(machine) {
 		machine = s.matrix.get("os").text()
 	}
-	for word, system := range map[string]string{"windows": "windows", "macos": "darwin"} {
-		if strings.Contains(strings.ToLower(machine), word) {
-			s.at.OS = system
-		}
+	if HasWord(machine, "windows") {
+		s.at.OS = "windows"
+	} else if HasWord(machine, "macos") {
+		s.at.OS = "darwin"
 	}
 	s.condition(job)
 	s.trial.startJob()
@@ -135,13 +135,17 @@ func (s workflowScope) step(step *node) {
 	sh := s.newShell(s.at)
 	sh.export(s.env)
 	sh.jobEnv, sh.errexit = shared, true
-	if program := setting("shell"); strings.Contains(program, "{0}") {
+	program := setting("shell")
+	switch {
+	case strings.Contains(program, "{0}"): // the whole command line is given
 		sh.errexit = false
 		sh.set(strings.Fields(program)[1:])
-	} else {
-		sh.pipefail = program != "" && program != "sh" || program == "" && s.at.OS == "windows"
+	case program == "":
+		sh.pipefail = s.at.OS == "windows"
+	default:
+		sh.pipefail = program != "sh"
 	}
-	if program := setting("shell"); program != "" && !isShell(strings.Fields(program + " sh")[0]) {
+	if program != "" && !isShell(strings.Fields(program + " sh")[0]) {
 		s.addStep(s.at, []string{"shell:", program}, nil)
 	}
 	sh.run(s.expand(script.text()))

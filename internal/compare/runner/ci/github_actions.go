@@ -7,6 +7,12 @@ import (
 	"strings"
 )
 
+// actionOf returns what a job or step uses, without its version.
+func actionOf(n *node) string {
+	name, _, _ := strings.Cut(n.get("uses").text(), "@")
+	return name
+}
+
 // uses follows a job or step into a workflow or an action of the same repository.
 func (s *workflowScope) uses(n *node) {
 	if value := n.get("continue-on-error"); holds(s.expand(value.text())) != Never {
@@ -18,7 +24,7 @@ func (s *workflowScope) uses(n *node) {
 	}
 	called := *s
 	called.depth++
-	name, _, _ := strings.Cut(target.text(), "@")
+	name := actionOf(n)
 	at := s.at
 	at.Path, at.Line, at.Text = target.path, target.line, "uses: "+name
 	switch local, _ := below(s.checkout, path.Clean(name)); {
@@ -26,7 +32,8 @@ func (s *workflowScope) uses(n *node) {
 		s.actionStep(at, name, n.get("with"))
 		// Of several checkouts of this repository, the one without a ref holds the change.
 		repository, dir := s.expand(n.get("with", "repository").text()), s.expand(n.get("with", "path").text())
-		if (repository == "" || strings.Contains(repository, "github.")) && (s.checkout == "" || n.get("with", "ref") == nil) {
+		isOwn := repository == "" || strings.Contains(repository, "github.")
+		if isOwn && (s.checkout == "" || n.get("with", "ref") == nil) {
 			s.checkout = resolve(".", dir)
 		}
 	case formatOf(local) == githubWorkflow:
@@ -52,7 +59,7 @@ func (s *workflowScope) uses(n *node) {
 			}
 		}
 		s.record(at)
-	case mentionsTests(name) && !strings.Contains(name, "report") && !strings.Contains(name, "result"):
+	case mentionsTests(name) && !containsAny(name, "report", "result"):
 		s.testAction(at, name, n.get("with"))
 	default:
 		s.actionStep(at, name, n.get("with"))
@@ -63,8 +70,8 @@ func (s *workflowScope) uses(n *node) {
 func (s workflowScope) actionStep(at Command, name string, inputs *node) {
 	words := []string{"uses:", name}
 	for _, key := range inputs.keys() {
-		isChore := strings.Contains(key, "version") || strings.Contains(key, "cache") || key == "check-latest" || key == "persist-credentials"
-		isFollowed := key == "run" || key == "command" || name == "actions/checkout" && key == "path"
+		isChore := containsAny(key, "version", "cache") || isAny(key, "check-latest", "persist-credentials")
+		isFollowed := isAny(key, "run", "command") || name == "actions/checkout" && key == "path"
 		if !isChore && !isFollowed {
 			words = append(words, key+"="+s.expand(inputs.get(key).String()))
 		}
@@ -74,11 +81,13 @@ func (s workflowScope) actionStep(at Command, name string, inputs *node) {
 	s.addStep(at, words, nil)
 }
 
+var argumentInput = LazyRegexp(`(?i)package|(args|arguments|flags)$`)
+
 // testAction records another repository's action. It is read only if it is named after go test, and is given that command's arguments.
 func (s workflowScope) testAction(at Command, name string, inputs *node) {
 	var words []string
 	for _, key := range inputs.keys() {
-		if lower := strings.ToLower(key); strings.Contains(lower, "package") || strings.HasSuffix(lower, "args") || strings.HasSuffix(lower, "arguments") || strings.HasSuffix(lower, "flags") {
+		if argumentInput().MatchString(key) {
 			words = append(words, strings.Fields(s.expand(inputs.get(key).text()))...)
 		}
 	}

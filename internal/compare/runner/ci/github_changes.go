@@ -35,10 +35,10 @@ type outputQuery struct {
 }
 
 func (q outputQuery) outputs(jobs, steps *node, depth int) context {
-	ordinary := q.context(events[slices.Index(q.occasions[:], q.occasions.best())])
+	ordinary := q.context(q.occasions.likeliest())
 	return func(name string) string {
 		parts := strings.Split(name, ".")
-		if len(parts) != 4 || parts[2] != "outputs" || depth > maxDepth || !q.spend() {
+		if isOutput := len(parts) == 4 && parts[2] == "outputs"; !isOutput || depth > maxDepth || !q.spend() {
 			return ordinary(name)
 		}
 		if parts[0] != "steps" {
@@ -67,12 +67,11 @@ func (q outputQuery) outputs(jobs, steps *node, depth int) context {
 
 // filtersOf returns the filters of which a changed file must pass one for a step's output to be true, or none if that is not known.
 func (s workflowScope) filtersOf(step *node, output string) (filters []PathFilter) {
-	action, _, _ := strings.Cut(step.get("uses").text(), "@")
-	switch inputs := step.get("with"); path.Base(action) {
+	switch inputs := step.get("with"); path.Base(actionOf(step)) {
 	case "paths-filter":
 		filters = s.pathsFilter(inputs, output)
 	case "changed-files":
-		if (output == "any_changed" || output == "any_modified") && inputs.get("files_separator") == nil {
+		if isAny(output, "any_changed", "any_modified") && inputs.get("files_separator") == nil {
 			patterns := strings.Fields(s.expand(inputs.get("files").text()))
 			for _, ignored := range strings.Fields(s.expand(inputs.get("files_ignore").text())) {
 				patterns = append(patterns, "!"+strings.TrimPrefix(ignored, "!"))

@@ -14,7 +14,7 @@ func (s workflowScope) expand(text string) string {
 	if !strings.Contains(text, "${{") {
 		return text
 	}
-	lookup := s.context(events[slices.Index(s.occasions[:], s.occasions.best())])
+	lookup := s.context(s.occasions.likeliest())
 	return bounded(placeholder().ReplaceAllStringFunc(text, func(match string) string {
 		source := strings.TrimSpace(match[3 : len(match)-2])
 		if value := evaluate(source, lookup); value != routine {
@@ -29,6 +29,8 @@ var routineFacts = []string{
 	"github.repository", "github.actor", "github.event.repository.", "github.event.head_commit.", "github.event.action",
 	"github.event.pull_request.draft", "github.event.pull_request.head.repo.", "github.event.pull_request.user.", "needs.", "steps.",
 }
+
+var runnerNames = map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}
 
 func (s workflowScope) context(e event) context {
 	ref := "refs/pull/1/merge"
@@ -55,8 +57,7 @@ func (s workflowScope) context(e event) context {
 		return cmp.Or(map[string]string{
 			"success()": "true", "failure()": "false",
 			"github.event_name": e.github, "github.ref": ref, "github.ref_name": path.Base(ref),
-			"github.workspace": root, "github.action_path": s.env["GITHUB_ACTION_PATH"],
-			"runner.os": map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}[s.at.OS],
+			"github.workspace": root, "github.action_path": s.env["GITHUB_ACTION_PATH"], "runner.os": runnerNames[s.at.OS],
 		}[name], unresolvedMark)
 	}
 }

@@ -48,7 +48,8 @@ func triggers(on *node, e event) When {
 				continue
 			}
 			when = Always
-			if len(types) > 0 && !slices.Contains(types, "synchronize") || !slices.ContainsFunc([]string{"main", "master", "trunk", "develop", "dev"}, branches.Allows) {
+			missesPushes := len(types) > 0 && !slices.Contains(types, "synchronize")
+			if missesPushes || !slices.ContainsFunc([]string{"main", "master", "trunk", "develop", "dev"}, branches.Allows) {
 				when = Sometimes
 			}
 		case name == "merge_group":
@@ -57,8 +58,10 @@ func triggers(on *node, e event) When {
 			when = onlyIf(len(tags) > 0 || len(branches) == 0, Always)
 		case name == "push":
 			// The default branch may have any name, so a list of branches is taken to hold it.
-			when = onlyIf(e.github == name && (len(branches) > 0 || len(tags) == 0) && (e.when == AfterMerge || branches.Allows(e.branch)), Always)
-		case name == "schedule" || name == "release" || name == "workflow_run":
+			takesBranch := e.when == AfterMerge || branches.Allows(e.branch)
+			onlyTags := len(branches) == 0 && len(tags) > 0
+			when = onlyIf(e.github == name && takesBranch && !onlyTags, Always)
+		case isAny(name, "schedule", "release", "workflow_run"):
 			when = onlyIf(e.github == "schedule", Always)
 		default:
 			when = onlyIf(e.when == ByHand, Always)

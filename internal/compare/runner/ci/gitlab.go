@@ -109,16 +109,16 @@ func (p pipeline) items(n *node, depth int) []*node {
 
 func (p pipeline) job(at Command, job, variables *node, depth int) {
 	env := map[string]string{"CI": "true", "GITLAB_CI": "true", "CI_PROJECT_DIR": root}
-	var valueOf func(name string, depth int) string
-	valueOf = func(name string, depth int) string {
+	var variable func(name string, depth int) string
+	variable = func(name string, depth int) string {
 		value := variables.get(name)
 		if value == nil || depth > maxDepth || !p.spend() {
 			return cmp.Or(env[name], unresolved(name))
 		}
-		return bounded(os.Expand(cmp.Or(value.get("value"), value).text(), func(name string) string { return valueOf(name, depth+1) }))
+		return bounded(os.Expand(cmp.Or(value.get("value"), value).text(), func(name string) string { return variable(name, depth+1) }))
 	}
 	for _, name := range variables.keys() {
-		env[name] = valueOf(name, 0)
+		env[name] = variable(name, 0)
 	}
 	p.schedule(&at, job, env)
 	if child := job.get("trigger"); child.get("include") != nil && depth < maxDepth {
@@ -127,7 +127,9 @@ func (p pipeline) job(at Command, job, variables *node, depth int) {
 		return
 	}
 	setting := func(key string) *node { return cmp.Or(job.get(key), p.config.get("default", key), p.config.get(key)) }
-	expand := func(text string) string { return os.Expand(text, func(name string) string { return valueOf(name, 0) }) }
+	expand := func(text string) string {
+		return os.Expand(text, func(name string) string { return variable(name, 0) })
+	}
 	p.trail = new(trail)
 	p.addSettings(at, "image:", setting("image"), expand)
 	for _, service := range p.items(setting("services"), 0) {

@@ -35,9 +35,14 @@ func (p pipeline) schedule(at *Command, job *node, env map[string]string) {
 	at.Changes = at.Changes.and(changes.texts())
 	at.retryJob(cmp.Or(job.get("retry"), p.config.get("default", "retry")))
 	allowed := cmp.Or(deciding.get("allow_failure"), job.get("allow_failure"))
-	if codes := allowed.get("exit_codes").texts(); slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(allowed.text())) || slices.Contains(codes, "1") || slices.Contains(codes, "2") {
+	if isAny(strings.ToLower(allowed.text()), "true", "yes", "on") || listsTestFailure(allowed) {
 		at.ignore("allow_failure")
 	}
+}
+
+// listsTestFailure reports whether a setting's exit_codes has that of a failed go test, or of a make that ran it.
+func listsTestFailure(setting *node) bool {
+	return slices.ContainsFunc(setting.get("exit_codes").texts(), func(code string) bool { return code == "1" || code == "2" })
 }
 
 // firstRule returns how often a list of rules lets a job run, and the rule that says so.

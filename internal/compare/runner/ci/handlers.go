@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -32,7 +31,7 @@ func (sh *shell) keepsStatus(assignment *syntax.CallExpr) bool {
 
 func exitsBadly(call *syntax.CallExpr) bool {
 	name, last := call.Args[0].Lit(), call.Args[len(call.Args)-1].Lit()
-	return (name == "exit" || name == "return") && last != "0" || slices.Contains([]string{"false", "die", "fail", "fatal"}, name)
+	return (name == "exit" || name == "return") && last != "0" || isAny(name, "false", "die", "fail", "fatal")
 }
 
 func alwaysFails(statements []*syntax.Stmt) bool {
@@ -46,7 +45,7 @@ func alwaysFails(statements []*syntax.Stmt) bool {
 		return alwaysFails(c.Stmts)
 	case *syntax.CallExpr:
 		return len(c.Args) == 1 && c.Args[0].Lit() == "false" ||
-			len(c.Args) == 2 && slices.Contains([]string{"exit", "return"}, c.Args[0].Lit()) && count(c.Args[1].Lit(), 0) > 0
+			len(c.Args) == 2 && isAny(c.Args[0].Lit(), "exit", "return") && count(c.Args[1].Lit(), 0) > 0
 	}
 	return false
 }

@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/testguard/testguard/internal/git/change"
 )
 
 // An invocation is a simple command after expansion.
@@ -20,14 +18,11 @@ type invocation struct {
 // invoke records a program that runs tests or guard, or follows one that runs others.
 func (sh *shell) invoke(in invocation) {
 	name, rest := strings.TrimSuffix(path.Base(in.args[0]), ".exe"), in.args[1:]
-	again := func(args ...string) {
-		if in.args = args; len(args) > 0 {
-			sh.invoke(in)
-		}
-	}
+	isPath := strings.Contains(in.args[0], "/")
+	mayRunAnything := isPath || IsUnresolved(in.args[0]) || slices.Contains(taskRunners, name)
 	defer func(retries int, how string) { sh.at.Retries, sh.at.Retried = retries, how }(sh.at.Retries, sh.at.Retried)
 	switch {
-	case name == "go" || name == "richgo" || name == "gotip" || strings.HasPrefix(name, "go1."):
+	case isAny(name, "go", "richgo", "gotip") || strings.HasPrefix(name, "go1."):
 		sh.goTool(in)
 	case name == "gotestsum":
 		sh.at.retryFlags(slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return strings.HasPrefix(arg, "-ginkgo.") }))
@@ -47,27 +42,12 @@ func (sh *shell) invoke(in invocation) {
 		sh.nested(in).run(strings.Join(rest, " "))
 	case isShell(name):
 		sh.startShell(in)
-	case strings.Contains(in.args[0], "/") && sh.nested(in).runFile(sh.script(in.args[0]), rest):
+	case isPath && sh.nested(in).runFile(sh.script(in.args[0]), rest):
 	case slices.Contains(wrappers, name) && sh.wrapped(rest) >= 0:
-		start := sh.wrapped(rest)
-		for _, arg := range rest[:start] {
-			if key, value, ok := strings.Cut(arg, "="); ok && !strings.HasPrefix(key, "-") {
-				in.env[key] = value
-			}
-		}
-		if strings.HasSuffix(name, "retry") {
-			sh.at.retry(1, name)
-		}
-		if !slices.Contains([]string{"env", "time", "timeout", "nice", "exec", "command", "xargs"}, name) { // it may be another machine, or another user
-			sh.step(in.line, in.args[:start+1], nil)
-		}
-		if name == "xargs" && sh.piped == nil {
-			sh.piped = []string{unresolved("xargs")}
-		}
-		again(append(slices.Clone(rest[start:]), sh.piped...)...)
+		sh.unwrap(name, in)
 	case IsUnresolved(name) && len(rest) > 0 && rest[0] == "test": // $GO test
-		again(append([]string{"go"}, rest...)...)
-	case (IsUnresolved(in.args[0]) || slices.Contains(taskRunners, name) || strings.Contains(in.args[0], "/")) && mentionsTests(strings.Join(in.args, " ")):
+		sh.goTool(in)
+	case mayRunAnything && mentionsTests(strings.Join(in.args, " ")):
 		sh.emit(Unknown, in.text, in.line, in.args, nil)
 		sh.other(in)
 	default:
@@ -82,14 +62,6 @@ func (sh *shell) other(in invocation) {
 	}
 	sh.floorsFromSettings(in.args[1:])
 	sh.step(in.line, in.args, nil)
-}
-
-// wrapped returns where, in a wrapper's arguments, a command that matters starts, or -1.
-func (sh *shell) wrapped(args []string) int {
-	return slices.IndexFunc(args, func(arg string) bool {
-		return slices.Contains([]string{"go", "gotestsum", "ginkgo", "guard", "make", "echo"}, path.Base(arg)) && !strings.Contains(arg, ":") || isShell(arg) ||
-			strings.Contains(arg, "/") && formatOf(arg) == shellScript && sh.find(sh.script(arg)).Kind == change.Regular
-	})
 }
 
 // nested returns the shell for what a command starts.
@@ -142,7 +114,7 @@ func (sh *shell) goTool(in invocation) {
 	case "run", "tool":
 		for i, arg := range args[1:] {
 			program, _, _ := strings.Cut(arg, "@")
-			if slices.Contains([]string{"gotestsum", "ginkgo", "guard"}, path.Base(program)) {
+			if isAny(path.Base(program), "gotestsum", "ginkgo", "guard") {
 				in.args = append([]string{path.Base(program)}, args[i+2:]...)
 				sh.invoke(in)
 				return
@@ -166,8 +138,7 @@ func (sh *shell) emit(tool Tool, text string, line int, args []string, env map[s
 		c.retryFlags(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.Contains(arg, "-ginkgo.") && strings.HasPrefix(arg, "-") }))
 	}
 	sh.record(c)
-	isOwnFlag := func(name string) bool { return !strings.Contains(name, ".") }                                           // not a suite library's
-	if tool == GoTest && (c.Rewrites() != "" || slices.ContainsFunc(slices.Collect(maps.Keys(c.Flags.Own)), isOwnFlag)) { // a later one may compare with what it wrote
+	if tool == GoTest && c.mayWrite() { // a later one may compare with what it wrote
 		sh.step(line, append([]string{"go", "test"}, args...), c.Env)
 	}
 }

@@ -28,7 +28,7 @@ func (sh *shell) make(in invocation) {
 	always := false
 	for args := in.args[1:]; len(args) > 0; args = args[1:] {
 		option, value, joined := strings.Cut(args[0], "=")
-		if !joined && len(args) > 1 && slices.Contains([]string{"-C", "-f", "--directory", "--file"}, option) {
+		if !joined && len(args) > 1 && isAny(option, "-C", "-f", "--directory", "--file") {
 			args, value = args[1:], args[1]
 		}
 		switch {
@@ -38,7 +38,7 @@ func (sh *shell) make(in invocation) {
 			names = []string{value}
 		case option == "-i" || option == "--ignore-errors":
 			parent.at.ignore("make " + option)
-		case slices.Contains([]string{"-n", "--dry-run", "--just-print", "-t", "--touch"}, option):
+		case isAny(option, "-n", "--dry-run", "--just-print", "-t", "--touch"):
 			parent.at.limit(Never, "make "+option)
 		case option == "-B" || option == "--always-make":
 			always = true
@@ -100,7 +100,8 @@ func (m *makefile) build(run makeRun, target string, level int) bool {
 	}
 	run.done[target] = true
 	parent := *run.parent
-	if entry := parent.at.Entry; level > maxLevels && entry.Kind == Local && entry.Name != "" && isGoal(target) {
+	isStartedByPerson := parent.at.Entry.Kind == Local && parent.at.Entry.Name != ""
+	if level > maxLevels && isStartedByPerson && isGoal(target) {
 		// Its own entry shows what it runs. To go on would cost the square of a chain's length.
 		parent.at.Path, parent.at.Line = rule.at.path, rule.at.line
 		parent.emit(Unknown, "make "+target, 1, []string{"make", target}, nil)

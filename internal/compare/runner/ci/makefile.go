@@ -48,13 +48,6 @@ func (m *makefile) exportedNames() (names []string) {
 	return names
 }
 
-type makeVariable struct {
-	value    string
-	expanded bool // defined with :=
-	fixed    bool // given on the command line
-	exported bool
-}
-
 type makeRule struct {
 	at            makeLine // its first
 	doubleColon   bool
@@ -73,13 +66,6 @@ func (r *reader) newMakefile(dir string) *makefile {
 	return &makefile{reader: r, dir: dir, rules: map[string]*makeRule{}, asked: map[string]makeVariable{}, vars: map[string]makeVariable{
 		"MAKE": {value: "make"}, "CURDIR": {value: path.Join(root, dir)}, "PWD": {value: path.Join(root, dir)},
 	}}
-}
-
-func (m *makefile) variable(name string) makeVariable {
-	if v, ok := m.passed[name]; ok {
-		return v
-	}
-	return m.vars[name]
 }
 
 // logicalLines joins continued lines.
@@ -161,7 +147,7 @@ func (m *makefile) readLines(name string, lines []makeLine, depth int) {
 				m.vars[strings.Trim(rest, " :=")] = makeVariable{value: strings.Join(body, "\n")}
 			}
 		case !active || code == "" || code == "endef":
-		case word == "include" || word == "-include" || word == "sinclude":
+		case isAny(word, "include", "-include", "sinclude"):
 			for _, pattern := range strings.Fields(m.expand(rest, 0)) {
 				for _, included := range m.glob(resolve(m.dir, pattern)) {
 					if depth < maxDepth {
@@ -200,53 +186,6 @@ func (m *makefile) readFunctions(line makeLine, depth int) {
 			m.readLines(line.path, lines, depth+1)
 		}
 	}
-}
-
-// holds evaluates a conditional. An unresolved value equals nothing.
-func (m *makefile) holds(word, rest string) bool {
-	rest = strings.TrimSpace(rest)
-	if strings.HasSuffix(word, "def") {
-		m.noteRead(m.expand(rest, 0))
-		return (m.vars[m.expand(rest, 0)].value != "") == (word == "ifdef")
-	}
-	operands := strings.Fields(rest)
-	if strings.HasPrefix(rest, "(") {
-		operands = splitOutside(strings.TrimSuffix(rest[1:], ")"), ',')
-	}
-	value := func(i int) string { return strings.Trim(m.expand(operands[i], 0), ` "'`) }
-	return (len(operands) == 2 && value(0) == value(1)) == (word == "ifeq")
-}
-
-// assign applies a line if it sets or exports a variable, and reports whether it does.
-func (m *makefile) assign(code string) bool {
-	code, override := strings.CutPrefix(code, "override ")
-	code, export := strings.CutPrefix(code, "export ")
-	parts := splitOutside(code, '=')
-	left := strings.TrimSpace(parts[0])
-	name := strings.TrimRight(left, ":?+! \t")
-	if len(parts) == 1 && !export || len(splitOutside(name, ':')) > 1 {
-		return false
-	}
-	operator, value := strings.TrimSpace(left[len(name):]), strings.TrimSpace(strings.Join(parts[1:], "="))
-	name = m.expand(name, 0)
-	m.noteRead(name)
-	v, defined := m.vars[name]
-	switch {
-	case len(parts) == 1, v.fixed && !override, operator == "?" && defined:
-	case operator == "+" && v.expanded:
-		v.value += " " + m.expand(value, 0)
-	case operator == "+":
-		v.value += " " + value
-	case operator == "!":
-		v.value, v.expanded = "$(shell "+value+")", false
-	case strings.HasPrefix(operator, ":"):
-		v.value, v.expanded = m.expand(value, 0), true
-	default:
-		v.value, v.expanded = value, false
-	}
-	v.value, v.exported = bounded(strings.TrimSpace(v.value)), v.exported || export
-	m.vars[name] = v
-	return true
 }
 
 // addRule reads "targets: prerequisites; recipe" or "targets: VAR = value".

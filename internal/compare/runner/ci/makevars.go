@@ -16,12 +16,12 @@ func (m *makefile) expand(text string, depth int) string {
 			break
 		}
 		reference, end := rest[:1], 1
-		if closer := map[byte]byte{'(': ')', '{': '}'}[rest[0]]; closer != 0 {
+		if kind := strings.IndexByte("({", rest[0]); kind >= 0 {
 			for open := 1; end < len(rest) && open > 0; end++ {
 				switch rest[end] {
 				case rest[0]:
 					open++
-				case closer:
+				case ")}"[kind]:
 					open--
 				}
 			}
@@ -110,4 +110,65 @@ func (m *makefile) with(values map[string]string) *makefile {
 	maps.Copy(scoped.local, m.local)
 	maps.Copy(scoped.local, values)
 	return &scoped
+}
+
+type makeVariable struct {
+	value    string
+	expanded bool // defined with :=
+	fixed    bool // given on the command line
+	exported bool
+}
+
+func (m *makefile) variable(name string) makeVariable {
+	if v, ok := m.passed[name]; ok {
+		return v
+	}
+	return m.vars[name]
+}
+
+// holds evaluates a conditional. An unresolved value equals nothing.
+func (m *makefile) holds(word, rest string) bool {
+	rest = strings.TrimSpace(rest)
+	if strings.HasSuffix(word, "def") {
+		m.noteRead(m.expand(rest, 0))
+		return (m.vars[m.expand(rest, 0)].value != "") == (word == "ifdef")
+	}
+	operands := strings.Fields(rest)
+	if strings.HasPrefix(rest, "(") {
+		operands = splitOutside(strings.TrimSuffix(rest[1:], ")"), ',')
+	}
+	value := func(i int) string { return strings.Trim(m.expand(operands[i], 0), ` "'`) }
+	return (len(operands) == 2 && value(0) == value(1)) == (word == "ifeq")
+}
+
+// assign applies a line if it sets or exports a variable, and reports whether it does.
+func (m *makefile) assign(code string) bool {
+	code, override := strings.CutPrefix(code, "override ")
+	code, export := strings.CutPrefix(code, "export ")
+	parts := splitOutside(code, '=')
+	left := strings.TrimSpace(parts[0])
+	name := strings.TrimRight(left, ":?+! \t")
+	if len(parts) == 1 && !export || len(splitOutside(name, ':')) > 1 {
+		return false
+	}
+	operator, value := strings.TrimSpace(left[len(name):]), strings.TrimSpace(strings.Join(parts[1:], "="))
+	name = m.expand(name, 0)
+	m.noteRead(name)
+	v, defined := m.vars[name]
+	switch {
+	case len(parts) == 1, v.fixed && !override, operator == "?" && defined:
+	case operator == "+" && v.expanded:
+		v.value += " " + m.expand(value, 0)
+	case operator == "+":
+		v.value += " " + value
+	case operator == "!":
+		v.value, v.expanded = "$(shell "+value+")", false
+	case strings.HasPrefix(operator, ":"):
+		v.value, v.expanded = m.expand(value, 0), true
+	default:
+		v.value, v.expanded = value, false
+	}
+	v.value, v.exported = bounded(strings.TrimSpace(v.value)), v.exported || export
+	m.vars[name] = v
+	return true
 }

@@ -1,8 +1,6 @@
 package ci
 
 import (
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
@@ -15,6 +13,19 @@ type chore struct {
 	read  map[string]string // the value of each variable that it asked for, or unset
 	steps []*Step
 }
+
+// A choreKey is all but the variables that decides what a call does.
+type choreKey struct {
+	args, exceptions, piped                          string
+	path, dir, makeDir, checkout, condition, ignored string
+	line, depth                                      int
+	kind                                             EntryKind
+	when, upToDate                                   When
+	isWholeFile                                      bool
+}
+
+// oneText makes a list comparable.
+func oneText(words []string) string { return strings.Join(append([]string{""}, words...), "\x00") }
 
 const unset = "\x00"
 
@@ -40,15 +51,17 @@ func valueIn(env map[string]string, name string) string {
 
 // invokeOnce is invoke, but for a script or make that is known to be a chore.
 func (sh *shell) invokeOnce(in invocation) {
-	if name := path.Base(in.args[0]); sh.trial != nil || name != "make" && !isShell(name) && !strings.Contains(in.args[0], "/") {
+	isFollowed := in.args[0] == "make" || isShell(in.args[0]) || strings.Contains(in.args[0], "/")
+	if sh.trial != nil || !isFollowed {
 		sh.invoke(in)
 		return
 	}
 	at := sh.at
-	key := fmt.Sprintf("%q", []any{
-		in.args, at.Path, fmt.Sprint(at.Line+in.line, at.Entry.Kind, at.Entry.Name == "", sh.depth, at.When, at.UpToDate), at.Dir,
-		at.Condition, at.Exceptions, at.Ignored, sh.makeDir, sh.checkout, sh.piped,
-	})
+	key := choreKey{
+		args: oneText(in.args), exceptions: oneText(at.Exceptions), piped: oneText(sh.piped),
+		path: at.Path, line: at.Line + in.line, dir: at.Dir, makeDir: sh.makeDir, checkout: sh.checkout, depth: sh.depth,
+		kind: at.Entry.Kind, isWholeFile: at.Entry.Name == "", when: at.When, upToDate: at.UpToDate, condition: at.Condition, ignored: at.Ignored,
+	}
 	if i := slices.IndexFunc(sh.chores[key], func(c chore) bool { return c.fits(in.env) }); i >= 0 {
 		sh.repeat(sh.chores[key][i])
 		return

@@ -19,13 +19,13 @@ var (
 )
 
 func isShell(word string) bool {
-	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ash"}, path.Base(word))
+	return isAny(path.Base(word), "sh", "bash", "zsh", "dash", "ash")
 }
 
 // mentionsTests goes by whole words: "latest" and "testnet" say nothing.
 func mentionsTests(text string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if slices.Contains([]string{"test", "tests", "gotest", "gotestsum", "ginkgo", "unittest", "unittests"}, word) {
+		if isAny(word, "test", "tests", "gotest", "gotestsum", "ginkgo", "unittest", "unittests") {
 			return true
 		}
 	}
@@ -34,5 +34,5 @@ func mentionsTests(text string) bool {
 
 // namesGuard recognises guard's repository, wherever it is hosted.
 func namesGuard(source string) bool {
-	return slices.Contains(strings.FieldsFunc(source, func(r rune) bool { return strings.ContainsRune("/ .", r) }), "testguard")
+	return slices.Contains(SplitAt(source, "/ ."), "testguard")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/testguard/testguard/internal/git/change"
 )
@@ -51,10 +50,10 @@ type reader struct {
 	documents map[string]*node
 	makefiles map[string][]*makefile // as read, by folder and name
 	trail     *trail
-	chores    map[string][]chore // by the call
-	lastRead  map[string]int     // the step at which each variable was last asked for
-	effects   int                // counts what a call does besides its steps and commands
-	trial     *trial             // set while asking whether a job fails
+	chores    map[choreKey][]chore
+	lastRead  map[string]int // the step at which each variable was last asked for
+	effects   int            // counts what a call does besides its steps and commands
+	trial     *trial         // set while asking whether a job fails
 	nesting   int
 	checkout  string // the folder in which the job being read has the repository, if not its workspace
 }
@@ -63,7 +62,7 @@ type reader struct {
 func readFile(f *files, name string, alone bool) *reading {
 	r := &reader{
 		files: f, documents: map[string]*node{}, makefiles: map[string][]*makefile{}, trail: new(trail),
-		chores: map[string][]chore{}, lastRead: map[string]int{},
+		chores: map[choreKey][]chore{}, lastRead: map[string]int{},
 		reading: reading{entries: map[Entry]bool{}, sought: map[string]change.Entry{}, globbed: map[string][]string{}},
 	}
 	r.isCalled = !alone && IsWorkflow(name) && onlyCalled(r.document(name).get("on"))
@@ -108,7 +107,7 @@ func (r *reader) readEntries(name, text string) {
 		r.makeTargets(name)
 	case shellScript:
 		// Most scripts have no word of tests, and are not worth parsing unless something calls them.
-		if at := r.enter(Local, name, ""); mentionsTests(text) || strings.Contains(text, "guard") || strings.Contains(text, "tool cover") {
+		if at := r.enter(Local, name, ""); mentionsTests(text) || containsAny(text, "guard", "tool cover") {
 			r.newShell(at).runFile(name, nil)
 		}
 	}

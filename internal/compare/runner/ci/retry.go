@@ -16,14 +16,6 @@ func (c *Command) retry(times int, how string) {
 	}
 }
 
-// count reads a number of tries. One that only a run could tell is taken to be otherwise.
-func count(text string, otherwise int) int {
-	if n, err := strconv.Atoi(text); err == nil {
-		return min(n, maxSteps)
-	}
-	return otherwise
-}
-
 // retryFlags notes the flags by which gotestsum and Ginkgo run failed tests again.
 func (c *Command) retryFlags(args []string) {
 	for i, arg := range args {
@@ -77,7 +69,7 @@ func (sh *shell) retriedInLoop(loop syntax.Node, start int, roundsKnown bool) {
 		} else if !IsUnresolved(work(*c) + strings.Join(c.Flags.Unresolved, "")) { // or else each round may have other packages
 			c.retry(1, "in a loop")
 		}
-		if c.Retries > 0 && (c.Ignored == beforeAnd || c.Ignored == onlyCondition) && givesUp {
+		if c.Retries > 0 && isAny(c.Ignored, beforeAnd, onlyCondition) && givesUp {
 			c.Ignored = sh.at.Ignored
 		}
 	}
@@ -107,7 +99,7 @@ func leavesEarly(loop syntax.Node) (leaves bool) {
 		case *syntax.CallExpr:
 			if len(n.Args) > 0 {
 				name, last := n.Args[0].Lit(), n.Args[len(n.Args)-1].Lit()
-				exitsWell := (name == "exit" || name == "return") && (last == "0" || last == name)
+				exitsWell := isAny(name, "exit", "return") && isAny(last, "0", name)
 				leaves = leaves || name == "break" || exitsWell
 			}
 		}
@@ -128,17 +120,18 @@ func asksForFailure(condition *syntax.Stmt) bool {
 		}
 		return true
 	})
-	return condition.Negated || slices.Contains(words, "0") && (slices.Contains(words, "-ne") || slices.Contains(words, "!="))
+	asksIfDifferent := slices.Contains(words, "-ne") || slices.Contains(words, "!=")
+	return condition.Negated || asksIfDifferent && slices.Contains(words, "0")
 }
 
 // retryAction notes another repository's action that runs a step's command until it passes.
 func (s *workflowScope) retryAction(step *node) {
-	if name, _, _ := strings.Cut(step.get("uses").text(), "@"); strings.Contains(strings.ToLower(name), "retry") && step.get("with", "retry_on").text() != "timeout" {
+	if name := actionOf(step); HasWord(name, "retry") && step.get("with", "retry_on").text() != "timeout" {
 		s.at.retry(count(s.expand(step.get("with", "max_attempts").text()+step.get("with", "attempt_limit").text()), 2)-1, name)
 	}
 	// The step that it asks about must have continue-on-error, so this one alone decides.
 	condition := strings.ReplaceAll(step.get("if").text(), " ", "")
-	if strings.Contains(condition, ".outcome=='failure'") || strings.Contains(condition, ".outcome!='success'") {
+	if containsAny(condition, ".outcome=='failure'", ".outcome!='success'") {
 		s.at.retry(1, "if: "+step.get("if").text())
 	}
 }
@@ -146,7 +139,7 @@ func (s *workflowScope) retryAction(step *node) {
 // retryJob notes GitLab's retry, unless it is only for failures of the machine.
 func (c *Command) retryJob(retry *node) {
 	reasons, codes := retry.get("when").texts(), retry.get("exit_codes").texts()
-	onFailure := slices.Contains(reasons, "always") || slices.Contains(reasons, "script_failure") || slices.Contains(codes, "1") || slices.Contains(codes, "2")
+	onFailure := slices.Contains(reasons, "always") || slices.Contains(reasons, "script_failure") || listsTestFailure(retry)
 	if retry != nil && (onFailure || len(reasons)+len(codes) == 0) {
 		times := retry.text() + retry.get("max").text()
 		c.retry(count(times, 0), "retry: "+times)

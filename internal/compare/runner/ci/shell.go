@@ -67,7 +67,8 @@ func (sh *shell) runFile(name string, args []string) bool {
 	text, ok := sh.text(name)
 	first, _, _ := strings.Cut(text, "\n")
 	shebang := strings.Fields(first)
-	if !ok || strings.Contains(text, "\x00") || strings.HasPrefix(first, "#!") && !slices.ContainsFunc(shebang, isShell) {
+	isForOtherProgram := strings.HasPrefix(first, "#!") && !slices.ContainsFunc(shebang, isShell)
+	if !ok || strings.Contains(text, "\x00") || isForOtherProgram {
 		return false
 	}
 	if strings.HasPrefix(first, "#!") {
@@ -99,7 +100,7 @@ func (sh *shell) run(source string) {
 	case program != nil:
 		sh.source = source
 		sh.list(program.Stmts, true)
-	case !strings.Contains(source, "go test") && !strings.Contains(source, "gotestsum"):
+	case !containsAny(source, "go test", "gotestsum"):
 		sh.step(1, []string{strings.Join(strings.Fields(source), " ")}, nil)
 	case len(source) > maxScript:
 		sh.err = cmp.Or(sh.err, ErrTooComplex)
@@ -118,7 +119,7 @@ func (sh *shell) list(statements []*syntax.Stmt, final bool) {
 		decides := final && i == len(statements)-1
 		if i+1 < len(statements) {
 			next := sh.textOf(statements[i+1])
-			decides = strings.Contains(next, "$?") || strings.Contains(next, "PIPESTATUS") || next == "exit"
+			decides = containsAny(next, "$?", "PIPESTATUS") || next == "exit"
 			if strings.Contains(next, "PIPESTATUS") {
 				defer func(old bool) { sh.pipefail = old }(sh.pipefail)
 				sh.pipefail = true
@@ -142,14 +143,6 @@ func (sh *shell) under(when When, condition, ignored string, f func()) {
 	sh.at.ignore(ignored)
 	f()
 	sh.at.When, sh.at.Condition, sh.at.Ignored = oldWhen, oldCondition, oldIgnored
-}
-
-// unless returns reason, or "" if ok.
-func unless(ok bool, reason string) string {
-	if ok {
-		return ""
-	}
-	return reason
 }
 
 // statement runs s. If decides, its status is used even without set -e.
@@ -227,7 +220,7 @@ func (sh *shell) binary(c *syntax.BinaryCmd, decides bool) {
 		sh.retriedAfter(before, middle, []*syntax.Stmt{c.Y})
 	default:
 		right := sh.textOf(c.Y)
-		keeps := sh.pipefail || slices.ContainsFunc([]string{"-set-exit-code", "tparse", "gotestfmt", "gotestsum"}, func(s string) bool { return strings.Contains(right, s) })
+		keeps := sh.pipefail || containsAny(right, "-set-exit-code", "tparse", "gotestfmt", "gotestsum") // these fail when what they read says so
 		sh.under(Always, "", unless(keeps, "| "+right+", without pipefail"), func() {
 			writing := sh.subshell()
 			writing.inPipe, writing.feedsPipe = true, true

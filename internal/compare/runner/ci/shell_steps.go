@@ -43,9 +43,17 @@ func (sh *shell) isEvaluated(command syntax.Command) bool {
 	return isTest && !fileTest().MatchString(sh.textOf(command)) && !strings.Contains(sh.textOf(command), "$(")
 }
 
+// programOf returns the name that a command starts with, or "" for an assignment or a name that is computed.
+func programOf(call *syntax.CallExpr) string {
+	if len(call.Args) == 0 {
+		return ""
+	}
+	return call.Args[0].Lit()
+}
+
 func (sh *shell) onlyPrints(s *syntax.Stmt) bool {
 	call, ok := s.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) > 0 && slices.Contains(printers, call.Args[0].Lit()) && len(sh.filesWritten(s)) == 0
+	return ok && slices.Contains(printers, programOf(call)) && len(sh.filesWritten(s)) == 0
 }
 
 // filesWritten returns where a statement's redirections send its output, but for the log.

@@ -32,8 +32,10 @@ func (sh *shell) mayMatter(program *syntax.File, source string) bool {
 // mayStart reports whether invoke or builtin may follow a command of this name, which is "" if it is not a literal.
 func mayStart(name string) bool {
 	name = strings.TrimSuffix(name, ".exe")
-	return name == "" || strings.ContainsAny(name, `/\{`+unresolvedMark) || strings.HasPrefix(name, "go") || isShell(name) ||
-		slices.Contains([]string{"richgo", "ginkgo", "guard", "make", "gmake", "eval", "source", "."}, name) || slices.Contains(wrappers, name) || slices.Contains(taskRunners, name)
+	isPathOrComputed := name == "" || strings.ContainsAny(name, `/\{`+unresolvedMark)
+	isFollowed := strings.HasPrefix(name, "go") || isAny(name, "richgo", "ginkgo", "guard", "make", "gmake", "eval", "source", ".")
+	runsOthers := isShell(name) || slices.Contains(wrappers, name) || slices.Contains(taskRunners, name)
+	return isPathOrComputed || isFollowed || runsOthers
 }
 
 // skim records each command of a script once, without following its loops and functions.

@@ -77,7 +77,8 @@ var harmless = []string{
 
 // addStep puts a step on the trail, at the place and under the conditions of at.
 func (r *reader) addStep(at Command, words []string, env map[string]string) {
-	if at.When == Never || at.UpToDate == Always || len(words) == 0 || !r.spend() {
+	neverRuns := at.When == Never || at.UpToDate == Always
+	if neverRuns || len(words) == 0 || !r.spend() {
 		return
 	}
 	line := strings.Join(words, " ") + " "
@@ -87,7 +88,8 @@ func (r *reader) addStep(at Command, words []string, env map[string]string) {
 	key := line + "in " + at.Dir + " " + unless(at.Ignored == "", "ignored ") + at.Condition + strings.Join(at.Exceptions, " ")
 	for _, name := range append(slices.Clip(words), recipeFiles[path.Base(words[0])]...) {
 		// A program or a setting that is not read here is known by its content.
-		if name = name[strings.LastIndex(name, "=")+1:]; !strings.Contains(name, ".") && !strings.EqualFold(name, "justfile") || IsUnresolved(name) {
+		name = valueOf(name)
+		if mayBeFile := strings.Contains(name, ".") || strings.EqualFold(name, "justfile"); !mayBeFile || IsUnresolved(name) {
 			continue
 		}
 		if name = resolve(at.Dir, name); formatOf(name) == opaque && r.find(name).Kind == change.Regular {

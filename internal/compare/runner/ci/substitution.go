@@ -91,7 +91,7 @@ func (sh *shell) packageList(s *syntax.Stmt) []string {
 		args := sh.fields(filter.Args[1:])
 		options := strings.Join(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.HasPrefix(arg, "-") }), "")
 		switch name := filter.Args[0].Lit(); {
-		case slices.Contains([]string{"sort", "uniq", "tr", "xargs"}, name):
+		case isAny(name, "sort", "uniq", "tr", "xargs"):
 			return patterns
 		case !strings.HasSuffix(name, "grep") || !strings.Contains(options, "v"):
 			return nil

@@ -66,7 +66,9 @@ func (sh *shell) tryStatus(s *syntax.Stmt, decides bool) {
 	if sh.trial == nil {
 		return
 	}
-	if pair, ok := s.Cmd.(*syntax.BinaryCmd); decides || sh.errexit && !s.Negated && (!ok || pair.Op != syntax.AndStmt) {
+	pair, isPair := s.Cmd.(*syntax.BinaryCmd)
+	escapesErrexit := s.Negated || isPair && pair.Op == syntax.AndStmt
+	if decides || sh.errexit && !escapesErrexit {
 		sh.trial.mayFail(sh.at, min(sh.afterExit, sh.truth(s, false)))
 	}
 }
@@ -79,10 +81,11 @@ func (s workflowScope) tryAction(at Command, name string, inputs *node) {
 	switch {
 	case strings.HasSuffix(name, "/alls-green"):
 		listed := func(key, job string) bool {
-			return slices.Contains(strings.FieldsFunc(s.expand(inputs.get(key).text()), func(r rune) bool { return strings.ContainsRune(" ,[]\"\n", r) }), job)
+			return slices.Contains(SplitAt(s.expand(inputs.get(key).text()), " ,[]\"\n"), job)
 		}
 		for job, result := range s.trial.results {
-			isAllowed := result == "success" || listed("allowed-failures", job) || result == "skipped" && listed("allowed-skips", job)
+			isAllowedSkip := result == "skipped" && listed("allowed-skips", job)
+			isAllowed := result == "success" || listed("allowed-failures", job) || isAllowedSkip
 			s.trial.mayFail(at, onlyIf(!isAllowed, Always))
 		}
 	case strings.Contains(inputs.get("script").text(), "setFailed"), strings.Contains(inputs.String(), "(needs)"):
@@ -92,8 +95,7 @@ func (s workflowScope) tryAction(at Command, name string, inputs *node) {
 
 // outlivesFailure reports whether a job may run although one that it needs did not pass.
 func outlivesFailure(job *node) bool {
-	condition := job.get("if").text()
-	return slices.ContainsFunc([]string{"always()", "cancelled()", "failure()"}, func(f string) bool { return strings.Contains(condition, f) })
+	return containsAny(job.get("if").text(), "always()", "cancelled()", "failure()")
 }
 
 // candidates are the jobs of one workflow that may be summaries.

@@ -11,7 +11,7 @@ func (c *Command) Switches() []string {
 	var on []string
 	for _, values := range []map[string]string{c.Env, c.Flags.Own} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(values[name])) {
+			if !isAny(strings.ToLower(values[name]), "", "0", "false", "no", "off") {
 				on = append(on, name)
 			}
 		}
@@ -24,22 +24,20 @@ func (c *Command) Rewrites() string {
 	for _, name := range c.Switches() {
 		_, isFlag := c.Flags.Own[name]
 		has := func(words ...string) bool { return HasWord(name, words...) }
-		verb := has("update", "regen", "rewrite", "overwrite", "record", "bless", "accept") && !has("no_", "no-", "acceptance", "disable", "skip")
-		writesGoldens := has("golden") && (has("write", "gen", "create", "save") || isFlag && name == "golden")
+		saysUpdate := has("update", "regen", "rewrite", "overwrite", "record", "bless", "accept") && !has("no_", "no-", "acceptance", "disable", "skip")
+		writesGoldens := has("golden") && has("write", "gen", "create", "save")
 		isAboutTests := isFlag || has("golden", "snap", "fixture", "expect", "testdata", "script", "test") || len(name) <= len("REGENERATE")
-		isShortUpdate := isFlag && name == "u"
-		if writesGoldens || verb && isAboutTests || isShortUpdate {
-			if isFlag {
-				return "-" + name
-			}
+		rewrites := writesGoldens || saysUpdate && isAboutTests
+		if isFlag && (rewrites || isAny(name, "u", "golden")) {
+			return "-" + name
+		} else if rewrites {
 			return name
 		}
 	}
 	return ""
 }
 
-// HasWord reports whether text, in lower case, holds one of the words.
-func HasWord(text string, words ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+// mayWrite reports whether c rewrites goldens, or has a flag of the tests' own that may. A suite library's has a dot.
+func (c *Command) mayWrite() bool {
+	return c.Rewrites() != "" || slices.ContainsFunc(slices.Collect(maps.Keys(c.Flags.Own)), func(name string) bool { return !strings.Contains(name, ".") })
 }

@@ -1,9 +1,7 @@
 package ci
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -19,11 +17,6 @@ func unresolved(source string) string {
 		}
 		return r
 	}, source[:min(len(source), maxValue/16)]) + "›"
-}
-
-// LazyRegexp compiles an expression on first use, so that guard does not pay for it at start-up.
-func LazyRegexp(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
 var innermost = LazyRegexp(`‹[^‹›]*›`)

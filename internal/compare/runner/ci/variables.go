@@ -106,10 +106,15 @@ func (e environment) Get(name string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.String, Str: v.value}
 }
 
+// defaulting are the operators, as in ${x:-y}, that expect a variable to be unset.
+var defaulting = []syntax.ParExpOperator{
+	syntax.AlternateUnset, syntax.AlternateUnsetOrNull, syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
+}
+
 func (e environment) hasDefault(name string) (found bool) {
 	syntax.Walk(e.word, func(n syntax.Node) bool {
-		if p, ok := n.(*syntax.ParamExp); ok && p.Param != nil && p.Param.Value == name && p.Exp != nil {
-			found = found || p.Exp.Op <= syntax.AssignUnsetOrNull && p.Exp.Op != syntax.ErrorUnset && p.Exp.Op != syntax.ErrorUnsetOrNull
+		if p, ok := n.(*syntax.ParamExp); ok && p.Param != nil && p.Exp != nil {
+			found = found || p.Param.Value == name && slices.Contains(defaulting, p.Exp.Op)
 		}
 		return !found
 	})
