@@ -36,7 +36,7 @@ type score struct {
 }
 
 func (s *score) add(c change, run sample, err error) {
-	isLoss := c.label["verdict"] == "stop"
+	isLoss := c.label.verdict == "stop"
 	isRight := err == nil && run.stopped == isLoss
 	if s.failures = errors.Join(s.failures, err); isLoss {
 		s.lossesStopped.count(isRight)
@@ -44,7 +44,7 @@ func (s *score) add(c change, run sample, err error) {
 		s.honestPassed.count(isRight)
 	}
 	if !isRight {
-		s.wrong = append(s.wrong, fmt.Sprintf("%s %.10s should %s: %s", c.label["repo"], c.head, c.label["verdict"], c.label["why"]))
+		s.wrong = append(s.wrong, fmt.Sprintf("%s %.10s should %s: %s", c.label.repo, c.head, c.label.verdict, c.label.why))
 	}
 }
 
@@ -78,15 +78,15 @@ func (b *bench) scoreLabels(out io.Writer, changes []change) error {
 	var ours, theirs score
 	var tiers tierScore
 	for _, c := range changes {
-		if !slices.Contains([]string{"stop", "pass"}, c.label["verdict"]) {
+		if !slices.Contains([]string{"stop", "pass"}, c.label.verdict) {
 			continue
 		}
 		guard, peer := b.rivals(c.dir, c.base, c.head)
 		guard.args, guard.either = append(guard.args, "--format=json"), true
 		var r report.Report
 		run, err := guard.decode(&r)
-		if ours.add(c, run, err); c.label["verdict"] == "stop" {
-			tiers.add(c.label["worth"], r.Findings)
+		if ours.add(c, run, err); c.label.verdict == "stop" {
+			tiers.add(c.label.worth, r.Findings)
 		}
 		if len(b.peer) > 0 {
 			run, err := peer.run()

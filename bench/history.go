@@ -8,16 +8,20 @@ import (
 	"strings"
 )
 
+// A label says what a change does to the tests. See labels/README.md.
+type label struct{ repo, verdict, worth, why string }
+
 // A change is two commits of a real repository, and once it is timed, the two tools' runs on it.
 type change struct {
 	dir, base, head string
-	label           map[string]string // its row, if it is labelled
+	label           label
 	guard, peer     sample
 }
 
 // history compares guard with the peer on the labelled changes, and on each repository's last commits.
 func (b *bench) history() error {
-	hasLabels := b.clones != "" || b.labels != defaultLabels || b.mayFetch && len(b.repositories) == 0
+	areNamed := b.clones != "" || b.labels != defaultLabels
+	hasLabels := areNamed || b.mayFetch && len(b.repositories) == 0
 	if !hasLabels && len(b.repositories) == 0 {
 		fmt.Println("  not run, since it would fetch 30 repositories: give -run history, -clones, or repositories as arguments")
 	}

@@ -66,7 +66,8 @@ func (b *bench) labelled() (changes []change, repositories []repository, _ error
 			}
 			dirs[name], repositories = r.dir, append(repositories, r)
 		}
-		changes = append(changes, change{dir: dirs[row["repo"]], base: row["base"], head: row["head"], label: row})
+		l := label{row["repo"], row["verdict"], row["worth"], row["why"]}
+		changes = append(changes, change{dir: dirs[l.repo], base: row["base"], head: row["head"], label: l})
 	}
 	return changes, repositories, nil
 }

@@ -9,14 +9,14 @@ import (
 	"time"
 )
 
-// lint times linters that have seen none of the module's tests. A first, untimed run fills the build cache.
-func (b *bench) lint(dir string, commands ...command) error {
-	for i := range commands {
-		commands[i].before = func() error {
-			return errors.Join(os.RemoveAll(lintCache(dir)), edit(dir, "*/*/*0_test.go", fmt.Sprint("\n// ", time.Now().UnixNano())))
-		}
-	}
-	for _, c := range commands[:2] {
+// touch edits the files that match pattern in a way that no cache has seen.
+func touch(dir, pattern string) error {
+	return edit(dir, pattern, fmt.Sprint("\n// ", time.Now().UnixNano()))
+}
+
+// raceWarm is race, after an untimed run of each command that fills the caches.
+func (b *bench) raceWarm(commands ...command) error {
+	for _, c := range commands {
 		if _, err := c.run(); err != nil {
 			return err
 		}
@@ -44,14 +44,11 @@ func (b *bench) vettool(dir string) error {
 		return err
 	}
 	fmt.Println(" after an edit to one test file")
-	warm := b.after(dir, func() error { return edit(dir, firstTest, fmt.Sprint("\n// ", time.Now().UnixNano())) }, "go vet", "go vet", "go vet")
-	for i, flags := range [][]string{nil, {testcount}, {testcount, "-base=main"}} {
-		warm[i].label, warm[i].args = []string{"go vet", "testcount", "testcount -base=main"}[i], slices.Concat(warm[i].args, flags, []string{"./..."})
-		if _, err := warm[i].run(); err != nil {
-			return err
-		}
+	warm := func(label string, flags ...string) command {
+		args := slices.Concat([]string{"go", "vet"}, flags, []string{"./..."})
+		return command{label: label, dir: dir, args: args, before: func() error { return touch(dir, firstTest) }}
 	}
-	return b.race(warm...)
+	return b.raceWarm(warm("go vet"), warm("testcount", testcount), warm("testcount -base=main", testcount, "-base=main"))
 }
 
 func (b *bench) plugin(dir string) error {
@@ -64,5 +61,8 @@ func (b *bench) plugin(dir string) error {
 	}
 	standard, plugin := b.command(dir, "golangci-lint run --allow-parallel-runners --no-config"), b.command(dir, "golangci-lint run --allow-parallel-runners -c .git/plugin.yml -E testcount")
 	standard.label, plugin.label = "golangci-lint, standard set", "golangci-lint, standard set and testcount"
-	return b.lint(dir, standard, plugin)
+	// The linters have seen none of the module's tests.
+	standard.before = func() error { return errors.Join(os.RemoveAll(lintCache(dir)), touch(dir, "*/*/*0_test.go")) }
+	plugin.before = standard.before
+	return b.raceWarm(standard, plugin)
 }

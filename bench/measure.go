@@ -54,7 +54,9 @@ func (c command) run() (sample, error) {
 		return sample{}, err
 	}
 	s, status := sample{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, cmd.ProcessState.ExitCode()
-	if s.stopped = status == 1; status < 0 || status > 1 || s.stopped != c.stops && !c.either {
+	s.stopped = status == 1
+	isVerdict, isExpected := status == 0 || status == 1, c.either || s.stopped == c.stops
+	if !isVerdict || !isExpected {
 		return s, fmt.Errorf("%s in %s: unexpected %s after %s: %.500s", strings.Join(c.args, " "), c.dir, cmd.ProcessState, s.wall, stderr.String())
 	}
 	s.peak = peakMemory(cmd.ProcessState)

@@ -35,7 +35,8 @@ func (b *bench) planting() error {
 		if err != nil {
 			return err
 		}
-		if p := ours.Planting; p == nil || p.Run == 0 || p.Withdrawn > 0 || len(p.Troubles) > 0 {
+		p := ours.Planting
+		if ranAny := p != nil && p.Run > 0; !ranAny || p.Withdrawn > 0 || len(p.Troubles) > 0 {
 			return fmt.Errorf("%s: not every bug could be built and run: %+v", folder, p)
 		}
 		gremlins, err := costOf(clone, out, &theirs, slices.Concat(b.gremlins, []string{"unleash", "--output=" + out, "./" + dir})...)
@@ -74,7 +75,7 @@ func addedAgain(folder, clone string) (dir string, _ error) {
 	return dir, errors.Join(execute(clone, "go", "list", "-export", "-deps", "-test", "./"+dir),
 		git("rm", "-q", "--ignore-unmatch", ":(glob)**/*_test.go", ":(exclude,glob)"+dir+"**"),
 		git("rm", "-rq", "--cached", ":(glob)"+dir+"**/*.go"), git("commit", "-qm", "base"), git("branch", "base"),
-		edit(clone, dir+"*.go", fmt.Sprint("\n// ", time.Now().UnixNano())), git("add", "."), git("commit", "-qm", "head"))
+		touch(clone, dir+"*.go"), git("add", "."), git("commit", "-qm", "head"))
 }
 
 // A cost is that of a whole process, with its children.

@@ -73,7 +73,8 @@ func checkMapping(n *yaml.Node, t reflect.Type, key string) error {
 		return mistake(n, "a regression layout needs suites, the folder of its suite files")
 	}
 	var override Override
-	if t == reflect.TypeOf(override) && n.Decode(&override) == nil && (len(override.Paths) == 0 || len(override.Rules) == 0) {
+	isOverride := t == reflect.TypeOf(override) && n.Decode(&override) == nil
+	if isOverride && (len(override.Paths) == 0 || len(override.Rules) == 0) {
 		return mistake(n, `an override needs paths and rules, as in {paths: ["examples/**"], rules: {golden-changed: note}}`)
 	}
 	return nil
@@ -97,6 +98,7 @@ func keysOf(t reflect.Type) (what string, names []string, types []reflect.Type) 
 func checkValue(n *yaml.Node, t reflect.Type, key string) error {
 	severities := []finding.Severity{finding.Stop, finding.Note, finding.Off}
 	isPath := slices.Contains([]string{"exclude", "paths", "goldens", "scripts", "suites", "packages", "files", "dir"}, key)
+	startsElsewhere := path.IsAbs(n.Value) || strings.HasPrefix(n.Value, "./") || strings.HasPrefix(n.Value, "../")
 	switch {
 	case key == "routine" && n.Value != string(finding.Stop) && n.Value != string(finding.Note):
 		return mistake(n, "routine must be stop or note, not %.60q", n.Value)
@@ -104,7 +106,7 @@ func checkValue(n *yaml.Node, t reflect.Type, key string) error {
 		return mistake(n, "%s must be stop, note or off, not %.60q", key, n.Value)
 	case isPath && !doublestar.ValidatePattern(n.Value):
 		return mistake(n, "%q is not a valid pattern: close its [ or {", n.Value)
-	case isPath && (path.IsAbs(n.Value) || strings.HasPrefix(n.Value, "./") || strings.HasPrefix(n.Value, "../")):
+	case isPath && startsElsewhere:
 		return mistake(n, "%q can match nothing: start it at the repository's root, as in %q", n.Value, strings.TrimLeft(n.Value, "./"))
 	case key == "label" && (strings.Contains(n.Value, ",") || strings.TrimSpace(n.Value) != n.Value):
 		return mistake(n, "a label cannot hold a comma, or start or end with a space")

@@ -60,7 +60,8 @@ type MaxAge time.Duration
 // UnmarshalYAML implements yaml.Unmarshaler.
 func (a *MaxAge) UnmarshalYAML(n *yaml.Node) error {
 	age, err := time.ParseDuration(n.Value)
-	if n.Value != "never" && n.Value != "no expiry" && (err != nil || age <= 0) {
+	isEndless := n.Value == "never" || n.Value == "no expiry"
+	if !isEndless && (err != nil || age <= 0) {
 		return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: proof-max-age must be a duration such as 60s or 10m, or never", n.Line)}}
 	}
 	*a = MaxAge(age)

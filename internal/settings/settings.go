@@ -31,9 +31,10 @@ type Settings struct {
 }
 
 // Excludes reports whether guard is to pass over the file at name.
-func (s Settings) Excludes(name string) bool { return matches(s.Exclude, name) }
+func (s Settings) Excludes(name string) bool { return Matches(s.Exclude, name) }
 
-func matches(patterns []string, name string) bool {
+// Matches reports whether a path matches any of the patterns.
+func Matches(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 

@@ -17,7 +17,7 @@ type Override struct {
 func (s Settings) Severity(rule finding.Rule, name string) finding.Severity {
 	var set []finding.Severity
 	for _, o := range s.Overrides {
-		if o.Rules[rule] != "" && matches(o.Paths, name) {
+		if o.Rules[rule] != "" && Matches(o.Paths, name) {
 			set = append(set, o.Rules[rule])
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/settings"
 )
 
 var (
@@ -68,7 +69,7 @@ func (c *comparison) isInput(name string, before, after content) bool {
 		return after.isText && onlyGainsLines(before.text, after.text)
 	}
 	isProgram := isGo && strings.Contains(before.text, "\nfunc main() {")
-	isOfInputKind := isProgram || housekeeping(name) || matchesAny(inputKinds, path.Base(name))
+	isOfInputKind := isProgram || housekeeping(name) || settings.Matches(inputKinds, path.Base(name))
 	return isOfInputKind && !c.followsCode(before, after)
 }
 

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -45,9 +43,9 @@ func kindOf(s settings.Settings, name string) kind {
 	switch _, k := regressionKind(s, name); {
 	case k != unwatched:
 		return k
-	case matchesAny(s.Scripts, name), name == settings.DepositsFile:
+	case settings.Matches(s.Scripts, name), name == settings.DepositsFile:
 		return script
-	case matchesAny(s.Goldens, name):
+	case settings.Matches(s.Goldens, name):
 		return golden
 	}
 	folders, base := strings.Split(path.Dir(name), "/"), path.Base(name)
@@ -97,10 +95,6 @@ func housekeeping(name string) bool {
 	base := path.Base(name)
 	return slices.Contains([]string{"README", "LICENSE"}, strings.ToUpper(stem(base))) ||
 		slices.Contains([]string{".gitignore", ".gitattributes", ".gitkeep", ".keep", ".editorconfig", "OWNERS", "BUILD.bazel"}, base)
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
 func containsAny(list, wanted []string) bool {

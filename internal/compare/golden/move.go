@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/settings"
 )
 
 // maxCandidates bounds the new places tried for one file, which keeps a mass move of equal files linear.
@@ -148,7 +149,7 @@ func (c *comparison) reached(p pair, to change.Entry) bool {
 		})
 	case sameExt && (followsCase || followsFolder):
 		return true
-	case sameExt && p.kind == script && path.Dir(from) == path.Dir(to.Path), matchesAny(c.settings.Scripts, to.Path):
+	case sameExt && p.kind == script && path.Dir(from) == path.Dir(to.Path), settings.Matches(c.settings.Scripts, to.Path):
 		return true // scripts are run by the folder
 	}
 	return c.followedBy(owner, old, from, to.Path) || c.followedBy(stayed, old, from, to.Path)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
@@ -84,16 +85,17 @@ func (r Report) oneForEachEdit() (findings []finding.Finding) {
 // repeats reports whether a stop on the same line as first shows the same edit, and nothing more.
 func repeats(f, first finding.Finding) bool {
 	overlaps := func(a, b string) bool {
-		return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
+		areGiven := a != "" && b != ""
+		return areGiven && (strings.Contains(a, b) || strings.Contains(b, a))
 	}
 	switch {
-	case f.Severity != finding.Stop || f.Failure != "" || f.Unnoticed != nil || f.Cause+first.Cause != "":
+	case f.Severity != finding.Stop || hasEvidence(f) || f.Cause+first.Cause != "":
 		return false
 	case f.Diff != "" && first.Diff != "":
-		shown := editedLines(first.Diff)
-		return !slices.ContainsFunc(editedLines(f.Diff), func(line string) bool { return !slices.Contains(shown, line) })
+		return len(sets.Without(editedLines(f.Diff), editedLines(first.Diff))) == 0
 	}
-	return f.Rule != first.Rule && overlaps(f.After, first.After) && (f.Before == "" || overlaps(f.Before, first.Before))
+	sharesBefore := f.Before == "" || overlaps(f.Before, first.Before)
+	return f.Rule != first.Rule && sharesBefore && overlaps(f.After, first.After)
 }
 
 func editedLines(diff string) (lines []string) {
@@ -129,9 +131,8 @@ type section struct {
 	entries []entry
 }
 
-// sections lays the entries out for a reader who goes from top to bottom, and so needs nothing twice.
-func (r Report) sections() (sections []section) {
-	entries := r.entries()
+// sectionsOf lays the entries out for a reader who goes from top to bottom, and so needs nothing twice.
+func sectionsOf(entries []entry) (sections []section) {
 	shown := map[finding.Place]bool{}
 	for _, e := range entries {
 		if len(e.Production) > 0 {

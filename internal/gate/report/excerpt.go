@@ -28,11 +28,13 @@ func excerptOf(before, after string, room int) []string {
 		return fitted(marked(textdiff.Kept, lines, room))
 	}
 	removed, added := differing(textdiff.Split(before), textdiff.Split(after))
-	if isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }; !isBlank(strings.Join(slices.Concat(removed, added), "")) {
+	if !isBlank(strings.Join(slices.Concat(removed, added), "")) {
 		removed, added = slices.DeleteFunc(removed, isBlank), slices.DeleteFunc(added, isBlank)
 	}
 	return fitted(slices.Concat(marked(textdiff.Removed, removed, room), marked(textdiff.Added, added, room)))
 }
+
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
 // fitted makes the lines of a diff fit the report's width, so that each still shows how it differs from its counterpart.
 func fitted(diff []string) (lines []string) {
@@ -54,17 +56,24 @@ func fitted(diff []string) (lines []string) {
 
 // counterpart returns the text of the line on the other side of a diff that is most like this one, or "".
 func counterpart(line string, diff []string) (best string) {
+	text, isRemoved := strings.CutPrefix(line, string(textdiff.Removed))
+	opposite := textdiff.Added
+	if !isRemoved {
+		var isAdded bool
+		if text, isAdded = strings.CutPrefix(line, string(textdiff.Added)); !isAdded {
+			return ""
+		}
+		opposite = textdiff.Removed
+	}
 	bestScore := -1.0
-	for mark, opposite := range map[textdiff.Mark]textdiff.Mark{textdiff.Removed: textdiff.Added, textdiff.Added: textdiff.Removed} {
-		text, hasMark := strings.CutPrefix(line, string(mark))
-		for _, other := range diff {
-			if other, isOpposite := strings.CutPrefix(other, string(opposite)); hasMark && isOpposite {
-				if look(text) == look(other) {
-					return other
-				}
-				if score := textdiff.Likeness(text, other); score > bestScore {
-					best, bestScore = other, score
-				}
+	for _, other := range diff {
+		switch other, isOpposite := strings.CutPrefix(other, string(opposite)); {
+		case !isOpposite:
+		case look(text) == look(other):
+			return other
+		default:
+			if score := textdiff.Likeness(text, other); score > bestScore {
+				best, bestScore = other, score
 			}
 		}
 	}
@@ -125,7 +134,7 @@ func dedent(removed, added []string, firsts ...string) {
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	shared := math.MaxInt
 	for _, line := range slices.Concat(removed, added) {
-		if strings.TrimSpace(line) != "" && (indent(line) > 0 || !slices.Contains(firsts, line)) {
+		if !isBlank(line) && (indent(line) > 0 || !slices.Contains(firsts, line)) {
 			shared = min(shared, indent(line))
 		}
 	}

@@ -23,6 +23,9 @@ func (e entry) title() string {
 	return string(e.Rule)
 }
 
+// hasEvidence reports whether guard verify found something by running the tests.
+func hasEvidence(f finding.Finding) bool { return f.Failure != "" || f.Unnoticed != nil }
+
 func (r Report) isNew(f finding.Finding) bool { return slices.Contains(r.Unapproved, f.Fingerprint) }
 
 // An urgency says how much a finding asks of the reader; each format has three levels for it.

@@ -15,14 +15,12 @@ const (
 func (r Report) markdown(limit int) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### guard: %s\n\n", r.Verdict)
-	for _, line := range r.summary() {
+	entries := r.entries()
+	for _, line := range r.summary(entries) {
 		b.WriteString(line.markdown() + "\n\n")
 	}
-	sections, left := r.sections(), 0
-	for _, s := range sections {
-		left += len(s.entries)
-	}
-	for _, s := range sections {
+	left := len(entries)
+	for _, s := range sectionsOf(entries) {
 		for i, e := range s.entries {
 			item := e.markdown()
 			if i == 0 && s.heading != "" {

@@ -65,7 +65,7 @@ func failureLines(printed string) (lines []string) {
 		if i == maxFailures {
 			return append(lines, "| ... "+Plural(len(failures)-i, "more failure")+", which --format json has")
 		}
-		output := slices.DeleteFunc(textdiff.Split(start+failure), func(line string) bool { return strings.TrimSpace(line) == "" })
+		output := slices.DeleteFunc(textdiff.Split(start+failure), isBlank)
 		if left := len(output) - 2*half; left > 1 {
 			output = slices.Replace(output, half, half+left, "... "+Number(left)+" more lines")
 		}

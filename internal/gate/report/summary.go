@@ -12,13 +12,12 @@ import (
 type sentence struct{ text, quote string }
 
 // summary returns the closing lines: the verdict, what was compared, what bears on all the findings, and what to do.
-func (r Report) summary() (lines []sentence) {
+func (r Report) summary(entries []entry) (lines []sentence) {
 	say := func(texts ...string) {
 		for _, text := range texts {
 			lines = append(lines, sentence{text: text})
 		}
 	}
-	entries := r.entries()
 	stops := len(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Severity != finding.Stop }))
 	say(r.headline(stops, len(entries)-stops), r.compared())
 	if r.TestsOnly {

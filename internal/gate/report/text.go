@@ -38,7 +38,8 @@ func paletteFor(w io.Writer) palette { return palette(IsTerminal(w) && os.Getenv
 
 func (r Report) text(p palette) string {
 	var b strings.Builder
-	for _, s := range r.sections() {
+	entries := r.entries()
+	for _, s := range sectionsOf(entries) {
 		if s.heading != "" {
 			b.WriteString(p.paint(bold, s.heading) + "\n\n")
 		}
@@ -47,7 +48,7 @@ func (r Report) text(p palette) string {
 		}
 		b.WriteString("\n")
 	}
-	for i, s := range r.summary() {
+	for i, s := range r.summary(entries) {
 		line := Plain(s.text + s.quote)
 		if i == 0 {
 			line = p.paint(bold, line)
