@@ -52,7 +52,7 @@ const table = `func TestFee(t *testing.T) {
 
 func TestFindingShowsTheEditedSource(t *testing.T) {
 	got := only(t, table, strings.Replace(table, "1001, 11", "1001, 10", 1))
-	if got.Line != 8 || got.Before != "11" || got.After != "10" || got.Message != "TestFee/rounds up expects another value from Fee(1001)" {
+	if got.Line != 8 || got.Before != "11" || got.After != "10" || got.Message != "TestFee/rounds up expects another value from Fee(tt.in)" {
 		t.Errorf("got %+v", got)
 	}
 }

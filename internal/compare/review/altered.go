@@ -3,7 +3,6 @@ package review
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -25,7 +24,7 @@ func (w *Writer) LoseStrength(b, h *pair.Item) {
 	l := w.Altered(b, h, v)
 	l.Tier = w.tierOf(b, h, v)
 	var verb string
-	switch isPlain := isPlainEdit(b, h); {
+	switch isPlain := isPlainEdit(b, h) && (u.Row == nil || ownName(u) == ownName(h.Unit)); {
 	case v.Gap == prove.Changed && SubjectOf(b) != SubjectOf(h):
 		l.Rule, verb = finding.ExpectationChanged, "may expect something else in its check of"
 	case v.Gap == prove.Changed && isPlain && surelyDiffer(b, h, v):
@@ -34,13 +33,12 @@ func (w *Writer) LoseStrength(b, h *pair.Item) {
 		l.Rule, verb = finding.ExpectationChanged, "may expect another value from"
 	case v.Gap == prove.OtherSubject:
 		l.Rule, verb = finding.ExpectationChanged, "may check something else in place of"
-	case isPlain && v.Cause == nil && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim):
+	case isPlain && v.Cause == nil && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim) && b.Relation != term.Called: // A mock asks for a count too.
 		l.Rule, verb = finding.AssertionWeakened, "accepts more from"
 	default:
 		l.Rule, verb = finding.AssertionWeakened, "may accept more from"
 	}
 	l.Message = fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
-	l.Message = strings.NewReplacer("value from the error from", "error from", "more from the error from", "more in the error from").Replace(l.Message)
 	w.Lose(l)
 }
 
@@ -142,6 +140,8 @@ func (w *Writer) disabled(u, h *pair.Unit, condition *check.Condition) Loss {
 		l.Message = Title(u) + " now has its failures hidden"
 	case h.Kind == analyzer.Example && h.Decl.Test == nil:
 		l.Message = Title(u) + " no longer runs, as it has no Output comment"
+	case len(condition.AnyOf) == 0 && condition.Kind != check.Skip:
+		l.Message = Title(u) + " may no longer reach a check"
 	case len(condition.AnyOf) == 0 && w.Base.Stands(condition.At) && !u.HasEditedRow():
 		l.Message = Title(u) + " may no longer run"
 	case len(condition.AnyOf) == 0:

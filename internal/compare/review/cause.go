@@ -1,6 +1,7 @@
 package review
 
 import (
+	"go/ast"
 	"go/token"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/cancel"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // isInHead reports whether a piece of the base still stands as often in the head's version of its declaration.
@@ -82,6 +84,48 @@ func (w *Writer) editedAround(at analyzer.Source) *analyzer.Decl {
 		return d
 	}
 	return nil
+}
+
+// maxFollowed bounds how many declarations are searched for an edit.
+const maxFollowed = 50
+
+// nearestEdit returns the head's version of the edited test code that is nearest to a test, or to a place that it reaches.
+// Unlike ShowEdit, it gives only what the test uses according to types, and so may give the zero Source.
+func (w *Writer) nearestEdit(test *pair.Unit, at analyzer.Source) analyzer.Source {
+	if test.Twin == nil {
+		return analyzer.Source{}
+	}
+	if !test.At.ReadsAs(test.Twin.At) {
+		return test.Twin.At
+	}
+	queue := []*analyzer.Decl{test.Twin.Decl}
+	if at.Decl() != nil && at.Decl().Key() != test.Decl.Key() {
+		if around := w.Head.Selected(cancel.KeyOf(at.Decl())); around != nil {
+			queue = append(queue, around)
+		}
+	}
+	for i := 0; i < min(len(queue), maxFollowed); i++ {
+		if w.IsNewOrEdited(queue[i]) {
+			return queue[i].Source
+		}
+		queue = append(queue, sets.Where(w.Head.Decls, func(d *analyzer.Decl) bool { return !slices.Contains(queue, d) && w.uses(queue[i].Source, d) })...)
+	}
+	return analyzer.Source{}
+}
+
+// uses reports whether a piece of the head refers to a declaration, and not just to something of that name.
+func (w *Writer) uses(s analyzer.Source, d *analyzer.Decl) bool {
+	if s.Node == nil || !load.Mentions(s.Bytes(), d.Names...) {
+		return false
+	}
+	for n := range ast.Preorder(s.Node) {
+		if name, ok := n.(*ast.Ident); ok && slices.Contains(d.Names, name.Name) {
+			if o := w.Head.ObjectOf(analyzer.Source{File: s.File, Node: name}); o != nil && cancel.KeyOf(o.Decl) == cancel.KeyOf(d) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // point is a place in a file, as a node.

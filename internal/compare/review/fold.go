@@ -77,14 +77,22 @@ func (w *Writer) listLostCases() {
 		}
 	}
 	for at, losses := range lost {
+		if len(losses) <= maxSingleCases {
+			continue
+		}
+		verb, noun := "lost", "cases"
+		if slices.ContainsFunc(losses, func(l *Loss) bool { return !w.isSurelyLost(l.Unit) }) {
+			verb = "may have lost"
+		}
+		if slices.ContainsFunc(losses, func(l *Loss) bool { return nounOf(l.Unit) != "case" }) {
+			noun = "cases or elements of lists"
+		}
 		for _, l := range losses {
-			if len(losses) > maxSingleCases {
-				l.together = ""
-				l.Content, l.Before, l.Old, l.listed = l.Before, strings.TrimSpace(LineAt(nameAt(l.Unit))), losses[0].Unit.At, true
-				l.Message = fmt.Sprintf("%s lost %s", at.parent.Name, Plural(len(losses), "case"))
-				if at.rule == finding.TestRetired {
-					l.Message += ", along with the code that they checked"
-				}
+			l.together = ""
+			l.Content, l.Before, l.Old, l.listed = l.Before, strings.TrimSpace(LineAt(nameAt(l.Unit))), losses[0].Unit.At, true
+			l.Message = fmt.Sprintf("%s %s %d %s", at.parent.Name, verb, len(losses), noun)
+			if at.rule == finding.TestRetired {
+				l.Message += ", along with the code that they checked"
 			}
 		}
 	}
@@ -95,7 +103,7 @@ const longText = 8 << 10
 
 func (w *Writer) fold(losses []Loss) finding.Finding {
 	first := losses[0]
-	f := finding.Finding{Rule: first.Rule, Severity: finding.Stop, Path: first.Path, Line: first.Line, Test: first.Test, Message: first.withoutModelNames(first.withNewName()), Cause: first.together}
+	f := finding.Finding{Rule: first.Rule, Severity: finding.Stop, Path: first.Path, Line: first.Line, Test: first.Test, Cause: first.together}
 	if first.Old.Node != nil {
 		f.Old = finding.Place{Path: first.Old.File.Path, Line: first.Old.Line()}
 	}
@@ -123,7 +131,10 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 	}
 	slices.Sort(parts)
 	f.Fingerprint = finding.Fingerprint(f.Rule, slices.Compact(parts)...)
-	w.quote(&f, first)
+	// A case that the head still has shows the cause best.
+	shown := losses[max(slices.IndexFunc(losses, func(l Loss) bool { return first.Unit == nil || l.listed || l.Unit != nil && !w.hasStranger(l.Unit) }), 0)]
+	w.quote(&f, shown)
+	f.Message = joined.Replace(shown.withoutModelNames(w.withNewName(f.Message, shown)))
 	if first.Unit != nil {
 		f.Test = first.Unit.Name
 	}
@@ -144,24 +155,24 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 	return f
 }
 
-// withNewName returns the message. If that starts with a case which the head calls otherwise, it gives both names.
-func (l Loss) withNewName() string {
+// withNewName gives both names in a message that starts with a case which the head calls otherwise.
+func (w *Writer) withNewName(message string, l Loss) string {
 	u := l.Unit
-	if u != nil && (l.isWholeCase() || l.listed || !strings.HasPrefix(l.Message, u.Name+" ")) {
+	if u != nil && (l.isWholeCase() || l.listed || !strings.HasPrefix(message, u.Name+" ")) {
 		u = u.Parent
 	}
-	if u == nil || u.Heir() == nil || u.Heir().Name == u.Name {
-		return l.Message
+	if u == nil || u.Heir() == nil || u.Heir().Name == u.Name || !w.isVersion(u, u.Heir()) || u.At.ReadsAs(u.Heir().At) {
+		return message
 	}
-	rest, isNamed := strings.CutPrefix(l.Message, u.Name+" ")
+	rest, isNamed := strings.CutPrefix(message, Title(u)+" ")
 	if !isNamed {
-		return l.Message
+		return message
 	}
-	old := u.Name
+	old := Title(u)
 	if u.Parent != nil && u.Heir().Parent != nil && u.Parent.Name == u.Heir().Parent.Name && u.Label != "" {
 		old = Describe(u)
 	}
-	return fmt.Sprintf("%s, compared with the old %s, %s", u.Heir().Name, old, rest)
+	return fmt.Sprintf("%s, compared with the old %s, %s", Title(u.Heir()), old, rest)
 }
 
 // withoutModelNames leaves out of a message the names of subtests that only a run can tell, for which the model has a formula.
@@ -171,12 +182,16 @@ func (l Loss) withoutModelNames(message string) string {
 	}
 	for _, u := range []*pair.Unit{l.Unit, l.Unit.Heir()} {
 		for ; u != nil && u.Parent != nil; u = u.Parent {
-			if u.Label == "_" || formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(u.Label)) {
+			if hasFormula(u) {
 				message = strings.NewReplacer("/"+u.Label, "/…", strconv.Quote(u.Label), "below").Replace(message)
 			}
 		}
 	}
 	return strings.Replace(message, ", compared with the old below,", "", 1)
+}
+
+func hasFormula(u *pair.Unit) bool {
+	return u.Parent != nil && (u.Label == "_" || formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(strconv.Quote(u.Label))))
 }
 
 var formula = lazy.Regexp(`\b_\b|\w\(.*\)$`)

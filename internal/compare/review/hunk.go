@@ -177,6 +177,21 @@ func (h *hunk) showOpenings(p *part, row, n int) {
 	}
 }
 
+// showEditedOpenings shows the edited lines that open the blocks and the arms of a switch around a row.
+func (h *hunk) showEditedOpenings(p *part, row int) {
+	own := p.rows[row]
+	depth := own.Indent()
+	for i := row - 1; i > max(row-maxSearched, 0); i-- {
+		r := p.rows[i]
+		if isOfItsSide := r.Mark == own.Mark || r.Mark == textdiff.Kept || r.Mark == textdiff.Added && own.Mark == textdiff.Kept; !isOfItsSide || r.Indent() >= depth {
+			continue
+		}
+		if depth = r.Indent(); p.isEdited(i) && (strings.HasSuffix(r.Text, "{") || strings.HasSuffix(r.Text, ":")) {
+			h.take(p, i)
+		}
+	}
+}
+
 func (p *part) indexes() []int { return slices.Sorted(maps.Keys(p.shown)) }
 
 // firstEdit returns the first edited row that is shown, or nil.
@@ -259,6 +274,11 @@ func (h *hunk) showSurroundings() {
 // closeGaps shows the few lines between two that are shown, or at the end of a block, which read better than a gap.
 func (h *hunk) closeGaps() {
 	h.room += maxPieceLines / 2
+	for _, p := range h.parts {
+		for _, i := range p.edited(p.indexes()) {
+			h.showEditedOpenings(p, i)
+		}
+	}
 	h.completeBlocks(maxPieceLines / 2)
 	for _, p := range h.parts {
 		shown := p.indexes()
@@ -294,7 +314,7 @@ func (h *hunk) String() string {
 		at := cmp.Or(p.current, p.old)
 		switch d := at.NearestDecl(); {
 		case last != nil && (d.Key() != last.Key() || len(lines) > 0 && d.File.Path != last.File.Path):
-			lines = append(lines, fmt.Sprintf("in %s (%s):", d.Key(), at.File.Path))
+			lines = append(lines, headingOf(d))
 		case len(lines) > 0:
 			lines = append(lines, textdiff.Gap)
 		}
@@ -302,6 +322,14 @@ func (h *hunk) String() string {
 		lines = append(append(lines, textdiff.Excerpt(p.rows, p.indexes())...), h.rest(p)...)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// headingOf introduces lines of a declaration. A block of constants, or of specs, has no name of its own.
+func headingOf(d *analyzer.Decl) string {
+	if len(d.Names) != 1 || d.Key() == "_" {
+		return fmt.Sprintf("in %s:", d.File.Path)
+	}
+	return fmt.Sprintf("in %s (%s):", d.Key(), d.File.Path)
 }
 
 // rest says how many lines of the blocks that a part shows it leaves out.

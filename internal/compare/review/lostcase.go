@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/finding"
 )
@@ -18,17 +19,15 @@ func (w *Writer) LoseCase(u *pair.Unit) {
 	about := w.topicOfCase(u)
 	switch {
 	case u.Parent != nil:
-		l.Rule, l.Message = finding.CaseRemoved, fmt.Sprintf("%s lost the case %s", u.Parent.Name, Describe(u))
+		l.Rule, l.Message = finding.CaseRemoved, w.lostCase(u)
 		if bypass := u.Parent.Twin.BypassOf(u.At); bypass != nil && u.Row == nil {
 			l.Rule, l.At, l.After = finding.TestDisabled, bypass.Cause, bypass.Cause.Text()
 			if l.Message = u.Name + " is no longer reached"; w.Base.Stands(bypass.Cause) {
 				l.Message = u.Name + " may no longer be reached"
 			}
-		} else if u.Twin != nil || isStillNamed(u) {
-			l.Message = fmt.Sprintf("%s may have lost the case %s", u.Parent.Name, Describe(u))
 		}
 		if l.Rule == finding.CaseRemoved && w.isInHead(u.At, u) {
-			l.Message = fmt.Sprintf("%s may no longer reach the case %s", u.Parent.Name, Describe(u))
+			l.Message = fmt.Sprintf("%s may check less of the %s %s, which is not edited", u.Parent.Name, nounOf(u), Describe(u))
 			w.ShowEdit(&l)
 		}
 	case w.isDeleted(u.Decl.File) && !about.isRetired():
@@ -46,9 +45,31 @@ func (w *Writer) LoseCase(u *pair.Unit) {
 		l.Rule = finding.TestRetired
 		w.retire(&l, about.gone)
 	case about.gone.Name != "" && !l.listed:
-		l.Message += fmt.Sprintf("; %s is gone from the code, but its checks also rest on %s, which stays", about.gone.Name, about.stays)
+		l.Message += fmt.Sprintf("; %s is gone from the code, but this also uses %s, which stays", w.nameOf(about.gone), about.stays)
 	}
 	w.Lose(l)
+}
+
+// lostCase words the loss of a case within a test. That is a fact only if nothing could have taken its place.
+func (w *Writer) lostCase(u *pair.Unit) string {
+	verb := "may have lost"
+	if w.isSurelyLost(u) {
+		verb = "lost"
+	}
+	return fmt.Sprintf("%s %s the %s %s", u.Parent.Name, verb, nounOf(u), Describe(u))
+}
+
+func (w *Writer) isSurelyLost(u *pair.Unit) bool {
+	hasItsName := func(h *pair.Unit) bool { return u.Label != "" && h.Label == u.Label }
+	return nounOf(u) == "case" && u.Twin == nil && !isStillNamed(u) && len(w.newBeside(u)) == 0 && !slices.ContainsFunc(w.newCases(), hasItsName)
+}
+
+// nounOf tells a subtest or a table's row from an element of any other list that a test loops over, which may be mere set-up.
+func nounOf(u *pair.Unit) string {
+	if u.Row == nil || u.Subtest || u.Kind == analyzer.Fuzz || pair.ValueOfRow(u).Op == term.Struct && bytes.HasSuffix(u.At.Bytes(), []byte("}")) {
+		return "case"
+	}
+	return "element"
 }
 
 // isStillNamed reports whether the head's version of a case's test spells its label.

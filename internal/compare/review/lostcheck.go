@@ -28,11 +28,11 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 		l.At, l.Old = b.Via, b.Via
 	}
 	verb := "may have lost a check of"
-	if w.onlyLosesLines(u, l.Old) {
+	if w.onlyLosesLines(u, l.Old) && !isStillChecked(b) {
 		verb = "lost a check of"
 	}
 	l.Before, l.Message = l.Old.Text(), fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
-	if l.Old == b.At && !u.Decl.Encloses(b.At) {
+	if l.Old == b.At && !u.Decl.Encloses(b.At) && b.At.NearestDecl().Func() != nil {
 		l.Message += ", in " + b.At.NearestDecl().Key()
 	}
 	bypass := u.Twin.BypassOf(l.Old)
@@ -53,7 +53,7 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 			w.ShowEdit(&l)
 		}
 	case pair.FocusOf(b) != nil && w.goneAt(pair.FocusOf(b)).Name != "":
-		name := prove.RefOf(pair.FocusOf(b)).Name
+		name := w.nameOf(prove.RefOf(pair.FocusOf(b)))
 		l.Rule, l.together = finding.TestRetired, "checks are gone, along with "+name
 		l.Message += "; " + name + " is gone from the code"
 	case pair.FocusOf(b) != nil && w.hasLeft(prove.RefOf(pair.FocusOf(b))):
@@ -104,6 +104,11 @@ func (w *Writer) onlyLosesLines(u *pair.Unit, at analyzer.Source) bool {
 	isAdded := func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() }
 	gainsCheck := u.Twin != nil && slices.ContainsFunc(u.Twin.SpareItems(), (*pair.Item).IsProtected)
 	return slices.ContainsFunc(indexes, p.isEdited) && !slices.ContainsFunc(p.rows, isAdded) && !gainsCheck
+}
+
+// isStillChecked reports whether a case's twin has some check of what b is about, in the same words.
+func isStillChecked(b *pair.Item) bool {
+	return b.Unit.Twin != nil && slices.ContainsFunc(b.Unit.Twin.Items, func(h *pair.Item) bool { return h.Subject.Core == b.Subject.Core })
 }
 
 // calls reports whether the head's version of a case still calls the helper that is called at via.

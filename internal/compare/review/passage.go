@@ -18,7 +18,7 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 		}
 	}
 	for u := h.unit; u != nil; u = u.Parent {
-		if isEditedInPlace(u) && (u.At.Encloses(s) || u.Twin.At.Encloses(s)) {
+		if h.isEditedInPlace(u) && (u.At.Encloses(s) || u.Twin.At.Encloses(s)) {
 			return passage{u.At, u.Twin.At}
 		}
 	}
@@ -35,7 +35,7 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 	case slices.Contains(h.Head.Files, s.File):
 		at = passage{h.Base.VersionOf(d), d.Source}
 	}
-	if h.unit != nil && h.unit.Root().Heir() != nil {
+	if h.unit != nil && h.unit.Root().Heir() != nil && !h.hasStranger(h.unit.Root()) {
 		test, heir := h.unit.Root().Decl, h.unit.Root().Heir().Decl
 		if isRenamed := h.Head.VersionOf(test).Node == nil && h.Base.VersionOf(heir).Node == nil; isRenamed && (d == test || d == heir) {
 			return passage{test.Source, heir.Source}
@@ -45,6 +45,6 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 }
 
 // isEditedInPlace reports whether a case and its twin are of one shape, so that a diff of the two reads well.
-func isEditedInPlace(u *pair.Unit) bool {
-	return u.HasOwnTwin() && (u.Row == nil) == (u.Twin.Row == nil) && (u.Parent == nil) == (u.Twin.Parent == nil)
+func (w *Writer) isEditedInPlace(u *pair.Unit) bool {
+	return u.HasOwnTwin() && (u.Row == nil) == (u.Twin.Row == nil) && (u.Parent == nil) == (u.Twin.Parent == nil) && !w.hasStranger(u)
 }

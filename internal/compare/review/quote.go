@@ -31,7 +31,8 @@ const (
 // quote gives a finding the lines of the change that bear on its loss.
 // This has no part in the fingerprint, or in which edits are accounted for.
 func (w *Writer) quote(f *finding.Finding, l Loss) {
-	f.Before, f.After = l.Before, l.After
+	f.Message, f.Before, f.After = l.Message, l.Before, l.After
+	l = w.withinReason(f, l)
 	switch w.quoted[l.Rule]++; {
 	case l.Rule == finding.SetUpChanged, l.listed, w.quoted[l.Rule] > maxQuoted:
 	case l.Rule == finding.CaseRemoved && l.Unit != nil && l.Old == l.Unit.At && w.namesake(l.Unit) != nil:
@@ -58,7 +59,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	}
 	isSkip := l.Condition != nil && l.Condition.Kind == check.Skip // which is about no one check
 	checks := sets.Where([]*pair.Item{l.was, l.is}, func(i *pair.Item) bool { return i != nil && !isSkip })
-	if l.Unit != nil && l.Unit.Row != nil && l.Unit.HasOwnTwin() && !h.showsOnlyTheLoop(l) {
+	if l.Unit != nil && l.Unit.Row != nil && (l.Unit.HasOwnTwin() || w.hasStranger(l.Unit)) && !h.showsOnlyTheLoop(l) {
 		h.show(l.Unit.At, maxRowLines)
 		h.show(nameAt(l.Unit), 1)
 	}
@@ -96,11 +97,9 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.showCauses(l)
 	}
 	if p, _ := h.firstEdit(); p == nil && l.Unit != nil {
-		if l.own.Node == nil {
-			w.ShowEdit(&l)
-		}
-		p, _ := h.rowsOf(cmp.Or(l.Old, l.At))
-		h.showLike(p, p.edited(span(0, len(p.rows))), l.own.Text())
+		at := cmp.Or(l.own, l.At)
+		p, _ := h.rowsOf(w.nearestEdit(l.Unit.Root(), at))
+		h.showLike(p, p.edited(span(0, len(p.rows))), at.Text())
 	}
 	if p, _ := h.firstEdit(); p == nil {
 		h.showHelper(textdiff.Kept)
@@ -110,7 +109,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.showOrigin(i)
 	}
 	h.completeBlocks(maxBlockLines)
-	if l.Unit != nil && isEditedInPlace(l.Unit) && len(l.Unit.Children) == 0 && l.Unit.Row == nil {
+	if l.Unit != nil && w.isEditedInPlace(l.Unit) && len(l.Unit.Children) == 0 && l.Unit.Row == nil {
 		p := h.partFor(passage{l.Unit.At, l.Unit.Twin.At})
 		h.takeAll(p, p.edited(span(0, len(p.rows))), maxPieceLines)
 	}
@@ -128,7 +127,11 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	}
 	p, i := h.firstEdit()
 	if p == nil {
-		if isElsewhere && l.was != nil {
+		if l.own.Node != nil { // The edit that stands for the loss was only a guess.
+			f.Before, f.After = "", ""
+			f.Path, f.Line = w.Locate(Loss{Unit: l.Unit, At: l.own})
+		}
+		if isElsewhere && (l.was != nil || l.own.Node != nil) {
 			f.Diff = h.String() + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
 		}
 		return
@@ -139,6 +142,9 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	}
 	if (isElsewhere || !h.isEdited(l.At)) && p.current.Node != nil {
 		f.Path, f.Line = p.current.File.Path, p.current.Line()+p.rows[i].New
+	}
+	if l.is != nil && l.Condition == nil && l.is.At.Decl() != l.At.Decl() && l.is.At.File.Path == f.Path && l.is.Unit.Decl.Encloses(l.is.At) && h.isEdited(l.is.At) {
+		f.Line = l.is.At.Line() // and not the helper that it newly calls
 	}
 }
 
@@ -160,32 +166,17 @@ func (h *hunk) isEdited(s analyzer.Source) bool {
 func (h *hunk) showCheck(i *pair.Item) {
 	h.show(i.Via, maxPieceLines/2)
 	h.show(i.At, maxPieceLines)
-	h.showBranches(pair.InTest(i))
+	if p, indexes := h.rowsOf(pair.InTest(i)); len(indexes) > 0 {
+		h.showEditedOpenings(p, indexes[0])
+	}
 	// Only the failure below it tells that a condition is a check.
 	if p, indexes := h.rowsOf(i.At); len(indexes) > 0 && !isCall(i.At) {
 		last := indexes[len(indexes)-1]
-		isOfItsSide := func(r textdiff.Row) bool { return r.Mark == textdiff.Kept || r.Mark == p.rows[last].Mark }
+		isOfItsSide := func(r textdiff.Row) bool {
+			return r.Mark == textdiff.Kept || r.Mark == p.rows[last].Mark || !p.isEdited(last)
+		}
 		if next := slices.IndexFunc(p.rows[last+1:], isOfItsSide); next >= 0 && strings.HasSuffix(p.rows[last].Text, "{") {
 			h.take(p, last+1+next)
-		}
-	}
-}
-
-// showBranches shows the edited lines that open the blocks around a piece of source.
-func (h *hunk) showBranches(s analyzer.Source) {
-	p, indexes := h.rowsOf(s)
-	if len(indexes) == 0 {
-		return
-	}
-	own := p.rows[indexes[0]]
-	depth := own.Indent()
-	for i := indexes[0] - 1; i > max(indexes[0]-maxSearched, 0); i-- {
-		r := p.rows[i]
-		if isOfItsSide := r.Mark == own.Mark || r.Mark == textdiff.Kept || r.Mark == textdiff.Added && own.Mark == textdiff.Kept; !isOfItsSide || r.Indent() >= depth {
-			continue
-		}
-		if depth = r.Indent(); p.isEdited(i) && strings.HasSuffix(r.Text, "{") {
-			h.take(p, i)
 		}
 	}
 }
@@ -206,7 +197,8 @@ func (h *hunk) showHelper(mark textdiff.Mark) {
 		}
 	}
 	for _, d := range h.Head.Decls {
-		if d.Func() == nil || check.IsRoot(d) || !isCalled(d.Names[0]) || !h.IsNewOrEdited(d) {
+		isUsedIn := func(p *part) bool { return h.uses(p.current, d) }
+		if d.Func() == nil || check.IsRoot(d) || !isCalled(d.Names[0]) || !h.IsNewOrEdited(d) || !slices.ContainsFunc(h.parts, isUsedIn) {
 			continue
 		}
 		if p, indexes := h.rowsOf(d.Source); len(p.shown) == 0 && len(p.edited(indexes)) <= 2*maxRowLines {

@@ -238,17 +238,28 @@ func renamedIn(old, current, name string) (successor string) {
 	return successor
 }
 
+// nameOf names production code, with the type that it is a member of.
+func (w *Writer) nameOf(r correspond.Ref) string {
+	switch found := correspond.Member(w.Objects.Base, r); {
+	case found != nil && found.Owner != "":
+		return found.Owner + "." + r.Name
+	case r.Member: // Types cannot tell whose.
+		return "a member named " + r.Name
+	}
+	return r.Name
+}
+
 // retire words a loss whose code is gone. The cases that leave with one file or one function have one cause.
 func (w *Writer) retire(l *Loss, gone correspond.Ref) {
-	name := gone.Name
-	if found := correspond.Member(w.Objects.Base, gone); found != nil && found.Owner != "" {
-		name = found.Owner + "." + name
+	fate := "gone, along with "
+	if len(w.newBeside(l.Unit)) > 0 { // Code that is renamed and edited looks gone, and so does its test.
+		fate = "gone or renamed, along with "
 	}
-	all := "tests are gone, along with "
+	all := "tests are " + fate
 	if l.Unit.Parent != nil {
-		all = "cases are gone, along with "
+		all = "cases are " + fate
 	}
-	l.Message, l.together = Title(l.Unit)+" is gone, along with "+name, all+name
+	l.Message, l.together = Title(l.Unit)+" is "+fate+w.nameOf(gone), all+w.nameOf(gone)
 	if d := w.declOf(gone); d != nil && !w.Head.Entry(d.File.Path).Exists() {
 		l.together = all + "what they checked in " + d.File.Path
 	}

@@ -29,8 +29,9 @@ type Writer struct {
 	lines    map[*analyzer.File][]int // see Locate
 	passages map[passage][]textdiff.Row
 	renames  map[rename]string
-	newTests map[string][]*pair.Unit                          // by folder
+	gained   map[beside][]*pair.Unit                          // see newBeside
 	edits    map[*pair.Unit]*shownEdit                        // see ShowEdit
+	versions map[[2]*pair.Unit]bool                           // see isVersion
 	keptAt   map[*pair.Unit]map[[2]analyzer.Source]*pair.Item // see editedCheck
 }
 
@@ -38,8 +39,8 @@ type Writer struct {
 func NewWriter(c *pair.Change, evidence *production.Evidence) *Writer {
 	return &Writer{
 		Change: c, evidence: evidence, quoted: map[finding.Rule]int{}, lines: map[*analyzer.File][]int{},
-		passages: map[passage][]textdiff.Row{}, renames: map[rename]string{}, newTests: map[string][]*pair.Unit{},
-		edits: map[*pair.Unit]*shownEdit{}, keptAt: map[*pair.Unit]map[[2]analyzer.Source]*pair.Item{},
+		passages: map[passage][]textdiff.Row{}, renames: map[rename]string{}, gained: map[beside][]*pair.Unit{},
+		edits: map[*pair.Unit]*shownEdit{}, versions: map[[2]*pair.Unit]bool{}, keptAt: map[*pair.Unit]map[[2]analyzer.Source]*pair.Item{},
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
@@ -26,10 +27,10 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		h.room /= 2
 	} else {
 		next = w.nearest(u)
-		w.nameNewCases(f, u, next)
 	}
-	if next != nil && u.Parent == nil {
-		f.Message = strings.Replace(f.Message, " is gone", " is gone, or renamed and rewritten", 1)
+	w.nameNewCases(f, u, next)
+	if next != nil && u.Parent == nil && l.was == nil {
+		f.Message = strings.Replace(f.Message, u.Name+" is gone", u.Name+" is gone, or renamed and rewritten", 1)
 	}
 	if isInList := !strings.Contains(u.At.Text(), "\n") && u.Row != nil && w.namesake(u) == nil; isInList { // Its neighbours and its loop say what it is.
 		h.show(u.At, 1)
@@ -47,7 +48,7 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		return
 	}
 	var kept, gained string
-	if next != nil {
+	if next != nil && w.isVersion(u, next) {
 		p := h.partFor(passage{u.At, next.At})
 		if edited := p.edited(span(0, len(p.rows))); 2*len(edited) <= len(p.rows)+maxPieceLines && h.takeAll(p, edited, maxHunkLines) {
 			h.take(p, 0)
@@ -55,15 +56,20 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 			if f.Diff = strings.Join(textdiff.Excerpt(p.rows, p.indexes()), "\n"); len(edited) == 0 {
 				f.Diff += "\nthe new one is written the same"
 			}
-			f.Before = cmp.Or(h.side(textdiff.Removed), f.Before)
+			f.Before, f.Message = cmp.Or(h.side(textdiff.Removed), f.Before), f.Message+shownAgainst(u, next)
 			return
 		}
 		h = w.newHunk(u, maxHunkLines*2/3)
 		added := w.newHunk(nil, maxHunkLines*2/3)
 		added.showCase(next, passage{current: next.At})
-		gained = "\na new one that has much in common with it:\n" + added.String()
+		gained = "\nthe new " + Title(next) + ":\n" + added.String()
 	}
 	h.unit = nil
+	if h.partFor(passage{old: u.At}); l.was != nil { // the check that has no proof
+		h.show(pair.InTest(l.was), maxPieceLines)
+		h.showEdits(l.was.At, maxPieceLines)
+		h.pairLines()
+	}
 	h.showCase(u, passage{old: u.At})
 	if kept = h.String(); u.Row == nil {
 		f.Before = h.side(textdiff.Removed)
@@ -88,16 +94,13 @@ func (w *Writer) quoteList(f *finding.Finding, losses []Loss) {
 		lines = append(lines, string(textdiff.Removed)+l.Before)
 	}
 	f.Diff = strings.Join(lines, "\n")
-	if f.Rule != finding.TestRetired {
-		w.nameNewCases(f, first, nil)
-	}
+	w.nameNewCases(f, first, nil)
 }
 
 // showCase shows a whole case if it fits. Otherwise it shows its first line, its checks and the calls that they
 // are about, and as room allows its rows and its last steps.
 func (h *hunk) showCase(u *pair.Unit, at passage) {
 	p := h.partFor(at)
-	p.rows = sets.Where(p.rows, func(r textdiff.Row) bool { return !chatter().MatchString(r.Text) })
 	if len(p.rows) <= h.room*3/2 { // Gaps would take as many lines.
 		h.room = len(p.rows)
 		h.take(p, span(0, len(p.rows))...)
@@ -121,6 +124,12 @@ func (h *hunk) showCase(u *pair.Unit, at passage) {
 		}
 	}
 	for part := range u.All() {
+		for _, condition := range part.Conditions {
+			if condition.Kind == check.Skip {
+				show(condition.At, 1)
+				show(condition.Exit, 1)
+			}
+		}
 		if part != u {
 			names = append(names, nameAt(part))
 		}
@@ -156,9 +165,6 @@ func (h *hunk) showCase(u *pair.Unit, at passage) {
 	}
 }
 
-// chatter is a line that neither sets up nor checks anything.
-var chatter = lazy.Regexp(`^\s*t\.(Logf?|Helper|Parallel)\(.*\)$`)
-
 // minLikeness is what a new case must have in common with a lost one, in what it uses and in its name, to be shown beside it.
 const minLikeness = 0.55
 
@@ -177,12 +183,6 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 		}
 		return h.Parent != nil && h.Parent == u.Parent.Twin
 	})
-
-	if gained := w.newBeside(u); u.Parent == nil && len(gained) == 1 { // Of the only new test, anything in common will do.
-		if h := gained[0]; h.Twin == nil && h.At.File.Path == u.At.File.Path && pair.Similarity(u, h) > 0 {
-			best = h
-		}
-	}
 	for _, h := range candidates[:min(len(candidates), maxSearched)] {
 		if score := pair.Similarity(u, h) + sharedWords(words, h.Name)/2; score > bestScore {
 			best, bestScore = h, score
@@ -206,7 +206,7 @@ func (w *Writer) namesake(u *pair.Unit) *pair.Unit {
 		return nil
 	}
 	for _, h := range w.newCases() {
-		if h.Label == u.Label && h.Parent != nil && h.Parent.Name != u.Parent.Name && h.Parent != u.Parent.Twin && pair.Similarity(u, h) > minLikeness+pair.LabelWeight {
+		if h.Label == u.Label && h.Parent != nil && h.Parent.Name != u.Parent.Name && h.Parent != u.Parent.Twin && (u.At.ReadsAs(h.At) || pair.Similarity(u, h) > minLikeness+pair.LabelWeight) {
 			return h
 		}
 	}
@@ -222,20 +222,33 @@ func (w *Writer) isNewTest(h *pair.Unit) bool {
 
 // newBeside returns the tests that a lost test's package gains, or the cases that a lost case's test gains.
 func (w *Writer) newBeside(u *pair.Unit) []*pair.Unit {
+	key := beside{u.Dir, u.Parent}
+	if _, known := w.gained[key]; !known {
+		w.gained[key] = w.findNewBeside(u)
+	}
+	return w.gained[key]
+}
+
+// beside is a folder's tests, or the cases within one.
+type beside struct {
+	dir    string
+	parent *pair.Unit
+}
+
+func (w *Writer) findNewBeside(u *pair.Unit) []*pair.Unit {
 	switch {
 	case u.Parent == nil:
-		if _, known := w.newTests[u.Dir]; !known {
-			w.newTests[u.Dir] = sets.Where(w.Head.Roots, func(h *pair.Unit) bool { return h.Dir == u.Dir && w.isNewTest(h) })
-		}
-		return w.newTests[u.Dir]
+		return sets.Where(w.Head.Roots, func(h *pair.Unit) bool { return h.Dir == u.Dir && w.isNewTest(h) })
 	case u.Parent.Twin == nil:
 		return nil
 	}
 	had := map[string]bool{}
 	for _, sibling := range u.Parent.Children {
-		had[sibling.Label] = true
+		had[ownName(sibling)], had[nameAt(sibling).Text()] = true, true // A label may hold more than the source does, such as a count.
 	}
-	return sets.Where(u.Parent.Twin.Children, func(h *pair.Unit) bool { return !h.Settled && h.Twin == nil || h.Label != "" && !had[h.Label] })
+	return sets.Where(u.Parent.Twin.Children, func(h *pair.Unit) bool {
+		return !h.Settled && h.Twin == nil || ownName(h) != "" && !had[ownName(h)] && !had[nameAt(h).Text()]
+	})
 }
 
 // maxNamed is how many new tests or cases are named under a lost one.
@@ -243,6 +256,7 @@ const maxNamed = 3
 
 // nameNewCases says what the change adds where it removes a case.
 func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
+	isShown := nearest != nil && w.isVersion(u, nearest)
 	if nearest != nil && (u.Parent == nil || nearest.Root() != u.Root().Twin) {
 		f.Nearest = &finding.Test{Name: Title(nearest), Place: finding.Place{Path: nearest.At.File.Path, Line: nearest.At.Line()}}
 	}
@@ -251,7 +265,7 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 		return
 	}
 	gained := w.newBeside(u)
-	if nearest != nil && len(gained) <= 1 || len(gained) == 0 && (u.Parent != nil || u.Decl.Test == nil) {
+	if (isShown || f.Nearest != nil) && len(gained) <= 1 || len(gained) == 0 && (u.Parent != nil || u.Decl.Test == nil || f.Rule == finding.TestRetired) {
 		return
 	}
 	gained = slices.Clone(gained[:min(len(gained), maxSearched)])
@@ -261,15 +275,20 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 	}
 	slices.SortStableFunc(gained, func(a, b *pair.Unit) int { return cmp.Compare(scores[b], scores[a]) })
 	var names []string
-	for _, h := range gained[:min(len(gained), maxNamed)] {
-		if u.Parent == nil {
-			names = append(names, h.Name)
-		} else {
-			names = append(names, Describe(h))
+	for _, h := range gained {
+		name := h.Name
+		if u.Parent != nil {
+			name = Describe(h)
+		}
+		if hasFormula(h) {
+			name = clip(nameAt(h).Text())
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	if len(gained) > maxNamed {
-		names = append(names, "and others")
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed], "and others")
 	}
 	where := "test functions in this folder"
 	if u.Parent != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
-	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -29,6 +28,7 @@ func clip(text string) string {
 // SubjectOf names what a check is about in the words of the source. The model's terms are never shown.
 func SubjectOf(i *pair.Item) string {
 	subject := i.Subject
+	isInLibrary := func(call *term.Term) bool { return call != nil && prove.IsStandard(call) }
 	switch {
 	case i.Relation == term.Called || i.Aspect == check.Calls:
 		return "the calls to " + subject.Name
@@ -36,24 +36,73 @@ func SubjectOf(i *pair.Item) string {
 		return "that this line is not reached"
 	case subject.Op == term.Tuple:
 		return "its output"
+	case i.Relation == term.Satisfies && isPlainCall(i.At): // Any of its arguments may be the subject.
+		return callTo(i.At)
+	case i.IsNoError() && isPlainCall(i.Via) && isInLibrary(prove.CallOf(subject)) && !i.Case.Decl.Encloses(prove.CallOf(subject).At): // the helper's own affair
+		return callTo(i.Via)
 	case subject.Var == "" && subject.Origin().IsComposite() && subject.Op == term.After && len(subject.Args) > 1 && subject.Args[1].At.Node != nil:
-		return "what " + clip(subject.Args[1].At.Text()) + " leaves"
+		return "what " + spell(subject.Args[1].At) + " leaves"
 	}
-	spine := prove.Spine(subject)
-	// What a helper does inside means nothing to one who reads the check.
+	name := nameIn(i, subject)
+	switch other := i.Want; {
+	case name == "" || subject.Rank <= term.Named && other.Op == term.Nil:
+		return theCheck + clip(strings.TrimPrefix(strings.TrimPrefix(i.At.Text(), "if "), "for "))
+	case other.Rank == term.Observed && !other.Wanted && spelling(other) != "" && nameIn(i, other) != "": // Either may be the expected value.
+		return comparison + name + " with " + nameIn(i, other)
+	case subject.IsError && prove.CallOf(subject) != nil && strings.HasSuffix(name, ")"):
+		return "the error from " + name
+	}
+	return name
+}
+
+// nameIn returns what one who reads a check would call a value, or "". What a helper does inside means nothing to them.
+func nameIn(i *pair.Item, value *term.Term) string {
 	isInSight := func(t *term.Term) bool {
 		return t.At.Node == nil || t.At.Decl() == i.At.Decl() || t.At.Decl() == i.Case.Decl
 	}
-	if !isInSight(subject) && subject.Var != "" && load.Mentions(i.At.Bytes(), subject.Var) {
-		return subject.Var
+	if !isInSight(value) && value.Var != "" && load.Mentions(i.At.Bytes(), value.Var) {
+		return value.Var
 	}
-	if j := slices.IndexFunc(spine, func(t *term.Term) bool { return spelling(t) != "" && isInSight(t) }); j >= 0 {
-		if subject.IsError && prove.CallOf(subject) != nil && strings.HasSuffix(spelling(spine[j]), ")") {
-			return "the error from " + clip(spelling(spine[j]))
+	for _, t := range prove.Spine(value) {
+		if spelling(t) != "" && isInSight(t) {
+			return spelling(t)
 		}
-		return clip(spelling(spine[j]))
 	}
-	return clip(i.At.Text())
+	return ""
+}
+
+// These start a subject that is no value, and so follows other words.
+const (
+	theCheck   = "the check "
+	itsCall    = "its call to "
+	comparison = "the comparison of "
+)
+
+// joined mends the place in a message where a verb meets a subject.
+var joined = strings.NewReplacer(
+	"value from the error from", "error from", "more from the error from", "more in the error from",
+	"a check of "+theCheck, theCheck, "its check of "+theCheck, theCheck, "from "+theCheck, "in "+theCheck, "did of "+theCheck, "did in "+theCheck,
+	"a check of "+comparison, comparison, "its check of "+comparison, comparison, "from "+comparison, "in "+comparison, "did of "+comparison, "did in "+comparison,
+	"its check of "+itsCall, "a check in "+itsCall, "check of "+itsCall, "check in "+itsCall, "from "+itsCall, "in "+itsCall, "did of "+itsCall, "did in "+itsCall,
+)
+
+// isPlainCall reports whether a piece of source calls a function, and not a method of another call's result.
+func isPlainCall(s analyzer.Source) bool {
+	return isCall(s) && !strings.Contains(calleeOf(s), "(")
+}
+
+func calleeOf(call analyzer.Source) string {
+	return analyzer.Source{File: call.File, Node: call.Node.(*ast.CallExpr).Fun}.Text()
+}
+
+func callTo(call analyzer.Source) string { return itsCall + calleeOf(call) }
+
+// spell writes a piece of source on a part of one line. A long call loses its arguments before its name.
+func spell(s analyzer.Source) string {
+	if text := s.Text(); isCall(s) && (len(text) > maxClipped || strings.Contains(text, "\n")) {
+		return clip(calleeOf(s)) + "(…)"
+	}
+	return clip(s.Text())
 }
 
 // spelling returns how the source writes a value, or "" for one that only the model has.
@@ -61,42 +110,23 @@ func spelling(t *term.Term) string {
 	if t.Op == term.Result {
 		t = t.Args[0]
 	}
-	switch node := t.At.Node.(type) {
+	// A variable that is not in sight of the value is a helper's parameter.
+	isNamed := t.Var != "" && (t.At.Decl() == nil || load.Mentions(t.At.Decl().Bytes(), t.Var))
+	switch t.At.Node.(type) {
 	case *ast.CallExpr:
-		if pkg, _ := t.Callee(); t.Op == term.Call && (pkg != "builtin" || t.Var == "") {
-			return callText(t, node)
+		if pkg, _ := t.Callee(); t.Op == term.Call && (pkg != "builtin" || !isNamed) {
+			return spell(t.At)
 		}
 	case *ast.SelectorExpr:
 		if t.Op == term.Select || t.Op == term.Name {
-			return t.At.Text()
+			return spell(t.At)
 		}
 	case *ast.IndexExpr, *ast.SliceExpr, *ast.BinaryExpr, *ast.Ident:
-		if t.Var == "" && t.Op != term.After && t.Op != term.Choice {
-			return t.At.Text()
+		if !isNamed && t.Op != term.After && t.Op != term.Choice {
+			return spell(t.At)
 		}
 	}
 	return strings.TrimPrefix(t.Var, "_")
-}
-
-// callText writes a call with the constants that its row gives it, and without the bodies of its closures.
-func callText(t *term.Term, call *ast.CallExpr) string {
-	textOf := func(n ast.Node) string { return analyzer.Source{File: t.At.File, Node: n}.Text() }
-	var args []string
-	for i, arg := range call.Args {
-		text := textOf(arg)
-		if _, isClosure := arg.(*ast.FuncLit); isClosure {
-			text = "func…"
-		} else if len(t.Args) == len(call.Args)+1 && t.Args[i+1].Given {
-			if literal, ok := t.Args[i+1].At.Node.(*ast.BasicLit); ok && len(literal.Value) < maxClipped/2 {
-				text = literal.Value
-			}
-		}
-		args = append(args, text)
-	}
-	if call.Ellipsis.IsValid() {
-		args[len(args)-1] += "..."
-	}
-	return textOf(call.Fun) + "(" + strings.Join(args, ", ") + ")"
 }
 
 // Describe names a case within its test.
@@ -108,7 +138,19 @@ func Describe(u *pair.Unit) string {
 		text, _ := name.Text()
 		return fmt.Sprintf("%q", clip(text))
 	}
-	return clip(u.At.Text())
+	if closure, ok := u.At.Node.(*ast.FuncLit); ok {
+		return spell(analyzer.Source{File: u.At.File, Node: closure.Type}) + " {…}"
+	}
+	return spell(u.At)
+}
+
+// ownName returns a case's own part of its name, or else its description, or "".
+func ownName(u *pair.Unit) string {
+	if u.Label == "" && Description(u) != nil {
+		text, _ := Description(u).Text()
+		return text
+	}
+	return u.Label
 }
 
 // Title is a case's name for a reader. A row that is no subtest of its own has one too, if it describes itself.

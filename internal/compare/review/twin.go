@@ -1,0 +1,87 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/sets"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// This file decides when a case and its twin may be presented as one case that was edited.
+
+// hasStranger reports whether a case's twin may well be another case. Any twin will do for a proof,
+// but a reader takes the two for one case that was edited.
+func (w *Writer) hasStranger(u *pair.Unit) bool {
+	return u != nil && u.Twin != nil && !w.isVersion(u, u.Twin)
+}
+
+// isVersion reports whether a case of the head can be shown as the new version of one of the base:
+// it has that name, or nearly the same text.
+func (w *Writer) isVersion(u, h *pair.Unit) bool {
+	key := [2]*pair.Unit{u, h}
+	if _, known := w.versions[key]; !known {
+		keepsName := ownName(u) == ownName(h) || h == u.Twin && u.Label != "" && u.KeepsName()
+		onlyCalls := u.Row == nil && !strings.Contains(u.At.Text(), "\n") // a helper, so that its own text says little
+		w.versions[key] = keepsName || !onlyCalls && isNearlySame(withoutName(u), withoutName(h))
+	}
+	return w.versions[key]
+}
+
+func withoutName(u *pair.Unit) string { return strings.Replace(u.At.Text(), ownName(u), "", 1) }
+
+// isNearlySame reports whether an edit leaves three quarters of the words in two texts.
+func isNearlySame(old, current string) bool {
+	count := func(fields ...[]string) int { return len(sets.Where(slices.Concat(fields...), textdiff.IsWord)) }
+	edited := 0
+	for _, e := range textdiff.Words(old, current) {
+		edited += count(e.Old, e.New)
+	}
+	return 4*edited <= count(textdiff.Fields(old), textdiff.Fields(current))
+}
+
+// withinReason takes back what a loss says or shows only because of the twin that its case was given.
+func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
+	u := l.Unit
+	if u == nil || u.Twin == nil {
+		return l
+	}
+	hasOtherInputs := l.Rule == finding.CaseRemoved && cmp.Or(l.own, l.At) == u.Twin.At
+	switch {
+	case hasOtherInputs && u.At.ReadsAs(u.Twin.At):
+		f.Message = fmt.Sprintf("%s may give the code other values for the %s %s, which is not edited", u.Parent.Name, nounOf(u), Describe(u))
+	case hasOtherInputs && w.hasStranger(u):
+		f.Message, l = w.lostCase(u), w.asWholeCase(f, l)
+	case hasOtherInputs && ownName(u) != ownName(u.Twin) && textdiff.Squash(withoutName(u)) != textdiff.Squash(withoutName(u.Twin)):
+		f.Message = w.lostCase(u) + shownAgainst(u, u.Twin)
+	case l.was != nil && l.Rule != finding.TestDisabled && l.Rule != finding.TestRetired && f.Tier != finding.Routine && w.hasStranger(u):
+		f.Message = fmt.Sprintf("%s is gone or rewritten, and may have lost a check of %s", Title(u), SubjectOf(l.was))
+		if !l.Note {
+			f.Tier = finding.Lost
+		}
+		l = w.asWholeCase(f, l)
+	case l.Rule == finding.TestDisabled && l.At == FileStart(u.Twin.Decl.File) && l.At.File.Path != u.Decl.File.Path:
+		f.Message += fmt.Sprintf("; it moved here from %s, and the lines below compare the two files", u.Decl.File.Path)
+	}
+	return l
+}
+
+// asWholeCase makes a finding point at its old case, and returns a loss that is quoted as that of the whole case.
+func (w *Writer) asWholeCase(f *finding.Finding, l Loss) Loss {
+	l.At, l.Old, l.Before, l.After = l.Unit.At, l.Unit.At, l.Unit.At.Text(), ""
+	f.Before, f.After, f.Old = l.Before, "", finding.Place{Path: l.At.File.Path, Line: l.At.Line()}
+	f.Path, f.Line = w.Locate(l)
+	return l
+}
+
+// shownAgainst ends the message of a lost case that is shown as a diff, if that is with a case of another name.
+func shownAgainst(u, h *pair.Unit) string {
+	if u.Parent == nil || ownName(u) == ownName(h) {
+		return ""
+	}
+	return "; the new one below is much like it, but may be another"
+}
