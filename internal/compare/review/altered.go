@@ -35,11 +35,18 @@ func (w *Writer) LoseStrength(b, h *pair.Item) {
 		l.Rule, verb = finding.ExpectationChanged, "may check something else in place of"
 	case isPlain && v.Cause == nil && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim) && b.Relation != term.Called: // A mock asks for a count too.
 		l.Rule, verb = finding.AssertionWeakened, "accepts more from"
+	case !isAbout(h, SubjectOf(b)):
+		l.Rule, verb = finding.AssertionWeakened, "may check less, or something else, in place of"
 	default:
 		l.Rule, verb = finding.AssertionWeakened, "may accept more from"
 	}
 	l.Message = fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
 	w.Lose(l)
+}
+
+// isAbout reports whether a check looks at what a message calls subject, or at something made of it.
+func isAbout(i *pair.Item, subject string) bool {
+	return SubjectOf(i) == subject || i.Subject.Find(func(t *term.Term) bool { return spelling(t) == subject }) != nil
 }
 
 // isPlainEdit reports whether two checks are single claims, and the head's needs no more conditions.

@@ -59,7 +59,7 @@ func (w *Writer) editedSupport(test *pair.Unit, at analyzer.Source) (old, curren
 			return w.InBase(d), d.Source
 		}
 	}
-	if test.Kind == analyzer.Spec && test.Twin != nil && !test.Decl.Source.ReadsAs(test.Twin.Decl.Source) {
+	if test.Kind == analyzer.Spec && test.Twin != nil && !test.Decl.ReadsAs(test.Twin.Decl.Source) {
 		return test.Decl.Source, test.Twin.Decl.Source // its hooks
 	}
 	if w.edited == nil {

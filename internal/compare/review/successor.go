@@ -101,6 +101,9 @@ func (w *Writer) quoteList(f *finding.Finding, losses []Loss) {
 // are about, and as room allows its rows and its last steps.
 func (h *hunk) showCase(u *pair.Unit, at passage) {
 	p := h.partFor(at)
+	if len(p.shown) == 0 { // Its rows are about to get other numbers.
+		p.rows = sets.Where(p.rows, func(r textdiff.Row) bool { return !chatter().MatchString(r.Text) })
+	}
 	if len(p.rows) <= h.room*3/2 { // Gaps would take as many lines.
 		h.room = len(p.rows)
 		h.take(p, span(0, len(p.rows))...)
@@ -164,6 +167,9 @@ func (h *hunk) showCase(u *pair.Unit, at passage) {
 		h.take(p, p.saying(span(0, len(p.rows)))...)
 	}
 }
+
+// chatter is a line that neither sets up nor checks anything. One within a block stays, as it may be all that the block does.
+var chatter = lazy.Regexp(`^\tt\.(Logf?|Helper|Parallel)\(.*\)$`)
 
 // minLikeness is what a new case must have in common with a lost one, in what it uses and in its name, to be shown beside it.
 const minLikeness = 0.55
