@@ -18,15 +18,6 @@ type collector struct {
 	printed  func(test, text string)
 }
 
-func newCollector(module string, progress testjson.EventFormatter) *collector {
-	return &collector{
-		module:   module,
-		progress: progress,
-		builds:   map[string]string{},
-		blockers: map[string]string{},
-	}
-}
-
 // Event implements testjson.EventHandler.
 func (c *collector) Event(event testjson.TestEvent, execution *testjson.Execution) error {
 	switch {
@@ -58,8 +49,9 @@ func (c *collector) result(execution *testjson.Execution) Result {
 		}
 		pkg := execution.Package(name)
 		p := Outcome{Module: c.module, ImportPath: name, Status: Skipped, Output: output(pkg, 0), Tests: tests(pkg)}
+		saysNotBuilt := strings.Contains(p.Output, " [build failed]") || strings.Contains(p.Output, " [setup failed]")
 		switch {
-		case c.blockers[name] != "" || len(p.Tests) == 0 && (strings.Contains(p.Output, " [build failed]") || strings.Contains(p.Output, " [setup failed]")):
+		case c.blockers[name] != "" || len(p.Tests) == 0 && saysNotBuilt:
 			p.Status, p.Output = NotBuilt, c.builds[c.blockers[name]]
 		case pkg.Result() == testjson.ActionFail || len(p.Leaves(Failed)) > 0:
 			p.Status = Failed

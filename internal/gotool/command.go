@@ -71,18 +71,13 @@ func (r Runner) Go(ctx context.Context, module string, args ...string) ([]byte, 
 // outsideWorkspace reports whether dir is a module that the nearest go.work
 // leaves out, in which the go tool refuses to work.
 func outsideWorkspace(dir string) bool {
-	if _, err := os.Stat(filepath.Join(dir, "go.mod")); err != nil {
+	top := Holder(dir, "go.work")
+	if top == "" || Holder(dir, "go.mod") != dir {
 		return false
 	}
-	for up := dir; up != filepath.Dir(up); up = filepath.Dir(up) {
-		data, err := os.ReadFile(filepath.Join(up, "go.work"))
-		if err != nil {
-			continue
-		}
-		work, err := modfile.ParseWork("go.work", data, nil)
-		return err == nil && !slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
-			return filepath.Join(up, use.Path) == dir || filepath.Clean(use.Path) == dir
-		})
-	}
-	return false
+	data, errRead := os.ReadFile(filepath.Join(top, "go.work"))
+	work, err := modfile.ParseWork("go.work", data, nil)
+	return errRead == nil && err == nil && !slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
+		return filepath.Join(top, use.Path) == dir || filepath.Clean(use.Path) == dir
+	})
 }

@@ -1,10 +1,15 @@
 package gotool
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/testguard/testguard/analyzer"
 )
 
 // Modules returns the folders of the modules among files, which are
@@ -52,10 +57,42 @@ func Matches(pattern, name string) bool {
 
 // Nearest returns the deepest of dirs that holds name, or "".
 func Nearest(dirs []string, name string) string {
-	for ; !slices.Contains(dirs, name); name = path.Dir(name) {
+	return Upward(name, func(dir string) bool { return slices.Contains(dirs, dir) })
+}
+
+// Upward returns the first that fits of a slash-separated name and the folders above it, or "".
+func Upward(name string, fits func(string) bool) string {
+	for ; !fits(name); name = path.Dir(name) {
 		if name == path.Dir(name) {
 			return ""
 		}
 	}
 	return name
+}
+
+// Holder returns the nearest folder on disk, at or above dir, that holds name, or "".
+func Holder(dir, name string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// IsTest reports whether a file is a test file by its name, even in a folder that ./... passes over.
+func IsTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
+// IsCode reports whether ./... takes a file for a package's source.
+func IsCode(name string) bool { return path.Ext(name) == ".go" && analyzer.IsVisible(name) }
+
+// HasCode reports whether a folder below Root has any Go file.
+func (r Runner) HasCode(dir string) bool {
+	entries, _ := os.ReadDir(filepath.Join(r.Root, filepath.FromSlash(dir))) // A missing folder has none.
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return path.Ext(e.Name()) == ".go" })
+}
+
+// Platform returns this machine's build, with some tags.
+func Platform(tags []string) analyzer.Build {
+	return analyzer.Build{OS: runtime.GOOS, Arch: runtime.GOARCH, Tags: tags}
 }

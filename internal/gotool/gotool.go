@@ -94,8 +94,7 @@ func (r Runner) run(ctx context.Context, t Target) (Result, error) {
 		_ = stdout.Close()
 	}()
 
-	c := newCollector(t.Module, r.formatter())
-	c.printed = r.Printed
+	c := &collector{module: t.Module, progress: r.formatter(), printed: r.Printed, builds: map[string]string{}, blockers: map[string]string{}}
 	execution, err := testjson.ScanTestOutput(testjson.ScanConfig{Stdout: events, Handler: c, IgnoreNonJSONOutputLines: true})
 	if err != nil {
 		stop(err)

@@ -53,6 +53,9 @@ func (r Result) Count(status Status) int {
 	return n
 }
 
+// FailedOutsideTests reports whether the process failed, and no test did.
+func (p Outcome) FailedOutsideTests() bool { return p.Status == Failed && len(p.Leaves(Failed)) == 0 }
+
 // Leaves returns the innermost tests that ended with status.
 func (p Outcome) Leaves(status Status) []Test {
 	parents := map[string]bool{}
