@@ -115,7 +115,9 @@ func isEcho(c *check.Check) bool {
 	if written.Op == term.Select && written.Args[0].Origin().Op == term.Struct {
 		written = term.Member(written.Args[0].Origin(), written.Name)
 	}
-	return c.Relation == term.Equal && !c.Not && len(c.Or) == 0 && written != c.Subject && written.Rank <= term.Named && written.Hash == c.Want.Hash
+	isEquality := c.Relation == term.Equal && !c.Not && len(c.Or) == 0
+	isWrittenOut := written != c.Subject && written.Rank <= term.Named
+	return isEquality && isWrittenOut && written.Hash == c.Want.Hash
 }
 
 func (u *unit) failsAtOnce(bypass check.Bypass) bool {
@@ -160,8 +162,8 @@ func (u *unit) selfComparison(at ast.Node) *ast.CallExpr {
 
 // isSelfComparison leaves out errors.Is, with which a test tries an error's own Is method.
 func (u *unit) isSelfComparison(call *ast.CallExpr) bool {
-	return len(call.Args) == 2 && variableIn(call.Args[0]) != nil && u.isComparison(call) && !mentions(call.Fun, "Is") &&
-		types.ExprString(call.Args[0]) == types.ExprString(call.Args[1])
+	comparesVariable := len(call.Args) == 2 && variableIn(call.Args[0]) != nil && u.isComparison(call)
+	return comparesVariable && !mentions(call.Fun, "Is") && types.ExprString(call.Args[0]) == types.ExprString(call.Args[1])
 }
 
 // operands returns what a check compares, or nothing if it also computes.

@@ -68,7 +68,8 @@ func (u *unit) findDiscarded() {
 func (u *unit) isComparison(call *ast.CallExpr) bool {
 	owner, name := callee(call)
 	path := u.File.Imports[owner]
-	return name != nil && check.IsPredicate(path, name.Name) && name.Name != "As" && path != "slices" && path != "maps" && !u.isOwn(path)
+	vetReportsIt := path == "slices" || path == "maps"
+	return name != nil && check.IsPredicate(path, name.Name) && name.Name != "As" && !vetReportsIt && !u.isOwn(path)
 }
 
 func (u *unit) findHiddenResult() {

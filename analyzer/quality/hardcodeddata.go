@@ -24,7 +24,9 @@ var hardCodedData = &Rule{
 	find: func(u *unit) {
 		for _, c := range checksOf(u.tests()...) {
 			name := c.Subject
-			if c.Relation != term.Equal || c.Not || c.Aspect != "" || name.Op != term.Name || c.Want.Op != term.Literal || !u.isOwn(name.Pkg) || pinned().MatchString(name.Name) {
+			equalsLiteral := c.Relation == term.Equal && !c.Not && c.Aspect == "" && c.Want.Op == term.Literal
+			repeatsOwnName := equalsLiteral && name.Op == term.Name && u.isOwn(name.Pkg)
+			if !repeatsOwnName || pinned().MatchString(name.Name) {
 				continue
 			}
 			if value := u.untypedConstant(name); value != nil && value.Kind() == c.Want.Value.Kind() && constant.Compare(value, token.EQL, c.Want.Value) {

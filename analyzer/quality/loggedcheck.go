@@ -36,7 +36,9 @@ var (
 // and print what was expected.
 func (u *unit) loggedMismatches() (logs []*ast.CallExpr) {
 	// Other helpers log a difference for their caller to act on. A testFoo is a test's body.
-	if fn := u.Func(); !u.isTest() && (fn == nil || !u.File.IsTest() || !strings.HasPrefix(fn.Name.Name, "test") || fn.Type.Results != nil || !check.IsHelper(u.Decl)) {
+	fn := u.Func()
+	isNamedAsBody := fn != nil && u.File.IsTest() && strings.HasPrefix(fn.Name.Name, "test")
+	if isBody := isNamedAsBody && fn.Type.Results == nil && check.IsHelper(u.Decl); !u.isTest() && !isBody {
 		return nil
 	}
 	ast.Inspect(u.Node, func(n ast.Node) bool {
@@ -44,7 +46,9 @@ func (u *unit) loggedMismatches() (logs []*ast.CallExpr) {
 		case *ast.FuncLit:
 			return n.Type.Results == nil // or else it explains the verdict that it returns
 		case *ast.IfStmt:
-			if call := onlyCall(n); call != nil && isDisagreement(n.Cond) && u.prints(call) && slices.ContainsFunc(call.Args, saysMismatch) && !mentions(n.Cond, "Verbose", "Failed") {
+			call := onlyCall(n)
+			logsMismatch := call != nil && u.prints(call) && slices.ContainsFunc(call.Args, saysMismatch)
+			if logsMismatch && isDisagreement(n.Cond) && !mentions(n.Cond, "Verbose", "Failed") {
 				logs = append(logs, call)
 			}
 		}

@@ -153,7 +153,8 @@ func Examines(path string) bool {
 
 func (u *unit) findUncalled(fn *ast.FuncDecl) {
 	name := testLike().FindStringSubmatch(fn.Name.Name)
-	if name == nil || u.Test != nil || fn.Body == nil || fn.Type.Results.NumFields() > 0 || fn.Type.TypeParams != nil || !u.takesOnlyHandle(fn) {
+	isShapedLikeTest := fn.Body != nil && fn.Type.Results.NumFields() == 0 && fn.Type.TypeParams == nil && u.takesOnlyHandle(fn)
+	if name == nil || u.Test != nil || !isShapedLikeTest {
 		return
 	}
 	wellNamed := strings.HasPrefix(fn.Name.Name, "Test")

@@ -145,7 +145,7 @@ func (u *unit) settersOf(name string) []*analyzer.Decl {
 		for n := range ast.Preorder(d.Node) {
 			assign, assigns := n.(*ast.AssignStmt)
 			address, unary := n.(*ast.UnaryExpr)
-			if assigns && slices.ContainsFunc(assign.Lhs, is) || unary && address.Op == token.AND && is(address.X) {
+			if takesAddress := unary && address.Op == token.AND && is(address.X); takesAddress || assigns && slices.ContainsFunc(assign.Lhs, is) {
 				return localsOf(d)[name]
 			}
 		}

@@ -135,8 +135,9 @@ func (u *unit) isRedirected(test *check.Case, home bool) bool {
 		case pkg == "os":
 			return false
 		default:
-			return redirects().MatchString(name) && (pkg == "syscall" || strings.HasSuffix(pkg, "/unix") || home && step.Results == 0 ||
-				home && slices.ContainsFunc(step.Args, func(t *term.Term) bool { return t.Op == term.Handle }))
+			isSystemCall := pkg == "syscall" || strings.HasSuffix(pkg, "/unix")
+			isSetUp := step.Results == 0 || takesHandle(step)
+			return redirects().MatchString(name) && (isSystemCall || home && isSetUp)
 		}
 	})
 }

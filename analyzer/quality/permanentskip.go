@@ -56,7 +56,8 @@ func (u *unit) blanksInheritedTest() bool {
 	}
 	for field := range nodes[*ast.Field](suite.Node) {
 		base := analyzer.TypeName(field.Type)
-		if field.Names == nil && base != "Suite" && (u.folder.TestCode(u.File, base) == nil || u.folder.TestCode(u.File, base+"."+u.Names[0]) != nil) {
+		mayHaveMethod := u.folder.TestCode(u.File, base) == nil || u.folder.TestCode(u.File, base+"."+u.Names[0]) != nil
+		if field.Names == nil && base != "Suite" && mayHaveMethod {
 			return true
 		}
 	}

@@ -26,7 +26,8 @@ var privateAPI = &Rule{
 		subject, _, _ := strings.Cut(strings.TrimLeft(strings.TrimPrefix(u.Func().Name.Name, "Test"), "_"), "_")
 		for call := range nodes[*ast.CallExpr](u.Node) {
 			id, ok := call.Fun.(*ast.Ident)
-			if !ok || token.IsExported(id.Name) || !strings.EqualFold(id.Name, subject) || id.Name == "main" || localsOf(u.Decl)[id.Name] {
+			isSubject := ok && !token.IsExported(id.Name) && strings.EqualFold(id.Name, subject)
+			if !isSubject || id.Name == "main" || localsOf(u.Decl)[id.Name] { // The runtime uses main.
 				continue
 			}
 			if d := u.folder.Library(u.File, "", id.Name); d != nil && d.Func() != nil && !code.Uses(id.Name) {

@@ -114,7 +114,7 @@ func (s *surroundings) delegates(d *analyzer.Decl) bool {
 	}
 	roots := s.unit(d).roots()
 	handsOn := func(step *term.Term) bool {
-		return step.Op == term.Call && step.Args[0].Op == term.Name && slices.ContainsFunc(step.Args, func(t *term.Term) bool { return t.Op == term.Handle })
+		return step.Op == term.Call && step.Args[0].Op == term.Name && takesHandle(step)
 	}
 	checks := checksOf(roots...)
 	return !slices.ContainsFunc(checks, func(c *check.Check) bool { return c.Relation != term.Satisfies }) && (len(checks) > 0 || slices.ContainsFunc(stepsOf(roots...), handsOn))

@@ -92,6 +92,10 @@ func hasPart(match func(*term.Term) bool, values ...*term.Term) (found bool) {
 	return found
 }
 
+func takesHandle(call *term.Term) bool {
+	return slices.ContainsFunc(call.Args, func(t *term.Term) bool { return t.Op == term.Handle })
+}
+
 // isPurpose reports whether a check can fail, and is more than set-up or a wait.
 func isPurpose(c *check.Check) bool { return !c.Incidental && c.Relation != term.Anything }
 
