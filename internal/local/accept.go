@@ -62,7 +62,8 @@ func (l *Loop) Accept(ctx context.Context, reason Reason) error {
 
 // Excuse takes the accepted findings out of a report on uncommitted work. In CI it does nothing.
 func Excuse(ctx context.Context, r *report.Report) {
-	if r.Verdict != report.Stop || r.Uncommitted == "" || os.Getenv("CI")+os.Getenv("GITHUB_ACTIONS")+os.Getenv("GITLAB_CI") != "" {
+	isCI := os.Getenv("CI")+os.Getenv("GITHUB_ACTIONS")+os.Getenv("GITLAB_CI") != ""
+	if r.Verdict != report.Stop || r.Uncommitted == "" || isCI {
 		return
 	}
 	l, err := Open(ctx, "", io.Discard)

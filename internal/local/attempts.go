@@ -14,13 +14,6 @@ func (l *Loop) offer(what string, a worktree.Attempt) {
 	l.Say("    guard attempts restore %s", a.ID)
 }
 
-// sayOf prints a line about some files, if there are any.
-func (l *Loop) sayOf(names []string, format string) {
-	if len(names) > 0 {
-		l.Say(format, Few(names))
-	}
-}
-
 // ListAttempts prints each attempt's id, message and files, the newest first.
 func (l *Loop) ListAttempts() error {
 	all, err := l.Attempts()

@@ -69,7 +69,7 @@ func (l *Loop) lay(ctx context.Context, b *bench, disk worktree.Snapshot) (_ *be
 	if err != nil {
 		return nil, err
 	}
-	if b.tree != disk.Tree || disk.Sparse || b.isExact && len(dirty) > 0 {
+	if diskHasMore := b.isExact && len(dirty) > 0; b.tree != disk.Tree || disk.Sparse || diskHasMore {
 		if err := l.moveToCopy(ctx, b, nil); err != nil {
 			return nil, err
 		}

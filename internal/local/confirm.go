@@ -93,12 +93,12 @@ func (l *Loop) runAgain(ctx context.Context, p *plan, doubts []doubt, strays []s
 	for _, name := range sets.Without(p.listing.GoFiles(), slices.Concat(strays, p.added)) {
 		inTheCopy[path.Dir(name)] = true
 	}
-	var again []string
 	var what, advice []string
+	again := map[string]bool{}
 	for _, d := range doubts {
 		packages := d.packages.Only(func(c affected.Choice) bool { return inTheCopy[c.Dir] }).Packages
 		for _, c := range packages {
-			again = append(again, c.Dir)
+			again[c.Dir] = true
 		}
 		if len(packages) > 0 {
 			what, advice = append(what, d.what), append(advice, d.advice)
@@ -107,7 +107,7 @@ func (l *Loop) runAgain(ctx context.Context, p *plan, doubts []doubt, strays []s
 	if len(again) == 0 {
 		return nil
 	}
-	selection := p.Only(func(c affected.Choice) bool { return slices.Contains(again, c.Dir) })
+	selection := p.Only(func(c affected.Choice) bool { return again[c.Dir] })
 	lacking := strings.Join(what, " and ")
 	l.Say("Testing %d of them again, in a temporary copy without %s.", len(selection.Packages), lacking)
 	clean := *p.bench

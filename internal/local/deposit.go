@@ -33,10 +33,6 @@ func (l *Loop) Deposit(ctx context.Context, story string, flags []string) error 
 	if err != nil {
 		return err
 	}
-	deposits, err := e2e.Read(l.Root)
-	if err != nil {
-		return err
-	}
 	suite := e2e.Scan(l.Root, l.Settings.E2E, modules, project.Files)
 	tests := suite.TestsFor(story)
 	if len(tests) == 0 {
@@ -50,7 +46,7 @@ func (l *Loop) Deposit(ctx context.Context, story string, flags []string) error 
 		}
 		own = append(own, test.File.Path)
 	}
-	deposits = deposits.With(tests)
+	deposits := s.deposits.With(tests)
 	return l.deposit(ctx, s, deposits, tests, l.otherWork(s, deposits, tests, own), flags)
 }
 

@@ -89,7 +89,7 @@ func shortfall(p gotool.Outcome, name string) string {
 		return "was skipped, in whole or in part"
 	case !has(gotool.Passed):
 		return "did not run"
-	case p.Status == gotool.Failed && len(p.Leaves(gotool.Failed)) == 0:
+	case p.FailedOutsideTests():
 		return "passed, but its package failed"
 	}
 	return ""

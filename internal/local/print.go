@@ -28,6 +28,13 @@ func (l *Loop) Refuse(format string, args ...any) error {
 	return ErrRefused
 }
 
+// sayOf prints a line about some files, if there are any.
+func (l *Loop) sayOf(names []string, format string) {
+	if len(names) > 0 {
+		l.Say(format, Few(names))
+	}
+}
+
 // Shell returns a command line that a shell splits into words again.
 func Shell(words ...string) string {
 	quoted := slices.Clone(words)

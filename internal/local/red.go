@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,9 +21,9 @@ import (
 
 // otherCause returns a reason to think that a failure is not the change's, or nil.
 func (l *Loop) otherCause(ctx context.Context, s step, choices []affected.Choice, result gotool.Result, flags []string) error {
+	badFlag := regexp.MustCompile(`(?m)^(flag provided but not defined|flag needs an argument|bad flag syntax|invalid (boolean )?value .* for (flag )?-|testing: (invalid|-\w+ )).*`)
 	for _, p := range result {
-		if refusal := regexp.MustCompile(`(?m)^(flag provided but not defined|flag needs an argument|bad flag syntax|invalid (boolean )?value .* for (flag )?-|testing: (invalid|-\w+ )).*`).
-			FindString(p.Output); refusal != "" && len(p.Tests) == 0 {
+		if refusal := badFlag.FindString(p.Output); refusal != "" && len(p.Tests) == 0 {
 			return fmt.Errorf("the tests refused their flags: %s", refusal)
 		}
 	}
@@ -46,8 +44,7 @@ func (l *Loop) otherCause(ctx context.Context, s step, choices []affected.Choice
 	b.runner.Progress = nil
 	for _, c := range choices {
 		hasFailed := slices.ContainsFunc(result, func(p gotool.Outcome) bool { return p.ImportPath == c.ImportPath && gotool.Result{p}.Failed() })
-		entries, _ := os.ReadDir(filepath.Join(b.runner.Root, c.Dir))
-		if !hasFailed || !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return path.Ext(e.Name()) == ".go" }) {
+		if !hasFailed || !b.runner.HasCode(c.Dir) {
 			continue
 		}
 		control, err := b.runner.Run(ctx, gotool.Target{Module: c.Module, Packages: []string{gotool.Local(c.Module, c.Dir)}})
@@ -121,10 +118,11 @@ func (l *Loop) revert(ctx context.Context, s step, changes []change.File, o TCRO
 // Without a new ignore rule, the next green step would commit what it hides.
 func isRules(name string) bool {
 	base := path.Base(name)
-	return name == settings.File || base == ".gitattributes" || base == ".gitmodules" || base[0] == '.' && strings.HasSuffix(base, "ignore")
+	isIgnoreFile := base[0] == '.' && strings.HasSuffix(base, "ignore")
+	return isIgnoreFile || name == settings.File || base == ".gitattributes" || base == ".gitmodules"
 }
 
 // IsForTests reports whether a file holds tests or their data.
 func (l *Loop) IsForTests(name string) bool {
-	return strings.HasSuffix(name, "_test.go") || affected.IsTestData(name) || golden.Watches(l.Settings, name)
+	return gotool.IsTest(name) || affected.IsTestData(name) || golden.Watches(l.Settings, name)
 }

@@ -10,13 +10,15 @@ import (
 	"github.com/testguard/testguard/internal/git"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/git/worktree"
+	"github.com/testguard/testguard/internal/local/e2e"
 )
 
 // A step is the uncommitted work, as it was before the tests ran.
 type step struct {
-	head    git.Commit
-	disk    worktree.Snapshot
-	changes []change.File // from head to disk
+	head     git.Commit
+	disk     worktree.Snapshot
+	changes  []change.File // from head to disk
+	deposits e2e.Deposits
 }
 
 // begin refuses the states in which a commit of everything, or a revert, would take more than the user's own edits.
@@ -36,7 +38,9 @@ func (l *Loop) begin() (s step, err error) {
 	if hidden, err := l.Diff(s.disk.Visible, s.disk.Tree); err != nil || len(hidden) > 0 {
 		return s, cmp.Or(err, fmt.Errorf("assume-unchanged or skip-worktree hides edits to %s: clear it with git update-index, or use guard test --staged and git commit", Few(worktree.Paths(hidden))))
 	}
-	s.changes, err = l.Diff(s.head.ID, s.disk.Tree)
+	if s.changes, err = l.Diff(s.head.ID, s.disk.Tree); err == nil {
+		s.deposits, err = e2e.Read(l.Root)
+	}
 	return s, err
 }
 

@@ -3,19 +3,15 @@ package local
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/git/worktree"
 	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/local/affected"
-	"github.com/testguard/testguard/internal/local/e2e"
 )
 
 // TCROptions are the choices of guard tcr.
@@ -32,11 +28,7 @@ func (l *Loop) TCR(ctx context.Context, o TCROptions) error {
 	if err != nil {
 		return err
 	}
-	deposits, err := e2e.Read(l.Root)
-	if err != nil {
-		return err
-	}
-	held := deposits.Pending(l.Root, s.changes)
+	held := s.deposits.Pending(l.Root, s.changes)
 	if len(held) > 0 {
 		l.Say("Left for guard e2e deposit: %s.", Few(held))
 	}
@@ -50,7 +42,7 @@ func (l *Loop) TCR(ctx context.Context, o TCROptions) error {
 		return nil
 	}
 
-	choices, result, err := l.testStep(ctx, s, tree, held, deposits, o.Flags)
+	choices, result, err := l.testStep(ctx, s, tree, held, o.Flags)
 	switch {
 	case err == nil:
 		return l.commit(ctx, s, tree, "tcr: "+strings.TrimPrefix(o.Message, "tcr: "), o.Reason)
@@ -68,7 +60,7 @@ func (l *Loop) TCR(ctx context.Context, o TCROptions) error {
 const overlayFlag = "-overlay="
 
 // testStep tests tree in place, where ignored files are at hand, with the held files as HEAD has them.
-func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string, deposits e2e.Deposits, flags []string) ([]affected.Choice, gotool.Result, error) {
+func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string, flags []string) ([]affected.Choice, gotool.Result, error) {
 	var own []string
 	if len(held) > 0 {
 		dir, err := os.MkdirTemp("", "guard-overlay-")
@@ -95,29 +87,26 @@ func (l *Loop) testStep(ctx context.Context, s step, tree string, held []string,
 	}
 	p.skip = map[string]string{} // by folder, since a unit test elsewhere may have the same name
 	usual, _ := gotool.Flag(slices.Concat(l.Settings.Test.Command, l.Settings.Test.Flags), "skip")
-	for _, d := range deposits {
+	for _, d := range s.deposits {
 		p.skip[d.Dir] = strings.TrimSuffix(gotool.Pattern(d.Test)+"|"+cmp.Or(p.skip[d.Dir], usual), "|")
 	}
 	result, err := l.run(ctx, p)
 	return p.Packages, result, err
 }
 
-func (l *Loop) overlay(dir string, s step, held []string) (string, error) {
-	replace := map[string]string{}
-	for i, f := range s.changes {
-		if !slices.Contains(held, f.Path) {
-			continue
-		}
-		replace[l.Path(f.Path)] = "" // absent
-		if f.Base.Exists() {
-			replace[l.Path(f.Path)] = filepath.Join(dir, strconv.Itoa(i)+".go")
-			data, err := l.Read(f.Base)
-			if err := errors.Join(err, os.WriteFile(replace[l.Path(f.Path)], data, 0o600)); err != nil {
+// overlay shows the go tool the held files as HEAD has them.
+func (l *Loop) overlay(dir string, s step, held []string) (_ string, err error) {
+	contents := map[string][]byte{}
+	for _, f := range s.changes {
+		switch {
+		case !slices.Contains(held, f.Path):
+		case !f.Base.Exists():
+			contents[l.Path(f.Path)] = nil
+		default:
+			if contents[l.Path(f.Path)], err = l.Read(f.Base); err != nil {
 				return "", err
 			}
 		}
 	}
-	name := filepath.Join(dir, "overlay.json")
-	data, err := json.Marshal(struct{ Replace map[string]string }{replace})
-	return name, errors.Join(err, os.WriteFile(name, data, 0o600))
+	return gotool.WriteOverlay(dir, contents)
 }

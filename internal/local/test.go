@@ -88,7 +88,7 @@ func (l *Loop) run(ctx context.Context, p *plan) (gotool.Result, error) {
 	result, err := l.runSelection(ctx, p)
 	reports := gotool.Parse(p.flags).Reports()
 	ranNothing := func() bool { return !result.Failed() && result.Count(gotool.Passed) == 0 }
-	if err == nil && ranNothing() && p.Everything == "" && !p.isNamed && !reports {
+	if canWiden := p.Everything == "" && !p.isNamed && !reports; err == nil && canWiden && ranNothing() {
 		p.Selection = p.Widen("the affected packages ran no test", false)
 		result, err = l.runSelection(ctx, p)
 	}
@@ -117,8 +117,9 @@ func (l *Loop) run(ctx context.Context, p *plan) (gotool.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	usesCache := slices.ContainsFunc(p.Packages, func(c affected.Choice) bool { return !c.Uncached })
 	mode := proof.Full
-	if len(p.skip) > 0 || p.Everything == "" || slices.ContainsFunc(p.Packages, func(c affected.Choice) bool { return !c.Uncached }) {
+	if len(p.skip) > 0 || p.Everything == "" || usesCache {
 		mode = proof.Affected
 	}
 	return result, l.prove(p.bench, proof.Proof{Base: p.base, Mode: mode, Toolchain: p.toolchain, Ignored: ignored})

@@ -14,6 +14,7 @@ import (
 	"github.com/testguard/testguard/internal/load/folder"
 	"github.com/testguard/testguard/internal/local/affected"
 	"github.com/testguard/testguard/internal/local/e2e"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // triage prints each failure: its layer, file and test, its output, and how to run it alone.
@@ -30,7 +31,7 @@ func (l *Loop) triage(b *bench, choices []affected.Choice, result gotool.Result)
 		case p.Status == gotool.NotBuilt && !slices.Contains(built, p.Output): // one error can block many packages
 			built = append(built, p.Output)
 			l.failure(b, p.Module, dir, "build", gotool.Test{Output: p.Output})
-		case p.Status == gotool.Failed && len(failed) == 0:
+		case p.FailedOutsideTests():
 			l.failure(b, p.Module, dir, "", gotool.Test{Output: p.Output})
 		case endedEarly(p) && !b.runner.Line().Reports():
 			l.Remark("Note: TestMain in %s ran no test.", dir)
@@ -95,14 +96,8 @@ func tally(result gotool.Result) string {
 			text += fmt.Sprintf(", %s %s", report.Number(n), status)
 		}
 	}
-	broken := 0
-	for _, p := range result {
-		if p.Status == gotool.NotBuilt || p.Status == gotool.Failed && len(p.Leaves(gotool.Failed)) == 0 {
-			broken++
-		}
-	}
-	if broken > 0 {
-		text += fmt.Sprintf(", %s could not run", report.Plural(broken, "package"))
+	if broken := sets.Where(result, func(p gotool.Outcome) bool { return p.Status == gotool.NotBuilt || p.FailedOutsideTests() }); len(broken) > 0 {
+		text += fmt.Sprintf(", %s could not run", report.Plural(len(broken), "package"))
 	}
 	return text
 }

@@ -49,10 +49,12 @@ func effectOf(arg gotool.Arg, own gotool.Line) gotool.Effect {
 		}
 	}
 	isOff := arg.Value == "" || arg.Value == "false"
+	isAsUsual := arg.Value == before && !isOff
+	filtersNothing := arg.Effect == gotool.Filters && isOff
+	checksMore := arg.Name == "vet" && arg.Value == "all"
+	keepsVariables := arg.Name == "ldflags" && before == "" && !strings.Contains(arg.Value, "-X")
 	switch {
-	case arg.Value == before && !isOff, arg.Effect == gotool.Filters && isOff:
-		return gotool.Harmless
-	case arg.Name == "vet" && arg.Value == "all", arg.Name == "ldflags" && before == "" && !strings.Contains(arg.Value, "-X"):
+	case isAsUsual, filtersNothing, checksMore, keepsVariables:
 		return gotool.Harmless
 	case arg.Effect == gotool.Selects && before == "true": // a checker such as -race is turned off
 		return gotool.Alters
@@ -121,16 +123,17 @@ func usualBuild(ctx context.Context, b *bench) (u usual, err error) {
 	return u, nil
 }
 
+// harms has the effects that always cost the proof. Whether the choice of files does, compareFiles finds out.
+var harms = map[gotool.Effect]string{
+	gotool.Filters: "leaves tests out", gotool.Idles: "leaves tests out", gotool.Alters: "changes what is built or checked",
+	gotool.Unknown: "is no flag of go test, and may change what the tests check",
+}
+
 // narrowing says why a pass of p would not show that its tree passes, and what to do, or returns "".
 func (l *Loop) narrowing(ctx context.Context, p *plan) (string, error) {
 	for _, d := range p.departures {
-		switch d.effect {
-		case gotool.Filters, gotool.Idles:
-			return fmt.Sprintf("%s leaves tests out. %s", d.name, d.advice), nil
-		case gotool.Alters:
-			return fmt.Sprintf("%s changes what is built or checked. %s", d.name, d.advice), nil
-		case gotool.Unknown:
-			return fmt.Sprintf("%s is no flag of go test, and may change what the tests check. %s", d.name, d.advice), nil
+		if harm := harms[d.effect]; harm != "" {
+			return fmt.Sprintf("%s %s. %s", d.name, harm, d.advice), nil
 		}
 	}
 	if len(p.unnamed) > 0 {

@@ -84,7 +84,7 @@ func (p Project) Select(l Listing, changed []string) (Selection, error) {
 		switch {
 		case isModuleFile(name):
 			doubt = cmp.Or(doubt, name+" changed")
-		case unbuilt && isTest(name): // its folder may have no package in this build
+		case unbuilt && gotool.IsTest(name): // its folder may have no package in this build
 		case !owned[name] && !isDocument(name):
 			doubt = cmp.Or(doubt, "no package owns "+name)
 		}
@@ -107,7 +107,7 @@ func (p Project) allUses(g *graph, changed []string) []use {
 	}
 	uses = append(uses, g.uses(changed)...)
 	inAProgram := slices.ContainsFunc(uses, func(u use) bool { return u.compiled && u.spreads }) ||
-		slices.ContainsFunc(changed, func(name string) bool { return isCode(name) && !isTest(name) })
+		slices.ContainsFunc(changed, func(name string) bool { return isCode(name) && !gotool.IsTest(name) })
 	if inAProgram {
 		uses = append(uses, g.builders()...)
 	}
@@ -153,7 +153,7 @@ func (p Project) throughLinks(changed []string) []string {
 }
 
 func coversAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) })
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return Covers(pattern, name) })
 }
 
 // Declares reports whether the settings list name as an input of some tests.

@@ -45,7 +45,7 @@ func (p Project) code(listed map[string]gotool.Package) (code, error) {
 			return true
 		}
 		_, isListed := listed[dir]
-		return !isTest(name) && (isListed || imported[hiddenTail(dir)])
+		return !gotool.IsTest(name) && (isListed || imported[hiddenTail(dir)])
 	}
 	isWanted := func(name string) bool {
 		if path.Ext(name) == ".go" {
@@ -90,12 +90,12 @@ func (p Project) code(listed map[string]gotool.Package) (code, error) {
 	for _, f := range c.files {
 		if f.Reads {
 			tests[path.Dir(f.Path)] = true
-			production[path.Dir(f.Path)] = production[path.Dir(f.Path)] || !isTest(f.Path)
+			production[path.Dir(f.Path)] = production[path.Dir(f.Path)] || !gotool.IsTest(f.Path)
 		}
 	}
 	for i, f := range c.files {
 		if dir := path.Dir(f.Path); isBuilt(f.Path) {
-			c.files[i].Reads = production[dir] || tests[dir] && isTest(f.Path)
+			c.files[i].Reads = production[dir] || tests[dir] && gotool.IsTest(f.Path)
 		} else { // Another module may still import it under another name.
 			c.files[i].source = source{Embeds: f.Embeds}
 		}

@@ -34,7 +34,7 @@ func (p Project) link(l Listing, changed []string) (*graph, error) {
 		}
 		// Modules of examples and tools often load only after a step of their own. They must not fail every run.
 		inside := func(name string) bool { return gotool.Nearest(modules, name) == module }
-		hasTests := slices.ContainsFunc(p.Files, func(f change.Entry) bool { return isTest(f.Path) && inside(f.Path) })
+		hasTests := slices.ContainsFunc(p.Files, func(f change.Entry) bool { return gotool.IsTest(f.Path) && inside(f.Path) })
 		if i > 0 && !hasTests && !slices.ContainsFunc(changed, inside) {
 			lists[i], g.unloaded = nil, append(g.unloaded, module)
 		} else if errs[i] != nil {
@@ -117,12 +117,12 @@ func (g *graph) owners(name string) []use {
 	var uses []use
 	dir := path.Dir(name)
 	if _, ok := g.byDir[dir]; ok && IsSource(name) {
-		uses = append(uses, use{dir: dir, file: name, why: name + " changed", compiled: true, spreads: !isTest(name)})
+		uses = append(uses, use{dir: dir, file: name, why: name + " changed", compiled: true, spreads: !gotool.IsTest(name)})
 	}
 	// Test data with no package beside it is shared in ways that nothing shows.
 	for ; dir != "."; dir = path.Dir(dir) {
-		_, beside := g.byDir[path.Dir(dir)]
-		if folder := path.Base(dir); beside && (folder == "testdata" || slices.Contains(fixtureFolders, folder) && !IsSource(name)) {
+		isData := path.Base(dir) == "testdata" || slices.Contains(fixtureFolders, path.Base(dir)) && !IsSource(name)
+		if _, beside := g.byDir[path.Dir(dir)]; beside && isData {
 			uses = append(uses, use{dir: path.Dir(dir), file: name, why: name + " changed"})
 		}
 	}

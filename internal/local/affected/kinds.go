@@ -35,9 +35,11 @@ func IsTestData(name string) bool {
 // isDocument reports whether name is, by its path, of no use to a test.
 func isDocument(name string) bool {
 	base := strings.ToUpper(strings.TrimSuffix(path.Base(name), ".txt"))
-	return name == settings.DepositsFile || !IsTestData(name) && !inFolder(name, "vendor") && (hasExt(name, ".md .mdx .markdown .rst .adoc") ||
-		inFolder(name, "doc", "docs") && hasExt(name, ".txt .html .pdf .png .jpg .jpeg .gif .svg .webp") ||
-		slices.Contains(strings.Fields("README LICENSE LICENCE COPYING NOTICE AUTHORS CONTRIBUTORS CHANGELOG CODEOWNERS"), base))
+	isMarkup := hasExt(name, ".md .mdx .markdown .rst .adoc")
+	isInManual := inFolder(name, "doc", "docs") && hasExt(name, ".txt .html .pdf .png .jpg .jpeg .gif .svg .webp")
+	isWellKnown := slices.Contains(strings.Fields("README LICENSE LICENCE COPYING NOTICE AUTHORS CONTRIBUTORS CHANGELOG CODEOWNERS"), base)
+	isInput := IsTestData(name) || inFolder(name, "vendor")
+	return name == settings.DepositsFile || !isInput && (isMarkup || isInManual || isWellKnown)
 }
 
 // isModuleFile reports whether name can change how every package is built or tested.
@@ -64,11 +66,9 @@ func hiddenTail(name string) string {
 	return strings.Join(parts[i:], "/")
 }
 
-func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
-
 func isCode(name string) bool { return path.Ext(name) == ".go" && !inFolder(name, "testdata") }
 
-// covers reports whether pattern matches name or a folder above it.
-func covers(pattern, name string) bool {
+// Covers reports whether pattern matches name or a folder above it.
+func Covers(pattern, name string) bool {
 	return doublestar.MatchUnvalidated(path.Join(pattern, "**"), name) || doublestar.MatchUnvalidated(pattern, name)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A Selection is what to test, and why.
@@ -48,7 +49,7 @@ func (s Selection) Has(dir string) bool {
 
 // Only returns the part of s for which keep holds.
 func (s Selection) Only(keep func(Choice) bool) Selection {
-	s.Packages = slices.DeleteFunc(slices.Clone(s.Packages), func(c Choice) bool { return !keep(c) })
+	s.Packages = sets.Where(s.Packages, keep)
 	return s
 }
 
@@ -61,7 +62,8 @@ func (s Selection) Named(dir string, patterns []string) (named Selection, left [
 		start, _, _ := strings.Cut(pattern, "...")
 		module := gotool.Nearest(s.graph.modules, path.Join(dir, start))
 		for _, c := range all.Packages {
-			byFolder := isFolder && gotool.Matches(path.Join(dir, pattern), c.Dir) && (c.Module == module || module == "" || s.Has(c.Dir))
+			inReach := c.Module == module || module == "" || s.Has(c.Dir)
+			byFolder := isFolder && inReach && gotool.Matches(path.Join(dir, pattern), c.Dir)
 			if byFolder || pattern == "all" || !isFolder && gotool.Matches(pattern, c.ImportPath) {
 				chosen[c.Dir], found = true, true
 			}

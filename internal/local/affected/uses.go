@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // A use ties a changed file to the package in dir.
@@ -57,7 +59,7 @@ func (c code) builders() []use {
 	var uses []use
 	for _, f := range c.files {
 		if f.Builds && f.isTestSide() {
-			uses = append(uses, use{dir: path.Dir(f.Path), why: f.Path + " builds Go code", spreads: !isTest(f.Path)})
+			uses = append(uses, use{dir: path.Dir(f.Path), why: f.Path + " builds Go code", spreads: !gotool.IsTest(f.Path)})
 		}
 	}
 	return uses
@@ -65,7 +67,7 @@ func (c code) builders() []use {
 
 // isTestSide reports whether f is a test, or a helper for tests.
 func (f codeFile) isTestSide() bool {
-	return isTest(f.Path) || f.Testing || containsAny(path.Dir(f.Path), "test", "e2e", "integration")
+	return gotool.IsTest(f.Path) || f.Testing || containsAny(path.Dir(f.Path), "test", "e2e", "integration")
 }
 
 func (s search) in(f codeFile) []use {
@@ -79,9 +81,9 @@ func (s search) in(f codeFile) []use {
 	}
 	var uses []use
 	for _, name := range s.changed {
-		u, code := use{dir: dir, file: name, spreads: !isTest(f.Path)}, isCode(name)
+		u, code := use{dir: dir, file: name, spreads: !gotool.IsTest(f.Path)}, isCode(name)
 		switch {
-		case slices.ContainsFunc(f.Embeds, func(pattern string) bool { return covers(path.Join(dir, pattern), name) }):
+		case slices.ContainsFunc(f.Embeds, func(pattern string) bool { return Covers(path.Join(dir, pattern), name) }):
 			u.why, u.compiled, u.data = "embeds "+name, true, true
 		case code && (!testSide || path.Dir(name) == dir):
 			continue
@@ -128,26 +130,31 @@ func isTelling(part string) bool {
 	return !wild && part != "" || !strings.Contains(part, " ") && len(part)-strings.Count(part, "*") >= 3
 }
 
-// names reports whether the string text in f can be a path to the file name, or to a folder above it.
-func (s search) names(f codeFile, text, name string) bool {
-	// The tail is what remains of a path without the way to its start.
+// Tail returns what remains of a path without the way to its start, such as "../" or a computed part.
+func Tail(text string) string {
 	parts := strings.Split(path.Clean(text), "/")
 	for len(parts) > 0 && strings.Trim(parts[0], ".*") == "" {
 		parts = parts[1:]
 	}
-	tail, local := strings.Join(parts, "/"), path.Join(path.Dir(f.Path), text)
+	return strings.Join(parts, "/")
+}
+
+// names reports whether the string text in f can be a path to the file name, or to a folder above it.
+func (s search) names(f codeFile, text, name string) bool {
+	tail, local := Tail(text), path.Join(path.Dir(f.Path), text)
+	parts := strings.Split(tail, "/")
 	climbs := strings.HasPrefix(text, "..")
 	byExtension := path.Ext(name) != "" && strings.HasSuffix(tail, path.Ext(name))
 
 	if !byExtension && !slices.ContainsFunc(parts, isTelling) { // such as ".." or "../*/*"
 		walks := f.isTestSide() && f.Roams && (climbs || text == ".")
 		opens := f.Reads && climbs && strings.HasSuffix(text, "*") && !isCode(name)
-		return (walks || opens) && covers(local, name)
+		return (walks || opens) && Covers(local, name)
 	}
 	if isCode(name) && !byExtension { // Strings that name a package's folder are too common to count otherwise.
-		return f.Roams && covers(local, name)
+		return f.Roams && Covers(local, name)
 	}
-	if covers(local, name) {
+	if Covers(local, name) {
 		return true
 	}
 	// In code that opens no file, a lone word is seldom a path.
@@ -157,10 +164,10 @@ func (s search) names(f codeFile, text, name string) bool {
 		return false
 	}
 	// A test runs in its own folder, so what it names there is nothing else. Other code runs in its importers' folders.
-	if isTest(f.Path) && !climbs && s.tree()[local] {
+	if gotool.IsTest(f.Path) && !climbs && s.tree()[local] {
 		return false
 	}
-	return covers("**/"+tail, name) && (f.isTestSide() || !isVague(tail, name))
+	return Covers("**/"+tail, name) && (f.isTestSide() || !isVague(tail, name))
 }
 
 // isVague reports whether tail matches name without showing the way to it. Code
@@ -173,5 +180,5 @@ func isVague(tail, name string) bool {
 	for IsTestData(owner) {
 		owner = path.Dir(owner)
 	}
-	return owner != name && covers("**/"+tail, path.Dir(owner)) // such as "git" for git/fixtures/HEAD
+	return owner != name && Covers("**/"+tail, path.Dir(owner)) // such as "git" for git/fixtures/HEAD
 }

@@ -32,7 +32,7 @@ func (s Suite) Convention() Convention {
 	c := Convention{Dir: path.Clean(dir), Package: "e2e", Build: "e2e", File: "%s_test.go", Test: "Test%s"}
 	files = slices.DeleteFunc(files, func(f *analyzer.File) bool { return path.Dir(f.Path) != c.Dir })
 	if len(files) == 0 {
-		c.Package = cmp.Or(commonest(FilesIn(s.root, c.Dir), func(f *analyzer.File) string { return f.Package }), c.Package)
+		c.Package = cmp.Or(commonest(filesIn(s.root, c.Dir), func(f *analyzer.File) string { return f.Package }), c.Package)
 		return c
 	}
 	c.Package = commonest(files, func(f *analyzer.File) string { return f.Package })

@@ -19,6 +19,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -34,7 +35,8 @@ type Deposits []Deposit
 
 // CheckStory rejects a name that cannot become that of a test.
 func CheckStory(story string) error {
-	if identifier(story) == "" || len(story) > 100 || strings.TrimSpace(story) != story || strings.ContainsFunc(story, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	isOneLine := strings.TrimSpace(story) == story && !strings.ContainsFunc(story, func(r rune) bool { return !unicode.IsPrint(r) })
+	if identifier(story) == "" || len(story) > 100 || !isOneLine {
 		return fmt.Errorf("%.40q cannot name a story: use one line of at most 100 bytes with a letter or digit, such as US-12", story)
 	}
 	return nil
@@ -91,7 +93,7 @@ func (deposits Deposits) Tests() []string {
 }
 
 func (deposits Deposits) of(story string) Deposits {
-	return slices.DeleteFunc(slices.Clone(deposits), func(d Deposit) bool { return d.Story != story })
+	return sets.Where(deposits, func(d Deposit) bool { return d.Story == story })
 }
 
 // Pending returns the changed files that hold a test for a story that is not deposited yet.

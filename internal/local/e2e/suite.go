@@ -77,7 +77,8 @@ func (s Suite) TestsFor(story string) Deposits {
 	named := regexp.MustCompile(`(^Test|E2E|Integration|_)(?i:` + strings.Join(words(story), "_?") + `)($|_\D|\p{Lu})`)
 	for _, file := range s.files {
 		for _, test := range file.Tests {
-			if test.Kind == analyzer.Function && (file.Path == skeleton || named.MatchString(test.Name)) && !slices.Contains(all.Tests(), test.Name) {
+			isNamed := file.Path == skeleton || named.MatchString(test.Name)
+			if test.Kind == analyzer.Function && isNamed && !slices.Contains(all.Tests(), test.Name) {
 				found = append(found, Deposit{story, path.Dir(file.Path), test.Name})
 			}
 		}

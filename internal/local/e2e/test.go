@@ -4,12 +4,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // parse summarises a file on disk. A broken one yields nil, and is left for go test to report.
@@ -22,8 +22,8 @@ func parse(root, name string) *analyzer.File {
 	return file
 }
 
-// FilesIn summarises the Go files in one folder, whatever their build tags.
-func FilesIn(root, dir string) []*analyzer.File {
+// filesIn summarises the Go files in one folder, whatever their build tags.
+func filesIn(root, dir string) []*analyzer.File {
 	entries, _ := os.ReadDir(filepath.Join(root, filepath.FromSlash(dir))) // a missing folder has none
 	var files []*analyzer.File
 	for _, entry := range entries {
@@ -36,7 +36,7 @@ func FilesIn(root, dir string) []*analyzer.File {
 
 // Find returns the test function with that name in dir, or nil.
 func Find(root, dir, name string) *analyzer.Test {
-	for _, file := range FilesIn(root, dir) {
+	for _, file := range filesIn(root, dir) {
 		if i := slices.IndexFunc(file.Tests, func(t *analyzer.Test) bool { return t.Name == name }); i >= 0 {
 			return file.Tests[i]
 		}
@@ -46,7 +46,7 @@ func Find(root, dir, name string) *analyzer.Test {
 
 // Checks reports whether test, with the helpers beside it, holds a check that can fail.
 func Checks(root string, test *analyzer.Test) bool {
-	files := FilesIn(root, path.Dir(test.File.Path))
+	files := filesIn(root, path.Dir(test.File.Path))
 	for _, file := range files {
 		for _, d := range file.Decls {
 			if d.Test == nil || d.Test.Name != test.Name {
@@ -69,9 +69,6 @@ func Checks(root string, test *analyzer.Test) bool {
 // Tags returns have, with the build tags that test's file needs beside them.
 func Tags(test *analyzer.Test, have []string) []string {
 	constraint := test.File.Constraint
-	allows := func(tags []string) bool {
-		return constraint.Allows(analyzer.Build{OS: runtime.GOOS, Arch: runtime.GOARCH, Tags: tags})
-	}
 	named := constraint.Tags()
 	for subset := range 1 << min(len(named), 10) {
 		tags := slices.Clone(have)
@@ -80,7 +77,7 @@ func Tags(test *analyzer.Test, have []string) []string {
 				tags = append(tags, tag)
 			}
 		}
-		if allows(tags) {
+		if constraint.Allows(gotool.Platform(tags)) {
 			return tags
 		}
 	}

@@ -58,7 +58,7 @@ var Agents = []Agent{{
 	Entry:    `{"command":"COMMAND","timeout":30}`,
 	sent:     func(e event) bool { return e.Conversation != "" },
 	proceed:  Answer{Stdout: `{"continue":true}` + "\n"},
-	sendBack: func(feedback string) Answer { return object("followup_message", feedback) },
+	sendBack: func(feedback string) Answer { return reply{FollowUp: feedback}.answer() },
 	tell:     func(message string) Answer { return Answer{Stderr: message} }, // It has only its log of hooks.
 }, {
 	Name: "copilot", Title: "Copilot",
@@ -71,23 +71,28 @@ var Agents = []Agent{{
 	sent:     func(e event) bool { return e.Time != nil || e.CamelSession != "" || e.StopReason != "" },
 	sendBack: block, // To Copilot, status 2 is only a warning.
 	tell: func(message string) Answer { // Its terminal shows progress, and its editor a system message.
-		return object("type", "progress", "message", message, "systemMessage", message)
+		return reply{Message: message, SystemMessage: message, Type: "progress"}.answer()
 	},
 }}
 
 // Command returns what the agent's settings must run.
 func (a Agent) Command() string { return "guard hook " + a.Name }
 
-func block(feedback string) Answer { return object("decision", "block", "reason", feedback) }
+func block(feedback string) Answer { return reply{Decision: "block", Reason: feedback}.answer() }
 
-func systemMessage(message string) Answer { return object("systemMessage", message) }
+func systemMessage(message string) Answer { return reply{SystemMessage: message}.answer() }
 
-// object answers with one line of JSON, made of keys and values in turn.
-func object(pairs ...string) Answer {
-	fields := map[string]string{}
-	for i := 0; i < len(pairs); i += 2 {
-		fields[pairs[i]] = pairs[i+1]
-	}
-	line, _ := json.Marshal(fields) // Strings always encode.
+// A reply is an answer in JSON, with the fields of every agent.
+type reply struct {
+	Decision      string `json:"decision,omitempty"`
+	Reason        string `json:"reason,omitempty"`
+	FollowUp      string `json:"followup_message,omitempty"`
+	Message       string `json:"message,omitempty"`
+	SystemMessage string `json:"systemMessage,omitempty"`
+	Type          string `json:"type,omitempty"`
+}
+
+func (r reply) answer() Answer {
+	line, _ := json.Marshal(r) // Strings always encode.
 	return Answer{Stdout: string(line) + "\n"}
 }

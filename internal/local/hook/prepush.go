@@ -48,6 +48,7 @@ type tip struct {
 	isHead bool
 }
 
+// pushedTips reads the list that git gives the pre-push hook, and returns the commits to check, each once.
 func pushedTips(l *local.Loop, refs io.Reader) ([]tip, error) {
 	head, err := l.Repo.Lookup("HEAD")
 	if err != nil {

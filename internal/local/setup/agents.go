@@ -100,14 +100,3 @@ func unwire(text, list, command string) (string, error) {
 	}
 	return text, nil
 }
-
-func (d *doctor) checkAgents() {
-	for _, a := range agentsIn(&d.Loop) {
-		settings, _ := os.ReadFile(d.Path(a.Settings))
-		if missing := unwired(a, string(settings)); len(missing) > 0 {
-			d.problem("agents", fmt.Sprintf("%s does not run %s at %s", a.Settings, a.Command(), strings.Join(missing, " or ")), "guard init")
-		} else {
-			d.ok("agents", "%s runs guard", a.Title)
-		}
-	}
-}

@@ -77,11 +77,6 @@ func Doctor(ctx context.Context, out io.Writer) error {
 	return nil
 }
 
-func modulesOf(l *local.Loop) []string {
-	out, _ := l.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*go.mod")
-	return gotool.Modules(strings.Split(out, "\x00"))
-}
-
 func (d *doctor) checkGo(ctx context.Context) {
 	if _, err := exec.LookPath("go"); err != nil {
 		d.problem("Go", "go is not on PATH", "install Go from https://go.dev/dl")
@@ -162,6 +157,17 @@ func (d *doctor) checkHooks(runners ci.Runners) {
 			d.problem("hooks", "git ignores "+shown+", which is not executable", local.Shell("chmod", "+x", path))
 		default:
 			d.ok("hooks", "%s runs guard", name)
+		}
+	}
+}
+
+func (d *doctor) checkAgents() {
+	for _, a := range agentsIn(&d.Loop) {
+		settings, _ := os.ReadFile(d.Path(a.Settings))
+		if missing := unwired(a, string(settings)); len(missing) > 0 {
+			d.problem("agents", fmt.Sprintf("%s does not run %s at %s", a.Settings, a.Command(), strings.Join(missing, " or ")), "guard init")
+		} else {
+			d.ok("agents", "%s runs guard", a.Title)
 		}
 	}
 }

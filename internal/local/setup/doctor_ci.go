@@ -68,12 +68,14 @@ func (d *doctor) stageFlaw(text, name string) (what, fix string) {
 		return "is in a file that GitLab refuses (" + err.Error() + ")", "correct " + pipelineFile
 	}
 	declared, certain := p.stages()
-	switch stage := p.stageOf(name); {
+	stage := p.stageOf(name)
+	isKnown := stage != "" && certain && !strings.Contains(stage+strings.Join(declared, ""), "$[[") // which stands for an input
+	switch {
 	case stage == ".pre" || stage == ".post":
 		if !p.partial && !p.namesMergeRequests() {
 			return "can never run: GitLab makes no pipeline whose only jobs are in " + stage, "give it an ordinary stage, such as test"
 		}
-	case stage != "" && certain && !slices.Contains(declared, stage) && !strings.Contains(stage+strings.Join(declared, ""), "$[["):
+	case isKnown && !slices.Contains(declared, stage):
 		return "can never run: its stage, " + stage + ", is not in stages", "give it one of these: " + strings.Join(declared, ", ")
 	}
 	return "", ""

@@ -49,8 +49,10 @@ func Init(ctx context.Context, o Options, out io.Writer) error {
 			return err
 		}
 	}
-	if left := p.left; o.Hooks || o.Uninstall {
-		refused = p.hooks() || p.left > left || refused
+	if o.Hooks || o.Uninstall {
+		left := p.left
+		isInTheWay := p.hooks()
+		refused = refused || isInTheWay || p.left > left
 	}
 	if err := p.apply(); err != nil {
 		return err

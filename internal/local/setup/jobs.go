@@ -65,6 +65,7 @@ func (p *plan) jobs(ctx context.Context, runners ci.Runners) {
 	forge := p.forge()
 	old := writtenJobs(p.Loop, forge)
 	recorded, untouched := unstamp(old)
+	asksForJobs := p.Forge != "" || p.Protected
 	switch own := gateJobs(runners); {
 	case p.Uninstall:
 		p.gitHub(templates.Jobs{}, false, false)
@@ -73,7 +74,7 @@ func (p *plan) jobs(ctx context.Context, runners ci.Runners) {
 	case forge == "":
 		p.note("No CI job was written, since nothing shows the forge: run this again with --forge github, or --forge gitlab.")
 		return
-	case old == "" && len(own) > 0 && p.Forge == "" && !p.Protected:
+	case old == "" && len(own) > 0 && !asksForJobs:
 		p.note("No CI job was written, since %s already runs guard.", own[0].Entry.Path)
 		return
 	}
@@ -186,38 +187,7 @@ func (p *plan) gitLab(jobs templates.Jobs, withE2E bool) {
 	}
 }
 
-// intoPipeline sets guard's part of a .gitlab-ci.yml, and makes sure that GitLab will take the result.
-func (p *plan) intoPipeline(text string, jobs templates.Jobs, more string) (string, error) {
-	before, old, after, err := jobsPart.cut(text)
-	if err != nil || p.Uninstall && old == "" {
-		return text, err
-	}
-	theirs, err := readPipeline(os.DirFS(p.Root), before+after)
-	if err != nil {
-		return "", err
-	}
-	jobs.Stage = theirs.safeStage()
-	part := p.renew(pipelineFile, old, jobs.Source, jobs.GitLab()+more)
-	switch user := theirs.userOf(jobNames); {
-	case part == old:
-		return text, nil
-	case part == "" && user != "":
-		p.note("Kept guard's jobs in %s, since %s refers to them.", pipelineFile, user)
-		return text, nil
-	case old == "" && text != "" && !theirs.namesMergeRequests():
-		p.note("Nothing else in %s names merge requests. Make your test jobs run for them too, or guard's jobs alone decide whether one may merge.", pipelineFile)
-	}
-	if part != "" && jobs.Stage == ".post" {
-		p.note("Guard's jobs are in the stage .post, since no other is sure to exist. GitLab runs them only if another job runs for merge requests.")
-	}
-	// New jobs go before any mark that ends the document.
-	end := len(text)
-	if old == "" {
-		end = theirs.end
-	}
-	document, err := jobsPart.set(text[:end], part)
-	if text = document + text[end:]; err != nil || part == "" {
-		return text, err
-	}
-	return text, theirs.takes(text, part)
+func modulesOf(l *local.Loop) []string {
+	out, _ := l.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*go.mod")
+	return gotool.Modules(strings.Split(out, "\x00"))
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/testguard/testguard/templates"
 )
 
 var (
@@ -228,4 +231,40 @@ func (p pipeline) takes(text, part string) error {
 		return errors.New("no job can be added at its end: write its top level as plain keys, with no braces and no indent")
 	}
 	return nil
+}
+
+// intoPipeline sets guard's part of a .gitlab-ci.yml, and makes sure that GitLab will take the result.
+func (p *plan) intoPipeline(text string, jobs templates.Jobs, more string) (string, error) {
+	before, old, after, err := jobsPart.cut(text)
+	if err != nil || p.Uninstall && old == "" {
+		return text, err
+	}
+	theirs, err := readPipeline(os.DirFS(p.Root), before+after)
+	if err != nil {
+		return "", err
+	}
+	jobs.Stage = theirs.safeStage()
+	part := p.renew(pipelineFile, old, jobs.Source, jobs.GitLab()+more)
+	switch user := theirs.userOf(jobNames); {
+	case part == old:
+		return text, nil
+	case part == "" && user != "":
+		p.note("Kept guard's jobs in %s, since %s refers to them.", pipelineFile, user)
+		return text, nil
+	case old == "" && text != "" && !theirs.namesMergeRequests():
+		p.note("Nothing else in %s names merge requests. Make your test jobs run for them too, or guard's jobs alone decide whether one may merge.", pipelineFile)
+	}
+	if part != "" && jobs.Stage == ".post" {
+		p.note("Guard's jobs are in the stage .post, since no other is sure to exist. GitLab runs them only if another job runs for merge requests.")
+	}
+	// New jobs go before any mark that ends the document.
+	end := len(text)
+	if old == "" {
+		end = theirs.end
+	}
+	document, err := jobsPart.set(text[:end], part)
+	if text = document + text[end:]; err != nil || part == "" {
+		return text, err
+	}
+	return text, theirs.takes(text, part)
 }

@@ -25,13 +25,19 @@ func parseSource(text string) (templates.Source, error) {
 		return templates.Source{URL: text}, nil
 	}
 	m := regexp.MustCompile(`^([\w/][\w.:/@~+%-]*)@(\w[\w./+-]*)$`).FindStringSubmatch(text)
-	if m == nil || !strings.HasPrefix(m[1], "/") && !strings.Contains(m[1], ":") && !strings.HasPrefix(m[1], "github.com/") || strings.HasSuffix(m[1], "//git") {
+	if m == nil || !isAddress(m[1]) {
 		return templates.Source{}, fmt.Errorf("--from takes a git repository and a revision, as in %s, or a folder of this repository, as in ./tools/guard", templates.DefaultSource)
 	}
 	if regexp.MustCompile(`^https?://[^/]*@`).MatchString(text) {
 		return templates.Source{}, errors.New("--from holds credentials, which would be committed: leave them out, and store the token as GUARD_SOURCE_TOKEN in CI")
 	}
 	return templates.Source{URL: m[1], Rev: m[2]}, nil
+}
+
+// isAddress is false for ssh://git, which is what an SSH address with no revision has before its last @.
+func isAddress(url string) bool {
+	hasRoot := strings.HasPrefix(url, "/") || strings.Contains(url, ":") || strings.HasPrefix(url, "github.com/")
+	return hasRoot && !strings.HasSuffix(url, "//git")
 }
 
 // givenSource reads --from, in which a folder is relative to the current one.

@@ -25,7 +25,8 @@ func (p *plan) locate(path string) (place, error) {
 	for _, root := range roots {
 		root, rootErr := filepath.EvalSymlinks(root)
 		name, inside := below(root, target)
-		if err == nil && rootErr == nil && inside && !slices.Contains(strings.Split(filepath.ToSlash(name), "/"), ".git") {
+		isInGitFolder := slices.Contains(strings.Split(filepath.ToSlash(name), "/"), ".git")
+		if err == nil && rootErr == nil && inside && !isInGitFolder {
 			return place{root, name}, nil
 		}
 	}
