@@ -5,16 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // byModule groups packages by the module that holds them in the box, as patterns.
@@ -37,25 +35,21 @@ func (v *verification) survey(ctx context.Context) error {
 		if err != nil {
 			return unbuildable("the old tests", err.Error())
 		}
-		imports := map[string]bool{}
+		var imports, own []string
 		for _, l := range listed {
 			for _, name := range slices.Concat(l.TestGoFiles, l.XTestGoFiles) {
 				built[path.Join(l.Dir, name)] = true
 			}
-			for _, imported := range slices.Concat(l.Imports, l.TestImports, l.XTestImports) {
-				imports[imported] = imported != "C"
-			}
+			imports = append(imports, slices.Concat(l.Imports, l.TestImports, l.XTestImports)...)
+			own = append(own, l.ImportPath)
 		}
-		for _, l := range listed {
-			imports[l.ImportPath] = false
-		}
-		maps.DeleteFunc(imports, func(_ string, wanted bool) bool { return !wanted })
+		imports = slices.Compact(slices.Sorted(slices.Values(sets.Without(imports, append(own, "C")))))
 		list := slices.Concat([]string{"list", "-e", "-deps", "-f={{0}}"}, v.tool.BuildFlags())
 		if len(listed) > 1 {
 			list = append(list, "-export")
 		}
 		v.say("Building in %s", module)
-		_, _ = v.tool.Go(ctx, module, slices.AppendSeq(list, maps.Keys(imports))...) // Running the tests meets any error again.
+		_, _ = v.tool.Go(ctx, module, append(list, imports...)...) // Running the tests meets any error again.
 	}
 	for _, p := range v.packages {
 		if v.box.Module(p.Dir) == "" {
@@ -90,7 +84,7 @@ func (v *verification) builds(ctx context.Context, s side, packages []*pkg) erro
 	what, list := "the base's own tests", []string{"list", "-export", "-f={{0}}", "-test"}
 	if s == head {
 		what = "the change's own code"
-		packages = slices.DeleteFunc(slices.Clone(packages), func(p *pkg) bool { return !v.hasCode(p.Dir) })
+		packages = sets.Where(packages, func(p *pkg) bool { return v.tool.HasCode(p.Dir) })
 	}
 	for module, patterns := range v.byModule(packages) {
 		v.say("Checking that %s can be built", what)
@@ -109,14 +103,6 @@ func gist(output string) string {
 
 // onlyNeeds reports whether giving tags would put a file into this platform's build.
 func onlyNeeds(c analyzer.Constraint, tags []string) bool {
-	here := analyzer.Build{OS: runtime.GOOS, Arch: runtime.GOARCH}
-	with := here
-	with.Tags = slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return slices.Contains([]string{"ignore", "cgo", "race", "gccgo"}, tag) })
-	return !c.Allows(here) && c.Allows(with)
-}
-
-// hasCode reports whether a folder in the box has any Go file.
-func (v *verification) hasCode(dir string) bool {
-	entries, _ := os.ReadDir(v.box.Path(dir)) // A missing folder has none.
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return path.Ext(e.Name()) == ".go" })
+	given := sets.Without(tags, []string{"ignore", "cgo", "race", "gccgo"}) // These are not for -tags to give.
+	return !c.Allows(gotool.Platform(nil)) && c.Allows(gotool.Platform(given))
 }

@@ -133,7 +133,8 @@ func (v *verification) splitMoved(p *pkg) (moved []*pkg) {
 	byHome := map[string][]*plan.Test{}
 	p.Tests = slices.DeleteFunc(slices.Clone(p.Tests), func(t *plan.Test) bool {
 		home := v.code.Home(t.File.Path, t.Line())
-		leaves := home != p.Dir && p.port != nil && p.notRun[t] == "" && (p.port.Lost(t.File.Path, t.Line()) != "" || v.isGone(p.Dir))
+		isMoved := home != p.Dir && p.port != nil && p.notRun[t] == ""
+		leaves := isMoved && (p.port.Lost(t.File.Path, t.Line()) != "" || v.isGone(p.Dir))
 		if leaves {
 			byHome[home] = append(byHome[home], t)
 		}
@@ -152,13 +153,13 @@ func (v *verification) splitMoved(p *pkg) (moved []*pkg) {
 // isGone reports whether the head has no Go file in a folder.
 func (v *verification) isGone(dir string) bool {
 	entries, _ := v.check.Change.Head.List(dir) // The plan has read it.
-	return !slices.ContainsFunc(entries, func(e change.Entry) bool { return carry.IsCode(e.Path) })
+	return !slices.ContainsFunc(entries, func(e change.Entry) bool { return gotool.IsCode(e.Path) })
 }
 
 // moveData gives the tests in their new folder the data that they had in the old.
 func (v *verification) moveData(from, to string) {
 	for _, f := range v.check.Change.Files {
-		if !v.plan.Old[f.Path] || carry.IsCode(f.Path) {
+		if !v.plan.Old[f.Path] || gotool.IsCode(f.Path) {
 			continue
 		}
 		old, now := f.Path, f.Path
@@ -207,6 +208,7 @@ func reaches(e *carry.Edit, t *plan.Test) bool {
 	name, key := e.In()
 	isImport := key == ""
 	return slices.ContainsFunc(t.Causes, func(c plan.Cause) bool {
-		return c.Path == name && (c.Name == key || isImport) || isImport && c.Name == "" && path.Dir(c.Path) == path.Dir(name)
+		isWholeFileBeside := c.Name == "" && path.Dir(c.Path) == path.Dir(name)
+		return c.Path == name && c.Name == key || isImport && (c.Path == name || isWholeFileBeside)
 	})
 }

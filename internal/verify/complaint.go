@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // A complaint is one position in the compiler's output.
@@ -38,7 +40,7 @@ func (v *verification) complaints(p *pkg) (found []complaint) {
 		if err != nil || placed || !filepath.IsLocal(name) {
 			continue
 		}
-		if name = filepath.ToSlash(name); strings.HasSuffix(name, "_test.go") || v.plan.Helpers(name) {
+		if name = filepath.ToSlash(name); gotool.IsTest(name) || v.plan.Helpers(name) {
 			c := complaint{path: name, message: message}
 			c.line, _ = strconv.Atoi(m[3])
 			c.column, _ = strconv.Atoi(m[4]) // 0 if there is none

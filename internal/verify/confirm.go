@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -54,7 +55,7 @@ func (v *verification) confirm(ctx context.Context) error {
 	for _, s := range []side{base, mixed, head} {
 		started := time.Now()
 		first := map[side]int{mixed: 1, head: runs - 1}[s] // The new code has had one run, and the head needs only one.
-		for n := first; n < runs && (n == first || n < 2 || time.Since(started) < patience); n++ {
+		for n, least := first, max(first+1, 2); n < runs && (n < least || time.Since(started) < patience); n++ {
 			if err := v.rerun(ctx, s, n); err != nil {
 				return err
 			}
@@ -83,7 +84,8 @@ func (v *verification) rerun(ctx context.Context, s side, n int) error {
 	for _, prune := range []bool{true, false} {
 		packages := slices.DeleteFunc(slices.Clone(v.packages), func(p *pkg) bool {
 			// The base's code may need a declaration that the head's code has no room for.
-			return len(p.suspects()) == 0 || !prune && (s != base || outcomes[p].notBuilt == "")
+			needsWhole := s == base && outcomes[p].notBuilt != ""
+			return len(p.suspects()) == 0 || !prune && !needsWhole
 		})
 		if len(packages) == 0 {
 			continue
@@ -104,7 +106,8 @@ func (v *verification) rerun(ctx context.Context, s side, n int) error {
 		}
 		objects := func(f *failure) bool { return f.doubt == confirmed && f.weigh(s, n, o) != confirmed }
 		// A test may need one that runs before it, or fail only after one.
-		if s != head && !p.together && len(p.suspects()) < len(p.tried()) && slices.ContainsFunc(p.failures, objects) {
+		ranApart := !p.together && len(p.suspects()) < len(p.tried())
+		if s != head && ranApart && slices.ContainsFunc(p.failures, objects) {
 			p.together, retry = true, true
 			continue
 		}
@@ -141,7 +144,7 @@ func (f *failure) weigh(s side, n int, o outcome) doubt {
 
 // worst returns a test's innermost failures of the least doubt.
 func (p *pkg) worst(t *plan.Test) []*failure {
-	own := slices.DeleteFunc(slices.Clone(p.failures), func(f *failure) bool { return f.owner != t })
+	own := sets.Where(p.failures, func(f *failure) bool { return f.owner == t })
 	if len(own) == 0 {
 		return nil
 	}

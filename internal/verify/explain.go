@@ -31,14 +31,15 @@ func (p *pkg) explaining(found []finding.Finding, f *failure) []int {
 		func(stop finding.Finding) bool {
 			name, ok := onTest(stop)
 			// A stop on a case that ran under its own name, and is not this one, explains nothing.
-			return ok && (name == "" || f.sub == "" || !slices.ContainsFunc(slices.Collect(maps.Values(p.first.results)), func(r result) bool { return r.owner == t && r.sub == name }))
+			return ok && (name == "" || f.sub == "" || p.first.subtests(t)[name] == "")
 		},
 		func(stop finding.Finding) bool {
 			name, _, _ := strings.Cut(stop.Test, "/")
 			_, ownCase := onTest(stop)
 			return !ownCase && slices.ContainsFunc(t.Causes, func(c plan.Cause) bool {
-				inside := c.From <= stop.Line && stop.Line <= c.To
-				return (stop.Path == c.Path || slices.Contains(stop.Also, c.Path)) && (c.Name == "" || name == "" || name == c.Name || inside) && p.fits(f, c)
+				onFile := stop.Path == c.Path || slices.Contains(stop.Also, c.Path)
+				isWhole, inside := c.Name == "" || name == "", c.From <= stop.Line && stop.Line <= c.To
+				return onFile && (isWhole || name == c.Name || inside) && p.fits(f, c)
 			})
 		},
 	} {
@@ -55,6 +56,11 @@ func (p *pkg) explaining(found []finding.Finding, f *failure) []int {
 	return nil
 }
 
+// hides reports whether a test has a confirmed failure that no stop explains.
+func (p *pkg) hides(t *plan.Test, found []finding.Finding) bool {
+	return slices.ContainsFunc(p.worst(t), func(f *failure) bool { return f.doubt == confirmed && len(p.explaining(found, f)) == 0 })
+}
+
 // fits is false for a data file that is named after another subtest than the one that failed.
 func (p *pkg) fits(f *failure, c plan.Cause) bool {
 	named := func(sub string) bool {
@@ -62,6 +68,6 @@ func (p *pkg) fits(f *failure, c plan.Cause) bool {
 		name, _, _ := strings.Cut(path.Base(sub), ".")
 		return stem == name
 	}
-	return c.Name != "" || f.sub == "" || named(f.sub) ||
-		!slices.ContainsFunc(slices.Collect(maps.Values(p.first.results)), func(r result) bool { return r.owner == f.owner && r.sub != "" && named(r.sub) })
+	isDataOfSubtest := c.Name == "" && f.sub != ""
+	return !isDataOfSubtest || named(f.sub) || !slices.ContainsFunc(slices.Collect(maps.Keys(p.first.subtests(f.owner))), named)
 }

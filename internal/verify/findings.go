@@ -60,8 +60,9 @@ func repeats(f, hidden finding.Finding) bool {
 	shows := func(whole, part string) bool {
 		return strings.Contains(strings.Join(strings.Fields(whole), " "), strings.Join(strings.Fields(part), " "))
 	}
-	return f.Severity == finding.Note && hidden.Severity == finding.Stop && f.Path == hidden.Path && noted == failed &&
-		f.Before+f.After != "" && shows(hidden.Before, f.Before) && shows(hidden.After, f.After)
+	onSameTest := f.Path == hidden.Path && noted == failed
+	isShown := f.Before+f.After != "" && shows(hidden.Before, f.Before) && shows(hidden.After, f.After)
+	return f.Severity == finding.Note && hidden.Severity == finding.Stop && onSameTest && isShown
 }
 
 // plain turns the box's paths into those that the user knows.

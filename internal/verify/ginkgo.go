@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -41,23 +42,20 @@ func (p *process) ginkgoFlags() []string {
 	}
 	_ = os.Remove(p.specReport) // An earlier run's, if there is one.
 	flags := []string{"-ginkgo.json-report=" + p.specReport, "-ginkgo.no-color"}
-	switch {
-	case all:
-		return flags
-	case p.side == head: // The lines are others there.
-		for _, place := range places(tests) {
-			file, _, _ := strings.Cut(place, ":")
-			flags = append(flags, "-ginkgo.focus-file="+file)
-		}
+	if all {
 		return flags
 	}
 	for _, place := range places(tests) {
+		if p.side == head { // The lines are others there.
+			place, _, _ = strings.Cut(place, ":")
+		}
 		flags = append(flags, "-ginkgo.focus-file="+place)
 	}
 	// A container would run again the specs that are being run apart from it.
-	for _, place := range places(slices.DeleteFunc(p.pkg.tried(), func(t *plan.Test) bool {
-		return t.Style != plan.Ginkgo || t.Group || slices.Contains(tests, t)
-	})) {
+	isApart := func(t *plan.Test) bool {
+		return p.side != head && t.Style == plan.Ginkgo && !t.Group && !slices.Contains(tests, t)
+	}
+	for _, place := range places(sets.Where(p.pkg.tried(), isApart)) {
 		flags = append(flags, "-ginkgo.skip-file="+place)
 	}
 	return flags

@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/treediff"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/carry"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
@@ -28,19 +29,12 @@ func (v *verification) trace(ctx context.Context) error {
 	limited, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
 	defer cancel()
 	for _, p := range v.packages {
-		s := search{v, p, nil}
-		var tests []*plan.Test
-		for _, t := range append(slices.Clone(p.Tests), p.process) {
-			if slices.ContainsFunc(p.worst(t), func(f *failure) bool {
-				return f.doubt == confirmed && len(p.explaining(v.check.Result.Findings, f)) == 0
-			}) {
-				tests = append(tests, t)
-			}
-		}
+		tests := sets.Where(append(slices.Clone(p.Tests), p.process), func(t *plan.Test) bool { return p.hides(t, v.check.Result.Findings) })
 		if len(tests) == 0 {
 			continue
 		}
-		s.hiders, p.hiders = p.candidates(tests), map[*plan.Test]*hider{}
+		s := search{v, p, p.candidates(tests)}
+		p.hiders = map[*plan.Test]*hider{}
 		if len(s.hiders) == 1 && !p.carried { // It is all that sets these tests apart from the head's.
 			for _, t := range tests {
 				p.hiders[t] = s.hiders[0]
@@ -68,7 +62,7 @@ func (p *pkg) candidates(tests []*plan.Test) (hiders []*hider) {
 	data := map[string]bool{}
 	for _, t := range tests {
 		for _, c := range t.Causes {
-			if !carry.IsCode(c.Path) {
+			if !gotool.IsCode(c.Path) {
 				data[c.Path] = true
 			}
 		}
@@ -77,7 +71,7 @@ func (p *pkg) candidates(tests []*plan.Test) (hiders []*hider) {
 		hiders = append(hiders, &hider{in: name})
 	}
 	// Without the edits to the code, a file would be named for want of them.
-	if p.port == nil && slices.ContainsFunc(p.process.Causes, func(c plan.Cause) bool { return carry.IsCode(c.Path) }) {
+	if p.port == nil && slices.ContainsFunc(p.process.Causes, func(c plan.Cause) bool { return gotool.IsCode(c.Path) }) {
 		return nil
 	}
 	return hiders
@@ -110,7 +104,7 @@ func (s search) bisect(ctx context.Context, red, green int, tests []*plan.Test) 
 	if err := s.bisect(ctx, red, middle, slices.DeleteFunc(slices.Clone(tests), fails)); err != nil {
 		return err
 	}
-	return s.bisect(ctx, middle, green, slices.DeleteFunc(slices.Clone(tests), func(t *plan.Test) bool { return !fails(t) }))
+	return s.bisect(ctx, middle, green, sets.Where(tests, fails))
 }
 
 func (s search) conclude(t *plan.Test, needed int) {

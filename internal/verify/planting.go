@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"errors"
-	"os/exec"
 	"path"
 	"slices"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate/report"
-	"github.com/testguard/testguard/internal/verify/carry"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/verify/plant"
 )
 
@@ -56,9 +55,6 @@ func (v *verification) plantBugs(ctx context.Context) (*report.Planting, error) 
 }
 
 func (v *verification) runJob(ctx context.Context, job plant.Job) (plant.Result, error) {
-	if _, err := exec.LookPath("go"); err != nil {
-		return plant.Result{}, errors.New("go is not on PATH")
-	}
 	if err := v.open(ctx); err != nil {
 		return plant.Result{}, err
 	}
@@ -79,7 +75,7 @@ func (v *verification) runJob(ctx context.Context, job plant.Job) (plant.Result,
 
 // spares reports whether a file is no production code of the project's.
 func (v *verification) spares(name string) bool {
-	isCode := carry.IsCode(name) && !analyzer.IsTestFile(name)
+	isCode := gotool.IsCode(name) && !analyzer.IsTestFile(name)
 	return !isCode || v.plan.Old[name] || v.check.Settings.Excludes(name) || v.plan.Helpers(name)
 }
 

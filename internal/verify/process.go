@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -33,15 +34,10 @@ func (p *process) print(test, text string) {
 
 // of returns the tests of one style, and whether their runner is to run all that it has.
 func (p *process) of(style plan.Style) (tests []*plan.Test, all bool) {
-	for _, t := range p.tests {
-		if t.Style == style {
-			tests = append(tests, t)
-			all = all || slices.ContainsFunc(p.tests, func(runner *plan.Test) bool {
-				return runner.Style == plan.Plain && slices.Contains(t.Runners, runner.Name)
-			})
-		}
-	}
-	return tests, all
+	tests = sets.Where(p.tests, func(t *plan.Test) bool { return t.Style == style })
+	return tests, slices.ContainsFunc(p.tests, func(runner *plan.Test) bool {
+		return runner.Style == plan.Plain && slices.ContainsFunc(tests, func(t *plan.Test) bool { return slices.Contains(t.Runners, runner.Name) })
+	})
 }
 
 // selection returns the flags that run p's tests and as few others as can be.
@@ -108,15 +104,16 @@ func (p *process) outcome(ran gotool.Outcome) outcome {
 		}
 	}
 	switch {
-	case ran.Status != gotool.Failed:
-		o.results["TestMain"] = result{owner: p.pkg.process, status: gotool.Passed}
-	case !failed:
+	case ran.Status == gotool.Failed && !failed:
 		o.results["TestMain"] = result{owner: p.pkg.process, status: gotool.Failed, output: ran.Output}
+	case ran.Status != gotool.Failed && o.results["TestMain"].status == "": // With a *testing.T, TestMain is an ordinary test.
+		o.results["TestMain"] = result{owner: p.pkg.process, status: gotool.Passed}
 	}
 	if !p.finished { // A crash is printed outside the test that it ended.
 		failsBelow = o.failingBelow(anyFailure)
 		for name, r := range o.results {
-			if r.status == gotool.Failed && r.owner != p.pkg.process && !strings.Contains(r.output, "panic: ") && !failsBelow[name] {
+			isInnermost := r.status == gotool.Failed && r.owner != p.pkg.process && !failsBelow[name]
+			if isInnermost && !strings.Contains(r.output, "panic: ") {
 				r.output += "the test process ended during this test\n" + withoutVerdict(ran.Output)
 				o.results[name] = r
 			}
@@ -139,7 +136,7 @@ func passedSomething(ran gotool.Outcome) map[string]bool {
 
 // blame gives a runner's own failure, as in a suite's set-up, to the first of its tests that it kept from running.
 func (p *process) blame(o outcome, runner gotool.Test) {
-	members := slices.DeleteFunc(slices.Clone(p.tests), func(t *plan.Test) bool { return !slices.Contains(t.Runners, runner.Name) })
+	members := sets.Where(p.tests, func(t *plan.Test) bool { return slices.Contains(t.Runners, runner.Name) })
 	if len(members) == 0 {
 		return
 	}

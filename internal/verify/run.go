@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"path/filepath"
 	"runtime"
@@ -23,69 +22,6 @@ import (
 // maxTests in one process keep its command line within what Windows allows.
 const maxTests = 500
 
-// A result is how one test, subtest, suite method or spec ended.
-type result struct {
-	owner  *plan.Test // nil if it is no selected test's
-	sub    string     // its name below its owner's
-	status gotool.Status
-	output string
-}
-
-// An outcome is what a run of some of a package's tests showed.
-type outcome struct {
-	// results are named as go test would name them if every style were made of subtests.
-	results  map[string]result
-	notBuilt string // the go tool's errors
-}
-
-// status returns "" for a test of which nothing ran.
-func (o outcome) status(t *plan.Test) gotool.Status {
-	for _, status := range []gotool.Status{gotool.Failed, gotool.Passed, gotool.Skipped} {
-		for _, r := range o.results {
-			if r.owner == t && r.status == status {
-				return status
-			}
-		}
-	}
-	return ""
-}
-
-// allGreen returns o with each failure as a pass.
-func (o outcome) allGreen() outcome {
-	for name, r := range o.results {
-		if r.status == gotool.Failed {
-			r.status = gotool.Passed
-			o.results[name] = r
-		}
-	}
-	return o
-}
-
-func (o outcome) hasFailure() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(o.results)), func(r result) bool { return r.status == gotool.Failed })
-}
-
-// parents returns the names of the results that hold the one called name, the innermost first.
-func parents(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for end := strings.LastIndexByte(name, '/'); end > 0 && yield(name[:end]); end = strings.LastIndexByte(name[:end], '/') {
-		}
-	}
-}
-
-// failingBelow returns the names of the results that hold a failure which counts. A table may have thousands.
-func (o outcome) failingBelow(counts func(outer, inner result) bool) map[string]bool {
-	names := map[string]bool{}
-	for name, r := range o.results {
-		for parent := range parents(name) {
-			names[parent] = names[parent] || r.status == gotool.Failed && counts(o.results[parent], r)
-		}
-	}
-	return names
-}
-
-func anyFailure(_, _ result) bool { return true }
-
 // runAll runs the chosen tests of each package in the box as it lies, as many packages at once as go test would.
 func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choose func(*pkg) []*plan.Test) (map[*pkg]outcome, error) {
 	group, ctx := errgroup.WithContext(ctx)
@@ -98,7 +34,7 @@ func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choo
 	outcomes := map[*pkg]outcome{}
 	for _, p := range packages {
 		tests := choose(p)
-		if len(tests) == 0 || v.box.Module(p.dirOn(s)) == "" || !v.hasCode(p.dirOn(s)) {
+		if len(tests) == 0 || v.box.Module(p.dirOn(s)) == "" || !v.tool.HasCode(p.dirOn(s)) {
 			continue
 		}
 		group.Go(func() error {
@@ -119,7 +55,8 @@ func (v *verification) runAll(ctx context.Context, s side, packages []*pkg, choo
 // that was under way then runs alone, and those that had not started run together.
 func (v *verification) runPast(ctx context.Context, s side, p *pkg, tests []*plan.Test) (outcome, error) {
 	o, crashed, err := v.runOnce(ctx, s, p, tests[:min(len(tests), maxTests)])
-	if err != nil || o.notBuilt != "" || len(tests) == 1 || !crashed && len(tests) <= maxTests {
+	isComplete := len(tests) == 1 || !crashed && len(tests) <= maxTests
+	if err != nil || o.notBuilt != "" || isComplete {
 		return o, err
 	}
 	var batches [][]*plan.Test
@@ -148,7 +85,8 @@ func (v *verification) runPast(ctx context.Context, s side, p *pkg, tests []*pla
 		maps.DeleteFunc(o.results, func(_ string, r result) bool { return slices.Contains(batch, r.owner) })
 		maps.DeleteFunc(again.results, func(name string, r result) bool {
 			known := o.results[name]
-			return known.status == gotool.Failed && known.owner != nil || known.status != "" && r.owner == nil
+			hasBlamedTest := known.status == gotool.Failed && known.owner != nil
+			return hasBlamedTest || known.status != "" && r.owner == nil
 		})
 		maps.Copy(o.results, again.results)
 	}

@@ -92,7 +92,7 @@ func (v *verification) witnesses(code *carry.Code, note finding.Finding) (found 
 		for _, t := range p.Tests {
 			isNoted := func(c plan.Cause) bool {
 				if origin != nil && origin.Key() == "_" && t.Style == plan.Ginkgo { // Containers have no names to tell them apart.
-					return t.File.Path == origin.File.Path && origin.Line() <= t.Line() && t.Line() <= origin.Line()+strings.Count(origin.Text(), "\n")
+					return t.File.Path == origin.File.Path && carry.Spans(origin.Source, t.Line())
 				}
 				isOrigin := origin != nil && c.Path == origin.File.Path && c.Name == origin.Key()
 				return isOrigin || c.Name == name && path.Dir(c.Path) == path.Dir(note.Path)
@@ -153,9 +153,8 @@ func (w witness) whyBlocked() string {
 }
 
 func (w witness) answer(note finding.Finding, found []finding.Finding, onBase outcome) answer {
-	isHidden := func(f *failure) bool { return f.doubt == confirmed && len(w.pkg.explaining(found, f)) == 0 }
 	switch {
-	case slices.ContainsFunc(slices.Concat(w.pkg.worst(w.test), w.pkg.worst(w.pkg.process)), isHidden):
+	case w.pkg.hides(w.test, found), w.pkg.hides(w.pkg.process, found):
 		return reported
 	case w.isBlocked(note) && onBase.status(w.test) == gotool.Passed:
 		return blocked

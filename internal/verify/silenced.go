@@ -11,6 +11,7 @@ import (
 
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
 
@@ -122,7 +123,7 @@ func (v *verification) runApart(ctx context.Context, s side, tests []*plan.Test)
 			built[l.Dir] = built[l.Dir] || l.HasTests()
 		}
 	}
-	outcomes, err := apart.runAll(ctx, s, slices.DeleteFunc(slices.Clone(apart.packages), func(p *pkg) bool { return !built[p.Dir] }), (*pkg).tried)
+	outcomes, err := apart.runAll(ctx, s, sets.Where(apart.packages, func(p *pkg) bool { return built[p.Dir] }), (*pkg).tried)
 	byFolder := map[string]outcome{}
 	for p, o := range outcomes {
 		byFolder[p.Dir] = o
@@ -195,16 +196,6 @@ func countBelow(subs map[string]gotool.Status) map[string]int {
 		}
 	}
 	return counts
-}
-
-func (o outcome) subtests(t *plan.Test) map[string]gotool.Status {
-	subs := map[string]gotool.Status{}
-	for _, r := range o.results {
-		if r.owner == t && r.sub != "" {
-			subs[r.sub] = r.status
-		}
-	}
-	return subs
 }
 
 func (s silence) finding() finding.Finding {

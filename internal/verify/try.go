@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/carry"
 	"github.com/testguard/testguard/internal/verify/plan"
 )
@@ -60,7 +61,7 @@ func (p *pkg) dirOn(s side) string {
 
 // tried returns the tests that are to be run.
 func (p *pkg) tried() []*plan.Test {
-	return slices.DeleteFunc(slices.Clone(p.Tests), func(t *plan.Test) bool { return p.notRun[t] != "" })
+	return sets.Where(p.Tests, func(t *plan.Test) bool { return p.notRun[t] == "" })
 }
 
 func (p *pkg) giveUp(why string) {
@@ -127,7 +128,7 @@ func (v *verification) try(ctx context.Context) error {
 		p.dropMismatches()
 	}
 	// What does not build on its own side either says nothing about the change.
-	if err := v.builds(ctx, base, slices.DeleteFunc(slices.Clone(v.packages), func(p *pkg) bool { return !p.rebuilt })); err != nil {
+	if err := v.builds(ctx, base, sets.Where(v.packages, func(p *pkg) bool { return p.rebuilt })); err != nil {
 		return err
 	}
 	return v.builds(ctx, head, stuck)

@@ -103,6 +103,9 @@ func (v *verification) open(ctx context.Context) (err error) {
 	if v.box != nil {
 		return nil
 	}
+	if _, err := exec.LookPath("go"); err != nil {
+		return errors.New("go is not on PATH: guard verify needs it to run the tests")
+	}
 	if v.box, err = sandbox.New(v.check); err != nil {
 		return err
 	}
@@ -122,9 +125,6 @@ func (v *verification) open(ctx context.Context) (err error) {
 func (v *verification) runOldTests(ctx context.Context) (err error) {
 	if len(v.plan.Packages) == 0 {
 		return nil
-	}
-	if _, err := exec.LookPath("go"); err != nil {
-		return errors.New("go is not on PATH: guard verify needs it to run the old tests")
 	}
 	if err := v.open(ctx); err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"os"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -49,9 +48,8 @@ func Load(ctx context.Context, tool gotool.Runner, module string, dirs, more []s
 	if listed, err = tool.List(ctx, module, slices.Concat([]string{"-deps", "-export"}, patterns, more)...); err != nil {
 		return nil, err
 	}
-	tags, _ := gotool.Flag(tool.BuildFlags(), "tags")
 	b := &Build{
-		root: tool.Root, platform: analyzer.Build{OS: runtime.GOOS, Arch: runtime.GOARCH, Tags: strings.Fields(strings.ReplaceAll(tags, ",", " "))},
+		root: tool.Root, platform: gotool.Platform(gotool.Tags(tool.BuildFlags())),
 		packages: map[string]*gotool.Package{}, folders: map[string]*gotool.Package{}, fset: token.NewFileSet(),
 		compiled: map[string]*types.Package{}, parsed: map[string]*syntax{}, checked: map[string]*checked{},
 	}
@@ -81,7 +79,9 @@ func (b *Build) serving(dir string, more []string) func(name string) bool {
 			imported[l.Dir], more = true, append(more, l.Imports...)
 		}
 	}
-	return func(name string) bool { return path.Dir(name) == dir || !isTest(name) && imported[path.Dir(name)] }
+	return func(name string) bool {
+		return path.Dir(name) == dir || !gotool.IsTest(name) && imported[path.Dir(name)]
+	}
 }
 
 // read returns the types of a package as it was compiled.

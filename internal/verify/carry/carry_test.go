@@ -38,7 +38,7 @@ func TestCarry(t *testing.T) {
 	}
 	old, now, mixed, isTestSide := sides["base"], maps.Clone(sides["base"]), maps.Clone(sides["base"]), map[string]bool{}
 	for name, text := range sides["head"] {
-		if now[name], isTestSide[name] = text, isTest(name) || strings.Contains(name, "/helper/"); !isTestSide[name] {
+		if now[name], isTestSide[name] = text, gotool.IsTest(name) || strings.Contains(name, "/helper/"); !isTestSide[name] {
 			mixed[name] = text
 		}
 	}

@@ -153,7 +153,7 @@ func (c *check) filesOf(l *gotool.Package, external bool) (files []*ast.File) {
 			continue
 		}
 		s := c.parse(name, text)
-		if isExternal := isTest(name) && strings.HasSuffix(s.full.Name.Name, "_test"); isExternal != external {
+		if isExternal := gotool.IsTest(name) && strings.HasSuffix(s.full.Name.Name, "_test"); isExternal != external {
 			continue
 		}
 		switch c.problems = append(c.problems, s.problems...); {

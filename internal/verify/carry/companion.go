@@ -28,7 +28,8 @@ func (p *Package) keepCompanions(ctx context.Context) {
 			declare(locals, e)
 		}
 		for _, e := range d.unmade() {
-			if e.fixed = p.changesUnit(e) || p.convertsToNewType(e) || isPartOfOtherCall(e, forced); e.fixed || e.Old.Node != nil || e.List == nil {
+			e.fixed = p.changesUnit(e) || p.convertsToNewType(e) || isPartOfOtherCall(e, forced)
+			if addsToList := e.Old.Node == nil && e.List != nil; e.fixed || !addsToList {
 				continue
 			}
 			pair, isKeyed := e.New.Node.(*ast.KeyValueExpr)

@@ -47,6 +47,9 @@ func (e *Edit) set(made bool) {
 // isWhole reports whether the edit adds or removes its declaration.
 func (e *Edit) isWhole() bool { return cmp.Or(e.Old.Node, e.New.Node) == e.decl.Node && !e.replaces() }
 
+// isOpen reports whether the edit is one of the change's own, and could still be made.
+func (e *Edit) isOpen() bool { return !e.made && !e.learned && e.decl.lost == "" }
+
 func (e *Edit) replaces() bool { return e.Old.Node != nil && e.New.Node != nil }
 
 // isLocal reports whether no other declaration can tell that the edit was made.

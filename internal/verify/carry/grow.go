@@ -12,6 +12,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/treediff"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A fault is a problem that keeps a declaration from compiling.
@@ -110,7 +111,7 @@ func (d *decl) specAt(line int) (found treediff.Piece) {
 			return true
 		}
 		at := analyzer.Source{File: d.File, Node: n}
-		if !spans(at, line) || slices.ContainsFunc(d.edits, func(e *Edit) bool { return e.leavesOut && e.Old.Node == n }) {
+		if !Spans(at, line) || slices.ContainsFunc(d.edits, func(e *Edit) bool { return e.leavesOut && e.Old.Node == n }) {
 			return false
 		}
 		if d.File.GinkgoCall(statement.X).Role != 0 {
@@ -145,13 +146,13 @@ func undefinedName(message string) string {
 // unmade returns those of the change's own edits to d that could still be made. A removal is no remedy.
 func (d *decl) unmade() []*Edit {
 	return slices.DeleteFunc(slices.Clone(d.edits), func(e *Edit) bool {
-		return e.made || e.learned || e.within != nil || d.lost != "" || e.isWhole() && !d.isNew
+		return !e.isOpen() || e.within != nil || e.isWhole() && !d.isNew
 	})
 }
 
 func (e *Edit) isNear(faults []fault) bool {
 	at := e.statement()
-	return !e.addsStatement() && slices.ContainsFunc(faults, func(f fault) bool { return spans(at, f.line) })
+	return !e.addsStatement() && slices.ContainsFunc(faults, func(f fault) bool { return Spans(at, f.line) })
 }
 
 func (p *Package) learnedNear(d *decl, faults []fault) []*Edit {
@@ -170,7 +171,8 @@ func (p *Package) editsNear(d *decl, faults []fault) []*Edit {
 	}
 	for _, e := range near {
 		name, isName := e.Old.Node.(*ast.Ident)
-		e.fixed = isName && e.replaces() && !e.Moved && !takenAway[name.Name] && slices.ContainsFunc(faults, func(f fault) bool {
+		renames := isName && e.replaces() && !e.Moved
+		e.fixed = renames && !takenAway[name.Name] && slices.ContainsFunc(faults, func(f fault) bool {
 			return f.line == e.Old.Line() && undefinedName(f.message) == name.Name && !p.declares(name.Name)
 		})
 	}
@@ -217,14 +219,11 @@ func (p *Package) nearestUsed(d *decl, _ []fault) (edits []*Edit) {
 }
 
 // visible returns the declarations that d can mean by any of names.
-func (p *Package) visible(d *decl, names map[string]bool) (found []*decl) {
-	for _, other := range p.decls {
+func (p *Package) visible(d *decl, names map[string]bool) []*decl {
+	return sets.Where(p.decls, func(other *decl) bool {
 		isNamed := slices.ContainsFunc(other.names, func(name string) bool { return names[name] })
-		if isNamed && (other.file == d.file || !other.isImport()) {
-			found = append(found, other)
-		}
-	}
-	return found
+		return isNamed && (other.file == d.file || !other.isImport())
+	})
 }
 
 // mentions returns the identifiers in n. Any of them may come from a dot import.

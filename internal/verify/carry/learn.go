@@ -41,9 +41,9 @@ func patternOf(n ast.Node) (_ pattern, list []ast.Node, ok bool) {
 func (p *Package) replacements() map[pattern][]*Edit {
 	known := map[pattern][]*Edit{}
 	for e := range p.edits() {
-		site := e.Old.Parent()
+		site, isFromChange := e.Old.Parent(), !e.learned && !e.leavesOut && e.within == nil
 		switch {
-		case !e.made || e.learned || e.leavesOut || e.Moved || e.within != nil:
+		case !e.made || !isFromChange || e.Moved:
 			continue
 		case e.List == nil && e.fixed: // Only of an undefined name is it sure that the new one takes its place.
 			site = e.Old.Node

@@ -10,6 +10,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/treediff"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // A file is one of the base's files, or a guest: one of the head's, with only those new declarations that are needed.
@@ -65,7 +66,7 @@ func (p *Package) open() {
 	for _, from := range p.moves[p.dir] {
 		for _, f := range p.studied[from] {
 			name := f.Path // A helper stays where it is.
-			if isTest(name) {
+			if gotool.IsTest(name) {
 				name = p.freeName(f)
 			}
 			p.use(name, func() *file { return p.openOld(f, name) })

@@ -147,7 +147,7 @@ func StartWithDoc(n ast.Node) token.Pos {
 func (d *decl) showing() (edits []*Edit) {
 	covered := map[ast.Node]bool{}
 	for _, e := range d.edits {
-		if e.made && e.within == nil && !e.learned && e.wraps == nil && e.Old.Node != nil {
+		if dropsOldText := e.Old.Node != nil && e.wraps == nil && e.within == nil; dropsOldText && e.made && !e.learned {
 			covered[e.Old.Node] = true
 		}
 	}

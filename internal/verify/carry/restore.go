@@ -102,12 +102,12 @@ func inOneStatement(was, is value) bool { return was.edit.statement() == is.edit
 
 // hasRoleOf reports whether another value is of the same kind, and for the same parameter or field.
 func (v value) hasRoleOf(other value) bool {
-	return v.role.name != "" && v.role.name == other.role.name && v.kind == other.kind && v.text != other.text && inOneStatement(v, other)
+	return v.role.isNamesake(other.role) && v.kind == other.kind && v.text != other.text && inOneStatement(v, other)
 }
 
 // mayReplace reports whether a new value can be what became of an old one.
 func (v value) mayReplace(was value) bool {
-	sameRole := v.role.name != "" && v.role.name == was.role.name
+	sameRole := v.role.isNamesake(was.role)
 	switch {
 	case v.role.typ == duration && was.role.typ != duration: // The number has another unit now.
 		return false

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // Study learns, from a build of the base, which files the tests in dir are made of and what
@@ -20,7 +21,7 @@ func (p *Port) Study(b *Build, dir string) (bool, error) {
 	}
 	files := maps.Clone(p.base)
 	for _, e := range entries {
-		if isTest(e.Path) && files[e.Path] == nil && b.has(e.Path) {
+		if gotool.IsTest(e.Path) && files[e.Path] == nil && b.has(e.Path) {
 			if files[e.Path], err = parse(p.tree, e.Path); err != nil {
 				return false, err
 			}
@@ -63,6 +64,8 @@ type role struct {
 	name, typ string
 	isOwn     bool // it is declared in the repository
 }
+
+func (r role) isNamesake(other role) bool { return r.name != "" && r.name == other.name }
 
 type span struct {
 	file     *analyzer.File

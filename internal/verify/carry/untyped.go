@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // An operand is a value that goes to a parameter of type any, where the compiler cannot see that its type changed.
@@ -78,7 +80,7 @@ var synonyms = regexp.MustCompile(`\b(byte|rune|any)\b`)
 // mismatch returns what the compiler would say of a call if it could, given the base's calls on its line, or "".
 // Two values of one type must still have one. Any other value must keep its own.
 func (c untypedCall) mismatch(onBase []untypedCall) string {
-	pairs := slices.DeleteFunc(slices.Clone(onBase), func(old untypedCall) bool { return !old.isPair() })
+	pairs := sets.Where(onBase, untypedCall.isPair)
 	wereAlike := len(pairs) > 0 && !slices.ContainsFunc(pairs, func(old untypedCall) bool { return old[0].typ != old[1].typ })
 	if wereAlike && c.isPair() {
 		if c[0].typ == c[1].typ {

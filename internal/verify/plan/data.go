@@ -6,16 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/testguard/testguard/internal/compare/golden"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/local/affected"
 )
-
-// covers reports whether pattern matches name or a folder above it.
-func covers(pattern, name string) bool {
-	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(path.Join(pattern, "**"), name)
-}
 
 // A match says how well a string in a test fits the path of a file.
 type match uint8
@@ -27,9 +21,9 @@ const (
 	exact
 )
 
-// readers returns the pieces that may read a data file.
+// readers returns the pieces that may read a data file. Its home is the nearest folder with tests above it.
 func (p *planner) readers(name string) (readers []*piece) {
-	home, best := p.home(name), noMatch
+	home, best := gotool.Upward(path.Dir(name), p.base.hasTests), noMatch
 	for _, dir := range p.foldersNaming(name, home) {
 		for _, piece := range p.folder(dir).pieces {
 			m := p.match(piece, name, dir == home)
@@ -48,17 +42,6 @@ func (p *planner) readers(name string) (readers []*piece) {
 	return readers
 }
 
-// home returns the nearest folder with tests above a file, or "".
-func (p *planner) home(name string) string {
-	for dir := path.Dir(name); ; dir = path.Dir(dir) {
-		if p.base.hasTests(dir) {
-			return dir
-		} else if dir == "." {
-			return ""
-		}
-	}
-}
-
 // foldersNaming returns home, and the folders whose code spells a part of the path that lies outside their own.
 func (p *planner) foldersNaming(name, home string) (dirs []string) {
 	if home != "" {
@@ -67,7 +50,8 @@ func (p *planner) foldersNaming(name, home string) (dirs []string) {
 	parts := strings.Split(name, "/")
 	for _, s := range p.base.all() {
 		dir := path.Dir(s.Path)
-		if slices.Contains(dirs, dir) || !isTest(s.Path) && !namedForTests(s.Path) && !bytes.Contains(s.Data, []byte(`"testing"`)) {
+		isForTests := gotool.IsTest(s.Path) || namedForTests(s.Path) || bytes.Contains(s.Data, []byte(`"testing"`))
+		if !isForTests || slices.Contains(dirs, dir) {
 			continue
 		}
 		own := strings.Split(dir, "/")
@@ -92,15 +76,15 @@ func (p *planner) match(piece *piece, name string, atHome bool) match {
 		p.paths[piece] = slices.Concat([]string{""}, piece.decl.Embeds(), affected.Paths(piece.Node, piece.isChild))
 	}
 	for _, text := range p.paths[piece] {
-		// The tail is what remains of a path without the way to its start.
-		tail := path.Clean(text)
-		for first, rest, more := strings.Cut(tail, "/"); more && strings.Trim(first, ".*") == ""; first, rest, more = strings.Cut(tail, "/") {
-			tail = rest
-		}
-		computed := strings.HasPrefix(text, "*") || !piece.File.IsTest() || !strings.HasPrefix(text, "..") && strings.Contains(tail, "/") && !strings.HasPrefix(tail, "testdata/")
-		switch {
-		case strings.Trim(tail, ".*") == "":
-		case !covers(path.Join(dir, text), name) && (!atHome && (!computed || !strings.Contains(tail, "/") && tail != path.Base(name)) || !covers("**/"+tail, name)):
+		tail := affected.Tail(text)
+		isLoneWord := !strings.Contains(tail, "/") && tail != path.Base(name)
+		isFromRoot := !strings.HasPrefix(text, "..") && strings.Contains(tail, "/") && !strings.HasPrefix(tail, "testdata/")
+		// A helper runs in its importers' folders.
+		startsElsewhere := strings.HasPrefix(text, "*") || !piece.File.IsTest() || isFromRoot
+		tailCounts := atHome || startsElsewhere && !isLoneWord
+		switch leadsThere := affected.Covers(path.Join(dir, text), name) || tailCounts && affected.Covers("**/"+tail, name); {
+		case tail == "":
+		case !leadsThere:
 			if stem, _, _ := strings.Cut(path.Base(name), "."); atHome && text == stem {
 				best = max(best, vague)
 			}

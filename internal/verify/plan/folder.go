@@ -8,6 +8,8 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A folder is the test side of one package of the base: its tests and its helpers.
@@ -26,7 +28,7 @@ func (p *planner) folder(dir string) *folder {
 	p.folders[dir] = f
 	for _, name := range p.base.code(dir) {
 		// Helpers matter only as a way from a changed one to the tests, and they are costly to tell.
-		if isTest(name) || p.follows != nil && p.follows(name) {
+		if gotool.IsTest(name) || p.follows != nil && p.follows(name) {
 			f.pieces = append(f.pieces, piecesOf(p.base.file(name))...)
 		}
 	}
@@ -81,19 +83,21 @@ func (f *folder) suitesOf(p *piece) (types []*piece) {
 // users also looks in the packages that import a helper.
 func (p *planner) users(of *piece) []*piece {
 	f := p.folder(path.Dir(of.File.Path))
-	users := f.users(of)
-	if of.runsFirst(f.pieces) {
+	users, runsFirst := f.users(of), of.runsFirst(f.pieces)
+	if runsFirst {
 		users = f.pieces
 	}
 	if of.File.IsTest() || of.parent != nil {
 		return users
 	}
+	goesWithType := of.decl.Recv != "" && len(f.declaring[of.decl.Recv]) > 0 // A method is then followed through that.
 	for _, name := range p.base.importers(f.dir) {
 		for _, other := range p.folder(path.Dir(name)).pieces {
-			if other.File.Path == name && (of.runsFirst(f.pieces) || slices.ContainsFunc(of.decl.Names, func(key string) bool {
-				return other.mentions[f.importPath+"."+key] || other.mentions[key] && slices.Contains(other.File.DotImports, f.importPath) ||
-					other.mentions["."+key] && (of.decl.Recv == "" || len(f.declaring[of.decl.Recv]) == 0)
-			})) {
+			uses := func(key string) bool {
+				byName := other.mentions[f.importPath+"."+key] || other.mentions[key] && slices.Contains(other.File.DotImports, f.importPath)
+				return byName || other.mentions["."+key] && !goesWithType
+			}
+			if other.File.Path == name && (runsFirst || slices.ContainsFunc(of.decl.Names, uses)) {
 				users = append(slices.Clip(users), other)
 			}
 		}
@@ -115,16 +119,10 @@ func reach(from []*piece, users func(*piece) []*piece) (reached []*piece) {
 
 // findTests gives each piece that can be run its Test.
 func (f *folder) findTests() {
-	var gocheck, ginkgo []*piece
-	for _, p := range f.pieces {
-		if p.calls("TestingT") {
-			gocheck = append(gocheck, p)
-		}
-		if p.calls("RunSpecs") {
-			ginkgo = append(ginkgo, p)
-		}
+	leadingTo := func(runner string) []*piece {
+		return reach(sets.Where(f.pieces, func(p *piece) bool { return p.calls(runner) }), f.users)
 	}
-	gocheck, ginkgo = reach(gocheck, f.users), reach(ginkgo, f.users)
+	gocheck, ginkgo := leadingTo("TestingT"), leadingTo("RunSpecs")
 	// An interface may be called TestingT too.
 	gocheck = slices.DeleteFunc(gocheck, func(p *piece) bool { return !p.File.Uses(isGocheck) })
 	for _, p := range f.pieces {

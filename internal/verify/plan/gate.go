@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/gotool"
 )
 
 // A gate is test code that lets tests run or not: a skip, an exit, a flag of go test that is set, or a start that
@@ -35,7 +36,7 @@ func (p *planner) changedCode(plan Plan) []string {
 		if plan.Old[f.Path] || p.settings.Excludes(f.Path) {
 			continue
 		}
-		if isCode(f.Path) {
+		if gotool.IsCode(f.Path) {
 			dirs[path.Dir(f.Path)] = true
 		} else if dir := p.embedder(f.Path); dir != "" {
 			dirs[dir] = true
@@ -80,7 +81,7 @@ func (p *planner) dependants(changed []string) (dirs []string, near, far map[str
 		}
 		near[importPath], far[importPath] = slices.Contains(changed, dir), true
 		for _, name := range p.base.importers(dir) {
-			if testers[path.Dir(name)] = true; !isTest(name) {
+			if testers[path.Dir(name)] = true; !gotool.IsTest(name) {
 				queue = append(queue, path.Dir(name))
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -49,9 +50,9 @@ func (plan Plan) Kept(c change.Change, s settings.Settings) (map[*Test]Kept, err
 		known, current := before.tests(), after.tests()
 		renamed := slices.DeleteFunc(slices.Clone(current), func(t *Test) bool { return slices.ContainsFunc(known, t.isNamesake) })
 		for _, t := range tests {
-			k := Kept{Successors: slices.DeleteFunc(slices.Clone(current), func(other *Test) bool { return !t.isNamesake(other) })}
+			k := Kept{Successors: sets.Where(current, t.isNamesake)}
 			if len(k.Successors) == 0 {
-				k.Successors = slices.DeleteFunc(slices.Clone(renamed), func(other *Test) bool { return !other.holdsMostOf(t) })
+				k.Successors = sets.Where(renamed, func(other *Test) bool { return other.holdsMostOf(t) })
 			}
 			if len(k.Successors) == 0 || t.Group {
 				continue

@@ -176,8 +176,9 @@ func (p *piece) runsFirst(others []*piece) bool {
 		return p.parent == nil && (p.decl.Key() == "init" || p.decl.Key() == "TestMain")
 	}
 	name := p.decl.Key()
-	if len(p.children) > 0 || p.registers() || name == "_" && spec.Type != nil || ast.IsExported(name) ||
-		name != "_" && slices.ContainsFunc(others, func(other *piece) bool { return other.mentions[name] }) {
+	declaresTests, assertsType := len(p.children) > 0 || p.registers(), name == "_" && spec.Type != nil
+	isUsed := ast.IsExported(name) || name != "_" && slices.ContainsFunc(others, func(other *piece) bool { return other.mentions[name] })
+	if declaresTests || assertsType || isUsed {
 		return false
 	}
 	return slices.ContainsFunc(spec.Values, func(value ast.Expr) bool { _, ok := value.(*ast.CallExpr); return ok })

@@ -15,7 +15,9 @@ import (
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -103,12 +105,12 @@ func Make(c change.Change, s settings.Settings) (Plan, error) {
 		plan.Old[f.Path] = true
 		switch {
 		case s.Excludes(f.Path):
-		case isCode(f.Path) && f.Base.Kind == change.Regular && p.base.file(f.Path) == nil:
+		case gotool.IsCode(f.Path) && f.Base.Kind == change.Regular && p.base.file(f.Path) == nil:
 			_, err := p.base.read(f.Path).Summary()
 			return Plan{}, cmp.Or(base.Err(), fmt.Errorf("the base's own tests cannot be built here: %s: %w", f.Path, err))
-		case isCode(f.Path):
+		case gotool.IsCode(f.Path):
 			code[path.Dir(f.Path)] = append(code[path.Dir(f.Path)], f)
-			if !isTest(f.Path) {
+			if !gotool.IsTest(f.Path) {
 				p.follows = p.isHelper
 			}
 		case f.Base.Exists():
@@ -158,7 +160,7 @@ func (p *planner) compare(dir string, files []change.File) {
 	lost, gained := without(before, after), without(after, before)
 	for _, old := range lost {
 		// Its successor is among the new pieces of the same name, or of any if it was renamed.
-		successors := slices.DeleteFunc(slices.Clone(gained), func(now *piece) bool { return now.decl.Key() != old.decl.Key() })
+		successors := sets.Where(gained, func(now *piece) bool { return now.decl.Key() == old.decl.Key() })
 		cause := Cause{Path: old.File.Path, Name: old.decl.Key()}
 		if len(successors) == 0 {
 			successors = slices.Clip(gained)

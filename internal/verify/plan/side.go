@@ -13,6 +13,7 @@ import (
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/compare/golden"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/local/affected"
 )
 
@@ -24,7 +25,7 @@ func (p *planner) isTestSide(f change.File) bool {
 	case strings.Contains("/"+f.Path, "/vendor/"):
 		return false
 	case path.Ext(name) == ".go":
-		return isTest(name) || isCode(f.Path) && p.isHelper(f.Path)
+		return gotool.IsTest(name) || gotool.IsCode(f.Path) && p.isHelper(f.Path)
 	case name == "go.mod" || name == "go.sum":
 		return p.cutsOff(path.Dir(f.Path))
 	case affected.IsSource(name): // C and assembly go with their package.
@@ -48,13 +49,9 @@ func (p *planner) servesProduction(name string) bool { return p.embedder(name) !
 
 // embedder returns the folder of the production code that embeds a data file, or "".
 func (p *planner) embedder(name string) string {
-	for dir := path.Dir(name); ; dir = path.Dir(dir) {
-		if slices.ContainsFunc(p.embedded(dir), func(pattern string) bool { return covers(path.Join(dir, pattern), name) }) {
-			return dir
-		} else if dir == "." {
-			return ""
-		}
-	}
+	return gotool.Upward(path.Dir(name), func(dir string) bool {
+		return slices.ContainsFunc(p.embedded(dir), func(pattern string) bool { return affected.Covers(path.Join(dir, pattern), name) })
+	})
 }
 
 // embedded returns the go:embed patterns of a folder's production code.
@@ -64,7 +61,7 @@ func (p *planner) embedded(dir string) []string {
 		return patterns
 	}
 	for _, name := range p.head.code(dir) {
-		if !isTest(name) && strings.Contains(p.head.text(name), "//go:embed") && p.head.file(name) != nil && !p.isHelper(name) {
+		if !gotool.IsTest(name) && strings.Contains(p.head.text(name), "//go:embed") && p.head.file(name) != nil && !p.isHelper(name) {
 			for _, d := range p.head.file(name).Decls {
 				patterns = append(patterns, d.Embeds()...)
 			}
@@ -98,7 +95,7 @@ func (p *planner) remember(key string, answer func() bool) bool {
 // isTestOnly reports whether a package looks made for tests, and production code does not import it.
 func (p *planner) isTestOnly(dir string) bool {
 	return p.remember(dir+"/", func() bool {
-		files := slices.DeleteFunc(p.base.code(dir), isTest)
+		files := slices.DeleteFunc(p.base.code(dir), gotool.IsTest)
 		switch {
 		case namedForTests(dir):
 		case len(files) == 0 || p.base.file(files[0]) == nil || p.base.file(files[0]).Package == "main":
@@ -114,7 +111,7 @@ func (p *planner) isTestOnly(dir string) bool {
 }
 
 func (p *planner) isProduction(name string) bool {
-	return !isTest(name) && !p.isTestOnly(path.Dir(name)) && !p.isHelperFile(name)
+	return !gotool.IsTest(name) && !p.isTestOnly(path.Dir(name)) && !p.isHelperFile(name)
 }
 
 // isHelperFile reports whether a file of a production package, such as
@@ -146,12 +143,13 @@ func (p *planner) usedInProduction(t *tree, name string) bool {
 	}
 	own := t.ImportPath(dir)
 	return slices.ContainsFunc(slices.Concat(t.code(dir), t.importers(dir)), func(other string) bool {
-		if other == name || isTest(other) || t.file(other) == nil {
+		if other == name || gotool.IsTest(other) || t.file(other) == nil {
 			return false
 		}
 		mentions := mentionsIn(t.file(other), t.file(other).Syntax, nil)
 		return slices.ContainsFunc(keys, func(key string) bool {
-			return key != "_" && path.Dir(other) == dir && mentions[key] || ast.IsExported(key) && mentions[own+"."+key]
+			isUsedBeside := key != "_" && path.Dir(other) == dir && mentions[key]
+			return isUsedBeside || ast.IsExported(key) && mentions[own+"."+key]
 		}) && p.isProduction(other)
 	})
 }
@@ -159,7 +157,8 @@ func (p *planner) usedInProduction(t *tree, name string) bool {
 // cutsOff reports whether the change makes dir a module that ./... no longer
 // reaches, and that no other module builds on.
 func (p *planner) cutsOff(dir string) bool {
-	if before := p.base.Module(dir).Root; before == "" || before == dir || p.head.Module(dir).Root != dir || len(p.base.testFolders(dir)) == 0 {
+	before := p.base.Module(dir).Root
+	if splitsOff := before != "" && before != dir && p.head.Module(dir).Root == dir; !splitsOff || len(p.base.testFolders(dir)) == 0 {
 		return false
 	}
 	for _, f := range p.files {

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/git/change"
@@ -19,21 +18,17 @@ type tree struct {
 	imports map[string][]string // see importers
 }
 
-func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
-
-func isCode(name string) bool { return path.Ext(name) == ".go" && analyzer.IsVisible(name) }
-
 // code returns the paths of the Go files directly in dir.
 func (t *tree) code(dir string) (names []string) {
 	for _, e := range t.List(dir) {
-		if e.Kind == change.Regular && isCode(e.Path) {
+		if e.Kind == change.Regular && gotool.IsCode(e.Path) {
 			names = append(names, e.Path)
 		}
 	}
 	return names
 }
 
-func (t *tree) hasTests(dir string) bool { return slices.ContainsFunc(t.code(dir), isTest) }
+func (t *tree) hasTests(dir string) bool { return slices.ContainsFunc(t.code(dir), gotool.IsTest) }
 
 // read returns nil unless name is a regular file.
 func (t *tree) read(name string) *load.File {
@@ -61,7 +56,7 @@ func (t *tree) file(name string) (file *analyzer.File) {
 // all reads every Go file. Only the question of who imports a package needs that.
 func (t *tree) all() []*load.File {
 	if t.sources == nil {
-		t.sources = t.Read(slices.DeleteFunc(t.Below(".", gotool.Skips), func(e change.Entry) bool { return e.Kind != change.Regular || !isCode(e.Path) })...)
+		t.sources = t.Read(slices.DeleteFunc(t.Below(".", gotool.Skips), func(e change.Entry) bool { return e.Kind != change.Regular || !gotool.IsCode(e.Path) })...)
 	}
 	return t.sources
 }

@@ -30,7 +30,7 @@ func (s *search) list(ctx context.Context, dirs []string) error {
 	for _, module := range modules {
 		holds := slices.ContainsFunc(dirs, func(dir string) bool { return gotool.Nearest(modules, dir) == module })
 		goMod, _ := os.ReadFile(filepath.Join(s.Tool.Root, module, "go.mod")) // go list meets any error again.
-		if !holds && noWorkspace != nil && !bytes.Contains(goMod, []byte("=> .")) && module != "." {
+		if mayUse := module == "." || noWorkspace == nil || bytes.Contains(goMod, []byte("=> .")); !holds && !mayUse {
 			continue
 		}
 		listed, err := s.Tool.List(ctx, module, "./...")

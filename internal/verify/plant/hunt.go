@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plant/bug"
 	"github.com/testguard/testguard/internal/verify/plant/lab"
 )
@@ -64,7 +65,7 @@ func (s *search) advance(ctx context.Context, h *hunt, batch int) error {
 	if err != nil {
 		return err
 	}
-	h.waiting, h.hopeful = h.waiting[len(bugs):], slices.DeleteFunc(slices.Clone(bugs), func(t *trial) bool { return !hopeful[t] })
+	h.waiting, h.hopeful = h.waiting[len(bugs):], sets.Where(bugs, func(t *trial) bool { return hopeful[t] })
 	err = s.elect(ctx, h)
 	h.done = h.done || err == nil && h.witness == nil && len(h.waiting) == 0
 	return err
@@ -87,21 +88,30 @@ func (s *search) start(ctx context.Context, h *hunt) error {
 		h.done = true
 		return nil
 	}
-	rank := map[*trial][]int{}
 	for _, t := range s.bugs {
 		switch {
 		case !reach[t.ID]:
 		case t.Kind == bug.Probe:
 			h.probes = append(h.probes, t)
 		default:
-			name := t.Function[strings.LastIndexByte(t.Function, '.')+1:]
-			// What few new tests reach is the likeliest to be missed. The rest prefers what a reviewer will understand.
 			h.waiting = append(h.waiting, t)
-			rank[t] = []int{len(s.reaching(t)), penalty(t.Incidental), penalty(!strings.Contains(h.Text, name)), penalty(t.dir != h.Dir), int(t.Kind)}
 		}
 	}
-	slices.SortStableFunc(h.waiting, func(a, b *trial) int { return slices.Compare(rank[a], rank[b]) })
+	// What few new tests reach is the likeliest to be missed. The rest prefers what a reviewer will understand.
+	sortByRank(h.waiting, func(t *trial) []int {
+		name := t.Function[strings.LastIndexByte(t.Function, '.')+1:]
+		return []int{len(s.reaching(t)), penalty(t.Incidental), penalty(!strings.Contains(h.Text, name)), penalty(t.dir != h.Dir), int(t.Kind)}
+	})
 	return nil
+}
+
+// sortByRank puts the lowest first. It asks for each rank once, since other trials may change them meanwhile.
+func sortByRank[T comparable](items []T, rankOf func(T) []int) {
+	ranks := map[T][]int{}
+	for _, item := range items {
+		ranks[item] = rankOf(item)
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return slices.Compare(ranks[a], ranks[b]) })
 }
 
 func penalty(is bool) int {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plant/lab"
 )
 
@@ -147,14 +148,7 @@ func (s *search) conclude() {
 	s.result.Run = s.countRun()
 }
 
-func (s *search) countRun() (n int) {
-	for _, t := range s.bugs {
-		if t.ran {
-			n++
-		}
-	}
-	return n
-}
+func (s *search) countRun() int { return len(sets.Where(s.bugs, func(t *trial) bool { return t.ran })) }
 
 // tryAll calls try for each bug, on every core, and then says how far the search is.
 func (s *search) tryAll(ctx context.Context, bugs []*trial, try func(context.Context, *trial) error) error {

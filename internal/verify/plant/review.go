@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plant/bug"
 )
 
@@ -22,7 +23,7 @@ func (s *search) isChanged(b *bug.Bug) bool {
 
 // changedBugs returns the bugs in changed lines, in an order that gives every function its turn early.
 func (s *search) changedBugs() []*trial {
-	bugs := slices.DeleteFunc(slices.Clone(s.bugs), func(t *trial) bool { return !s.isChanged(t.Bug) })
+	bugs := sets.Where(s.bugs, func(t *trial) bool { return s.isChanged(t.Bug) })
 	slices.SortStableFunc(bugs, func(a, b *trial) int { return cmp.Compare(a.Kind, b.Kind) })
 	turn, seen := map[*trial]int{}, map[[2]string]int{}
 	for _, t := range bugs {
@@ -37,7 +38,7 @@ func (s *search) changedBugs() []*trial {
 func (t *trial) place() [2]string { return [2]string{t.dir, t.Function} }
 
 func (r *review) missed() []*trial {
-	return slices.DeleteFunc(slices.Clone(r.tried), func(t *trial) bool { return t.fate != missed })
+	return sets.Where(r.tried, func(t *trial) bool { return t.fate == missed })
 }
 
 // reviewMore tries some more bugs, puts the missed ones to any suite that was opened since, and confirms the gaps to report.
@@ -60,11 +61,7 @@ func (s *search) reviewMore(ctx context.Context, batch int) error {
 // gaps returns the most telling of the bugs that are surely missed, and calls confirm on each that it considers.
 func (s *search) gaps(confirm func(*trial) error) (gaps []Gap, _ error) {
 	bugs := s.review.missed()
-	rank := map[*trial][]int{}
-	for _, t := range bugs {
-		rank[t] = []int{int(t.Kind), penalty(!t.ran)}
-	}
-	slices.SortStableFunc(bugs, func(a, b *trial) int { return slices.Compare(rank[a], rank[b]) })
+	sortByRank(bugs, func(t *trial) []int { return []int{int(t.Kind), penalty(!t.ran)} })
 	shown := map[[2]string]bool{}
 	for _, t := range bugs {
 		if shown[t.place()] || len(gaps) == maxGaps {

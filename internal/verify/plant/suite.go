@@ -8,6 +8,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/verify/plant/lab"
 )
 
@@ -107,7 +108,8 @@ func (s *search) survey(ctx context.Context, dir string, opened *suite, program 
 
 // shorten puts the whole suite in place of all but the first of units, if that is quicker.
 func (s *suite) shorten(units []*unit, t *trial) []*unit {
-	if !s.isQuick || len(units) < 3 || s.whole.usual.Ending != lab.Passed || s.whole.flaky || !s.whole.usual.Reach[t.ID] {
+	canStandIn := s.isQuick && s.whole.usual.Ending == lab.Passed && !s.whole.flaky && s.whole.usual.Reach[t.ID]
+	if !canStandIn || len(units) < 3 {
 		return units
 	}
 	var apart lab.Usage
@@ -124,7 +126,7 @@ func (u *unit) hangs() bool { return u.usual.Ending == lab.Contained }
 
 // reaching returns the units in which a bug would have an effect. The whole suite stands in for one that hangs.
 func (s *suite) reaching(t *trial) []*unit {
-	units := slices.DeleteFunc(slices.Clone(s.units), func(u *unit) bool { return !u.usual.Reach[t.ID] })
+	units := sets.Where(s.units, func(u *unit) bool { return u.usual.Reach[t.ID] })
 	if slices.ContainsFunc(units, (*unit).hangs) {
 		return append(slices.DeleteFunc(units, (*unit).hangs), s.whole)
 	}

@@ -1,7 +1,6 @@
 package plant
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -58,16 +57,11 @@ func (s *search) reaching(t *trial) (units []*unit) {
 func (s *search) ask(ctx context.Context, t *trial) error {
 	for _, open := range s.shallow(t, once) {
 		units := open.reaching(t)
-		rank := map[*unit][2]int{}
-		for _, u := range units {
-			isEdited := slices.ContainsFunc(u.tests, func(test string) bool { return slices.Contains(s.Edited[t.dir], test) })
-			rank[u] = [2]int{2 * u.score(t.Function, 0), len(u.usual.Reach)}
-			if isEdited {
-				rank[u] = [2]int{rank[u][0] + 1, rank[u][1]}
-			}
-		}
 		// The likeliest first: what caught a bug nearby, what the change edits, and what reaches little else.
-		slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Or(rank[b][0]-rank[a][0], rank[a][1]-rank[b][1]) })
+		sortByRank(units, func(u *unit) []int {
+			isEdited := slices.ContainsFunc(u.tests, func(test string) bool { return slices.Contains(s.Edited[t.dir], test) })
+			return []int{-u.score(t.Function, 0), penalty(!isEdited), len(u.usual.Reach)}
+		})
 		if err := t.meet(ctx, open.shorten(units, t)); err != nil {
 			return err
 		}

@@ -33,7 +33,8 @@ func (u *unit) survey(ctx context.Context) (err error) {
 
 // needsRepeat reports whether n runs are too few to go by. Two must do for slow tests.
 func (u *unit) needsRepeat(n int) bool {
-	return !u.flaky && !u.hangs() && (n < 2 || n < repeats && u.usual.Usage.Wall < patience/repeats)
+	isQuick := u.usual.Usage.Wall < patience/repeats
+	return !u.flaky && !u.hangs() && (n < 2 || n < repeats && isQuick)
 }
 
 // repeat runs u again with no bug, and returns what that reached. Another result than the usual one makes it flaky.

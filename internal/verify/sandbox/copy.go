@@ -5,14 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/internal/gate"
 	"github.com/testguard/testguard/internal/git"
-	"github.com/testguard/testguard/internal/gotool"
 )
 
 // maxIgnored tells the generated code and assets that a build needs from its output.
@@ -43,15 +41,10 @@ func (b *Box) lend(names, without []string) error {
 	defer root.Close() //nolint:errcheck // Only a handle.
 	for _, entry := range names {
 		name, isFolder := strings.CutSuffix(entry, "/")
-		base, from := path.Base(name), filepath.Join(b.checkout, filepath.FromSlash(name))
-		_, err := os.Lstat(b.Path(name))
-		// Lay has seen to the workspace, and the vendored modules may be another commit's.
-		changesModules := base == "vendor" || strings.HasPrefix(base, "go.work")
-		holdsTheBox := gotool.Within(filepath.ToSlash(b.dir), filepath.ToSlash(from)) // TMPDIR may lie in the checkout
-		isCache := isFolder && (base[0] == '.' || base == "node_modules")
-		switch {
-		case !errors.Is(err, fs.ErrNotExist) || changesModules || holdsTheBox || slices.Contains(without, entry):
-		case isCache || !isSmall(from):
+		from := filepath.Join(b.checkout, filepath.FromSlash(name))
+		switch _, err := os.Lstat(b.Path(name)); {
+		case !errors.Is(err, fs.ErrNotExist) || b.cannotTake(name) || slices.Contains(without, entry):
+		case isFolder && isToolingOrCache(name) || !isSmall(from):
 			_ = root.Symlink(from, filepath.FromSlash(name)) // The tree may lack its folder, and Windows may not allow links.
 		default:
 			if err := copyIn(root, b.checkout, name); err != nil {

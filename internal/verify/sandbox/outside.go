@@ -61,11 +61,21 @@ func (b *Box) Borrow() (bool, error) {
 	cmd.Dir = b.checkout
 	out, err := git.Output(cmd)
 	b.borrowed = slices.DeleteFunc(strings.Split(out, "\x00"), func(name string) bool {
-		base := path.Base(name)
-		return base[0] == '.' || base == "node_modules" || base == "vendor" || strings.HasPrefix(base, "go.work") ||
-			gotool.Within(b.dir, filepath.Join(b.checkout, name)) // TMPDIR may lie in the checkout
+		return isToolingOrCache(name) || b.cannotTake(name)
 	})
 	return len(b.borrowed) > 0, err
+}
+
+// isToolingOrCache reports whether an ignored name is that of settings, tools or a cache.
+func isToolingOrCache(name string) bool {
+	return path.Base(name)[0] == '.' || path.Base(name) == "node_modules"
+}
+
+// cannotTake reports whether an ignored name must stay out. Lay sees to the
+// workspace, the vendored modules may be another commit's, and TMPDIR may lie in the checkout.
+func (b *Box) cannotTake(name string) bool {
+	holdsTheBox := gotool.Within(filepath.ToSlash(b.dir), filepath.ToSlash(filepath.Join(b.checkout, name)))
+	return holdsTheBox || path.Base(name) == "vendor" || strings.HasPrefix(path.Base(name), "go.work")
 }
 
 // anchor keeps working the relative paths by which modules reach out of the
@@ -111,10 +121,8 @@ func (b *Box) workspace() string {
 	if named := os.Getenv("GOWORK"); named != "" && named != "auto" {
 		return strings.TrimPrefix(named, "off")
 	}
-	for dir := b.checkout; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
-			return filepath.Join(dir, "go.work")
-		}
+	if top := gotool.Holder(b.checkout, "go.work"); top != "" {
+		return filepath.Join(top, "go.work")
 	}
 	return ""
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/testguard/testguard/internal/git"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/gotool"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A Box is the folder in which tests run. The caller must call Close.
@@ -95,13 +96,10 @@ func (b *Box) Path(name string) string { return filepath.Join(b.Root, filepath.F
 
 // Module returns the folder of the module that holds dir, or "".
 func (b *Box) Module(dir string) string {
-	for ; ; dir = path.Dir(dir) {
-		if _, err := os.Stat(b.Path(path.Join(dir, "go.mod"))); err == nil {
-			return dir
-		} else if dir == "." {
-			return ""
-		}
-	}
+	return gotool.Upward(dir, func(dir string) bool {
+		_, err := os.Stat(b.Path(path.Join(dir, "go.mod")))
+		return err == nil
+	})
 }
 
 // Lay replaces the box's tree, so that nothing is left of what tests wrote there.
@@ -113,7 +111,7 @@ func (b *Box) Lay(ctx context.Context, mix Mix) error {
 	if err != nil {
 		return err
 	}
-	changed := slices.DeleteFunc(slices.Clone(b.check.Change.Files), func(f change.File) bool { return !mix.FromHead(f.Path) })
+	changed := sets.Where(b.check.Change.Files, func(f change.File) bool { return mix.FromHead(f.Path) })
 	for _, f := range changed {
 		delete(files, f.Path)
 		if f.Head.Exists() {

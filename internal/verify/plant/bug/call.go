@@ -39,7 +39,7 @@ func (f *File) bypass(c inspector.Cursor, call *ast.CallExpr) {
 		return
 	}
 	after := f.text(arg)
-	if _, isBinary := arg.(*ast.BinaryExpr); isBinary || role(c) == edge.SelectorExpr_X || role(c) == edge.IndexExpr_X || role(c) == edge.SliceExpr_X {
+	if _, isBinary := arg.(*ast.BinaryExpr); isBinary || hasSuffix(c) {
 		after = "(" + after + ")"
 	}
 	if f.orphansBut(c, arg) {

@@ -125,13 +125,18 @@ func (f *File) within(c inspector.Cursor, op token.Token, source string) string 
 		if parent.Op.Precedence() < op.Precedence() || isAssociative {
 			return source
 		}
-	case *ast.UnaryExpr, *ast.SelectorExpr:
+	case *ast.UnaryExpr:
 	default:
-		if role(c) != edge.IndexExpr_X && role(c) != edge.SliceExpr_X {
+		if !hasSuffix(c) {
 			return source
 		}
 	}
 	return "(" + source + ")"
+}
+
+// hasSuffix reports whether a selector, an index or a slice's bounds follow the expression at c.
+func hasSuffix(c inspector.Cursor) bool {
+	return slices.Contains([]edge.Kind{edge.SelectorExpr_X, edge.IndexExpr_X, edge.SliceExpr_X}, role(c))
 }
 
 func isError(t types.Type) bool { return t == types.Universe.Lookup("error").Type() }

@@ -3,10 +3,8 @@ package lab
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -58,17 +56,9 @@ func (l *Lab) newName(suffix string) string {
 }
 
 // Overlay makes later builds see these contents in place of the files with these absolute names.
-func (l *Lab) Overlay(contents map[string][]byte) error {
-	replace := map[string]string{}
-	for name, content := range contents {
-		replace[name] = l.newName("-" + filepath.Base(name))
-		if err := os.WriteFile(replace[name], content, 0o666); err != nil {
-			return err
-		}
-	}
-	index, err := json.Marshal(map[string]any{"Replace": replace})
-	l.overlay = l.newName(".json")
-	return errors.Join(err, os.WriteFile(l.overlay, index, 0o666))
+func (l *Lab) Overlay(contents map[string][]byte) (err error) {
+	l.overlay, err = gotool.WriteOverlay(l.newName(""), contents)
+	return err
 }
 
 // A Program is one package's tests, with every bug in it.
