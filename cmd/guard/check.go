@@ -45,12 +45,6 @@ func (f *checkFlags) options(cmd *cobra.Command) (gate.Options, error) {
 	if cmd.Flags().Changed("labels") {
 		options.Labels = forge.SplitLabels(f.labels)
 	}
-	// An unset variable in a script must not quietly check something else.
-	for name, value := range map[string]string{"base": f.base, "head": f.head} {
-		if value == "" && cmd.Flags().Changed(name) {
-			return options, fmt.Errorf("--%s is empty: give it a revision, or leave it out", name)
-		}
-	}
 	_, err := report.ParseFormat(f.format, report.Formats)
 	return options, err
 }

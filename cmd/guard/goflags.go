@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -59,4 +60,19 @@ func goFlagsLast(root *cobra.Command, args []string) []string {
 		return own
 	}
 	return slices.Concat(own, []string{"--"}, theirs)
+}
+
+// thenGoFlags allows n arguments, and go test's flags after "--".
+func thenGoFlags(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+			args = args[:dash]
+		}
+		if len(args) > n {
+			return fmt.Errorf("unexpected argument %q. Usage: %s", args[n], cmd.UseLine())
+		} else if len(args) < n {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -20,9 +19,6 @@ func initCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if o.Forge != "" && o.Forge != setup.GitHub && o.Forge != setup.GitLab {
 			return fmt.Errorf("unknown forge %q: give github or gitlab", o.Forge)
-		}
-		if o.From == "" && cmd.Flags().Changed("from") {
-			return errors.New("--from is empty: give it URL@REV or a folder, or leave it out")
 		}
 		if cmd.Flags().Changed("approvers") {
 			if o.Approvers, err = setup.ParseApprovers(approvers); err != nil {

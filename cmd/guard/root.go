@@ -34,12 +34,11 @@ Exit status: 0 nothing stops, or all is approved; 1 a finding needs review;
 		Args:          noArguments,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		// As with git -C, every command then works in that folder.
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if dir == "" {
-				return nil
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := refuseEmpty(cmd); err != nil || dir == "" {
+				return err
 			}
-			if err := os.Chdir(dir); err != nil {
+			if err := os.Chdir(dir); err != nil { // As with git -C, every command then works in that folder.
 				return fmt.Errorf("cannot enter the folder %q given to -C: %w", dir, errors.Unwrap(err))
 			}
 			return nil
@@ -90,4 +89,14 @@ func noArguments(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
 	}
 	return fmt.Errorf("unexpected argument %q: see %s --help", args[0], cmd.CommandPath())
+}
+
+// refuseEmpty keeps an unset variable in a script from quietly making a command work on something else.
+func refuseEmpty(cmd *cobra.Command) error {
+	for name, value := range map[string]string{"base": "a revision", "head": "a revision", "tree": "a tree or a commit", "since": "a date", "from": "URL@REV or a folder"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty: give it %s, or leave it out", name, value)
+		}
+	}
+	return nil
 }
