@@ -3,6 +3,7 @@ package scripttest
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,18 +45,10 @@ func Manual() (map[string]Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := os.ReadDir(filepath.Join(root, "docs"))
-	if err != nil {
-		return nil, err
-	}
-	paths := []string{filepath.Join(root, "README.md")}
-	for _, file := range files {
-		if filepath.Ext(file.Name()) == ".md" {
-			paths = append(paths, filepath.Join(root, "docs", file.Name()))
-		}
-	}
+	names, _ := fs.Glob(os.DirFS(root), "docs/*.md") // The pattern is valid.
 	pages := map[string]Page{}
-	for _, path := range paths {
+	for _, name := range append(names, "README.md") {
+		path := filepath.Join(root, filepath.FromSlash(name))
 		if pages[filepath.Base(path)], err = readPage(path); err != nil {
 			return nil, err
 		}

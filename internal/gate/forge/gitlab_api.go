@@ -163,19 +163,15 @@ func (g *gitLabAPI) Identify(_ context.Context, account Account) (Account, error
 
 // Reviewed returns the newest version of the diff that is older than the label.
 func (g *gitLabAPI) Reviewed(_ context.Context, label Mark) (Version, error) {
-	var newest *gitlab.MergeRequestDiffVersion
-	for version, err := range gitlab.Scan2(func(page gitlab.PaginationOptionFunc) ([]*gitlab.MergeRequestDiffVersion, *gitlab.Response, error) {
+	versions, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.MergeRequestDiffVersion, *gitlab.Response, error) {
 		return g.client.MergeRequests.GetMergeRequestDiffVersions(g.project, g.number, &gitlab.GetMergeRequestDiffVersionsOptions{ListOptions: fullPages}, page)
-	}) {
-		if err != nil {
-			return Version{}, g.failed(err)
-		}
-		if version != nil && version.CreatedAt != nil && version.CreatedAt.Before(label.at) && (newest == nil || version.CreatedAt.After(*newest.CreatedAt)) {
-			newest = version
-		}
+	})
+	versions = slices.DeleteFunc(versions, func(v *gitlab.MergeRequestDiffVersion) bool {
+		return v == nil || v.CreatedAt == nil || !v.CreatedAt.Before(label.at)
+	})
+	if err != nil || len(versions) == 0 {
+		return Version{}, g.failed(err)
 	}
-	if newest == nil {
-		return Version{}, nil
-	}
+	newest := slices.MaxFunc(versions, func(a, b *gitlab.MergeRequestDiffVersion) int { return a.CreatedAt.Compare(*b.CreatedAt) })
 	return Version{Base: newest.BaseCommitSHA, Head: newest.HeadCommitSHA}, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/gate/report"
 	"github.com/testguard/testguard/internal/load/folder"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // crowd is the number of findings above which each package gets one
@@ -107,7 +108,7 @@ func (hs hosts) open(dir string) *host {
 	}
 	h := &host{dir: dir, clauses: map[string]int{}, anchor: spot{f.Files[0], 1}, external: true, messages: map[spot][]string{}}
 	built := false
-	tests := slices.DeleteFunc(slices.Clone(f.Files), func(name string) bool { return !analyzer.IsTestFile(name) })
+	tests := sets.Where(f.Files, analyzer.IsTestFile)
 	for _, name := range slices.Concat(tests, slices.DeleteFunc(f.Files, analyzer.IsTestFile)) {
 		file, err := f.Parse(name)
 		if err != nil {

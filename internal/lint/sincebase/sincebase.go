@@ -9,7 +9,6 @@ package sincebase
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -84,8 +83,7 @@ func compare(ctx context.Context, dir string, o Options) (outcome Outcome, err e
 // Key names what the passes will report, for a driver that caches their results.
 func (o Outcome) Key() string {
 	data, _ := json.Marshal(o) // it holds nothing that cannot be encoded
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:16])
+	return fmt.Sprintf("%.16x", sha256.Sum256(data))
 }
 
 // Analyzer returns the pass that reports the outcome.

@@ -1,6 +1,7 @@
 package vettool
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/testguard/testguard/analyzer/quality"
+	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/lint/sincebase"
 )
 
@@ -93,12 +95,8 @@ func (u *unit) workTree() (top string, found bool) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	for top = dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top, true
-		}
-	}
-	return dir, false
+	top = gotool.Holder(dir, ".git")
+	return cmp.Or(top, dir), top != ""
 }
 
 // analyze runs the analyzers in order, each after those that it requires.
