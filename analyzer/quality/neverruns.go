@@ -16,7 +16,7 @@ import (
 //
 //	func TestMain(m *testing.M) { setUp() }   // m is neither run nor handed on
 //	type CartSuite struct{ suite.Suite }      // has tests, and nothing else names it
-//	var _ = Describe("cart", …)               // nothing in the folder calls RunSpecs, or TestingT for gocheck
+//	var _ = Describe("cart", …)               // no test of the folder leads to RunSpecs, or TestingT for gocheck
 //	func testCart(t *testing.T) { … }         // has checks and a test's name but for a prefix, and nothing names it
 //	func TestCart(t *testing.T) { … }         // in cart_tests.go
 var NeverRuns = &Rule{
@@ -34,7 +34,7 @@ var NeverRuns = &Rule{
 				u.report(u.at(node.Name), nil, "the tests of %s never run, because %s: %s", u.Key(), why, fix)
 			}
 		case *ast.ValueSpec:
-			if slices.ContainsFunc(u.File.Tests, func(t *analyzer.Test) bool { return t.Kind == analyzer.Spec && u.Encloses(t.Source) }) && !u.hasRunner("RunSpecs") {
+			if slices.ContainsFunc(u.File.Tests, func(t *analyzer.Test) bool { return t.Kind == analyzer.Spec && u.Encloses(t.Source) }) && !u.hasRunner(ginkgoRunner) {
 				u.report(u.Source, nil, "these specs never run, because %s: add a test that does, as ginkgo bootstrap writes", noRunSpecs)
 			}
 		}
@@ -55,7 +55,7 @@ func WhyIdle(folder Folder) func(*check.Case) string {
 		if noMain {
 			return "TestMain never calls m.Run"
 		}
-		if test.Kind == analyzer.Spec && !around.hasRunner("RunSpecs") {
+		if test.Kind == analyzer.Spec && !around.hasRunner(ginkgoRunner) {
 			return noRunSpecs
 		}
 		suite := folder.TestCode(test.Decl.File, test.Decl.Recv)
@@ -105,7 +105,7 @@ func (u *unit) whySuiteIsIdle() (why, fix string) {
 		return "the suite is not registered", fmt.Sprintf("add var _ = Suite(&%s{})", u.Key())
 	case !named:
 		return "no test runs the suite", fmt.Sprintf("add a test that calls suite.Run(t, new(%s))", u.Key())
-	case gocheck && !u.hasRunner("TestingT"):
+	case gocheck && !u.hasRunner(gocheckRunner):
 		return "no test calls TestingT", "add func Test(t *testing.T) { TestingT(t) }"
 	}
 	return "", ""

@@ -4,11 +4,9 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
-	"github.com/testguard/testguard/analyzer/term"
 )
 
 // surroundings answers the questions that span a folder, and keeps the answers.
@@ -16,7 +14,7 @@ type surroundings struct {
 	folder   Folder
 	examined map[string][]*analyzer.Decl // by name, and methods other than tests by their receiver's
 	uses     map[*analyzer.File]map[string][]*analyzer.Decl
-	runners  map[string]bool
+	runners  map[runner]bool
 	refers   map[*analyzer.Decl][]*analyzer.Decl
 	clues    map[clue]bool
 }
@@ -29,7 +27,7 @@ type clue struct {
 
 func newSurroundings(folder Folder, examined []*analyzer.Decl) *surroundings {
 	s := &surroundings{
-		folder: folder, uses: map[*analyzer.File]map[string][]*analyzer.Decl{}, runners: map[string]bool{},
+		folder: folder, uses: map[*analyzer.File]map[string][]*analyzer.Decl{}, runners: map[runner]bool{},
 		refers: map[*analyzer.Decl][]*analyzer.Decl{}, clues: map[clue]bool{}, examined: map[string][]*analyzer.Decl{},
 	}
 	for _, d := range examined {
@@ -86,38 +84,6 @@ func (s *surroundings) usesIn(file *analyzer.File) map[string][]*analyzer.Decl {
 		s.uses[file] = uses
 	}
 	return s.uses[file]
-}
-
-// hasRunner reports whether some test may start a suite library: it calls the
-// library's runner, or does nothing but hand its t to code out of sight.
-func (s *surroundings) hasRunner(runner string) bool {
-	found, known := s.runners[runner]
-	if !known {
-		calls := func(file *analyzer.File) bool {
-			for call := range nodes[*ast.CallExpr](file.Syntax) {
-				if _, name := callee(call); name != nil && strings.HasPrefix(name.Name, runner) {
-					return true
-				}
-			}
-			return false
-		}
-		found = slices.ContainsFunc(s.folder.Mentioning(runner), calls) ||
-			slices.ContainsFunc(s.folder.Mentioning("func Test"), func(file *analyzer.File) bool { return slices.ContainsFunc(file.Decls, s.delegates) })
-		s.runners[runner] = found
-	}
-	return found
-}
-
-func (s *surroundings) delegates(d *analyzer.Decl) bool {
-	if d.Test == nil || d.Test.Kind != analyzer.Function {
-		return false
-	}
-	roots := s.unit(d).roots()
-	handsOn := func(step *term.Term) bool {
-		return step.Op == term.Call && step.Args[0].Op == term.Name && takesHandle(step)
-	}
-	checks := checksOf(roots...)
-	return !slices.ContainsFunc(checks, func(c *check.Check) bool { return c.Relation != term.Satisfies }) && (len(checks) > 0 || slices.ContainsFunc(stepsOf(roots...), handsOn))
 }
 
 // reaches reports whether a test, or any test code that it uses, may have a name

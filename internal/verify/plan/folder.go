@@ -8,6 +8,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/analyzer/quality"
 	"github.com/testguard/testguard/internal/gotool"
 	"github.com/testguard/testguard/internal/sets"
 )
@@ -42,7 +43,7 @@ func (p *planner) folder(dir string) *folder {
 			f.mentioning[name] = append(f.mentioning[name], piece)
 		}
 	}
-	f.findTests()
+	f.findTests(p.base)
 	return f
 }
 
@@ -118,13 +119,19 @@ func reach(from []*piece, users func(*piece) []*piece) (reached []*piece) {
 }
 
 // findTests gives each piece that can be run its Test.
-func (f *folder) findTests() {
+func (f *folder) findTests(linker check.Linker) {
 	leadingTo := func(runner string) []*piece {
 		return reach(sets.Where(f.pieces, func(p *piece) bool { return p.calls(runner) }), f.users)
 	}
 	gocheck, ginkgo := leadingTo("TestingT"), leadingTo("RunSpecs")
 	// An interface may be called TestingT too.
 	gocheck = slices.DeleteFunc(gocheck, func(p *piece) bool { return !p.File.Uses(isGocheck) })
+	if len(ginkgo) == 0 && f.imports(analyzer.IsGinkgo) {
+		ginkgo = f.starting(check.GinkgoSpecs, linker)
+	}
+	if len(gocheck) == 0 && f.imports(isGocheck) {
+		gocheck = f.starting(check.GocheckSuites, linker)
+	}
 	for _, p := range f.pieces {
 		if p.File.IsTest() {
 			f.findTest(p, gocheck, ginkgo)
@@ -147,6 +154,14 @@ func (f *folder) findTests() {
 			p.test = f.declaring[p.test.Runners[0]][0].test
 		}
 	}
+}
+
+// starting returns the tests that start a library's suites, even through a helper of another package. It is costly.
+func (f *folder) starting(suites string, linker check.Linker) []*piece {
+	return sets.Where(f.pieces, func(p *piece) bool {
+		isPlainTest := p.parent == nil && p.decl.Test != nil && p.decl.Test.Kind == analyzer.Function
+		return isPlainTest && quality.Starts(check.Expand(p.decl, linker), suites)
+	})
 }
 
 func (f *folder) imports(isLibrary func(imported string) bool) bool {

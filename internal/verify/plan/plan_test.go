@@ -125,3 +125,29 @@ func TestForksOfLibrariesKeepSingleTests(t *testing.T) {
 		t.Errorf("selected %q, %v; want %q", got, err, want)
 	}
 }
+
+func TestRunnerInAnotherPackage(t *testing.T) {
+	base := readBase(t)
+	base["internal/testkit/suites.go"] = `package testkit
+import ("testing"; "github.com/onsi/ginkgo/v2"; "gopkg.in/check.v1")
+func Specs(t *testing.T, name string) { ginkgo.RunSpecs(t, name) }
+func Suites(t *testing.T) { check.TestingT(t) }`
+	const imports, bystander = `"testing"; "m/internal/testkit"`, "\nfunc TestOther(t *testing.T) { testkit.Other(t) }\n"
+	delegate := strings.NewReplacer(`"testing"`, imports, "RunSpecs(", "testkit.Specs(", "TestingT(", "testkit.Suites(")
+	for _, name := range []string{"fare/fare_test.go", "gas/gas_test.go"} {
+		base[name] = delegate.Replace(base[name]) + bystander
+	}
+	head := maps.Clone(base)
+	head["fare/fare_test.go"] = strings.Replace(base["fare/fare_test.go"], "Fare(1)", "Fare(0)", 1)
+	head["gas/gas_test.go"] = strings.Replace(base["gas/gas_test.go"], "(c *C) {}", "(c *C) { c.Succeed() }", 1)
+	plan, err := Make(change.Between(base, head), settings.Default())
+	var got []string
+	for _, p := range plan.Packages {
+		for _, test := range p.Tests {
+			got = append(got, test.Name+" by "+strings.Join(test.Runners, ", "))
+		}
+	}
+	if want := []string{"Fare by day is low by TestFare", "Gas.TestPrice by Test"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("selected %q, %v; want %q", got, err, want)
+	}
+}
