@@ -43,7 +43,8 @@ var outward = strings.Fields(`os/exec io/fs io/ioutil embed go/ net database/ ru
 func (u *unit) namesOtherCode() bool {
 	locals := localsOf(u.Decl)
 	for name := range locals { // out of its scope, or where it is a field's, the name means the other
-		if u.File.Imports[name] != "" && !isStandard(u.File.Imports[name]) || u.folder.Library(u.File, "", name) != nil || u.folder.TestCode(u.File, name) != nil {
+		isImport := u.File.Imports[name] != "" && !isStandard(u.File.Imports[name])
+		if isImport || u.folder.Library(u.File, "", name) != nil || u.folder.TestCode(u.File, name) != nil {
 			return true
 		}
 	}

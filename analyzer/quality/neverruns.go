@@ -68,7 +68,8 @@ func WhyIdle(folder Folder) func(*check.Case) string {
 
 // startup returns what the unit does with the package's tests if it is TestMain, or else nil.
 func (u *unit) startup() *check.Case {
-	if u.Key() != "TestMain" || u.Func() == nil || u.Func().Body == nil || u.Test != nil || !u.File.IsTest() {
+	isMain := u.Key() == "TestMain" && u.File.IsTest() && u.Test == nil // With a *testing.T it is a test.
+	if !isMain || u.Func() == nil || u.Func().Body == nil {
 		return nil
 	}
 	return check.Startup(nil, u.Decl, u.folder)

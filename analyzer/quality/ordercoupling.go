@@ -145,7 +145,8 @@ func (u *unit) settersOf(name string) []*analyzer.Decl {
 		for n := range ast.Preorder(d.Node) {
 			assign, assigns := n.(*ast.AssignStmt)
 			address, unary := n.(*ast.UnaryExpr)
-			if takesAddress := unary && address.Op == token.AND && is(address.X); takesAddress || assigns && slices.ContainsFunc(assign.Lhs, is) {
+			takesAddress := unary && address.Op == token.AND && is(address.X)
+			if takesAddress || assigns && slices.ContainsFunc(assign.Lhs, is) {
 				return localsOf(d)[name]
 			}
 		}

@@ -76,7 +76,9 @@ func (s *surroundings) usesIn(file *analyzer.File) map[string][]*analyzer.Decl {
 		uses := map[string][]*analyzer.Decl{}
 		for _, d := range file.Decls {
 			for id := range nodes[*ast.Ident](d.Node) {
-				if users := uses[id.Name]; (d.Func() == nil || id != d.Func().Name) && (users == nil || users[len(users)-1] != d) {
+				users := uses[id.Name]
+				isOwnName := d.Func() != nil && id == d.Func().Name
+				if isListed := users != nil && users[len(users)-1] == d; !isOwnName && !isListed {
 					uses[id.Name] = append(users, d)
 				}
 			}

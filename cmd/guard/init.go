@@ -26,7 +26,9 @@ func initCommand() *cobra.Command {
 			}
 		}
 		// With --hooks, the project's files are written only if a flag asks for something in them.
-		o.Files = !o.Hooks || o.From != "" || o.Solo || o.Forge != "" || o.Approvers != nil || o.Protected
+		asksForJobs := o.From != "" || o.Forge != "" || o.Protected
+		asksForSettings := o.Solo || o.Approvers != nil
+		o.Files = !o.Hooks || asksForJobs || asksForSettings
 		return statusOf(setup.Init(cmd.Context(), o, cmd.OutOrStdout()))
 	}
 	flags := cmd.Flags()

@@ -36,7 +36,8 @@ func (c *Check) advice(labels []forge.Mark, refused bool) string {
 		label += " again, after removing it"
 	}
 	advice := c.reviewer("adds "+label) + " To approve exactly these findings, add " + c.digestLabels() + " instead."
-	if c.job.Forge == forge.GitLab && c.witness() != nil && !refused && !c.lacksApprovers() {
+	readsComments := c.job.Forge == forge.GitLab && c.witness() != nil && !refused
+	if readsComments && !c.lacksApprovers() {
 		advice += " The comment " + c.digestComment() + " does the same."
 	}
 	return advice

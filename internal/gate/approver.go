@@ -108,7 +108,8 @@ func (c *Check) commitsBy(by forge.Account, head string) (commits []forge.Push, 
 	for line := range strings.Lines(log) {
 		fields := strings.SplitN(line, "\x00", 4)
 		id, parents, name, email := fields[0], fields[1], fields[2], fields[3]
-		if strings.EqualFold(name, by.Name) || name == by.FullName && name != "" || address.MatchString(email) {
+		hasName := strings.EqualFold(name, by.Name) || name == by.FullName && name != ""
+		if hasName || address.MatchString(email) {
 			parent, _, _ := strings.Cut(parents, " ")
 			commits = append(commits, forge.Push{Before: parent, After: id})
 		}

@@ -14,7 +14,8 @@ func (c *Check) at(ctx context.Context, version forge.Version) (*Check, error) {
 	if version.Head == "" {
 		return nil, nil
 	}
-	if version.Head == c.Head.ID && c.Uncommitted == "" && (version.Base == "" || version.Base == c.Base.ID) {
+	sameHead := version.Head == c.Head.ID && c.Uncommitted == ""
+	if sameBase := version.Base == "" || version.Base == c.Base.ID; sameHead && sameBase {
 		return c, nil
 	}
 	if then, ok := c.versions[version]; ok {

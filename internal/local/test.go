@@ -88,7 +88,8 @@ func (l *Loop) run(ctx context.Context, p *plan) (gotool.Result, error) {
 	result, err := l.runSelection(ctx, p)
 	reports := gotool.Parse(p.flags).Reports()
 	ranNothing := func() bool { return !result.Failed() && result.Count(gotool.Passed) == 0 }
-	if canWiden := p.Everything == "" && !p.isNamed && !reports; err == nil && canWiden && ranNothing() {
+	canWiden := p.Everything == "" && !p.isNamed && !reports
+	if err == nil && canWiden && ranNothing() {
 		p.Selection = p.Widen("the affected packages ran no test", false)
 		result, err = l.runSelection(ctx, p)
 	}

@@ -56,7 +56,8 @@ func (v *verification) rootCause(c complaint) string {
 		_, member, qualified := strings.Cut(missing, ".")
 		for _, name := range slices.Sorted(maps.Keys(v.pruned)) {
 			for _, g := range v.pruned[name].gaps {
-				if path.Dir(name) == path.Dir(c.path) && slices.Contains(g.names, missing) || qualified && slices.Contains(g.names, member) {
+				wasBeside := path.Dir(name) == path.Dir(c.path) && slices.Contains(g.names, missing)
+				if wasBeside || qualified && slices.Contains(g.names, member) {
 					return g.why
 				}
 			}

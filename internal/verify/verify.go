@@ -174,7 +174,8 @@ func (v *verification) mix(s side, prune bool) sandbox.Mix {
 		maps.Copy(mix.Patches, v.carried)
 	}
 	for name, file := range v.pruned {
-		if prune && (s == mixed || s == base && v.carried[name] == nil) {
+		isPrunedHere := s == mixed || s == base && v.carried[name] == nil
+		if prune && isPrunedHere {
 			mix.Patches[name] = file.text
 		}
 	}

@@ -50,7 +50,7 @@ func (job *Job) Post(ctx context.Context, comment Comment) error {
 	}
 	id, body, err := b.own(ctx, comment.Marker)
 	isCurrent := strings.TrimSpace(body) == strings.TrimSpace(comment.body())
-	if err != nil || isCurrent || id == 0 && comment.OnlyUpdate {
+	if isUnwanted := id == 0 && comment.OnlyUpdate; err != nil || isCurrent || isUnwanted {
 		return err
 	}
 	return b.write(ctx, id, comment.body())
@@ -109,7 +109,8 @@ func (g *gitLabAPI) own(ctx context.Context, marker string) (int64, string, erro
 		return 0, "", err
 	}
 	for _, note := range slices.Backward(g.notes) {
-		if user != nil && note.Author.ID == user.ID && !note.System && strings.HasPrefix(note.Body, marker) {
+		isOwn := user != nil && note.Author.ID == user.ID && !note.System
+		if isOwn && strings.HasPrefix(note.Body, marker) {
 			return note.ID, note.Body, nil
 		}
 	}

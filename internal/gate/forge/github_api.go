@@ -148,7 +148,8 @@ func (g *gitHubAPI) Reviewed(ctx context.Context, label Mark) (Version, error) {
 	}
 	history, err := g.History(ctx)
 	i := slices.IndexFunc(history.Pushes, func(push Push) bool { return !push.at.After(label.at) })
-	if err != nil || i < 0 || history.Pushes[i].at.IsZero() || history.Pushes[i].at.Equal(label.at) {
+	isSurelyBefore := i >= 0 && !history.Pushes[i].at.IsZero() && history.Pushes[i].at.Before(label.at)
+	if err != nil || !isSurelyBefore {
 		return Version{}, err
 	}
 	return Version{Head: history.Pushes[i].After}, nil

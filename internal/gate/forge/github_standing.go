@@ -15,7 +15,7 @@ import (
 func (g *gitHubAPI) stillPasses(ctx context.Context, job, approval string) bool {
 	edit := g.event.Action == "edited" && g.event.Changes.GetBase() == nil
 	otherLabel := g.event.Label != nil && !strings.HasPrefix(g.event.Label.GetName(), approval)
-	if !edit && !otherLabel || job == "" || g.open(ctx) != nil {
+	if isHarmless := edit || otherLabel; !isHarmless || job == "" || g.open(ctx) != nil {
 		return false
 	}
 	options := &github.ListCheckRunsOptions{CheckName: &job, Filter: new("all"), ListOptions: github.ListOptions{PerPage: 100}}

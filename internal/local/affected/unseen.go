@@ -48,6 +48,6 @@ func sortOf(name string) string { return path.Join(path.Dir(name), "*"+path.Ext(
 // isNote reports whether name is, by its path, meant for people or for their tools.
 func isNote(name string) bool {
 	inToolFolder := strings.HasPrefix(name, ".") && strings.Contains(name, "/")
-	return isDocument(name) || inToolFolder || hasExt(name, ".txt .org") || inFolder(name, "notes") ||
-		slices.Contains([]string{"TODO", "NOTES"}, strings.ToUpper(path.Base(name)))
+	isNamedAsNote := inFolder(name, "notes") || slices.Contains([]string{"TODO", "NOTES"}, strings.ToUpper(path.Base(name)))
+	return isDocument(name) || inToolFolder || isNamedAsNote || hasExt(name, ".txt .org")
 }

@@ -36,8 +36,9 @@ func (p *Port) compare(d *decl, old, now treediff.Piece) {
 		}
 	}
 	for _, e := range edits {
-		// A test is selected by its old name.
-		if fn, ok := d.Node.(*ast.FuncDecl); isDone(e) || ok && d.isTest && e.Old.Node == fn.Name {
+		fn, ok := d.Node.(*ast.FuncDecl)
+		renamesTest := ok && d.isTest && e.Old.Node == fn.Name // A test is selected by its old name.
+		if isDone(e) || renamesTest {
 			continue
 		}
 		if added := d.add(e); d.file.moved() && followsMove(e) {

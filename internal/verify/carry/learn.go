@@ -51,7 +51,9 @@ func (p *Package) replacements() map[pattern][]*Edit {
 			continue
 		}
 		found, _, ok := patternOf(site)
-		if first := known[found]; ok && (first == nil || e.List != nil && first[0].Old.Parent() == site) {
+		first := known[found]
+		isInSameList := first != nil && e.List != nil && first[0].Old.Parent() == site
+		if ok && (first == nil || isInSameList) {
 			known[found] = append(first, e)
 		}
 	}
@@ -68,7 +70,7 @@ func (p *Package) learn() (fits bool) {
 		}
 		for _, gone := range slices.Clone(d.edits) {
 			_, isName := gone.Old.Node.(*ast.Ident)
-			if gone.Old.Node == nil || isName || !gone.made && d.lost == "" {
+			if stillStands := !gone.made && d.lost == ""; gone.Old.Node == nil || isName || stillStands {
 				continue
 			}
 			ast.PreorderStack(gone.Old.Node, slices.Clone(gone.Old.Around), func(n ast.Node, stack []ast.Node) bool {

@@ -82,7 +82,9 @@ func (p *Package) open() {
 func (p *Package) freeName(f *analyzer.File) string {
 	for name := path.Base(f.Path); ; name = "moved_" + name {
 		full := path.Join(p.dir, name)
-		if taken := p.Port.files[full]; taken != nil && taken.File == f || taken == nil && !p.build.has(full) {
+		taken := p.Port.files[full]
+		isOwn := taken != nil && taken.File == f
+		if isFree := taken == nil && !p.build.has(full); isOwn || isFree {
 			return full
 		}
 	}

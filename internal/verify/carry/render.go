@@ -243,7 +243,8 @@ func withoutStraySeparators(words []word) (kept []word) {
 			if at := slices.IndexFunc(words[i+1:], func(w word) bool { return w.kind != token.COMMENT && w.kind != token.COMMA }); at >= 0 {
 				next = words[i+1+at].kind
 			}
-			if slices.Contains(opening, previous) || slices.Contains(closing, next) && (w.kind == token.COMMA || next == token.SEMICOLON) {
+			isTrailing := slices.Contains(closing, next) && (w.kind == token.COMMA || next == token.SEMICOLON)
+			if isLeading := slices.Contains(opening, previous); isLeading || isTrailing {
 				continue
 			}
 		}

@@ -57,6 +57,10 @@ func (p *piece) isChild(n ast.Node) bool {
 	return slices.ContainsFunc(p.children, func(child *piece) bool { return child.Node == n })
 }
 
+func (p *piece) isTestFunction() bool {
+	return p.parent == nil && p.decl.Test != nil && p.decl.Test.Kind == analyzer.Function
+}
+
 // calls reports whether p mentions a name with this prefix, of any package.
 func (p *piece) calls(prefix string) bool {
 	for name := range p.mentions {

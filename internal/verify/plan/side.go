@@ -133,8 +133,8 @@ func (p *planner) usedInProduction(t *tree, name string) bool {
 	}
 	var keys []string
 	for _, d := range f.Decls {
-		// A method of another file's type can be called through an interface.
-		if d.Recv != "" && f.Lookup(d.Recv) == nil || d.Key() == "init" || d.Key() == "main" {
+		extendsOtherFile := d.Recv != "" && f.Lookup(d.Recv) == nil // Such a method can be called through an interface.
+		if extendsOtherFile || d.Key() == "init" || d.Key() == "main" {
 			return true
 		}
 		if d.Recv == "" {

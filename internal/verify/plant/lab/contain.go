@@ -54,7 +54,8 @@ func contain(cmd *exec.Cmd, usual *Usage, yield func()) (peak Usage, contained b
 			if isIdle {
 				yield()
 			}
-			if usual != nil && peak.exceeds(*usual) || isIdle && peak.isLate(*usual) {
+			hangs := isIdle && peak.isLate(*usual)
+			if usesTooMuch := usual != nil && peak.exceeds(*usual); hangs || usesTooMuch {
 				contained = true
 				children.end()
 			}
