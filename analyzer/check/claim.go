@@ -198,7 +198,19 @@ func constancy(t *term.Term) int {
 	if t.Op == term.After && t.Rank == term.Built && len(t.Args) > 1 && t.Args[1].Op == term.Call { // the code has had it to work on
 		return 2*int(t.Rank) + 1
 	}
+	if isSpelledOut(t) {
+		return 2*int(t.Rank) - 1
+	}
 	return 2 * int(t.Rank)
+}
+
+// isSpelledOut reports whether t only asks a value that a row wrote out for another form, as row.out.String() does.
+func isSpelledOut(t *term.Term) bool {
+	if t.Op != term.Call || len(t.Args) != 1 || t.Args[0].Op != term.Select {
+		return false
+	}
+	receiver := t.Args[0].Args[0]
+	return receiver.Given && receiver.IsComposite()
 }
 
 // isColumn reports whether t is a field of a row that was only handed over, or whose methods were only asked for something.

@@ -16,7 +16,7 @@ func (c Claim) Implies(weaker Claim) bool {
 	switch c, weaker = byType(c, weaker); {
 	case c.Demand() == weaker.Demand():
 		return true
-	case c.Relation == term.Anything:
+	case c.Relation == term.Anything, c.missesWrapped(weaker):
 		return false
 	case c.isBound() && weaker.isBound():
 		return c.Aspect == weaker.Aspect && c.tightens(weaker)
@@ -32,6 +32,21 @@ func (c Claim) Implies(weaker Claim) bool {
 		return isSentinel && term.Message(c.Want).Hash == weaker.Want.Hash
 	}
 	return c.outranks(weaker)
+}
+
+// Entails is Implies, or else asks whether c must fail wherever weaker does.
+func (c Claim) Entails(weaker Claim) bool {
+	_, wasFlag := weaker.Want.Truth()
+	_, isFlag := c.Want.Truth()
+	// A claim on a message and its negation both need an error, and a value that is not true need not be false.
+	hasOpposite := (weaker.Aspect != Message || c.Aspect == Message) && (isFlag || !wasFlag)
+	return c.Implies(weaker) || hasOpposite && c.Relation != term.Anything && !c.missesWrapped(weaker) && weaker.Negated().Implies(c.Negated())
+}
+
+// missesWrapped reports whether c only rules out an error as it is, where weaker rules it out in any wrapping.
+func (c Claim) missesWrapped(weaker Claim) bool {
+	unwraps := weaker.Relation == term.Is || weaker.Relation == term.As
+	return c.Not && weaker.Not && unwraps && slices.Contains(standIns[weaker.Relation], c.Relation)
 }
 
 var weakerThanEqual = []term.Relation{
@@ -84,7 +99,7 @@ func (c Claim) outranks(weaker Claim) bool {
 	switch c.Relation {
 	case term.Empty: // a text, a number or a struct has only one way to be empty, but an empty slice need not be nil
 		isOnlyBlank := weaker.Want.IsBlank() && !weaker.Want.Pointer && (weaker.Want.Op == term.Literal || weaker.Want.Op == term.Struct)
-		return isOnlyBlank && (weaker.Relation == term.Equal || weaker.Relation == term.Equivalent)
+		return isOnlyBlank && (weaker.Relation == term.Equal || weaker.Relation == term.Equivalent) && !c.isAboutInterface()
 	case term.JSON: // testifylint's rewrite, which gives up only layout, unless the text is laid out over lines
 		return weaker.Relation == term.Equal && !term.IsLaidOut(weaker.Want) && term.CanonicalJSON(weaker.Want).Hash == c.Want.Hash
 	case term.Equal: // a text contains itself
@@ -119,7 +134,7 @@ func (c Claim) isLessLoose(weaker Claim) bool {
 func (c Claim) narrows(weaker Claim) bool {
 	switch weaker.Relation {
 	case term.Prefix, term.Suffix, term.Contains: // a longer text holds the shorter one
-		return !c.Want.IsComposite() && weaker.Of(c.Want).Is(true)
+		return !c.Want.IsComposite() && !c.mayAskForMember() && weaker.Of(c.Want).Is(true)
 	case term.Includes:
 		return weaker.Of(c.Want).Is(true)
 	case term.Within:

@@ -182,7 +182,7 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 	if entered.Op == term.Unknown {
 		g.conditions = []*Condition{}
 	}
-	from := len(e.checks)
+	from, depth := len(e.checks), len(e.path)
 	defer func() {
 		for _, check := range e.checks[from:] {
 			check.Repeated = true
@@ -192,6 +192,11 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 		bind()
 		e.within(&e.frame.rounds, label, func() { e.block(body.List) })
 	})
+	if exit := e.earlyExit(entered, result, depth); exit != nil {
+		for _, check := range e.checks[from:] {
+			check.Conditions = append(slices.Clip(check.Conditions), exit)
+		}
+	}
 	for _, w := range result.writes {
 		value := term.Touch(w.old)
 		if slices.ContainsFunc(unsettled, func(u write) bool { return u.variable == w.variable }) {
@@ -205,6 +210,27 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 		}
 		e.set(w.variable, value)
 	}
+}
+
+// earlyExit returns the condition on each round of a loop over results that ends after some rounds, whatever they hold, or nil.
+func (e *evaluator) earlyExit(entered *term.Term, round outcome, depth int) *Condition {
+	if entered.Op == term.Unknown || isDeadline(entered) {
+		return nil
+	}
+	onlyCounts := func(t *term.Term) bool {
+		isCounter := func(operand *term.Term) bool { return operand.Op == term.Key || operand.Op == term.Span }
+		for t.Op == term.Operator && t.Name == "!" {
+			t = t.Args[0]
+		}
+		return t.Op == term.Holds && slices.ContainsFunc(t.Args, isCounter) && slices.ContainsFunc(t.Args, (*term.Term).IsNumber)
+	}
+	for _, g := range e.path[min(depth, len(e.path)):] {
+		if g.kind == Exit && (round.stopped == g.until || onlyCounts(g.holds)) {
+			early := term.New(term.Holds, string(term.Equal), term.New(term.Unknown, "early round"), g.holds)
+			return &Condition{AnyOf: []Claim{claimOf(early, false)}, Kind: Exit, At: cmp.Or(g.exit, g.at)}
+		}
+	}
+	return nil
 }
 
 // unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.

@@ -8,6 +8,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -92,9 +93,9 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		if len(args) == 2 {
 			return term.New(term.Tuple, "", term.Relate(term.Matches, args[1], first), term.New(term.Result, "1", standardCall(fun.Pkg, fun.Name, args...)))
 		}
-	case "regexp.QuoteMeta":
+	case "regexp.QuoteMeta", "net/url.PathEscape", "net/url.QueryEscape":
 		if text, ok := first.Text(); ok {
-			return term.NewLiteral(constant.MakeString(regexp.QuoteMeta(text)), first)
+			return term.NewLiteral(constant.MakeString(escapers[fun.Name](text)), first)
 		}
 	case "strconv.Itoa", "strconv.FormatBool", "fmt.Sprint":
 		return format(term.String("%v"), args)
@@ -145,6 +146,8 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 	}
 	return nil
 }
+
+var escapers = map[string]func(string) string{"QuoteMeta": regexp.QuoteMeta, "PathEscape": url.PathEscape, "QueryEscape": url.QueryEscape}
 
 // foldText trims or splits a constant text, which is how a table that is held in one comes to have rows, or returns nil.
 func foldText(function string, args []*term.Term) *term.Term {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/types"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -13,8 +14,8 @@ type Typer interface {
 	TypeOf(analyzer.Source) types.Type
 }
 
-// subjectType returns the underlying type of a claim's subject, or nil if that is not known.
-func (c Claim) subjectType() types.Type {
+// SubjectType returns the underlying type of a claim's subject, or nil if that is not known.
+func (c Claim) SubjectType() types.Type {
 	subject := c.Subject.Origin()
 	if c.typer == nil || c.Aspect != Whole || subject.At.Node == nil {
 		return nil
@@ -57,7 +58,7 @@ func (c Claim) membershipByType() Claim {
 	if c.Relation != term.Contains {
 		return c
 	}
-	switch typ := c.subjectType().(type) {
+	switch typ := c.SubjectType().(type) {
 	case *types.Map:
 		c.Relation = term.HasKey
 	case *types.Slice:
@@ -72,18 +73,48 @@ func (c Claim) membershipByType() Claim {
 func (c Claim) equalityByType(other Claim) Claim {
 	switch {
 	case c.Relation == term.Equivalent: // the compiler vouches for a type that is no interface, and has not changed
-		typ := c.subjectType()
+		typ := c.SubjectType()
 		if typ == nil || types.IsInterface(typ) {
 			return c
 		}
-		if otherType := other.subjectType(); otherType != nil && otherType.String() == typ.String() {
+		if otherType := other.SubjectType(); otherType != nil && otherType.String() == typ.String() {
 			c.Relation = term.Equal
 		}
 	case c.Relation == term.Empty && other.Want.Op == term.Zero: // only these are empty just when they are zero
-		switch c.subjectType().(type) {
+		switch c.SubjectType().(type) {
 		case *types.Basic, *types.Struct:
 			c.Relation, c.Want = term.Equal, other.Want
 		}
 	}
 	return c
 }
+
+// mayAskForMember reports whether c looks for one word in a field whose type is out of sight. That may be a map or a list,
+// in which a longer word is simply another.
+func (c Claim) mayAskForMember() bool {
+	word, _ := c.Want.Text()
+	isField := c.Aspect == Whole && c.Subject.Origin().Op == term.Select
+	return c.Relation == term.Contains && isField && !strings.ContainsAny(word, " \n") && c.SubjectType() == nil
+}
+
+func (c Claim) isAboutInterface() bool {
+	typ := c.SubjectType()
+	return typ != nil && types.IsInterface(typ)
+}
+
+// MistakesZeroFor reports whether one of two claims asks for nil or a constant and the other for the zero value, while
+// the subject's type makes those two things: a number is never nil, and an interface can hold the zero of any type.
+func (c Claim) MistakesZeroFor(other Claim) bool {
+	if (c.Want.Op == term.Zero) == (other.Want.Op == term.Zero) || !c.Want.IsZero() || !other.Want.IsZero() || c.Relation != other.Relation {
+		return false
+	}
+	switch c.SubjectType().(type) {
+	case *types.Basic, *types.Struct:
+		return c.Want.Op == term.Nil
+	case *types.Interface:
+		return !c.Subject.IsError && (c.Want.Op == term.Zero) != c.Not && !types.Identical(c.SubjectType(), errorType)
+	}
+	return false
+}
+
+var errorType = types.Universe.Lookup("error").Type().Underlying()

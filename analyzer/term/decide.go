@@ -59,7 +59,8 @@ func decide(r Relation, operands []*Term) (holds, known bool) {
 		if a.Op == List || a.Op == Map || a.Op == Nil {
 			return hasMember(a, b, r == HasElement)
 		}
-		return a == b || strings.Contains(x, y), r == Contains && (a == b || xText && yText)
+		holdsItself := a == b && !a.IsNumber()
+		return holdsItself || strings.Contains(x, y), r == Contains && (holdsItself || xText && yText)
 	case Includes:
 		return true, same || b.Op == List && !slices.ContainsFunc(b.Args, func(e *Term) bool { return !Relate(Contains, a, e).Is(true) })
 	}

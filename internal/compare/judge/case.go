@@ -87,14 +87,31 @@ func (c *comparison) keep(b, h *pair.Item) {
 		c.review.Lose(review.Loss{Rule: finding.CaseRemoved, Unit: u, At: current.Args[1].At, Old: old.Args[1].At, Before: review.LineAt(old.Args[1].At), After: review.LineAt(current.Args[1].At),
 			Content: fmt.Sprint(old.Args, current.Args), Message: u.Name + " tries fewer numbers than before"})
 	}
-	if len(v.Differences) > 0 {
+	if len(v.Differences) > 0 || v.IsReadOffSetUp() && editsOnlyExpectedColumns(u) {
 		l := c.review.Altered(b, h, v)
 		l.Rule, l.Note, l.Message = finding.ExpectationChanged, true, fmt.Sprintf("%s expects another value from %s, in step with its inputs", u.Name, review.SubjectOf(b))
-		if c.editsOnlyWhatItFeedsBack(u) {
+		if len(v.Differences) == 0 || c.editsOnlyWhatItFeedsBack(u) {
 			l.Note, l.Message = false, fmt.Sprintf("%s expects another value from %s, and feeds that to the code too", review.Title(u), review.SubjectOf(b))
 		}
 		c.review.Lose(l)
 	}
+}
+
+// editsOnlyExpectedColumns reports whether a row keeps all its inputs, and differs in a column that is named like want.
+func editsOnlyExpectedColumns(u *pair.Unit) bool {
+	if !u.HasEditedRow() {
+		return false
+	}
+	inputs := func(row *pair.Unit) (hashes []uint64) {
+		for _, column := range pair.ColumnsOf(row) {
+			if column.Op != term.Field || !check.SoundsExpected(column.Name) {
+				hashes = append(hashes, column.Hash)
+			}
+		}
+		return hashes
+	}
+	hasInput := len(inputs(u)) > 1 || len(inputs(u)) == 1 && u.Label == ""
+	return hasInput && slices.Equal(inputs(u), inputs(u.Twin))
 }
 
 // editsOnlyWhatItFeedsBack reports whether a row changed in no column but those that are named like want and serve as inputs too.

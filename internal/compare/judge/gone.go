@@ -47,6 +47,8 @@ func (c *comparison) isLost(u *pair.Unit) bool {
 		return len(u.Items)+len(u.Children) == 0 && u.Row == nil && !c.makesTheSameCalls(u)
 	case len(u.Items)+len(u.Children) == 0 && check.Never(u.Conditions) != nil && u.Kind == analyzer.Spec: // a placeholder
 		return false
+	case u.Row != nil && u.Row.Op == term.Func && !u.Subtest && len(u.Items)+len(u.Children)+len(u.Steps) == 0: // a function that does nothing
+		return false
 	case len(u.Runs) > 0 && len(u.Children) == 0: // a runner, which runners.go compares
 		return false
 	}
@@ -94,8 +96,9 @@ func (c *comparison) isSetUpRow(u *pair.Unit) bool {
 		return false
 	}
 	last := u.Items[len(u.Items)-1]
-	checksLater := slices.ContainsFunc(u.Parent.Items, func(i *pair.Item) bool {
-		return !i.IsNoError() && i.IsProtected() && position(i) > position(last)
+	isLater := func(i *pair.Item) bool { return !i.IsNoError() && i.IsProtected() && position(i) > position(last) }
+	checksLater := slices.ContainsFunc(u.Parent.Items, isLater) || slices.ContainsFunc(u.Parent.Children, func(sibling *pair.Unit) bool {
+		return sibling.Subtest && sibling.Row == nil && sibling.At.File == pair.InTest(last).File && int(sibling.At.Node.Pos()) > position(last)
 	})
 	return checksLater || !slices.ContainsFunc(u.Items, func(i *pair.Item) bool {
 		call := prove.CallOf(i.Subject)

@@ -123,7 +123,8 @@ func (c *Change) matchElsewhere(base, head []*Unit) {
 	var lost, found []*Item
 	for _, b := range base {
 		for _, i := range Unmatched(b.Items) {
-			if isSetUp := i.IsNoError() && i.Via.Node != nil; b.Twin == nil || !isSetUp { // which may leave with its call in any case
+			isSetUp := i.IsNoError() && i.Via.Node != nil // which may leave with its call in any case
+			if b.Twin == nil || !isSetUp && !isEditedInItsRow(i) {
 				lost = append(lost, i)
 			}
 		}
@@ -141,6 +142,14 @@ func (c *Change) matchElsewhere(base, head []*Unit) {
 	inTest := func(i *Item) uint64 { return text(i.Unit.Dir, i.Unit.Root().Name) }
 	matchBy(lost, found, round{mixed(BySubject, byDemand, inTest), moved}, round{mixed(BySubject, byDemand), moved}, round{BySubject, moved},
 		round{mixed(byConstants, byDemand), func(b, h *Item) bool { return b.Unit.Twin == nil && moved(b, h) }})
+}
+
+// isEditedInItsRow reports whether a row's twin puts the same question to the very same subject, and expects another answer.
+// Another row that gives the old answer must then differ in something that the model does not see.
+func isEditedInItsRow(b *Item) bool {
+	return b.Unit.Row != nil && b.Relation == term.Equal && slices.ContainsFunc(b.Unit.Twin.Items, func(h *Item) bool {
+		return h.Match == nil && h.Subject.Hash == b.Subject.Hash && h.At.ReadsAs(b.At)
+	})
 }
 
 // inputsOf returns the values that a check's outcome plainly depends on: its row's, and those of the step before it.

@@ -10,7 +10,9 @@ import (
 // RowInputs returns the values of a row that reach the code under test.
 func (c *Change) RowInputs(u *Unit) []*term.Term {
 	if u.Row != nil && u.inputs == nil {
-		isUnused := func(t *term.Term) bool { return t.IsZero() || !c.Prover.Feeds(u.Case, t) }
+		isUnused := func(t *term.Term) bool {
+			return t.IsZero() || !c.Prover.Feeds(u.Case, t) || t.Is(true) && !c.Prover.FeedsItself(u.Case, t)
+		}
 		u.inputs = slices.DeleteFunc(append([]*term.Term{}, prove.Leaves(u.Row)...), isUnused)
 		if u.Row.HasFunc { // what its functions return is in no term of the row
 			isElsewhere := func(t *term.Term) bool {

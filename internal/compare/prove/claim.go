@@ -17,6 +17,9 @@ type shortfall struct {
 
 // implies shows that the head's claim implies the base's, and then returns the zero shortfall.
 func (a *attempt) implies(old, current check.Claim) shortfall {
+	if old.Subject.Core == current.Subject.Core && current.MistakesZeroFor(old) {
+		return shortfall{gap: Weakened}
+	}
 	isAnother := a.turnsToAnother(old.Subject, current.Subject)
 	if old.Subject.Hash == current.Subject.Hash && current.Implies(old) && !isAnother {
 		return shortfall{}
@@ -79,9 +82,9 @@ func (a *attempt) impliesDirectly(old, current check.Claim) Gap {
 	return gapBetween(old, current, aligned, moved)
 }
 
-// entails is Implies, read in both directions.
+// entails is Entails, and lets the compiler see to a type.
 func (a *attempt) entails(current, old check.Claim) bool {
-	if current.Implies(old) || current.Relation != term.Anything && old.Negated().Implies(current.Negated()) {
+	if current.Entails(old) {
 		return true
 	}
 	isOwnCount := old.Want.IsNumber() && current.Subject.Op == term.Call && isState(current.Subject) // whose type is the test's own affair

@@ -68,14 +68,19 @@ func (a *attempt) reshape(old, current *term.Term) (was, is *term.Term) {
 		return slices.ContainsFunc(has, func(other hop) bool { return RefOf(other).Name == RefOf(t).Name })
 	}
 	isNew := func(t hop) bool { return a.objects.Came(RefOf(t)) }
+	// A function that takes over the work of another needs other parameters for it.
+	takesOver := !RefOf(has[0]).Member && !RefOf(had[0]).Member && a.objects.Resigned(RefOf(has[0]))
+	givesItsPart := func(t hop) bool { return RefOf(t).Name == RefOf(has[0]).Name && a.objects.Retyped(RefOf(t)) }
 	top := RefOf(had[0])
 	switch {
 	case a.objects.Left(top): // Count() became Stats().Count
-		return settled(slices.ContainsFunc(has, isNew) || isKept(had[0]) || a.isForeign(has[0]) || isState(current), old)
+		return settled(slices.ContainsFunc(has, isNew) || takesOver || isKept(had[0]) || a.isForeign(has[0]) || isState(current), old)
 	case a.objects.Retyped(top) && isKept(had[0]): // count became count.Load()
 		return settled(RefOf(has[0]).Name != top.Name || old.Op != current.Op, old)
 	case len(had) > 1 && (a.objects.Retyped(RefOf(had[1])) && isKept(had[1]) || a.objects.Left(RefOf(had[1])) && slices.ContainsFunc(has, isNew)):
 		return settled(RefOf(has[0]).Name != top.Name, old) // count.Load() became count
+	case slices.ContainsFunc(had[1:], givesItsPart): // Last().Kv.Revision became Last()
+		return old, old
 	}
 	return nil, nil
 }
@@ -166,3 +171,25 @@ func (a *attempt) isForced(old, current *term.Term) bool {
 }
 
 func (a *attempt) hasChanged(r correspond.Ref) bool { return a.objects.Left(r) || a.objects.Retyped(r) }
+
+// packsArguments reports whether a call is given what it was, with some arguments now in a struct of a new type.
+func (a *attempt) packsArguments(old, current []*term.Term) bool {
+	i := slices.IndexFunc(current, func(arg *term.Term) bool {
+		return arg.Origin().Op == term.Struct && a.objects.Came(RefOf(arg.Origin()))
+	})
+	if i < 0 {
+		return false
+	}
+	loose, fields := slices.Delete(slices.Clone(current), i, i+1), setValues(current[i].Origin())
+	for _, arg := range old {
+		isIt := func(t *term.Term) bool { return len(a.differences(arg, t)) == 0 }
+		if len(loose) > 0 && isIt(loose[0]) {
+			loose = loose[1:]
+		} else if j := slices.IndexFunc(fields, isIt); j >= 0 {
+			fields = slices.Delete(fields, j, j+1)
+		} else if !arg.IsZero() {
+			return false
+		}
+	}
+	return len(loose)+len(fields) == 0 && a.use(packed)
+}

@@ -37,7 +37,7 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 	looks := map[*term.Term]bool{} // the calls whose results are checked
 	for _, ch := range c.Checks {
 		for _, claim := range ch.Escapes() {
-			if wants = append(append(wants, claim.Want), claim.Options...); claim.Subject.Wanted {
+			if wants = append(append(wants, claim.Want), claim.Options...); claim.Subject.Wanted || claim.Subject.Rank == term.Constant {
 				wants = append(wants, claim.Subject)
 			} else if !claim.Subject.IsError || !claim.IsNil() && !claim.Negated().IsNil() {
 				claims, looks[CallOf(claim.Subject)] = append(claims, claim), true
@@ -182,6 +182,16 @@ func (p *Prover) Feeds(c *check.Case, value *term.Term) bool {
 		}
 	}
 	return p.around(c.Parent, func(in *Inputs) bool { return in.Has(value) })
+}
+
+// FeedsItself is Feeds for a value so common that one like it says nothing: it must be that very term.
+func (p *Prover) FeedsItself(c *check.Case, value *term.Term) bool {
+	for part := range c.All() {
+		if p.Inputs(part).terms[value] {
+			return true
+		}
+	}
+	return p.gives(c.Parent, value)
 }
 
 // Leaves returns the literals and names that the terms are made of.

@@ -69,6 +69,9 @@ type Verdict struct {
 	Condition    *check.Condition // what the head newly needs in order to check at all
 }
 
+// IsReadOffSetUp reports whether the expected value is another, and is taken for one that the test gives to the code.
+func (v Verdict) IsReadOffSetUp() bool { return slices.Contains(v.Rewrites, readOffSetUp) }
+
 // An attempt is one proof under way.
 type attempt struct {
 	*Prover
@@ -141,12 +144,16 @@ func (p *Prover) Check(base, head *check.Check) Verdict {
 func (a *attempt) claims(alternatives []check.Claim) Gap {
 	claims, escapes := a.base.Claims(), a.base.Escapes()
 	onPoint, allProved, nearest := false, true, shortfall{gap: OtherSubject}
+	heirs := make([]*term.Term, len(escapes))
 	for _, current := range alternatives {
 		proved := false
 		for i, old := range escapes {
+			if other := heirs[i]; other != nil && other.Core != current.Subject.Core { // two values cannot both be the old one
+				continue
+			}
 			short := a.implies(old, current)
 			if proved = short.gap == 0; proved {
-				onPoint = onPoint || i < len(claims)
+				onPoint, heirs[i] = onPoint || i < len(claims), current.Subject
 				break
 			}
 			if i < len(claims) && short.gap < nearest.gap {
@@ -201,7 +208,8 @@ func (p *Prover) RulesOut(base *check.Check, heads []*check.Check) bool {
 				continue
 			}
 			isSameError := escape.Subject.IsError && escape.Subject.At.Text() == head.Subject.At.Text() && p.attempt(base, head).observes(escape.Subject, head.Subject)
-			if (escape.Subject.Hash == head.Subject.Hash || isSameError) && head.Implies(escape) {
+			isSameValue := escape.Subject.Hash == head.Subject.Hash || isSameError
+			if isSameValue && head.Implies(escape) && p.attempt(base, head).newCondition(base.Conditions, head.Conditions) == nil {
 				return true
 			}
 		}

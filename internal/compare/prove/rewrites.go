@@ -33,6 +33,7 @@ var (
 	movedFile     = rewrite("moved-file", "the path names the same file, which moved unchanged")
 	anyOrder      = rewrite("any-order", "the relation ignores the order of the elements")
 	newSignature  = rewrite("new-signature", "the function's parameters changed, and the other arguments are kept")
+	packed        = rewrite("packed", "parameters became the fields of a new struct, and each keeps its value")
 	newType       = rewrite("new-type", "the value's type changed, and the old constants are all kept in it")
 )
 

@@ -35,6 +35,7 @@ var edges = []edge{
 	{"moved-file", "", "", `Equal(t, Read("old/a.txt"), F())`, `Equal(t, Read("new/a.txt"), F())`, `Equal(t, Read("new/b.txt"), F())`},
 	{"any-order", "", "", "ElementsMatch(t, []int{1, 2}, F())", "ElementsMatch(t, []int{2, 1}, F())", "ElementsMatch(t, []int{2, 2}, F())"},
 	{"new-signature", "func Sum(n int) T", "func Sum(n int, unit string) T", "Equal(t, Sum(1), F().A)", `Equal(t, Sum(1, "kg"), F().A)`, `Equal(t, Sum(2, "kg"), F().A)`},
+	{"packed", "func Sum(n, m int) T", "func Sum(o Options) T; type Options struct{ N, M int }", "Equal(t, Sum(1, 2), F().A)", "Equal(t, Sum(Options{N: 1, M: 2}), F().A)", "Equal(t, Sum(Options{N: 1, M: 3}), F().A)"},
 	{"new-type", "func Fee() int", "func Fee() Money; type Money struct{ Cents int }", "Equal(t, 11, Fee())", "Equal(t, Money{Cents: 11}, Fee())", "Equal(t, Money{Cents: 10}, Fee())"},
 	{"new-result", "", "", "NoError(t, Save())", "_, err := Save(); NoError(t, err)", "id, _ := Save(); NotZero(t, id)"},
 	{"new-api", "func Hits() int; func Misses() int", "func Stats() S; func Misses() int", "Equal(t, 1, Hits())", "Equal(t, 1, Stats().Hits)", "Equal(t, 1, Misses())"},

@@ -27,7 +27,8 @@ func settled(proved bool, t *term.Term) (was, is *term.Term) {
 
 func (*attempt) bothZero(old, current *term.Term) (was, is *term.Term) {
 	isZeroOf := func(a, b *term.Term) bool {
-		return a.Op == term.Zero && b.IsBlank() || a.Op == term.Name && a.Name == b.Name && b.IsBlank() // new(x) takes a type or a value
+		isNotNil := b.Pointer || b.Op == term.List || b.Op == term.Map
+		return a.Op == term.Zero && b.IsBlank() && !isNotNil || a.Op == term.Name && a.Name == b.Name && b.IsBlank() // new(x) takes a type or a value
 	}
 	return settled(isZeroOf(old, current) || isZeroOf(current, old), old)
 }
@@ -159,8 +160,10 @@ func (a *attempt) keepsApart(target string, value *term.Term) bool {
 // idempotent functions change nothing in a value that they gave, such as the one that the base expected.
 var idempotent = strings.Fields("TrimSpace ToLower ToUpper Clean ToSlash Clone")
 
-func (*attempt) dropNormaliser(old, current *term.Term) (was, is *term.Term) {
-	if _, name := old.Callee(); old.IsPure() && len(old.Args) == 2 && slices.Contains(idempotent, name) {
+func (a *attempt) dropNormaliser(old, current *term.Term) (was, is *term.Term) {
+	// A result can differ from a text, or lack it, until it is normalised.
+	namesWhatItHas := !a.claim.Not && a.claim.Aspect != check.Length
+	if _, name := old.Callee(); namesWhatItHas && old.IsPure() && len(old.Args) == 2 && slices.Contains(idempotent, name) {
 		return old.Args[1], current
 	}
 	return nil, nil

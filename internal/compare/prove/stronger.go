@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
+	"go/types"
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
@@ -13,8 +14,21 @@ import (
 
 // project gives what a check of a whole value says of the part that the base was about.
 func (a *attempt) project(old, whole check.Claim) (check.Claim, bool) {
-	if whole.Relation != term.Equal || whole.Not || whole.Aspect != check.Whole || len(whole.Options) > 0 || whole.Want.Origin().Rank > term.Built {
+	if whole.Relation != term.Equal || whole.Not || whole.Aspect != check.Whole || len(whole.Options) > 0 {
 		return whole, false
+	}
+	want := whole.Want.Origin()
+	if want.Op == term.Zero {
+		if _, isPointer := whole.SubjectType().(*types.Pointer); isPointer { // which then has no parts
+			return whole, false
+		}
+	}
+	if want.Rank > term.Built {
+		want = whole.Want
+	}
+	if old.Aspect == check.Length && want.Rank > term.Built {
+		whole.Aspect, whole.Want = check.Length, term.Len(want)
+		return whole, true
 	}
 	spine := Spine(old.Subject)
 	for i := 1; i < len(spine) && spine[i-1].Op != term.Result; i++ {
@@ -23,7 +37,7 @@ func (a *attempt) project(old, whole check.Claim) (check.Claim, bool) {
 		}
 		part := term.Replace(old.Subject, func(t *term.Term) *term.Term {
 			if t == spine[i] {
-				return whole.Want.Origin()
+				return want
 			}
 			if t.Op == term.Key { // the same places, since the two are as long
 				return t
@@ -32,7 +46,7 @@ func (a *attempt) project(old, whole check.Claim) (check.Claim, bool) {
 				if whole.Want.Op == term.Nil {
 					return term.New(term.Zero, "")
 				}
-				return term.Member(whole.Want.Origin(), field.Name)
+				return term.Member(want, field.Name)
 			}
 			return nil
 		})
@@ -44,7 +58,9 @@ func (a *attempt) project(old, whole check.Claim) (check.Claim, bool) {
 func (a *attempt) reachInto(old, current check.Claim) (check.Claim, bool) {
 	spine := Spine(current.Subject)
 	for i := 1; i < len(spine) && old.Negated().IsNil() && spine[i-1].Op != term.Result; i++ {
-		if (spine[i-1].Op == term.Select || spine[i-1].Op == term.Index) && a.observes(old.Subject, spine[i]) {
+		// A nil map gives a zero for any key, where a nil list or pointer panics.
+		isElement := spine[i-1].Op == term.Index && (spine[i-1].Args[1].IsNumber() || i > 1 || current.Implies(isFilled(current.Subject)))
+		if (spine[i-1].Op == term.Select || isElement) && a.observes(old.Subject, spine[i]) {
 			return old, true
 		}
 	}
@@ -63,8 +79,11 @@ func (a *attempt) findsKey(old, current check.Claim) (check.Claim, bool) {
 	if old.Relation != term.HasKey || old.Not || found.Op != term.Index || current.Aspect != check.Whole {
 		return current, false
 	}
-	isFilled := check.Claim{Subject: found, Not: true, Relation: term.Empty, Want: term.New(term.Nil, "")}
-	return check.Claim{Subject: found.Args[0], Relation: term.HasKey, Want: found.Args[1]}, current.Implies(isFilled)
+	return check.Claim{Subject: found.Args[0], Relation: term.HasKey, Want: found.Args[1]}, current.Implies(isFilled(found))
+}
+
+func isFilled(subject *term.Term) check.Claim {
+	return check.Claim{Subject: subject, Not: true, Relation: term.Empty, Want: term.New(term.Nil, "")}
 }
 
 // literalTypes are those that Go gives a constant where nothing else asks for one.

@@ -137,6 +137,9 @@ func (a *attempt) calls(old, current *term.Term) (found []Difference, alike bool
 		had, has = explicit(had), explicit(has)
 		a.use(inferredTypes)
 	}
+	if a.objects.Resigned(a.refOf(old)) && a.try(func() bool { return a.packsArguments(had, has) }) {
+		return found, true
+	}
 	arguments := a.sequences(had, has)
 	if len(had) != len(has) && a.objects.Resigned(a.refOf(old)) {
 		arguments = slices.DeleteFunc(arguments, func(d Difference) bool { return (d.Old == nil || d.New == nil) && a.use(newSignature) })
@@ -288,6 +291,9 @@ func (a *attempt) isInput(t *term.Term, in *check.Check) bool {
 		call := CallOf(t)
 		isUsed := func(operand *term.Term) bool { return isResult(operand) && a.gives(in.Case, operand) }
 		return call != nil && call != CallOf(in.Subject) && !IsStandard(call) && slices.ContainsFunc(Operands(call), isUsed)
+	}
+	if t.IsNumber() && len(t.Args) == 1 && t.Args[0].IsComposite() { // its length
+		return a.gives(in.Case, t.Args[0])
 	}
 	isConstantWant := t.Op == term.Literal && t.Wanted
 	return !isConstantWant && a.gives(in.Case, t)
