@@ -66,3 +66,20 @@ func vocabulary(name, source string) []string {
 
 // pathWords counts a step up as a word too.
 func pathWords(text string) []string { return words(strings.ReplaceAll(text, "..", " parent ")) }
+
+// isRespelled reports whether the tests of some package, which need not own the file, give its new path for its old one.
+func (c *comparison) isRespelled(from, to string) bool {
+	bases, heads := change.Sides(c.tests)
+	before := c.base.sources(bases)
+	for i, after := range c.head.sources(heads) {
+		dir := path.Dir(c.tests[i].Path)
+		isOutside := strings.HasPrefix(relative(dir, from), "../")
+		if !isOutside || !strings.Contains(before[i], relative(dir, from)) || !strings.Contains(after, relative(dir, to)) {
+			continue
+		}
+		if now := c.head.readersIn(dir); c.base.readersIn(dir).spells(from) && now.spells(to) && !now.spells(from) {
+			return true
+		}
+	}
+	return false
+}

@@ -29,6 +29,8 @@ const batchSize = 128
 type pair struct {
 	kind       kind
 	base, head change.Entry // head is the zero Entry when the file is gone
+	// successor is a new file that is much like one that is gone. It changes the wording, never the verdict.
+	successor change.Entry
 }
 
 // A comparison holds the state of one call of Compare.
@@ -44,14 +46,17 @@ type comparison struct {
 	evidence     *production.Evidence
 	losses       []loss
 
-	newTemplateLines func() map[string]bool // see followsCode
+	editedFixtures   map[string][]change.File // by folder
+	extensions       map[string]*growth       // see extensionOf
+	newTemplateLines func() map[string]bool   // see followsCode
 }
 
 // Compare reports the goldens, scripts, corpus files and regression suites that c changes or loses.
 func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
 	g := &comparison{change: c, evidence: production.NewEvidence(c), settings: s, changedTests: map[string]bool{}, renamed: map[string]string{}}
 	base, head := load.Sides(c)
-	g.base, g.head = &side{base, map[string]*readers{}}, &side{head, map[string]*readers{}}
+	g.base, g.head = newSide(base), newSide(head)
+	g.editedFixtures, g.extensions = map[string][]change.File{}, map[string]*growth{}
 	g.newTemplateLines = sync.OnceValue(g.findNewTemplateLines)
 	var pairs, deleted []pair
 	var added []change.Entry
@@ -69,7 +74,10 @@ func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
 		case !f.Head.Exists():
 			deleted = append(deleted, pair{kind: k, base: f.Base})
 		default:
-			pairs = append(pairs, pair{k, f.Base, f.Head})
+			pairs = append(pairs, pair{kind: k, base: f.Base, head: f.Head})
+			if k == fixture {
+				g.editedFixtures[path.Dir(f.Path)] = append(g.editedFixtures[path.Dir(f.Path)], f)
+			}
 		}
 	}
 	g.findOrphans()
@@ -107,6 +115,7 @@ func (c *comparison) judge(p pair, before, after content) {
 	case !p.head.Exists():
 		l.path, l.tier = p.base.Path, finding.Lost
 		c.judgeDeletion(&l, k, before)
+		c.wordAsRename(&l, p, before)
 	case p.base.Kind != p.head.Kind:
 		l.what = "the " + k.String() + " was replaced by another kind of file"
 	case k == corpus:
@@ -115,20 +124,29 @@ func (c *comparison) judge(p pair, before, after content) {
 		l.severity, l.what = finding.Note, "an input of the tests changed"
 	case !before.isText || !after.isText:
 	case k == script:
-		if !judgeScript(&l, before.text, after.text) {
+		if !c.judgeScript(&l, p.base.Path, before.text, after.text) {
 			return
 		}
 	case k == suite:
 		if !judgeSuite(&l, before.text, after.text) {
 			return
 		}
-	case c.isExplained(before.text, after.text):
-		l.tier = finding.Routine
+	default:
+		c.judgeExpectation(&l, p, before, after)
 	}
 	if p.head.Exists() && p.head.Path != p.base.Path {
 		l.movedFrom = p.base.Path
 	}
 	c.losses = append(c.losses, l)
+}
+
+// judgeExpectation judges an edit to a text that the tests may compare with.
+func (c *comparison) judgeExpectation(l *loss, p pair, before, after content) {
+	if input := c.extendedInputOf(p.base.Path, before, after); input != "" && p.kind != suiteGolden {
+		l.severity, l.what = finding.Note, "the file keeps all its lines, and grows with the input "+relative(path.Dir(p.base.Path), input)
+	} else if c.isExplained(before.text, after.text) {
+		l.tier = finding.Routine
+	}
 }
 
 // maxExplained is how many runs of changed lines one file may have and still be routine.

@@ -1,6 +1,8 @@
 package golden
 
 import (
+	"bytes"
+	"go/format"
 	"path"
 	"regexp"
 	"slices"
@@ -9,7 +11,9 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
+	"github.com/testguard/testguard/internal/textdiff"
 )
 
 var (
@@ -30,12 +34,10 @@ var inputKinds = strings.Fields(`*.pem *.crt *.key *.csr *.mp3 *.m4a *.ogg *.fla
 
 // refine tells, from its name and its use, whether a file under testdata is a golden or a script.
 func (c *comparison) refine(k kind, name string) kind {
-	switch ext := path.Ext(name); {
-	case k != fixture:
-		return k
-	case (ext == ".txt" || ext == "") && c.base.readersOf(name).runsAsScript(name):
+	if ext := path.Ext(name); k == fixture && (ext == ".txt" || ext == "") && c.base.libraryOf(name) != "" {
 		return script
-	case namedOutput(name):
+	}
+	if k == fixture && namedOutput(name) {
 		return golden
 	}
 	return k
@@ -59,28 +61,45 @@ func (c *comparison) isInput(name string, before, after content) bool {
 	if !isGo && expectedKey().MatchString(before.text) || changesExpectedComments(before.text, after.text) {
 		return false
 	}
-	switch use := c.base.readersOf(name).useOf(name); {
+	if c.base.isSource(name) && growthOf(before, after) != nil {
+		return true // If it is compared too, as in a round trip, then all that was expected still is.
+	}
+	tests := c.base.readersOf(name)
+	use := tests.useOf(name)
+	// Checks on what the code builds from a folder are not about the versions that it is built with.
+	isBuiltFrom := use.fed && !use.unseen && !use.verbatim && !tests.names(name)
+	switch {
 	case use.compared:
-		return false
+		return isBuiltFrom && onlyBumpsVersions(name, before, after) && !c.followsCode(before, after)
 	case use.fed && !use.unseen:
+		return true
+	case isGo && tests.analyses && isOnlyFormatted(before, after):
 		return true
 	case expectedComment().MatchString(before.text):
 		// It is its own golden, and each expectation is still at its line.
-		return after.isText && onlyGainsLines(before.text, after.text)
+		return after.isText && keepsLines(textdiff.Split(before.text), textdiff.Split(after.text))
 	}
 	isProgram := isGo && strings.Contains(before.text, "\nfunc main() {")
 	isOfInputKind := isProgram || housekeeping(name) || settings.Matches(inputKinds, path.Base(name))
 	return isOfInputKind && !c.followsCode(before, after)
 }
 
-func onlyGainsLines(before, after string) bool {
-	old := strings.Split(strings.TrimSuffix(before, "\n"), "\n")
-	for line := range strings.SplitSeq(after, "\n") {
-		if len(old) > 0 && line == old[0] {
-			old = old[1:]
-		}
-	}
-	return len(old) == 0
+// isOnlyFormatted reports whether two Go files are the same after gofmt.
+func isOnlyFormatted(before, after content) bool {
+	old, oldErr := format.Source([]byte(before.text))
+	now, err := format.Source([]byte(after.text))
+	return oldErr == nil && err == nil && bytes.Equal(old, now)
+}
+
+// moduleVersion matches a version in a go.mod or go.sum, with the checksum that goes with it.
+var moduleVersion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^go \d\S*$|^toolchain \S+$|\sv\d+\.\d+\.\d\S*( h1:\S+)?`)
+})
+
+// onlyBumpsVersions reports whether a go.mod or a go.sum names the same modules as it did.
+func onlyBumpsVersions(name string, before, after content) bool {
+	modules := func(file content) []string { return strings.Fields(moduleVersion().ReplaceAllString(file.text, "")) }
+	return slices.Contains([]string{"go.mod", "go.sum"}, path.Base(name)) && after.isText && slices.Equal(modules(before), modules(after))
 }
 
 // followsCode reports whether a file gains a line that the change also adds to
@@ -97,7 +116,7 @@ func (c *comparison) followsCode(before, after content) bool {
 
 // findNewTemplateLines returns the lines that the production code gains between backquotes.
 func (c *comparison) findNewTemplateLines() map[string]bool {
-	bases, heads := change.Sides(only(c.change.Files, func(f change.File) bool {
+	bases, heads := change.Sides(sets.Where(c.change.Files, func(f change.File) bool {
 		return path.Ext(f.Path) == ".go" && !isTestFile(f.Path) && analyzer.IsVisible(f.Path)
 	}))
 	lines, before := map[string]bool{}, c.base.sources(bases)

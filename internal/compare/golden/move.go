@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -14,7 +15,7 @@ const maxCandidates = 16
 
 // followMoves pairs each deleted file that is no part of a regression layout with its new place, if it has one.
 func (c *comparison) followMoves(deleted []pair, added []change.Entry, edited []pair) []pair {
-	gone := only(deleted, func(p pair) bool { return p.kind != suite && p.kind != suiteGolden })
+	gone := sets.Where(deleted, func(p pair) bool { return p.kind != suite && p.kind != suiteGolden })
 	pairs := c.match(gone, added)
 	// A script may also be merged into another one, whose own steps are judged apart.
 	for i, p := range pairs {
@@ -30,6 +31,7 @@ func (c *comparison) followMoves(deleted []pair, added []change.Entry, edited []
 		}
 		pairs[i].head = c.scriptHost(p.base, hosts)
 	}
+	c.findSuccessors(pairs, added)
 	return pairs
 }
 
@@ -96,7 +98,7 @@ func (c *comparison) scriptHost(old change.Entry, hosts []change.Entry) change.E
 	}
 	before := c.base.read([]change.Entry{old})[0]
 	for i, after := range c.head.read(hosts) {
-		if before.isText && after.isText && !judgeScript(&loss{path: old.Path}, before.text, after.text) {
+		if before.isText && after.isText && !c.judgeScript(&loss{path: old.Path}, old.Path, before.text, after.text) {
 			return hosts[i]
 		}
 	}
@@ -139,7 +141,7 @@ func (c *comparison) reached(p pair, to change.Entry) bool {
 		return !wasListed || isListed(owner)
 	case stayed.spells(from):
 		return false // a test still asks for the old path
-	case owner.spells(to.Path) || stayed.spells(to.Path):
+	case owner.spells(to.Path) || stayed.spells(to.Path) || c.isRespelled(from, to.Path):
 		return true
 	case staysListed && (wasListed || !stayed.names(from)):
 		return true

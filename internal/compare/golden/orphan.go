@@ -8,6 +8,7 @@ import (
 
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // namedFolders hold files that are found by the name of a test function.
@@ -104,7 +105,7 @@ func (c *comparison) findUnlisted() {
 
 // foldersWithEditedGlobs returns the packages with testdata in which a test file still calls Glob, but has lost a line that did.
 func (c *comparison) foldersWithEditedGlobs() (dirs []string) {
-	edited := only(c.tests, func(f change.File) bool {
+	edited := sets.Where(c.tests, func(f change.File) bool {
 		return f.Base.Exists() && f.Head.Exists() && c.head.Entry(path.Join(path.Dir(f.Path), "testdata")).Exists()
 	})
 	bases, heads := change.Sides(edited)

@@ -21,6 +21,7 @@ type readers struct {
 	embedded map[string]*analyzer.Decl // the variables that go:embed fills
 	mentions map[string][]mention      // by pattern.anchor
 	listings []listing
+	analyses bool // the tests give the Go source in testdata to analysistest
 }
 
 type mention struct {
@@ -31,25 +32,20 @@ type mention struct {
 // A listing is a glob, a folder that is read or walked, or what a library runs as scripts.
 type listing struct {
 	pattern
-	deep, scripts bool
+	deep    bool
+	library string // the one that runs them, if they are scripts
 }
 
-func newReaders(side *load.Side, dir string) *readers {
+func newReaders(side *load.Side, dir string, decls []*analyzer.Decl) *readers {
 	r := &readers{side: side, dir: dir, tests: map[string]bool{}, embedded: map[string]*analyzer.Decl{}, mentions: map[string][]mention{}}
 	var roots, others []*analyzer.Decl
-	for _, f := range side.TestFiles(dir) {
-		file, err := f.Summary()
-		if err != nil {
-			continue // another rule's finding
-		}
-		for _, d := range file.Decls {
-			if len(d.Embeds()) > 0 {
-				r.embedded[d.Key()] = d
-			} else if check.IsRoot(d) {
-				roots, r.tests[d.Key()] = append(roots, d), true
-			} else {
-				others = append(others, d)
-			}
+	for _, d := range decls {
+		if len(d.Embeds()) > 0 {
+			r.embedded[d.Key()] = d
+		} else if check.IsRoot(d) {
+			roots, r.tests[d.Key()] = append(roots, d), true
+		} else {
+			others = append(others, d)
 		}
 	}
 	// What no test is seen to call, such as TestMain or a fake's method, is read by itself.
@@ -81,8 +77,9 @@ func (r *readers) index(c *check.Case, reached map[*analyzer.Decl]bool) {
 		for _, claim := range k.Escapes() {
 			terms = append(terms, claim.Subject, claim.Want)
 		}
-		if c.Row != nil && runsScripts(k.At) {
-			r.noteScripts(c.Row)
+		r.noteLibrary(k.At, k.Subject, k.Want)
+		if c.Row != nil {
+			r.noteLibrary(k.At, c.Row)
 		}
 	}
 	for _, p := range r.patternsIn(terms...) {
@@ -116,9 +113,7 @@ func (r *readers) spelling(t *term.Term) (patterns []pattern, computed []*term.T
 
 func (r *readers) noteListing(step *term.Term) {
 	_, name := step.Callee()
-	if runsScripts(step.At) {
-		r.noteScripts(step)
-	}
+	r.noteLibrary(step.At, step)
 	if name != "Glob" && name != "ReadDir" && !strings.HasPrefix(name, "Walk") {
 		return
 	}
@@ -130,21 +125,28 @@ func (r *readers) noteListing(step *term.Term) {
 	}
 }
 
-func (r *readers) noteScripts(operands *term.Term) {
-	for _, p := range r.patternsIn(operands) {
-		r.listings = append(r.listings, listing{pattern: p, scripts: true}, listing{pattern: p + "/*", scripts: true})
+const dataDriven = "datadriven"
+
+// noteLibrary records what a call gives to a library that runs the files in testdata.
+func (r *readers) noteLibrary(at analyzer.Source, operands ...*term.Term) {
+	switch library := libraryCalled(at); library {
+	case "analysistest":
+		r.analyses = true
+	case "testscript", "scripttest", dataDriven:
+		for _, p := range r.patternsIn(operands...) {
+			r.listings = append(r.listings, listing{pattern: p, library: library}, listing{pattern: p + "/*", library: library})
+		}
 	}
 }
 
-// runsScripts reports whether the source is a call to a library that runs scripts.
-func runsScripts(at analyzer.Source) bool {
+// libraryCalled returns the last name in the import path of the function that the source calls, if it is a call.
+func libraryCalled(at analyzer.Source) string {
 	if call, ok := at.Node.(*ast.CallExpr); ok {
 		if fun, ok := call.Fun.(*ast.SelectorExpr); ok {
-			library := path.Base(at.File.Imports[analyzer.TypeName(fun.X)])
-			return library == "testscript" || library == "scripttest" || library == "datadriven"
+			return path.Base(at.File.Imports[analyzer.TypeName(fun.X)])
 		}
 	}
-	return false
+	return ""
 }
 
 // mentioning returns the mentions that may be about a file, and that match.
@@ -195,8 +197,15 @@ func (r *readers) listing(name string) (rest string, ok bool) {
 	return "", false
 }
 
-func (r *readers) runsAsScript(name string) bool {
-	return slices.ContainsFunc(r.listings, func(l listing) bool { return l.scripts && l.covers(relative(r.dir, name)) })
+// libraryOf returns the library that runs a file as a script, or "".
+func (r *readers) libraryOf(name string) string {
+	rel := relative(r.dir, name)
+	for _, l := range r.listings {
+		if l.library != "" && l.covers(rel) {
+			return l.library
+		}
+	}
+	return ""
 }
 
 // relative returns name as a test in dir would write it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/settings"
 )
 
@@ -45,8 +46,8 @@ func (at slot) hasSuite(s *side) bool {
 // that moves must take its goldens along, and must not gain any.
 func (c *comparison) followSuites(deleted []pair, added []change.Entry) []pair {
 	slotOf := func(name string) slot { at, _ := regressionKind(c.settings, name); return at }
-	gone := only(deleted, func(p pair) bool { return p.kind == suite })
-	arrived := only(added, func(e change.Entry) bool { return kindOf(c.settings, e.Path) == suite })
+	gone := sets.Where(deleted, func(p pair) bool { return p.kind == suite })
+	arrived := sets.Where(added, func(e change.Entry) bool { return kindOf(c.settings, e.Path) == suite })
 	pairs := c.match(gone, arrived)
 
 	expected := map[string]bool{} // goldens that a moved suite brings along
@@ -64,7 +65,7 @@ func (c *comparison) followSuites(deleted []pair, added []change.Entry) []pair {
 			old := c.base.Entry(path.Join(folder, from.name) + ".json")
 			if name := path.Join(folder, to.name) + ".json"; old.Exists() && from != to {
 				expected[name] = true
-				goldens = append(goldens, pair{suiteGolden, old, c.head.Entry(name)})
+				goldens = append(goldens, pair{kind: suiteGolden, base: old, head: c.head.Entry(name)})
 			}
 		}
 	}
@@ -77,7 +78,7 @@ func (c *comparison) followSuites(deleted []pair, added []change.Entry) []pair {
 		}
 	}
 	hasNewSuite := func(at slot) bool { return !moved[at] && !at.hasSuite(c.base) && at.hasSuite(c.head) }
-	unearned := only(added, func(e change.Entry) bool {
+	unearned := sets.Where(added, func(e change.Entry) bool {
 		at, k := regressionKind(c.settings, e.Path)
 		return k == suiteGolden && !expected[e.Path] && !hasNewSuite(at)
 	})

@@ -51,6 +51,11 @@ func (s step) command() []string {
 // quietCommands are those of testscript that leave the last output in place.
 var quietCommands = []string{"cd", "chmod", "cmp", "cmpenv", "cp", "env", "exists", "grep", "mkdir", "mv", "rm", "skip", "stdin", "stop", "symlink", "unquote"}
 
+// endingCommands are those by which the known formats end a script, or pass over steps.
+var endingCommands = []string{"skip", "stop", "halt", "skipif", "onlyif", "exit"}
+
+const endsEarly = "the script can now end or skip before its old steps"
+
 // scriptSteps ties each step to its command, so that it cannot be kept while the command is swapped.
 func scriptSteps(text string, isTxtar bool) []step {
 	raw := strings.Split(text, "\n")
@@ -104,9 +109,12 @@ func align(old, now []step) (lost []step, kept []bool) {
 	return lost, kept
 }
 
-// judgeScript reports whether an edit of a script is a finding, and completes l.
+// judgeScript reports whether an edit of the script that the base has at name is a finding, and completes l.
 // A script may gain steps and sections, as long as the old steps still do what they did.
-func judgeScript(l *loss, before, after string) bool {
+func (c *comparison) judgeScript(l *loss, name, before, after string) bool {
+	if strings.Contains(before, "\n----\n") && c.base.libraryOf(name) == dataDriven {
+		return judgeBlocks(l, before, after)
+	}
 	isTxtar := slices.Contains([]string{".txtar", ".txt"}, path.Ext(l.path)) && !strings.Contains(before, "\n----\n")
 	old, now := &txtar.Archive{Comment: []byte(before)}, &txtar.Archive{Comment: []byte(after)}
 	if isTxtar {
@@ -160,8 +168,8 @@ func judgeInsertions(l *loss, steps []step, kept []bool, oldSections map[string]
 		overwritesSection := isSection && (verb == "cp" || verb == "mv")
 		switch {
 		case kept[i]:
-		case i < last && !s.checks && slices.Contains([]string{"skip", "stop", "halt", "skipif", "onlyif", "exit"}, verb):
-			l.focus("the script can now end or skip before its old steps", s.line, nil, []string{s.text})
+		case i < last && !s.checks && slices.Contains(endingCommands, verb):
+			l.focus(endsEarly, s.line, nil, []string{s.text})
 			return true
 		case overwritesSection && compared[path.Base(target)] > i:
 			l.focus("the script now overwrites "+target+" before comparing with it", s.line, nil, []string{s.text})

@@ -4,18 +4,26 @@ import (
 	"bytes"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A side is the base or the head. A failure to read it stays in its Err, so
 // that the judging code reads as a list of conditions.
 type side struct {
 	*load.Side
-	readers map[string]*readers // by folder
+	readers   map[string]*readers // by folder
+	libraries map[string]string   // see libraryOf
+	generates map[string]bool     // see isSource
+}
+
+func newSide(code *load.Side) *side {
+	return &side{Side: code, readers: map[string]*readers{}, libraries: map[string]string{}, generates: map[string]bool{}}
 }
 
 // A content is a file's text with Unix line endings, or else a line that describes the file.
@@ -27,7 +35,7 @@ type content struct {
 // read returns the content of each entry, in one round trip. Absent entries have none.
 func (s *side) read(entries []change.Entry) []content {
 	readable := func(e change.Entry) bool { return e.Kind == change.Regular || e.Kind == change.Symlink }
-	blobs := s.Blobs(only(entries, readable)...)
+	blobs := s.Blobs(sets.Where(entries, readable)...)
 	contents := make([]content, len(entries))
 	for i, e := range entries {
 		if readable(e) {
@@ -67,9 +75,29 @@ func (s *side) readersOf(name string) *readers { return s.readersIn(s.packageOf(
 
 func (s *side) readersIn(dir string) *readers {
 	if s.readers[dir] == nil {
-		s.readers[dir] = newReaders(s.Side, dir)
+		var decls []*analyzer.Decl
+		for _, f := range s.TestFiles(dir) {
+			if file, err := f.Summary(); err == nil { // An error is another rule's finding.
+				decls = append(decls, file.Decls...)
+			}
+		}
+		s.readers[dir] = newReaders(s.Side, dir, decls)
 	}
 	return s.readers[dir]
+}
+
+// libraryOf returns the library that runs a file as a script, or "". It first asks
+// the tests that name the file, which spares a large package the expansion of the rest.
+func (s *side) libraryOf(name string) string {
+	dir := s.packageOf(name)
+	if s.readers[dir] == nil && s.libraries[name] == "" && len(s.libraries) < maxCandidates {
+		naming := s.Mentioning(dir, relative(dir, name), `"`+relative(dir, path.Dir(name))+`"`)
+		s.libraries[name] = newReaders(s.Side, dir, sets.Where(naming, check.IsRoot)).libraryOf(name)
+	}
+	if s.libraries[name] != "" {
+		return s.libraries[name]
+	}
+	return s.readersIn(dir).libraryOf(name)
 }
 
 // sources returns the text of each Go file. The other rules read the same files, so this costs no round trip.
@@ -86,10 +114,5 @@ func (s *side) sources(files []change.Entry) []string {
 }
 
 func regular(entries []change.Entry) []change.Entry {
-	return only(entries, func(e change.Entry) bool { return e.Kind == change.Regular })
-}
-
-// only returns the items for which keep holds.
-func only[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+	return sets.Where(entries, func(e change.Entry) bool { return e.Kind == change.Regular })
 }

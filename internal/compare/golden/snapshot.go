@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/testguard/testguard/internal/git/change"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A snapshot is one entry of a file that holds several.
@@ -84,7 +85,7 @@ func (c *comparison) gainedSnapshots() map[string][]placedSnapshot {
 		return c.snapshots
 	}
 	c.snapshots = map[string][]placedSnapshot{}
-	bases, heads := change.Sides(only(c.change.Files, func(f change.File) bool { return isSnapshotFile(f.Path) && Watches(c.settings, f.Path) }))
+	bases, heads := change.Sides(sets.Where(c.change.Files, func(f change.File) bool { return isSnapshotFile(f.Path) && Watches(c.settings, f.Path) }))
 	before := c.base.read(bases)
 	for i, after := range c.head.read(heads) {
 		name := heads[i].Path

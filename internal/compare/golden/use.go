@@ -14,6 +14,7 @@ import (
 // A use is what the tests do with a file.
 type use struct {
 	fed      bool // the code under test is given it
+	verbatim bool // a check holds its content, and not only what the code makes of that
 	compared bool // it reaches what a check expects, or decides whether a check runs
 	unseen   bool // it goes where the model cannot follow, and may be compared there
 }
@@ -86,7 +87,7 @@ func (q *question) check(k *check.Check) {
 	for _, c := range deciding {
 		aboutError := c.Want.Op == term.Nil && c.Relation == term.Equal && c.Subject.Op != term.Select
 		if !aboutError && (q.sourceOf(c.Subject)|q.sourceOf(c.Want))&fileContent != 0 {
-			q.compared = true
+			q.compared, q.verbatim = true, true
 		}
 	}
 }
@@ -101,6 +102,7 @@ func (q *question) claim(c check.Claim) {
 	for i, operand := range operands {
 		from, others := q.sourceOf(operand), slices.Delete(slices.Clone(operands), i, i+1)
 		againstOutcome := slices.ContainsFunc(others, q.isOutcome)
+		q.verbatim = q.verbatim || from&fileContent != 0
 		switch {
 		case from&fileContent != 0 && from&code != 0: // as in got - want < 0.01
 			q.compared = true
@@ -214,7 +216,9 @@ func (q *question) call(t *term.Term) source {
 		q.fed, q.unseen = true, q.unseen || takes(term.Handle)
 		return fileResult | code
 	case writes && len(args) > 1:
-		q.compared = q.compared || q.sourceOf(args[0])&filePath != 0 && q.sourceOf(args[1])&code != 0
+		if q.sourceOf(args[0])&filePath != 0 && q.sourceOf(args[1])&code != 0 {
+			q.compared, q.verbatim = true, true
+		}
 		if q.sourceOf(args[1])&file != 0 {
 			q.noteCopy(args[0])
 		}

@@ -1,0 +1,91 @@
+package golden
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/finding"
+)
+
+// A block is one case of a file that github.com/cockroachdb/datadriven runs.
+type block struct {
+	command       string
+	line          int
+	input, result []string
+}
+
+// blocksOf reads a file as the library does. Within a block, comments and spacing are content.
+func blocksOf(text string) (blocks []block) {
+	const separator = "----"
+	lines := strings.Split(text, "\n")
+	next := 0
+	// until returns the lines before the first at which the rest ends a part, and steps over so many more.
+	until := func(over int, ends func(rest []string) bool) []string {
+		start := min(next, len(lines))
+		for next = start; next < len(lines) && !ends(lines[next:]); {
+			next++
+		}
+		part := lines[start:next]
+		next += over
+		return part
+	}
+	for next < len(lines) {
+		b := block{command: strings.TrimSpace(lines[next]), line: next + 1}
+		if next++; b.command == "" || b.command[0] == '#' {
+			continue
+		}
+		for ; strings.HasSuffix(b.command, `\`) && next < len(lines); next++ {
+			b.command = strings.TrimSuffix(b.command, `\`) + " " + strings.TrimSpace(lines[next])
+		}
+		if b.command = strings.Join(strings.Fields(b.command), " "); b.verb() != "subtest" {
+			b.input = until(1, func(rest []string) bool { return rest[0] == separator })
+			if next < len(lines) && lines[next] == separator { // A result with blank lines has two separators at each end.
+				next++
+				b.result = until(2, func(rest []string) bool { return len(rest) > 1 && rest[0] == separator && rest[1] == separator })
+			} else {
+				b.result = until(1, func(rest []string) bool { return strings.TrimSpace(rest[0]) == "" })
+			}
+		}
+		blocks = append(blocks, b)
+	}
+	return blocks
+}
+
+func (b block) verb() string {
+	verb, _, _ := strings.Cut(b.command, " ")
+	return verb
+}
+
+func (b block) equals(other block) bool {
+	return b.command == other.command && slices.Equal(b.input, other.input) && slices.Equal(b.result, other.result)
+}
+
+// extends reports whether b is old with more input, and still expects all that old did.
+func (b block) extends(old block) bool {
+	return b.command == old.command && len(b.input) > len(old.input) && keepsLines(old.input, b.input) && keepsLines(old.result, b.result)
+}
+
+// judgeBlocks reports whether an edit of a data-driven file is a finding, and completes l. The file may gain whole blocks.
+func judgeBlocks(l *loss, before, after string) bool {
+	old, now := blocksOf(before), blocksOf(after)
+	isFinding := !isSubsequence(old, now, block.equals)
+	if isFinding && !isSubsequence(old, now, func(b, was block) bool { return b.equals(was) || b.extends(was) }) {
+		l.what = "a step of the script was changed or removed"
+		return true
+	}
+	// The commands are the project's own, so one that may end the run is known only by its name.
+	for _, b := range now {
+		if len(old) == 0 {
+			break
+		} else if b.equals(old[0]) || b.extends(old[0]) {
+			old = old[1:]
+		} else if slices.Contains(endingCommands, strings.ToLower(b.verb())) {
+			l.focus(endsEarly, b.line, nil, []string{b.command})
+			return true
+		}
+	}
+	if isFinding {
+		l.severity, l.what = finding.Note, "a step of the script has more input, and still expects all that it did"
+	}
+	return isFinding
+}
