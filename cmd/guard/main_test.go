@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -10,7 +11,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"guard": main})
+	testscript.Main(m, map[string]func(){"guard": func() {
+		hasty = os.Getenv("HASTY") != ""
+		main()
+	}})
 }
 
 // TestScripts runs each story in testdata/script, with real git.

@@ -10,9 +10,12 @@ import (
 	"github.com/testguard/testguard/internal/verify"
 )
 
+// hasty has no flag. The stories whose tests cannot be flaky set it, since repeats are most of their time.
+var hasty bool
+
 func verifyCommand() *cobra.Command {
 	var flags checkFlags
-	var o verify.Options
+	o := verify.Options{Hasty: hasty}
 	var plantTime time.Duration
 	cmd := &cobra.Command{
 		Use:   "verify [flags] [-- GO TEST FLAGS]",

@@ -37,6 +37,8 @@ func TestHidden(t *testing.T) {
 //	edit FILE OLD NEW  replace text
 //	libraries          give base/ this module's requirements
 //	hides TEST OUTPUT  check that the head is green, and that only verify sees TEST fail with OUTPUT
+//
+// A failure is confirmed with two runs on each side. A story about repeats has "env HASTY=" to get all five.
 func verifyParams(t *testing.T, dir string) testscript.Params {
 	params := scripttest.WithGo(t, scripttest.Params(filepath.Join("testdata", dir)))
 	out, err := exec.Command("go", "env", "GOMOD", "GOMODCACHE").Output()
@@ -44,6 +46,11 @@ func verifyParams(t *testing.T, dir string) testscript.Params {
 		t.Fatal(err)
 	}
 	goMod, cache, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	setup := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		env.Setenv("HASTY", "1")
+		return setup(env)
+	}
 	commit := params.Cmds["commit"]
 	change := func(ts *testscript.TestScript, _ bool, _ []string) {
 		ts.Check(os.Rename(ts.MkAbs("base"), ts.MkAbs("repo")))

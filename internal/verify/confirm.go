@@ -55,13 +55,19 @@ func (v *verification) confirm(ctx context.Context) error {
 	for _, s := range []side{base, mixed, head} {
 		started := time.Now()
 		first := map[side]int{mixed: 1, head: runs - 1}[s] // The new code has had one run, and the head needs only one.
-		for n, least := first, max(first+1, 2); n < runs && (n < least || time.Since(started) < patience); n++ {
+		for n := first; n == first || v.repeats(n, time.Since(started)); n++ {
 			if err := v.rerun(ctx, s, n); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// repeats reports whether run number n is made on a side whose runs have taken this long.
+func (o Options) repeats(n int, spent time.Duration) bool {
+	hasTime := !o.Hasty && spent < patience
+	return n < 2 || n < runs && hasTime
 }
 
 // suspects returns the tests with a failure that still stands.

@@ -34,6 +34,8 @@ type Options struct {
 	Progress io.Writer     // may be nil
 	// PlantTime, unless nil, replaces the setting.
 	PlantTime *time.Duration
+	// Hasty confirms every failure as it does a slow test's: with two runs on each side.
+	Hasty bool
 }
 
 // Run checks a change as guard does, and runs its old tests before the verdict.
