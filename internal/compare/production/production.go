@@ -65,7 +65,7 @@ func hunksIn(c change.Change, isWanted func(name string) bool) (hunks []Hunk, er
 	for _, f := range files {
 		for _, e := range textdiff.Lines(before[f.Path], after[f.Path]) {
 			h := Hunk{First: e.OldAt + 1, Last: e.OldAt + len(e.Old)}
-			h.Path, h.Line, h.Before, h.After = f.Path, e.NewAt+1, code(e.Old), code(e.New)
+			h.Path, h.Line, h.Before, h.After = f.Path, e.NewAt+1, Code(e.Old), Code(e.New)
 			if len(e.New) > 0 {
 				h.Line += max(slices.IndexFunc(e.New, isCode), 0)
 			}
@@ -95,6 +95,7 @@ func isCode(line string) bool {
 	return line != "" && !strings.HasPrefix(line, "//")
 }
 
-func code(lines []string) string {
+// Code joins the lines that are no comments, and not blank.
+func Code(lines []string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isCode(line) }), "\n")
 }

@@ -23,25 +23,45 @@ func (w *Writer) LoseStrength(b, h *pair.Item) {
 	}
 	l := w.Altered(b, h, v)
 	l.Tier = w.tierOf(b, h, v)
-	var verb string
-	switch isPlain := isPlainEdit(b, h) && (u.Row == nil || ownName(u) == ownName(h.Unit)); {
-	case v.Gap == prove.Changed && SubjectOf(b) != SubjectOf(h):
-		l.Rule, verb = finding.ExpectationChanged, "may expect something else in its check of"
-	case v.Gap == prove.Changed && isPlain && surelyDiffer(b, h, v):
-		l.Rule, verb = finding.ExpectationChanged, "expects another value from"
-	case v.Gap == prove.Changed:
-		l.Rule, verb = finding.ExpectationChanged, "may expect another value from"
-	case v.Gap == prove.OtherSubject:
-		l.Rule, verb = finding.ExpectationChanged, "may check something else in place of"
-	case isPlain && v.Cause == nil && b.Subject.Core == h.Subject.Core && b.Implies(h.Claim) && b.Relation != term.Called: // A mock asks for a count too.
-		l.Rule, verb = finding.AssertionWeakened, "accepts more from"
-	case !isAbout(h, SubjectOf(b)):
-		l.Rule, verb = finding.AssertionWeakened, "may check less, or something else, in place of"
-	default:
-		l.Rule, verb = finding.AssertionWeakened, "may accept more from"
+	l.Rule = finding.AssertionWeakened
+	if v.Gap == prove.Changed || v.Gap == prove.OtherSubject {
+		l.Rule = finding.ExpectationChanged
 	}
-	l.Message = fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
+	l.Message = fmt.Sprintf("%s %s %s", Title(u), verbFor(b, h, v), SubjectOf(b))
 	w.Lose(l)
+}
+
+// checksLess is true of any check that has no proof.
+const checksLess = "may no longer check all that it did of"
+
+// verbFor says how h differs from b, as far as the two show it.
+func verbFor(b, h *pair.Item, v prove.Verdict) string {
+	isPlain := isPlainEdit(b, h) && (b.Unit.Row == nil || ownName(b.Unit) == ownName(h.Unit))
+	isLooser := b.Subject.Core == h.Subject.Core && b.Implies(h.Claim) && b.Relation != term.Called // A mock asks for a count too.
+	isChanged, isSameSubject := v.Gap == prove.Changed, SubjectOf(b) == SubjectOf(h)
+	switch {
+	case v.Gap == prove.OtherSubject:
+		return "may check something else in place of"
+	case isChanged && (!isSameSubject && b.At.ReadsAs(h.At) && !b.Unit.HasEditedRow() || b.Want.Hash == h.Want.Hash && pair.SameKind(b, h) && len(v.Differences) == 0):
+		return checksLess
+	case isChanged && (!isSameSubject || b.IsNoError() != h.IsNoError()):
+		return "may expect something else in its check of"
+	case isChanged && (!isPlain || !surelyDiffer(b, h, v) || !isValue(SubjectOf(b))): // Then either side may be the input.
+		return "may expect another value from"
+	case isChanged && b.Relation == term.Contains:
+		return "looks for something else in"
+	case isChanged && b.Aspect == check.Length:
+		return "expects another length from"
+	case isChanged:
+		return "expects another value from"
+	case isLooser && isPlain && v.Cause == nil:
+		return "accepts more from"
+	case !isAbout(h, SubjectOf(b)):
+		return "may check less, or something else, in place of"
+	case isLooser || v.Cause != nil && b.Want.Hash == h.Want.Hash || len(h.Or) > len(b.Or):
+		return "may accept more from"
+	}
+	return "may accept other values from"
 }
 
 // isAbout reports whether a check looks at what a message calls subject, or at something made of it.
@@ -49,10 +69,10 @@ func isAbout(i *pair.Item, subject string) bool {
 	return SubjectOf(i) == subject || i.Subject.Find(func(t *term.Term) bool { return spelling(t) == subject }) != nil
 }
 
-// isPlainEdit reports whether two checks are single claims, and the head's needs no more conditions.
+// isPlainEdit reports whether two checks are single claims that guard understands, and the head's needs no more conditions.
 // A missing proof shows no loss, so a message states one as a fact only of such a pair.
 func isPlainEdit(b, h *pair.Item) bool {
-	return len(b.Or)+len(h.Or) == 0 && len(h.Conditions) <= len(b.Conditions)
+	return len(b.Or)+len(h.Or) == 0 && b.Relation != term.Satisfies && len(h.Conditions) <= len(b.Conditions)
 }
 
 // surelyDiffer reports whether two expected values differ in a constant or in an entry, and are asked for in the same
@@ -142,25 +162,28 @@ func maySkip(u *pair.Unit) bool {
 
 func (w *Writer) disabled(u, h *pair.Unit, condition *check.Condition) Loss {
 	l := Loss{Rule: finding.TestDisabled, Unit: u, Condition: condition, At: condition.At, After: condition.Text(), Content: fmt.Sprint(condition.AnyOf)}
+	isOld := w.Base.Stands(condition.At) // Then it is only guard's reading that it has a new effect.
 	switch {
+	case condition.Kind == check.Swallow && isOld:
+		l.Message = Title(u) + " may now have its failures hidden"
 	case condition.Kind == check.Swallow:
 		l.Message = Title(u) + " now has its failures hidden"
 	case h.Kind == analyzer.Example && h.Decl.Test == nil:
 		l.Message = Title(u) + " no longer runs, as it has no Output comment"
 	case len(condition.AnyOf) == 0 && condition.Kind != check.Skip:
 		l.Message = Title(u) + " may no longer reach a check"
-	case len(condition.AnyOf) == 0 && w.Base.Stands(condition.At) && !u.HasEditedRow():
+	case len(condition.AnyOf) == 0 && isOld && !u.HasEditedRow():
 		l.Message = Title(u) + " may no longer run"
 	case len(condition.AnyOf) == 0:
 		l.Message = Title(u) + " no longer runs"
-	case condition.Kind == check.Skip && (maySkip(u) || w.Base.Stands(condition.At)):
+	case condition.Kind == check.Skip && (maySkip(u) || isOld):
 		l.Message = Title(u) + " may now be skipped more often"
 	case condition.Kind == check.Skip:
 		l.Message = Title(u) + " can now be skipped"
 	default:
 		l.Message = Title(u) + " may now reach a check less often"
 	}
-	if w.Base.Stands(condition.At) {
+	if isOld {
 		w.ShowEdit(&l)
 	}
 	if u.Row != nil && h.Row != nil && u.RowHash() != h.RowHash() && len(condition.AnyOf) == 0 {

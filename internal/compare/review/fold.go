@@ -114,14 +114,14 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 		f.Path, f.Line = w.Locate(first)
 	}
 	var parts, lines []string
-	units := map[*pair.Unit]bool{}
+	units := map[[2]analyzer.Source]bool{} // One that a test comes to several times counts once.
 	for i, l := range losses {
 		if repeats := i > 0 && len(l.Before) > longText && l.Before == first.Before && l.After == first.After; repeats {
 			l.Before, l.After = "", ""
 		}
 		where := f.Path
 		if l.Unit != nil {
-			where, units[l.Unit] = l.Unit.Dir+" "+l.Unit.Decl.File.Package+" "+l.Unit.Name, true
+			where, units[[2]analyzer.Source{l.Unit.Root().At, l.Unit.At}] = l.Unit.Dir+" "+l.Unit.Decl.File.Package+" "+l.Unit.Name, true
 		}
 		parts = append(parts, strings.Join([]string{where, l.Before, l.After, l.Content}, "\x00"))
 		lines = append(lines, l.Before)
@@ -161,7 +161,7 @@ func (w *Writer) withNewName(message string, l Loss) string {
 	if u != nil && (l.isWholeCase() || l.listed || !strings.HasPrefix(message, u.Name+" ")) {
 		u = u.Parent
 	}
-	if u == nil || u.Heir() == nil || u.Heir().Name == u.Name || !w.isVersion(u, u.Heir()) || u.At.ReadsAs(u.Heir().At) {
+	if u == nil || u.Label == "" || u.Heir() == nil || u.Heir().Name == u.Name || !w.isVersion(u, u.Heir()) || u.At.ReadsAs(u.Heir().At) {
 		return message
 	}
 	rest, isNamed := strings.CutPrefix(message, Title(u)+" ")
@@ -183,18 +183,21 @@ func (l Loss) withoutModelNames(message string) string {
 	for _, u := range []*pair.Unit{l.Unit, l.Unit.Heir()} {
 		for ; u != nil && u.Parent != nil; u = u.Parent {
 			if hasFormula(u) {
-				message = strings.NewReplacer("/"+u.Label, "/…", strconv.Quote(u.Label), "below").Replace(message)
+				message = strings.NewReplacer("/"+u.Label, "/…", strconv.Quote(u.Label), below).Replace(message)
 			}
 		}
 	}
-	return strings.Replace(message, ", compared with the old below,", "", 1)
+	if test := l.Unit.Root(); test.Kind == analyzer.Spec && strings.HasPrefix(message, test.Name+" ") { // Its words would run into the sentence.
+		message = `"` + test.Name + `"` + message[len(test.Name):]
+	}
+	return strings.Replace(message, ", compared with the old "+below+",", "", 1)
 }
 
 func hasFormula(u *pair.Unit) bool {
 	return u.Parent != nil && (u.Label == "_" || formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(strconv.Quote(u.Label))))
 }
 
-var formula = lazy.Regexp(`\b_\b|\w\(.*\)$`)
+var formula = lazy.Regexp(`\b_\b|\w[(\[].*[)\]]|" ?\+|\+ ?"`)
 
 // Plural counts a noun.
 func Plural(n int, noun string) string {

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -18,6 +19,7 @@ import (
 type hunk struct {
 	*Writer
 	unit  *pair.Unit // whose cases are the first choice for a passage, if any
+	path  string     // that the finding names, if its lines may be in other files
 	parts []*part
 	room  int
 	taken map[fileLine]bool // so that a passage within another shows no line twice
@@ -93,6 +95,23 @@ func (p *part) isEdited(i int) bool { return p.rows[i].Mark != textdiff.Kept }
 // edited returns those of the rows that are edited.
 func (p *part) edited(indexes []int) []int {
 	return sets.Where(indexes, p.isEdited)
+}
+
+// outsideCasesBeside leaves out the rows of other cases, which cannot be why u lost something. A new case is one of those.
+func (p *part) outsideCasesBeside(u *pair.Unit, indexes []int) []int {
+	for ; u != nil && u.Parent != nil && u.Twin != nil && u.Twin.Parent != nil; u = u.Parent {
+		others := sets.Where(slices.Concat(u.Parent.Children, u.Twin.Parent.Children), func(other *pair.Unit) bool {
+			return other.At.Node != nil && other.At != u.At && other.At != u.Twin.At && (other.At.File == p.old.File || other.At.File == p.current.File)
+		})
+		inOthers := map[fileLine]bool{}
+		for _, other := range others {
+			for n := range bytes.Count(other.At.Bytes(), []byte("\n")) + 1 {
+				inOthers[fileLine{other.At.File, other.At.Line() + n}] = true
+			}
+		}
+		indexes = sets.Where(indexes, func(i int) bool { return !inOthers[p.place(i)] })
+	}
+	return indexes
 }
 
 // saying returns those of the rows that have more than brackets or a comment.
@@ -313,7 +332,8 @@ func (h *hunk) String() string {
 	for _, p := range slices.Concat(sets.Where(h.parts, isEdited), sets.Where(h.parts, isContext)) {
 		at := cmp.Or(p.current, p.old)
 		switch d := at.NearestDecl(); {
-		case last != nil && (d.Key() != last.Key() || len(lines) > 0 && d.File.Path != last.File.Path):
+		case last != nil && (d.Key() != last.Key() || len(lines) > 0 && d.File.Path != last.File.Path),
+			len(lines) == 0 && h.path != "" && d.File.Path != h.path:
 			lines = append(lines, headingOf(d))
 		case len(lines) > 0:
 			lines = append(lines, textdiff.Gap)

@@ -27,7 +27,7 @@ func (w *Writer) LoseCase(u *pair.Unit) {
 			}
 		}
 		if l.Rule == finding.CaseRemoved && w.isInHead(u.At, u) {
-			l.Message = fmt.Sprintf("%s may check less of the %s %s, which is not edited", u.Parent.Name, nounOf(u), Describe(u))
+			l.Message = checksLessIn(u)
 			w.ShowEdit(&l)
 		}
 	case w.isDeleted(u.Decl.File) && !about.isRetired():
@@ -57,6 +57,11 @@ func (w *Writer) lostCase(u *pair.Unit) string {
 		verb = "lost"
 	}
 	return fmt.Sprintf("%s %s the %s %s", u.Parent.Name, verb, nounOf(u), Describe(u))
+}
+
+// checksLessIn words the loss of a case whose text is still there.
+func checksLessIn(u *pair.Unit) string {
+	return fmt.Sprintf("%s may check less in the %s %s", u.Parent.Name, nounOf(u), Describe(u))
 }
 
 func (w *Writer) isSurelyLost(u *pair.Unit) bool {

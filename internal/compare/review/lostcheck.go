@@ -65,7 +65,7 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 		l.Message = Title(u) + " lets its list of complaints grow longer"
 	case l.Old == b.At: // of a condition with several parts, the rest may have stayed
 		if h := w.editedCheck(b); h != nil {
-			l.is, l.At, l.After, l.Message = h, h.At, h.At.Text(), fmt.Sprintf("%s may no longer check all that it did of %s", Title(u), SubjectOf(b))
+			l.is, l.At, l.After, l.Message = h, h.At, h.At.Text(), fmt.Sprintf("%s %s %s", Title(u), checksLess, SubjectOf(b))
 		}
 	}
 	w.Lose(l)

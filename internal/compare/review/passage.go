@@ -35,7 +35,7 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 	case slices.Contains(h.Head.Files, s.File):
 		at = passage{h.Base.VersionOf(d), d.Source}
 	}
-	if h.unit != nil && h.unit.Root().Heir() != nil && !h.hasStranger(h.unit.Root()) {
+	if h.unit != nil && h.unit.Root().Heir() != nil && h.isVersion(h.unit.Root(), h.unit.Root().Heir().Root()) {
 		test, heir := h.unit.Root().Decl, h.unit.Root().Heir().Decl
 		if isRenamed := h.Head.VersionOf(test).Node == nil && h.Base.VersionOf(heir).Node == nil; isRenamed && (d == test || d == heir) {
 			return passage{test.Source, heir.Source}

@@ -64,7 +64,9 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.show(nameAt(l.Unit), 1)
 	}
 	for _, s := range own {
-		if len(checks) == 0 || l.Rule == finding.TestDisabled || h.isEdited(s) {
+		if l.Unit != nil && l.Unit.Row != nil && s == l.Unit.TwinSource() {
+			h.show(s, maxRowLines)
+		} else if len(checks) == 0 || l.Rule == finding.TestDisabled || h.isEdited(s) {
 			h.show(s, maxPieceLines)
 		}
 	}
@@ -99,7 +101,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	if p, _ := h.firstEdit(); p == nil && l.Unit != nil {
 		at := cmp.Or(l.own, l.At)
 		p, _ := h.rowsOf(w.nearestEdit(l.Unit.Root(), at))
-		h.showLike(p, p.edited(span(0, len(p.rows))), at.Text())
+		h.showLike(p, p.outsideCasesBeside(l.Unit, p.edited(span(0, len(p.rows)))), at.Text())
 	}
 	if p, _ := h.firstEdit(); p == nil {
 		h.showHelper(textdiff.Kept)
@@ -131,12 +133,11 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 			f.Before, f.After = "", ""
 			f.Path, f.Line = w.Locate(Loss{Unit: l.Unit, At: l.own})
 		}
-		if isElsewhere && (l.was != nil || l.own.Node != nil) {
+		if h.path = f.Path; isElsewhere && (l.was != nil || l.own.Node != nil) {
 			f.Diff = h.String() + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
 		}
 		return
 	}
-	f.Diff = h.String()
 	if isElsewhere || h.quotesNoEdit(l.Before, l.Old) || h.quotesNoEdit(l.After, l.At) {
 		f.Before, f.After = h.side(textdiff.Removed), h.side(textdiff.Added)
 	}
@@ -146,6 +147,8 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	if l.is != nil && l.Condition == nil && l.is.At.Decl() != l.At.Decl() && l.is.At.File.Path == f.Path && l.is.Unit.Decl.Encloses(l.is.At) && h.isEdited(l.is.At) {
 		f.Line = l.is.At.Line() // and not the helper that it newly calls
 	}
+	h.path = f.Path
+	f.Diff = h.String()
 }
 
 func (h *hunk) quotesNoEdit(text string, s analyzer.Source) bool {
@@ -212,7 +215,7 @@ func (h *hunk) showHelper(mark textdiff.Mark) {
 func (h *hunk) showValues() {
 	lines := []byte(h.side(textdiff.Kept))
 	for _, d := range h.Head.Decls {
-		if _, isValue := d.Node.(*ast.ValueSpec); isValue && d.Key() != "_" && load.Mentions(lines, d.Names...) && h.IsNewOrEdited(d) {
+		if _, isValue := d.Node.(*ast.ValueSpec); isValue && d.Key() != "_" && load.Mentions(lines, d.Names...) && h.Base.VersionOf(d).Text() != d.Text() {
 			h.showEdits(d.Source, maxPieceLines)
 		}
 	}

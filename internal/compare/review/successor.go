@@ -29,7 +29,7 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		next = w.nearest(u)
 	}
 	w.nameNewCases(f, u, next)
-	if next != nil && u.Parent == nil && l.was == nil {
+	if next != nil && u.Parent == nil && !w.hasStranger(u) {
 		f.Message = strings.Replace(f.Message, u.Name+" is gone", u.Name+" is gone, or renamed and rewritten", 1)
 	}
 	if isInList := !strings.Contains(u.At.Text(), "\n") && u.Row != nil && w.namesake(u) == nil; isInList { // Its neighbours and its loop say what it is.
@@ -43,7 +43,13 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 				break
 			}
 		}
+		if !h.isEdited(u.At) { // Its test has moved, or the loops around it are others.
+			f.Message = checksLessIn(u)
+			p, _ := h.rowsOf(u.At)
+			h.showLike(p, p.edited(span(0, len(p.rows))), LineAt(u.At))
+		}
 		h.widen(maxPieceLines)
+		h.path = f.Path
 		f.Diff = h.String()
 		return
 	}
@@ -179,7 +185,7 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 	if namesake := w.namesake(u); namesake != nil {
 		return namesake
 	}
-	if u.HasOwnTwin() {
+	if u.HasOwnTwin() && !w.hasStranger(u) {
 		return u.Twin
 	}
 	bestScore, words := minLikeness, wordsOf(u)
@@ -189,6 +195,9 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 		}
 		return h.Parent != nil && h.Parent == u.Parent.Twin
 	})
+	if u.HasOwnTwin() {
+		candidates = slices.Insert(candidates, 0, u.Twin)
+	}
 	for _, h := range candidates[:min(len(candidates), maxSearched)] {
 		if score := pair.Similarity(u, h) + sharedWords(words, h.Name)/2; score > bestScore {
 			best, bestScore = h, score
@@ -250,10 +259,12 @@ func (w *Writer) findNewBeside(u *pair.Unit) []*pair.Unit {
 	}
 	had := map[string]bool{}
 	for _, sibling := range u.Parent.Children {
-		had[ownName(sibling)], had[nameAt(sibling).Text()] = true, true // A label may hold more than the source does, such as a count.
+		// A label may hold more than the source does, such as a count, and the same row may newly have one.
+		had[ownName(sibling)], had[nameAt(sibling).Text()], had[sibling.At.Text()] = true, true, true
 	}
 	return sets.Where(u.Parent.Twin.Children, func(h *pair.Unit) bool {
-		return !h.Settled && h.Twin == nil || ownName(h) != "" && !had[ownName(h)] && !had[nameAt(h).Text()]
+		isNamedAnew := ownName(h) != "" && !had[ownName(h)] && !had[nameAt(h).Text()]
+		return !had[h.At.Text()] && (!h.Settled && h.Twin == nil || isNamedAnew)
 	})
 }
 
@@ -283,10 +294,10 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 	var names []string
 	for _, h := range gained {
 		name := h.Name
-		if u.Parent != nil {
+		if u.Parent != nil || h.Kind == analyzer.Spec {
 			name = Describe(h)
 		}
-		if hasFormula(h) {
+		if hasFormula(h) || name == below {
 			name = clip(nameAt(h).Text())
 		}
 		if !slices.Contains(names, name) {
@@ -297,8 +308,11 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 		names = append(names[:maxNamed], "and others")
 	}
 	where := "test functions in this folder"
-	if u.Parent != nil {
-		where = "or renamed cases beside it"
+	switch {
+	case u.Parent != nil:
+		where = "or renamed cases in this test"
+	case u.Kind == analyzer.Spec:
+		where = "tests in this folder"
 	}
 	f.Gained = fmt.Sprintf("new %s: %s", where, cmp.Or(strings.Join(names, ", "), "none"))
 }

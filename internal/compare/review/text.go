@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
+	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -33,7 +35,7 @@ func SubjectOf(i *pair.Item) string {
 	case i.Relation == term.Called || i.Aspect == check.Calls:
 		return "the calls to " + subject.Name
 	case subject.Op == term.Unknown && subject.Name == "reached":
-		return "that this line is not reached"
+		return quoteCheck(i.At)
 	case subject.Op == term.Tuple:
 		return "its output"
 	case i.Relation == term.Satisfies && isPlainCall(i.At): // Any of its arguments may be the subject.
@@ -44,15 +46,27 @@ func SubjectOf(i *pair.Item) string {
 		return "what " + spell(subject.Args[1].At) + " leaves"
 	}
 	name := nameIn(i, subject)
+	// A variable tells nothing if it is a mere letter, one of several that the check asks about, or has another name there.
+	isObscure := name == "" || token.IsIdentifier(name) && (len(name) == 1 || len(i.Or) > 0 || !load.Mentions(i.At.Bytes(), name))
 	switch other := i.Want; {
-	case name == "" || subject.Rank <= term.Named && other.Op == term.Nil:
-		return theCheck + clip(strings.TrimPrefix(strings.TrimPrefix(i.At.Text(), "if "), "for "))
+	case isObscure && isPlainCall(i.Via):
+		return callTo(i.Via)
+	case isObscure || subject.Rank <= term.Named && other.Op == term.Nil:
+		return quoteCheck(i.At)
 	case other.Rank == term.Observed && !other.Wanted && spelling(other) != "" && nameIn(i, other) != "": // Either may be the expected value.
 		return comparison + name + " with " + nameIn(i, other)
 	case subject.IsError && prove.CallOf(subject) != nil && strings.HasSuffix(name, ")"):
 		return "the error from " + name
 	}
 	return name
+}
+
+// quoteCheck names a check by its text. A condition is not what must hold, but what it fails on.
+func quoteCheck(at analyzer.Source) string {
+	if _, isStatement := at.Node.(*ast.ExprStmt); isStatement || isCall(at) {
+		return theCheck + clip(at.Text())
+	}
+	return theCheck + "on " + clip(strings.TrimPrefix(strings.TrimPrefix(at.Text(), "if "), "for "))
 }
 
 // nameIn returns what one who reads a check would call a value, or "". What a helper does inside means nothing to them.
@@ -78,9 +92,14 @@ const (
 	comparison = "the comparison of "
 )
 
+// isValue reports whether a subject names what is checked, and not just the check.
+func isValue(subject string) bool {
+	return !slices.ContainsFunc([]string{theCheck, itsCall, comparison}, func(start string) bool { return strings.HasPrefix(subject, start) })
+}
+
 // joined mends the place in a message where a verb meets a subject.
 var joined = strings.NewReplacer(
-	"value from the error from", "error from", "more from the error from", "more in the error from",
+	"value from its output", "output", "value from the error from", "error from", "values from the error from", "errors from", "more from the error from", "more in the error from",
 	"a check of "+theCheck, theCheck, "its check of "+theCheck, theCheck, "from "+theCheck, "in "+theCheck, "did of "+theCheck, "did in "+theCheck,
 	"a check of "+comparison, comparison, "its check of "+comparison, comparison, "from "+comparison, "in "+comparison, "did of "+comparison, "did in "+comparison,
 	"its check of "+itsCall, "a check in "+itsCall, "check of "+itsCall, "check in "+itsCall, "from "+itsCall, "in "+itsCall, "did of "+itsCall, "did in "+itsCall,
@@ -138,11 +157,14 @@ func Describe(u *pair.Unit) string {
 		text, _ := name.Text()
 		return fmt.Sprintf("%q", clip(text))
 	}
-	if closure, ok := u.At.Node.(*ast.FuncLit); ok {
-		return spell(analyzer.Source{File: u.At.File, Node: closure.Type}) + " {…}"
+	if text := u.At.Text(); len(text) <= maxClipped && !strings.Contains(text, "\n") {
+		return text
 	}
-	return spell(u.At)
+	return below
 }
+
+// below stands for the name of a case that has none, and is too long to quote in a sentence.
+const below = "below"
 
 // ownName returns a case's own part of its name, or else its description, or "".
 func ownName(u *pair.Unit) string {
@@ -153,10 +175,13 @@ func ownName(u *pair.Unit) string {
 	return u.Label
 }
 
-// Title is a case's name for a reader. A row that is no subtest of its own has one too, if it describes itself.
+// Title is a case's name for a reader. A row that is edited or gone, and no subtest of its own, must not pass for its whole test.
 func Title(u *pair.Unit) string {
-	if u.Label == "" && Description(u) != nil {
+	switch {
+	case u.Label == "" && Description(u) != nil:
 		return u.Name + " (" + Describe(u) + ")"
+	case u.Label == "" && u.Row != nil && (u.Twin == nil || !u.At.ReadsAs(u.Twin.At)):
+		return u.Name + " (one row)"
 	}
 	return u.Name
 }
@@ -191,8 +216,18 @@ func nameAt(u *pair.Unit) analyzer.Source {
 	if name := Description(u); name != nil && name.At.Node != nil && u.At.Encloses(name.At) {
 		return name.At
 	}
-	if row, ok := u.At.Node.(*ast.CompositeLit); ok && len(row.Elts) > 0 {
-		return analyzer.Source{File: u.At.File, Node: row.Elts[0]}
+	return firstIn(u)
+}
+
+// firstIn returns a row's key or first column, or all of any other case.
+func firstIn(u *pair.Unit) analyzer.Source {
+	switch row := u.At.Node.(type) {
+	case *ast.KeyValueExpr:
+		return analyzer.Source{File: u.At.File, Node: row.Key}
+	case *ast.CompositeLit:
+		if len(row.Elts) > 0 {
+			return analyzer.Source{File: u.At.File, Node: row.Elts[0]}
+		}
 	}
 	return u.At
 }

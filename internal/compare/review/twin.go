@@ -17,7 +17,7 @@ import (
 // hasStranger reports whether a case's twin may well be another case. Any twin will do for a proof,
 // but a reader takes the two for one case that was edited.
 func (w *Writer) hasStranger(u *pair.Unit) bool {
-	return u != nil && u.Twin != nil && !w.isVersion(u, u.Twin)
+	return u != nil && u.Twin != nil && (!w.isVersion(u, u.Twin) || ownName(u) == "" && w.hasStranger(u.Parent))
 }
 
 // isVersion reports whether a case of the head can be shown as the new version of one of the base:
@@ -25,11 +25,17 @@ func (w *Writer) hasStranger(u *pair.Unit) bool {
 func (w *Writer) isVersion(u, h *pair.Unit) bool {
 	key := [2]*pair.Unit{u, h}
 	if _, known := w.versions[key]; !known {
-		keepsName := ownName(u) == ownName(h) || h == u.Twin && u.Label != "" && u.KeepsName()
+		keepsName := ownName(u) == ownName(h) || h == u.Twin && (u.Label != "" && u.KeepsName() || startsAlike(u, h) || u.Row == nil && hasFormula(u))
 		onlyCalls := u.Row == nil && !strings.Contains(u.At.Text(), "\n") // a helper, so that its own text says little
 		w.versions[key] = keepsName || !onlyCalls && isNearlySame(withoutName(u), withoutName(h))
 	}
 	return w.versions[key]
+}
+
+// startsAlike reports whether two rows have the same first column, and no other row beside the first does.
+func startsAlike(u, h *pair.Unit) bool {
+	isAlike := func(other *pair.Unit) bool { return firstIn(other).ReadsAs(firstIn(u)) }
+	return u.Row != nil && u.Parent != nil && isAlike(h) && len(sets.Where(u.Parent.Children, isAlike)) == 1
 }
 
 func withoutName(u *pair.Unit) string { return strings.Replace(u.At.Text(), ownName(u), "", 1) }
@@ -51,15 +57,24 @@ func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
 		return l
 	}
 	hasOtherInputs := l.Rule == finding.CaseRemoved && cmp.Or(l.own, l.At) == u.Twin.At
+	isOfStranger := l.was != nil && l.Rule != finding.TestDisabled && l.Rule != finding.TestRetired && f.Tier != finding.Routine && w.hasStranger(u)
 	switch {
 	case hasOtherInputs && u.At.ReadsAs(u.Twin.At):
-		f.Message = fmt.Sprintf("%s may give the code other values for the %s %s, which is not edited", u.Parent.Name, nounOf(u), Describe(u))
-	case hasOtherInputs && w.hasStranger(u):
+		f.Message = fmt.Sprintf("%s may give the code other values in the %s %s", u.Parent.Name, nounOf(u), Describe(u))
+	case hasOtherInputs && (w.hasStranger(u) || ownName(u) == "" && !isNearlySame(u.At.Text(), u.Twin.At.Text())):
 		f.Message, l = w.lostCase(u), w.asWholeCase(f, l)
 	case hasOtherInputs && ownName(u) != ownName(u.Twin) && textdiff.Squash(withoutName(u)) != textdiff.Squash(withoutName(u.Twin)):
 		f.Message = w.lostCase(u) + shownAgainst(u, u.Twin)
-	case l.was != nil && l.Rule != finding.TestDisabled && l.Rule != finding.TestRetired && f.Tier != finding.Routine && w.hasStranger(u):
-		f.Message = fmt.Sprintf("%s is gone or rewritten, and may have lost a check of %s", Title(u), SubjectOf(l.was))
+	case hasOtherInputs:
+		f.Message = strings.Replace(f.Message, " the case ", " the "+nounOf(u)+" ", 1)
+	case isOfStranger && w.isInHead(u.At, u):
+		f.Message, l.is = fmt.Sprintf("%s %s %s", Title(u), checksLess, SubjectOf(l.was)), nil
+	case isOfStranger:
+		if f.Message = Title(u) + " is gone or rewritten"; u.At.Encloses(pair.InTest(l.was)) {
+			f.Message += ", and may have lost a check of " + SubjectOf(l.was)
+		} else { // Any of the checks that it shares with other cases would do as well.
+			l.was = nil
+		}
 		if !l.Note {
 			f.Tier = finding.Lost
 		}

@@ -1,6 +1,7 @@
 package background
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"go/ast"
@@ -13,15 +14,12 @@ import (
 	"github.com/testguard/testguard/internal/compare/production"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/load"
-	"github.com/testguard/testguard/internal/textdiff"
 )
 
 const (
-	maxTests   = 5   // of one file
-	maxHunks   = 3   // for one finding
-	maxVisited = 150 // declarations, from one test
-	maxLead    = 4   // lines, above the one that matters
-	maxLines   = 40  // of each side of a hunk
+	maxTests   = 5    // of one file
+	maxHeader  = 2000 // bytes, of the comments that start a file
+	maxVisited = 150  // declarations, from one test
 )
 
 // A walker follows the names in an old test to the production code that the change edits.
@@ -38,7 +36,7 @@ type route struct {
 	in       analyzer.Source // a declaration
 }
 
-// addProduction gives each stop the edits that its test reaches. Without a test, as for a golden, it takes those that share the stop's words.
+// addProduction gives each stop the edits to the code that bear on it.
 func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 	hunks, _ := production.Hunks(c.Change)
 	if len(hunks) == 0 {
@@ -46,7 +44,15 @@ func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 		return
 	}
 	base, _ := load.Sides(c.Change)
-	w := walker{base, hunks, map[ast.Node][]analyzer.Source{}, map[*analyzer.Test]map[int]route{}}
+	isNoHelp := map[string]bool{} // Code for tests is no production code, and generated code follows some other edit.
+	for _, f := range c.Files {
+		if production.IsCode(f.Path) && f.Base.Exists() {
+			data := base.Read(f.Base)[0].Data
+			isNoHelp[f.Path] = bytes.Contains(data, []byte(`"testing"`)) || bytes.Contains(data[:min(len(data), maxHeader)], []byte("// Code generated "))
+		}
+	}
+	hunks = slices.DeleteFunc(hunks, func(h production.Hunk) bool { return isNoHelp[h.Path] })
+	w := walker{base, withoutNoise(hunks), map[ast.Node][]analyzer.Source{}, map[*analyzer.Test]map[int]route{}}
 	for _, f := range stops {
 		if ctx.Err() != nil || !f.Rule.FollowsCode() {
 			continue
@@ -55,18 +61,18 @@ func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 		for _, test := range slices.Backward(w.testsOf(f)) {
 			maps.Copy(routes, w.walk(ctx, test))
 		}
-		if f.Production = w.likeliest(f, routes); f.Rule == finding.TestRetired { // Its message says the rest.
-			f.Production = f.Production[:min(len(f.Production), 1)]
-		}
+		f.Production = bearingOn(f, w.hunks, routes)
 	}
 }
 
-// addModules gives each edited expectation the edits to go.mod. It is for a change that edits no code, so that those are the likely cause.
+// addModules gives each edited expectation the edits to the dependencies in go.mod, if it can give them all.
+// It is for a change that edits no code, so that those are the likely cause.
 func (c Change) addModules(stops []*finding.Finding) {
 	hunks, _ := production.ModuleHunks(c.Change)
+	hunks = slices.DeleteFunc(hunks, func(h production.Hunk) bool { return !strings.Contains(h.Before+h.After, "/") })
 	for _, f := range stops {
-		for _, h := range hunks[:min(len(hunks), maxHunks)] {
-			if f.Rule.Tier() == finding.Changed {
+		for _, h := range hunks {
+			if f.Rule.Tier() == finding.Changed && len(hunks) <= maxHunks {
 				f.Production = append(f.Production, h.Hunk)
 			}
 		}
@@ -84,79 +90,6 @@ func (w *walker) testsOf(f *finding.Finding) []*analyzer.Test {
 		return []*analyzer.Test{test}
 	}
 	return nil
-}
-
-// likeliest prefers an edit that shares words with the finding's, and then one that is near the test.
-func (w *walker) likeliest(f *finding.Finding, routes map[int]route) (hunks []finding.Hunk) {
-	type candidate struct{ index, shared, distance int }
-	var all []candidate
-	words := production.WordsOf(f.Before, f.After)
-	if f.Rule == finding.TestRetired { // The message names what is gone.
-		words = production.WordsOf(f.Message, "")
-	}
-	for i, h := range w.hunks {
-		way, isReached := routes[i]
-		shared := sharedWords(words.Removed, h.Words.Removed) + sharedWords(words.Added, h.Words.Added)
-		// A large edit shares words with anything.
-		isAlike := f.Tier != finding.Lost && shared > 0 && 2*shared >= len(words.Removed)+len(words.Added) && len(h.Words.Removed)+len(h.Words.Added) < 40*shared
-		if !isReached {
-			way.distance = maxVisited
-		}
-		if isHelper := h.Path == f.Path || strings.Contains(f.Diff, "("+h.Path+"):"); (isReached || isAlike) && !isHelper {
-			all = append(all, candidate{i, shared, way.distance})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(b.shared-a.shared, a.distance-b.distance) })
-	// That a test reaches an edit through other code says little, where it reaches many.
-	if len(all) > 2*maxHunks && all[0].shared == 0 && all[0].distance > 0 && all[2*maxHunks].distance == all[0].distance {
-		return nil
-	}
-	for _, c := range all[:min(len(all), maxHunks)] {
-		if c.shared > 0 || all[0].shared == 0 && c.distance == all[0].distance {
-			h := within(w.hunks[c.index], routes[c.index].in)
-			h.Before = linesAbout(h.Before, words.Removed)
-			h.After = linesAbout(h.After, words.Added)
-			hunks = append(hunks, h)
-		}
-	}
-	return hunks
-}
-
-// within leaves out the removed lines above the declaration, if there is one, by which a test comes to a hunk.
-func within(h production.Hunk, d analyzer.Source) finding.Hunk {
-	if d.Node != nil && h.First < d.Line() && h.Last >= d.Line() {
-		lines := textdiff.Split(string(d.Lines()))
-		if h.Before = strings.Join(lines[:min(len(lines), h.Last-d.Line()+1)], "\n"); h.First == 1 && h.After == "" { // The file is gone.
-			h.Line = d.Line()
-		}
-	}
-	return h.Hunk
-}
-
-// linesAbout returns one side of a hunk. A long one starts at the line that has most of the words.
-func linesAbout(text string, words []string) string {
-	lines := textdiff.Split(text)
-	start, most := 0, 0
-	for i, line := range lines {
-		if n := sharedWords(textdiff.Fields(line), words); n > most {
-			start, most = i, n
-		}
-	}
-	if start >= maxLead {
-		lines = append([]string{"..."}, lines[start:]...)
-	}
-	return strings.Join(lines[:min(len(lines), maxLines)], "\n")
-}
-
-// sharedWords counts the distinct words of some that are among others, and say something.
-func sharedWords(some, others []string) (n int) {
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(some))) {
-		isCommon := len(word) < 2 || slices.Contains([]string{"if", "err", "nil", "func", "return", "string", "ctx", "for", "range", "true", "false", "error", "int"}, word)
-		if !isCommon && slices.Contains(others, word) {
-			n++
-		}
-	}
-	return n
 }
 
 // testOf returns the base's test that a finding is about, or nil.

@@ -11,8 +11,7 @@ import (
 )
 
 const (
-	maxHunks     = 2 // of production code, under one entry
-	maxHunkLines = 4 // of each side of one
+	maxHunkLines = 4 // of each side of an edit to production code
 	maxReasons   = 5
 	maxReason    = 400 // in characters
 )
@@ -28,7 +27,7 @@ func contextLines(c finding.Context) (lines []string) {
 	if c.AddedBy != nil { // Blame cannot tell which.
 		lines = append(lines, "added or edited by "+describeCommit(*c.AddedBy))
 	}
-	for _, hunk := range c.Production[:min(len(c.Production), maxHunks)] {
+	for _, hunk := range c.Production {
 		if hunk.Before+hunk.After == "" {
 			lines = append(lines, fmt.Sprintf("in the code, %s:%d, as above", hunk.Path, hunk.Line))
 			continue
@@ -38,7 +37,9 @@ func contextLines(c finding.Context) (lines []string) {
 			if strings.HasPrefix(line, textdiff.Gap) || line[len(textdiff.Added):] == "..." { // A hunk may be cut already, so its lines cannot be counted.
 				line = textdiff.Gap
 			}
-			lines = append(lines, line)
+			if line != textdiff.Gap || lines[len(lines)-1] != line {
+				lines = append(lines, line)
+			}
 		}
 	}
 	for _, reason := range c.Reasons[:min(len(c.Reasons), maxReasons)] {

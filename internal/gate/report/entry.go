@@ -133,16 +133,13 @@ type section struct {
 
 // sectionsOf lays the entries out for a reader who goes from top to bottom, and so needs nothing twice.
 func sectionsOf(entries []entry) (sections []section) {
-	shown := map[finding.Place]bool{}
+	shown := map[finding.Hunk]bool{}
 	for _, e := range entries {
-		if len(e.Production) > 0 {
-			first := e.Production[0]
-			if e.Production = e.Production[:min(len(e.Production), maxHunks)]; shown[first.Place] {
-				e.Production = []finding.Hunk{{Place: first.Place}}
-			}
-			for _, hunk := range e.Production {
-				shown[hunk.Place] = true
-			}
+		if len(e.Production) > 0 && shown[e.Production[0]] {
+			e.Production = []finding.Hunk{{Place: e.Production[0].Place}}
+		}
+		for _, hunk := range e.Production {
+			shown[hunk] = true
 		}
 		e.Reasons = slices.DeleteFunc(slices.Clone(e.Reasons), func(reason string) bool { return !isOfOne(reason, entries) })
 		heading := e.heading()

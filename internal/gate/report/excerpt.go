@@ -34,6 +34,22 @@ func excerptOf(before, after string, room int) []string {
 	return fitted(slices.Concat(marked(textdiff.Removed, removed, room), marked(textdiff.Added, added, room)))
 }
 
+// spacingExcerpt is excerpt for texts that differ only in what cannot be seen.
+func spacingExcerpt(before, after string) []string {
+	var removed, added []string
+	for _, edit := range textdiff.ExactLines(before, after) {
+		removed, added = append(removed, edit.Old...), append(added, edit.New...)
+	}
+	for _, lines := range [][]string{removed, added} {
+		for i, line := range lines {
+			if isBlank(line) {
+				lines[i] = strconv.Quote(line)
+			}
+		}
+	}
+	return fitted(slices.Concat(marked(textdiff.Removed, removed, maxLines), marked(textdiff.Added, added, maxLines)))
+}
+
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
 // fitted makes the lines of a diff fit the report's width, so that each still shows how it differs from its counterpart.

@@ -54,14 +54,13 @@ func (e entry) evidence() []string {
 
 // edit returns the lines of the change that an entry is about. A note gets only those that differ.
 func (e entry) edit() []string {
-	if e.Diff == "" || e.Severity != finding.Stop {
-		lines := excerpt(e.Before, e.After)
-		if e.Before != "" && e.Before != e.After && textdiff.Squash(e.Before) == textdiff.Squash(e.After) {
-			lines = append(lines, "only the spacing differs")
-		}
-		return lines
+	switch {
+	case e.Diff != "" && e.Severity == finding.Stop:
+		return fitted(strings.Split(e.Diff, "\n"))
+	case e.Before != "" && e.Before != e.After && textdiff.Squash(e.Before) == textdiff.Squash(e.After):
+		return append(spacingExcerpt(e.Before, e.After), "only the spacing differs")
 	}
-	return fitted(strings.Split(e.Diff, "\n"))
+	return excerpt(e.Before, e.After)
 }
 
 // details is all that is said of an entry where it is read alone, as lines of plain text.

@@ -215,3 +215,10 @@ func TestFoldingHidesNoOddEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestSpacingShowsEachLineThatDiffers(t *testing.T) {
+	got := spacingExcerpt("`a\n  b\n\t\nc`", "`a\n b\nc`")
+	if diff := cmp.Diff([]string{"-   b", `- "\t"`, "+  b"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

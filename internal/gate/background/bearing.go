@@ -1,0 +1,188 @@
+package background
+
+import (
+	"cmp"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/compare/production"
+	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/lazy"
+	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/sets"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// This file chooses the edits to the code that stand under a stop. A reader takes them for its cause,
+// so each needs a tie to the stop that can be seen in the report. That the test reaches it is not enough.
+
+const (
+	maxHunks = 2   // for one finding
+	maxLead  = 3   // lines, above the one that matters
+	maxLines = 40  // of each side of a hunk
+	minAlike = 0.3 // the share of their words that two sides have in common, to be shown as one edit
+)
+
+// A tie is what an edit to the code has to do with a stop.
+type tie struct {
+	finding.Hunk
+	in     analyzer.Source // the declaration by which the test comes to it, if it does
+	weight int             // the words that both edits take out or put in, and one more if the stop names that declaration
+	alike  float64         // the two texts are
+}
+
+// bearingOn returns the edit that has the closest tie to a stop, and another if that is in the same declaration and as close.
+func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route) (shown []finding.Hunk) {
+	words := production.WordsOf(f.Before, f.After)
+	if f.Rule == finding.TestRetired { // The message names what is gone.
+		words = production.WordsOf(f.Message, "")
+	}
+	words = telling(words)
+	quoted := []byte(f.Message + "\n" + cmp.Or(f.Diff, f.Before+"\n"+f.After))
+	edits := map[analyzer.Source]int{}
+	for _, way := range routes {
+		edits[way.in]++
+	}
+	var ties []tie
+	for i, h := range hunks {
+		removed, added := countIn(words.Removed, h.Words.Removed), countIn(words.Added, h.Words.Added)
+		shared := removed + added
+		// A large edit shares words with anything.
+		makesTheEdit := shared > 0 && 2*shared >= size(words) && size(h.Words) < 20*shared
+		// Guard does not see every way to the code. Where it sees none, a mere use of the same name is too little.
+		isTied := makesTheEdit && f.Tier != finding.Lost && (f.Test == "" || min(removed, added) > 0)
+		way, isReached := routes[i]
+		t := tie{in: way.in, weight: shared}
+		if isReached {
+			isNamed := way.distance == 0 && load.Mentions(quoted, way.in.NearestDecl().Names...)
+			isQuoted := 2*shared > size(h.Words)
+			isAllItsEdit := isNamed && edits[way.in] <= maxHunks || len(hunks) <= maxHunks
+			isTied = makesTheEdit && (f.Tier != finding.Lost || way.distance == 0) || isQuoted || isAllItsEdit
+			if isNamed {
+				t.weight++
+			}
+		}
+		if isHelper := h.Path == f.Path || strings.Contains(f.Diff, "("+h.Path+"):"); isTied && !isHelper {
+			t.Hunk = within(h, way.in)
+			t.Before, t.After = linesAbout(t.Before, words.Removed, f.Before), linesAbout(t.After, words.Added, f.After)
+			switch isCut := t.Before != h.Before || t.After != h.After; { // Two cuts from a long edit need not be versions of each other.
+			case !isCut || min(removed, added) > 0 || textdiff.Likeness(lead(t.Before), lead(t.After)) > minAlike:
+			case added > removed || t.Before == "":
+				t.Before = ""
+			default:
+				t.After = ""
+			}
+			t.alike = textdiff.Likeness(t.Before+"\n"+t.After, f.Before+"\n"+f.After)
+			ties = append(ties, t)
+		}
+	}
+	slices.SortStableFunc(ties, func(a, b tie) int { return cmp.Or(b.weight-a.weight, cmp.Compare(b.alike, a.alike)) })
+	for i, t := range ties[:min(len(ties), maxHunks)] {
+		if i == 0 || t.in.Node != nil && t.in == ties[0].in && t.weight == ties[0].weight {
+			shown = append(shown, t.Hunk)
+		}
+	}
+	return shown
+}
+
+// lead returns the lines that a report shows of one side.
+func lead(side string) string {
+	lines := textdiff.Split(side)
+	return strings.Join(lines[:min(len(lines), maxLead+1)], "\n")
+}
+
+// withoutNoise leaves out the edits to imports, and lines that only move: alone, those would seem to be deleted or new.
+// The rest keep only their telling words.
+func withoutNoise(hunks []production.Hunk) (rest []production.Hunk) {
+	removed, added := map[string]bool{}, map[string]bool{}
+	for _, h := range hunks {
+		for line := range strings.Lines(h.Before) {
+			removed[textdiff.Squash(line)] = true
+		}
+		for line := range strings.Lines(h.After) {
+			added[textdiff.Squash(line)] = true
+		}
+	}
+	for _, h := range hunks {
+		lines := textdiff.Split(strings.TrimSpace(h.Before + "\n" + h.After))
+		moved := sets.Where(lines, func(line string) bool { return removed[textdiff.Squash(line)] && added[textdiff.Squash(line)] })
+		isMove := (h.Before == "" || h.After == "") && len(lines) > maxLead && 3*len(moved) > 2*len(lines)
+		if !isMove && len(sets.Where(lines, importLine().MatchString)) < len(lines) {
+			h.Words = telling(h.Words)
+			rest = append(rest, pastBrace(h))
+		}
+	}
+	return rest
+}
+
+// pastBrace mends a hunk that adds or removes whole declarations. A diff may start it with the brace that ends the one above.
+func pastBrace(h production.Hunk) production.Hunk {
+	if rest, ok := strings.CutPrefix(h.Before+h.After, "}\n"); ok && h.Before == "" {
+		h.After, h.Line, h.First, h.Last = rest+"\n}", h.Line+1, h.First+1, h.Last+1
+	} else if ok && h.After == "" {
+		h.Before, h.Line, h.First, h.Last = rest+"\n}", h.Line+1, h.First+1, h.Last+1
+	}
+	return h
+}
+
+var importLine = lazy.Regexp(`^\s*(import )?([\w.]+ )?"[\w./-]+"$`)
+
+// telling returns the words of an edit that say something, sorted and each once.
+func telling(w production.Words) production.Words {
+	of := func(words []string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(sets.Where(words, isTelling))))
+	}
+	return production.Words{Removed: of(w.Removed), Added: of(w.Added)}
+}
+
+// isTelling reports whether a word is not in nearly all Go code.
+func isTelling(word string) bool {
+	isOfTheLanguage := token.IsKeyword(word) || types.Universe.Lookup(word) != nil
+	return len(word) > 1 && !isOfTheLanguage && word != "err" && word != "ctx"
+}
+
+func size(w production.Words) int { return len(w.Removed) + len(w.Added) }
+
+// countIn counts the words that are among the sorted others.
+func countIn(words, sorted []string) (n int) {
+	for _, word := range words {
+		if _, found := slices.BinarySearch(sorted, word); found {
+			n++
+		}
+	}
+	return n
+}
+
+// within leaves out the removed lines above the declaration, if there is one, by which a test comes to a hunk.
+func within(h production.Hunk, d analyzer.Source) finding.Hunk {
+	if d.Node != nil && h.First < d.Line() && h.Last >= d.Line() {
+		lines := textdiff.Split(string(d.Lines()))
+		if h.Before = production.Code(lines[:min(len(lines), h.Last-d.Line()+1)]); h.First == 1 && h.After == "" { // The file is gone.
+			h.Line = d.Line()
+		}
+	}
+	return h.Hunk
+}
+
+// linesAbout returns one side of a hunk. A long one starts at the line that has most of the sorted words, and then is most like a text.
+func linesAbout(side string, words []string, text string) string {
+	lines := textdiff.Split(side)
+	start, best := 0, 0.0
+	for i, line := range lines {
+		if n := countIn(slices.Compact(slices.Sorted(slices.Values(textdiff.Fields(line)))), words); n > 0 && n >= int(best) {
+			if score := float64(n) + textdiff.Likeness(line, text[:min(len(text), maxCompared)])/2; score > best {
+				start, best = i, score
+			}
+		}
+	}
+	if start > maxLead {
+		lines = append([]string{"..."}, lines[start:]...)
+	}
+	return strings.Join(lines[:min(len(lines), maxLines)], "\n")
+}
+
+// maxCompared bounds the bytes of a stop's text that each line is compared with.
+const maxCompared = 400
