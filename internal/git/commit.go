@@ -18,11 +18,11 @@ const EmptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 // A Commit is a decoded commit. The zero Commit stands before the first one, and has no files.
 type Commit struct {
-	ID      string
-	Parents []string // as recorded, even where a shallow clone lacks them
-	Subject string
-	Time    time.Time // of committing
-	tree    string
+	ID            string
+	Parents       []string // as recorded, even where a shallow clone lacks them
+	Subject       string
+	Time          time.Time // of committing
+	tree, message string
 }
 
 // Exists reports whether c is a real commit.
@@ -48,7 +48,7 @@ func (r *Repo) Lookup(rev string) (Commit, error) {
 		return Commit{}, fmt.Errorf("commit %s: %w", answers[0].id, err)
 	}
 	subject, _, _ := strings.Cut(decoded.Message, "\n")
-	c := Commit{ID: answers[0].id, Subject: subject, Time: decoded.Committer.When, tree: decoded.TreeHash.String()}
+	c := Commit{ID: answers[0].id, Subject: subject, Time: decoded.Committer.When, tree: decoded.TreeHash.String(), message: decoded.Message}
 	for _, parent := range decoded.ParentHashes {
 		c.Parents = append(c.Parents, parent.String())
 	}

@@ -70,7 +70,8 @@ type Trailer struct {
 
 // Trailers returns the trailers with a key in the commits after base and up to head, oldest first.
 func (r *Repo) Trailers(ctx context.Context, base, head Commit, key string) (trailers []Trailer) {
-	if base.ID == head.ID || !base.Exists() {
+	isOneSilentCommit := slices.Equal(head.Parents, []string{base.ID}) && !textdiff.ContainsFold(head.message, key)
+	if base.ID == head.ID || !base.Exists() || isOneSilentCommit {
 		return nil
 	}
 	out, _ := Output(r.ask(ctx, slices.Concat(plainLog, []string{
@@ -113,15 +114,22 @@ func (r *Repo) Undone(ctx context.Context, base Commit, c change.Change) Commit 
 	if !base.Exists() || len(c.Files) == 0 {
 		return Commit{}
 	}
+	background(r.Root) // The logs below need it.
 	span := []string{base.ID}
 	if oldest, _ := r.Lookup(base.ID + "~" + strconv.Itoa(maxUndone)); oldest.Exists() {
 		span = append(span, "^"+oldest.ID)
 	}
 	// What was undone may be a whole merge, or one commit of a branch. It touches every file, so any one finds it.
-	for _, walk := range [][]string{{"--first-parent", "-m"}, {"--no-merges"}} {
-		out, _ := Output(r.ask(ctx, slices.Concat(plainLog, walk, span, []string{
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	startLog := func(walk ...string) func() (string, error) {
+		cmd := r.ask(ctx, slices.Concat(plainLog, walk, span, []string{
 			"--raw", "--no-abbrev", "--full-diff", "--format=%x00%H", "--max-count=30", "--", c.Files[0].Path,
-		})...))
+		})...)
+		return background(func() (string, error) { return Output(cmd) })
+	}
+	for _, log := range []func() (string, error){startLog("--first-parent", "-m"), startLog("--no-merges")} {
+		out, _ := log()
 		for _, entry := range logEntries(out) {
 			if r.undoes(c, entry[1:]) {
 				if commit, _ := r.Lookup(entry[0]); r.hasParents(commit) {

@@ -40,6 +40,19 @@ func TestTrailersAreThoseOfTheChange(t *testing.T) {
 	}
 }
 
+func TestTrailersOfOneCommit(t *testing.T) {
+	s := newScratch(t)
+	s.Commit("root")
+	s.Commit("one\n\nGUARD-REASON: meant")
+	s.Commit("two")
+	r := s.open()
+	for head, want := range map[string]int{"HEAD^": 1, "HEAD": 0} {
+		if got := r.Trailers(t.Context(), s.resolve(r, head+"^"), s.resolve(r, head), "Guard-Reason"); len(got) != want {
+			t.Errorf("%s has the trailers %v, want %d", head, got, want)
+		}
+	}
+}
+
 func TestUndone(t *testing.T) {
 	const middle = "1\n2\n3\n4\n5\n6\n7\n"
 	s := newScratch(t)

@@ -29,6 +29,7 @@ type objects struct {
 	answers  *bufio.Reader
 	stderr   bytes.Buffer
 	closed   bool
+	blobs    recentBlobs
 }
 
 // An object is one answer. Its id is empty when git has no such object.
@@ -76,6 +77,32 @@ func (o *objects) read(names ...string) ([]object, error) {
 	defer o.mu.Unlock()
 	if o.closed {
 		return nil, errors.New("the repository is closed")
+	}
+	// The rules run at once, and ask for the same files, so this is looked up only when it is the caller's turn.
+	answers := make([]object, len(names))
+	var unread []string
+	for i, name := range names {
+		if answers[i] = o.blobs.find(name); answers[i].id == "" {
+			unread = append(unread, name)
+		}
+	}
+	fresh, err := o.request(unread)
+	if err != nil {
+		return nil, err
+	}
+	o.blobs.keep(fresh)
+	for i := range answers {
+		if answers[i].id == "" {
+			answers[i], fresh = fresh[0], fresh[1:]
+		}
+	}
+	return answers, nil
+}
+
+// request makes one round trip to git.
+func (o *objects) request(names []string) ([]object, error) {
+	if len(names) == 0 {
+		return nil, nil
 	}
 	if o.cmd == nil {
 		if err := o.start(); err != nil {

@@ -111,11 +111,10 @@ func exited(err error, code int) bool {
 func (r *Repo) Root() (string, error) { return r.root() }
 
 func (r *Repo) readRoot() (string, error) {
-	root, err := r.Git("rev-parse", "--show-toplevel")
-	if err != nil {
-		if inside, _ := r.Git("rev-parse", "--is-inside-work-tree"); inside == "false" {
-			return "", errors.New("this repository has no working tree: name the commit to check with --head REV")
-		}
+	out, err := r.Git("rev-parse", "--is-inside-work-tree", "--show-toplevel")
+	inside, root, _ := strings.Cut(out, "\n")
+	if err != nil && inside == "false" {
+		return "", errors.New("this repository has no working tree: name the commit to check with --head REV")
 	}
 	return filepath.FromSlash(root), err
 }
