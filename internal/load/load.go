@@ -76,19 +76,24 @@ func (s *Side) note(err error) {
 	}
 }
 
-// A File is a Go file that has been read, and is parsed when that is first needed.
+// A File is a Go file, or a go.mod, that has been read, and is parsed when that is first needed.
 type File struct {
 	change.Entry
 	Data []byte
 	// Outline is Summary with the functions' bodies not yet opened.
 	Outline func() (*analyzer.File, error)
 
-	names func() []uint64
+	names  func() []uint64
+	module func() analyzer.Module // if it is a go.mod
 }
 
 func newFile(entry change.Entry, blob change.Blob) *File {
 	f := &File{Entry: entry, Data: blob.Data}
 	f.names = sync.OnceValue(func() []uint64 { return topLevelKeys(f.Data) })
+	f.module = sync.OnceValue(func() analyzer.Module {
+		module, _ := analyzer.ParseModule(entry.Path, f.Data) // One that does not parse still marks a module, and fails the build by itself.
+		return module
+	})
 	f.Outline = sync.OnceValues(func() (*analyzer.File, error) {
 		switch {
 		case blob.TooLarge:

@@ -22,11 +22,8 @@ type Module struct {
 // Module returns the module that dir is in.
 func (s *Side) Module(dir string) Module {
 	return s.modules.get(dir, func() Module {
-		name := path.Join(dir, "go.mod")
-		if entry := s.Entry(name); entry.Kind == change.Regular {
-			// A go.mod that does not parse still marks a module, and fails the build by itself.
-			module, _ := analyzer.ParseModule(name, s.Blobs(entry)[0].Data)
-			return Module{module, dir}
+		if entry := s.Entry(path.Join(dir, "go.mod")); entry.Kind == change.Regular {
+			return Module{s.Read(entry)[0].module(), dir}
 		}
 		if dir == path.Dir(dir) {
 			return Module{}
