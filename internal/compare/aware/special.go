@@ -53,6 +53,9 @@ func (c *comparison) findSpecialCasesIn(d *analyzer.Decl) {
 		if !l.isDistinctive() || !c.mayGainLiteral(at.Lines()) || judged[l.value.ExactString()] {
 			return false
 		}
+		if c.firstWith(l, c.old, true) != nil { // This costs less than following the value.
+			return false
+		}
 		if b, ok := (trail{comparison: c}).from(d.File, append(around, n)); ok {
 			judged[l.value.ExactString()] = true
 			if test := c.onlyTestWith(l, b.partial, path.Dir(d.File.Path)); test != nil {
@@ -63,12 +66,9 @@ func (c *comparison) findSpecialCasesIn(d *analyzer.Decl) {
 	})
 }
 
-// onlyTestWith returns a test of the package in dir that had the literal, if
-// production code did not. Each question costs more than the one before.
+// onlyTestWith returns a test of the package in dir that had the literal, if the
+// unchanged production code did not. Each question costs more than the one before.
 func (c *comparison) onlyTestWith(l literal, partial bool, dir string) *load.File {
-	if c.firstWith(l, c.old, true) != nil {
-		return nil
-	}
 	test := c.firstWith(l, testsOf(c.base, dir), partial)
 	if test == nil {
 		return nil

@@ -46,7 +46,7 @@ type comparison struct {
 	evidence     *production.Evidence
 	losses       []loss
 
-	editedFixtures   map[string][]change.File // by folder
+	editedFixtures   map[string][]change.File // see noteEditedFixture
 	extensions       map[string]*growth       // see extensionOf
 	newTemplateLines func() map[string]bool   // see followsCode
 }
@@ -76,7 +76,7 @@ func Compare(c change.Change, s settings.Settings) ([]finding.Finding, error) {
 		default:
 			pairs = append(pairs, pair{kind: k, base: f.Base, head: f.Head})
 			if k == fixture {
-				g.editedFixtures[path.Dir(f.Path)] = append(g.editedFixtures[path.Dir(f.Path)], f)
+				g.noteEditedFixture(f)
 			}
 		}
 	}

@@ -47,42 +47,51 @@ func (g *growth) follows(input *growth) bool {
 // extendedInputOf returns the input of a file's case that was extended, if the file only grows with it.
 // The file may be a golden or another input: either way, all that was expected still is.
 func (c *comparison) extendedInputOf(name string, before, after content) string {
-	var own *growth
-	for dir := range upwards(path.Dir(name)) {
-		for _, input := range c.editedFixtures[dir] {
-			if input.Path == name || !c.sharesCase(input.Path, name, before) {
-				continue
-			}
-			if own == nil {
-				if own = growthOf(before, after); own == nil {
-					return ""
-				}
-			}
-			if extension := c.extensionOf(input); extension != nil && own.follows(extension) {
-				return input.Path
-			}
+	if len(c.editedFixtures) == 0 {
+		return ""
+	}
+	own := growthOf(before, after)
+	if own == nil {
+		return ""
+	}
+	for _, input := range c.editedWith(name, before) {
+		if extension := c.extensionOf(input); input.Path != name && extension != nil && own.follows(extension) {
+			return input.Path
 		}
 	}
 	return ""
 }
 
-// sharesCase reports whether a file belongs to the case of an input, which lies in its folder or in one above.
-func (c *comparison) sharesCase(input, name string, before content) bool {
+// noteEditedFixture files f under its path, its case, and its folder with a final slash.
+func (c *comparison) noteEditedFixture(f change.File) {
+	for _, key := range []string{f.Path, caseOf(f.Path), path.Dir(f.Path) + "/"} {
+		c.editedFixtures[key] = append(c.editedFixtures[key], f)
+	}
+}
+
+// editedWith returns the edited files that may be inputs of a file's case.
+func (c *comparison) editedWith(name string, before content) (files []change.File) {
 	if source := c.base.sourceOf(name, before); source != "" {
-		return source == input
+		return c.editedFixtures[source]
 	}
-	if caseOf(input) == caseOf(name) {
+	if c.base.hasCompanion(name) {
+		return c.editedFixtures[caseOf(name)]
+	}
+	for dir := range upwards(path.Dir(name)) {
+		if inside := c.editedFixtures[dir+"/"]; path.Base(dir) != "testdata" && len(inside) <= maxCandidates {
+			files = append(files, sets.Where(inside, func(f change.File) bool { return c.base.ownsFolder(f.Path) })...)
+		}
+	}
+	return files
+}
+
+// ownsFolder reports whether a file's folder is one case: files in it are generated from this one, or the tests list such folders.
+func (s *side) ownsFolder(name string) bool {
+	if s.isSource(name) {
 		return true
 	}
-	dir := path.Dir(input)
-	if path.Base(dir) == "testdata" || c.base.hasCompanion(name) {
-		return false
-	}
-	if c.base.isSource(input) {
-		return true
-	}
-	rest, _ := c.base.readersOf(input).listing(input)
-	return rest == "/"+path.Base(input) // the tests run a case for each such folder
+	rest, _ := s.readersOf(name).listing(name)
+	return rest == "/"+path.Base(name)
 }
 
 // extensionOf returns how an input grew, or nil if it did not, or is not shown to be an input.

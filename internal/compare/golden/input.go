@@ -27,6 +27,34 @@ var (
 	})
 )
 
+// holdsAny spares most texts those expressions, which are slow on a large file.
+func holdsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func hasExpectedKey(text string) bool {
+	return holdsAny(strings.ToLower(text), "want", "expect", "exp_") && expectedKey().MatchString(text)
+}
+
+// expectedCommentIn returns where the comment with a line's expectation starts, or -1.
+func expectedCommentIn(line string) int {
+	if holdsAny(line, "want", "ERROR ", "MATCH", "@", "Output:", "Code generated ") {
+		if at := expectedComment().FindStringIndex(line); at != nil {
+			return at[0]
+		}
+	}
+	return -1
+}
+
+func hasExpectedComment(text string) bool {
+	for line := range strings.Lines(text) {
+		if expectedCommentIn(line) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // inputKinds are the files that programs read and seldom write. They are inputs unless there is a sign to the contrary.
 var inputKinds = strings.Fields(`*.pem *.crt *.key *.csr *.mp3 *.m4a *.ogg *.flac *.mp4 *.zip *.tgz *.wasm *.sqlite *.sh *.lock
 	go.mod go.sum go.work Makefile Dockerfile Dockerfile.* Containerfile Taskfile.* docker-compose.* compose.*
@@ -58,7 +86,7 @@ func namedOutput(name string) bool {
 // isInput reports whether a file under testdata is shown to be an input, or is of a kind that is taken for one.
 func (c *comparison) isInput(name string, before, after content) bool {
 	isGo := path.Ext(name) == ".go"
-	if !isGo && expectedKey().MatchString(before.text) || changesExpectedComments(before.text, after.text) {
+	if !isGo && hasExpectedKey(before.text) || changesExpectedComments(before.text, after.text) {
 		return false
 	}
 	if c.base.isSource(name) && growthOf(before, after) != nil {
@@ -75,7 +103,7 @@ func (c *comparison) isInput(name string, before, after content) bool {
 		return true
 	case isGo && tests.analyses && isOnlyFormatted(before, after):
 		return true
-	case expectedComment().MatchString(before.text):
+	case hasExpectedComment(before.text):
 		// It is its own golden, and each expectation is still at its line.
 		return after.isText && keepsLines(textdiff.Split(before.text), textdiff.Split(after.text))
 	}
@@ -142,7 +170,7 @@ func lineSet(text string) map[string]bool {
 // changesExpectedComments reports whether a line with an expectation in a
 // comment is gone, or an old line gained one. New lines may bring their own.
 func changesExpectedComments(before, after string) bool {
-	if !expectedComment().MatchString(before) && !expectedComment().MatchString(after) {
+	if !hasExpectedComment(before) && !hasExpectedComment(after) {
 		return false
 	}
 	balance := map[string]int{}
@@ -152,11 +180,11 @@ func changesExpectedComments(before, after string) bool {
 		}
 	}
 	for line, n := range balance {
-		at := expectedComment().FindStringIndex(line)
-		if at == nil {
+		at := expectedCommentIn(line)
+		if at < 0 {
 			continue
 		}
-		isGone, isOnOldLine := n < 0, n > 0 && balance[strings.TrimSpace(line[:at[0]])] < 0
+		isGone, isOnOldLine := n < 0, n > 0 && balance[strings.TrimSpace(line[:at])] < 0
 		coversOtherLines := strings.Contains(line, "Output:") || strings.Contains(line, "Code generated ")
 		if isGone || isOnOldLine || coversOtherLines {
 			return true

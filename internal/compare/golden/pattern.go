@@ -43,7 +43,7 @@ func (p pattern) matches(rel string) bool {
 	if computed {
 		rest = "**/" + rest
 	}
-	return string(p) == rel || p.anchor() != "" && doublestar.MatchUnvalidated(rest, rel)
+	return string(p) == rel || doublestar.MatchUnvalidated(rest, rel) && p.anchor() != ""
 }
 
 // covers reports whether p is shown to be a file's path, or that of a folder around it.
