@@ -63,6 +63,8 @@ var dimensions = []dimension{
 
 	{name: "goldens/changed", usual: 1000, generate: goldens, stops: true},
 	{name: "goldens/moved", usual: 1000, generate: movedGoldens},
+	{name: "goldens/extended", usual: 500, generate: extendedGoldens},
+	{name: "goldens/blocks", usual: 2000, generate: blocks},
 	{name: "goldens/lines", usual: 10_000, generate: golden, stops: true},
 	{name: "goldens/json-objects", usual: 5000, generate: jsonGolden, stops: true},
 

@@ -56,8 +56,12 @@ func (b block) verb() string {
 	return verb
 }
 
+func (b block) asksAs(other block) bool {
+	return b.command == other.command && slices.Equal(b.input, other.input)
+}
+
 func (b block) equals(other block) bool {
-	return b.command == other.command && slices.Equal(b.input, other.input) && slices.Equal(b.result, other.result)
+	return b.asksAs(other) && slices.Equal(b.result, other.result)
 }
 
 // extends reports whether b is old with more input, and still expects all that old did.
@@ -66,11 +70,17 @@ func (b block) extends(old block) bool {
 }
 
 // judgeBlocks reports whether an edit of a data-driven file is a finding, and completes l. The file may gain whole blocks.
-func judgeBlocks(l *loss, before, after string) bool {
+func (c *comparison) judgeBlocks(l *loss, before, after string) bool {
 	old, now := blocksOf(before), blocksOf(after)
 	isFinding := !isSubsequence(old, now, block.equals)
 	if isFinding && !isSubsequence(old, now, func(b, was block) bool { return b.equals(was) || b.extends(was) }) {
-		l.what = "a step of the script was changed or removed"
+		l.what = stepIsLost
+		if isSubsequence(old, now, block.asksAs) {
+			l.what = "a step of the script expects another result"
+			if c.isExplained(before, after) {
+				l.tier = finding.Routine
+			}
+		}
 		return true
 	}
 	// The commands are the project's own, so one that may end the run is known only by its name.

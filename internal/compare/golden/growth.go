@@ -12,8 +12,8 @@ import (
 
 // A growth is an edit that keeps each old line, in order.
 type growth struct {
-	runs     []string // the stretches of new lines
-	newWords []string // those of their words that the old text lacks
+	runs     []string        // the stretches of new lines
+	newWords map[string]bool // those of their words that the old text lacks
 }
 
 // growthOf returns nil unless a text only gains lines, perhaps in place of an empty one, and the comma that a list needs before them.
@@ -32,7 +32,7 @@ func growthOf(before, after content) *growth {
 		}
 		g.runs = append(g.runs, strings.Join(e.New, "\n"))
 	}
-	g.newWords = sets.Without(words(strings.Join(g.runs, "\n")), words(before.text))
+	g.newWords = sets.Of(sets.Without(words(strings.Join(g.runs, "\n")), words(before.text)))
 	return g
 }
 
@@ -40,7 +40,7 @@ func growthOf(before, after content) *growth {
 // A line that a bug adds to the old output has none, so it cannot hide among the rest.
 func (g *growth) follows(input *growth) bool {
 	return !slices.ContainsFunc(g.runs, func(run string) bool {
-		return strings.TrimSpace(run) != "" && !containsAny(words(run), input.newWords)
+		return strings.TrimSpace(run) != "" && !slices.ContainsFunc(words(run), func(word string) bool { return input.newWords[word] })
 	})
 }
 

@@ -54,7 +54,10 @@ var quietCommands = []string{"cd", "chmod", "cmp", "cmpenv", "cp", "env", "exist
 // endingCommands are those by which the known formats end a script, or pass over steps.
 var endingCommands = []string{"skip", "stop", "halt", "skipif", "onlyif", "exit"}
 
-const endsEarly = "the script can now end or skip before its old steps"
+const (
+	endsEarly  = "the script can now end or skip before its old steps"
+	stepIsLost = "a step of the script was changed or removed"
+)
 
 // scriptSteps ties each step to its command, so that it cannot be kept while the command is swapped.
 func scriptSteps(text string, isTxtar bool) []step {
@@ -113,7 +116,7 @@ func align(old, now []step) (lost []step, kept []bool) {
 // A script may gain steps and sections, as long as the old steps still do what they did.
 func (c *comparison) judgeScript(l *loss, name, before, after string) bool {
 	if strings.Contains(before, "\n----\n") && c.base.libraryOf(name) == dataDriven {
-		return judgeBlocks(l, before, after)
+		return c.judgeBlocks(l, before, after)
 	}
 	isTxtar := slices.Contains([]string{".txtar", ".txt"}, path.Ext(l.path)) && !strings.Contains(before, "\n----\n")
 	old, now := &txtar.Archive{Comment: []byte(before)}, &txtar.Archive{Comment: []byte(after)}
@@ -134,7 +137,7 @@ func (c *comparison) judgeScript(l *loss, name, before, after string) bool {
 	}
 	lost, kept := align(oldSteps, steps)
 	if len(lost) > 0 {
-		l.what = "a step of the script was changed or removed"
+		l.what = stepIsLost
 		return true
 	}
 	return judgeInsertions(l, steps, kept, oldSections)

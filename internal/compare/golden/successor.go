@@ -13,15 +13,19 @@ import (
 // findSuccessors gives each file that is gone the new file that is most like it, if there is one. As for git, two
 // files are alike if they share half of their content. In a mass deletion the search would cost too much.
 func (c *comparison) findSuccessors(pairs []pair, added []change.Entry) {
-	taken := map[string]bool{}
+	taken, left, came := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, e := range added {
+		came[e.ID] = true
+	}
 	var gone []*pair
 	var bases []change.Entry
 	for i, p := range pairs {
-		if taken[p.head.Path] = true; !p.head.Exists() {
+		taken[p.head.Path], left[p.base.ID] = true, true
+		if !p.head.Exists() && !came[p.base.ID] { // One that only moved out of reach was not edited.
 			gone, bases = append(gone, &pairs[i]), append(bases, p.base)
 		}
 	}
-	free := sets.Where(added, func(e change.Entry) bool { return !taken[e.Path] })
+	free := sets.Where(added, func(e change.Entry) bool { return !taken[e.Path] && !left[e.ID] })
 	if len(gone) == 0 || len(free) == 0 || max(len(gone), len(free)) > batchSize {
 		return
 	}
@@ -34,7 +38,7 @@ func (c *comparison) findSuccessors(pairs []pair, added []change.Entry) {
 	before, after := lineSets(c.base.read(bases)), lineSets(c.head.read(free))
 	for i, p := range gone {
 		for j, e := range free {
-			if path.Ext(e.Path) != path.Ext(p.base.Path) || e.ID == p.base.ID || c.base.packageOf(p.base.Path) != c.head.packageOf(e.Path) {
+			if path.Ext(e.Path) != path.Ext(p.base.Path) {
 				continue
 			}
 			if share := likeness(before[i], after[j]); share >= 0.5 {
