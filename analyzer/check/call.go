@@ -27,7 +27,7 @@ func (e *evaluator) call(n *ast.CallExpr, statement bool) *term.Term {
 	fun := ast.Unparen(n.Fun)
 	if generic, ok := fun.(*ast.IndexExpr); ok && e.root(generic) == nil {
 		if fun = generic.X; slices.Contains([]string{"TypeFor", "AsType"}, analyzer.TypeName(fun)) {
-			s.typeArgs = []*term.Term{typeTerm(generic.Index)}
+			s.typeArgs = []*term.Term{e.typeTerm(generic.Index)}
 		} else {
 			s.instance = []ast.Expr{generic.Index}
 		}
@@ -195,7 +195,7 @@ func (e *evaluator) follow(s site, c *closure, args []*term.Term) *term.Term {
 		e.budget = -1
 	}
 	called := *c
-	called.pointees = map[int]*variable{}
+	called.pointees, called.typeArgs = map[int]*variable{}, e.typeArguments(s)
 	for i, arg := range s.Args {
 		if address, ok := arg.(*ast.UnaryExpr); ok && address.Op == token.AND {
 			arg = address.X
@@ -229,7 +229,7 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 	}
 	args = e.expectChained(s, fun, args)
 	if len(s.instance) > 0 && fun.Op == term.Name {
-		args = append(args, typeArguments(s.instance))
+		args = append(args, term.New(term.Tuple, TypeArguments, e.typeArguments(s)...))
 	}
 	result := term.New(term.Call, "", append([]*term.Term{fun}, args...)...)
 	result.At = s.at
@@ -260,12 +260,11 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 // TypeArguments names the Tuple that ends the arguments of a call which spells its type arguments out.
 const TypeArguments = "type arguments"
 
-func typeArguments(types []ast.Expr) *term.Term {
-	var names []*term.Term
-	for _, typ := range types {
-		names = append(names, typeTerm(typ))
+func (e *evaluator) typeArguments(s site) (names []*term.Term) {
+	for _, typ := range s.instance {
+		names = append(names, e.typeTerm(typ))
 	}
-	return term.New(term.Tuple, TypeArguments, names...)
+	return names
 }
 
 func (e *evaluator) isConversion(fun ast.Expr) bool {

@@ -115,6 +115,9 @@ func (e *evaluator) zero(typ ast.Expr) *term.Term {
 	}
 	if t.Op != term.Literal && t.Op != term.Struct {
 		t.Name = analyzer.TypeName(typ) // not hashed: errors.As reads it
+		if b := e.local(t.Name); b != nil {
+			t.Name = cmp.Or(b.typeArg, t.Name)
+		}
 	}
 	return t
 }

@@ -90,6 +90,14 @@ func typeTerm(typ ast.Expr) *term.Term {
 	return term.NewName("", cmp.Or(analyzer.TypeName(typ), strings.ReplaceAll(types.ExprString(typ), "interface{}", "any")))
 }
 
+// typeTerm is the function typeTerm, with a type parameter replaced by its argument.
+func (e *evaluator) typeTerm(typ ast.Expr) *term.Term {
+	if b := e.local(analyzer.TypeName(typ)); b != nil && b.typeArg != "" {
+		return term.NewName("", b.typeArg)
+	}
+	return typeTerm(typ)
+}
+
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
@@ -260,7 +268,7 @@ func (e *evaluator) results(x ast.Expr, first *term.Term, n int) []*term.Term {
 	}
 	switch x := x.(type) {
 	case *ast.TypeAssertExpr:
-		return []*term.Term{first, term.Relate(term.HasType, first, typeTerm(x.Type))}
+		return []*term.Term{first, term.Relate(term.HasType, first, e.typeTerm(x.Type))}
 	case *ast.IndexExpr:
 		if first.Op == term.Index {
 			return []*term.Term{first, term.Has(first.Args[0], first.Args[1])}

@@ -20,6 +20,7 @@ type closure struct {
 	decl *analyzer.Decl // nil for a literal
 	self *variable      // a method's receiver
 
+	typeArgs []*term.Term      // those that the call spells out
 	pointees map[int]*variable // by parameter: the caller's variables that it is given pointers to
 
 	escapedIn *Case
@@ -170,6 +171,7 @@ func (e *evaluator) bindParameters(c *closure, args []*term.Term) {
 		}
 		e.env = &binding{name: c.decl.Func().Recv.List[0].Names[0].Name, variable: c.self, outer: e.env}
 	}
+	e.bindTypeParameters(c)
 	i := 0
 	for _, field := range c.typ.Params.List {
 		_, variadic := field.Type.(*ast.Ellipsis)
@@ -206,6 +208,18 @@ func (e *evaluator) bindParameters(c *closure, args []*term.Term) {
 			for _, name := range field.Names {
 				e.frame.named = append(e.frame.named, e.bind(name.Name, e.zero(field.Type)))
 			}
+		}
+	}
+}
+
+func (e *evaluator) bindTypeParameters(c *closure) {
+	if c.typ.TypeParams == nil {
+		return
+	}
+	rest := c.typeArgs
+	for _, field := range c.typ.TypeParams.List {
+		for _, name := range field.Names[:min(len(field.Names), len(rest))] {
+			e.env, rest = &binding{name: name.Name, typeArg: rest[0].Name, outer: e.env}, rest[1:]
 		}
 	}
 }

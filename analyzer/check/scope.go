@@ -15,6 +15,7 @@ type binding struct {
 	name     string
 	variable *variable
 	typ      *typeRef // for a local type
+	typeArg  string   // for a type parameter: the type that the call gave it
 	outer    *binding
 }
 

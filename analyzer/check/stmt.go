@@ -245,7 +245,7 @@ func (e *evaluator) typeSwitch(s *ast.TypeSwitchStmt, label string) {
 		if rootName(typ) == "nil" {
 			return term.Relate(term.Equal, value, term.New(term.Nil, ""))
 		}
-		return term.Relate(term.HasType, value, typeTerm(typ))
+		return term.Relate(term.HasType, value, e.typeTerm(typ))
 	})
 }
 

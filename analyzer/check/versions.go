@@ -244,6 +244,8 @@ func (d *digest) closure(c *closure) uint64 {
 	for _, name := range text.names {
 		switch b := c.env.find(name); {
 		case b == nil:
+		case b.typeArg != "":
+			h = term.Mix(h, term.HashString(b.typeArg))
 		case b.typ != nil:
 			h = term.Mix(h, d.digester.typeHash(b.typ.expr))
 		default:

@@ -30,7 +30,7 @@ func hollowedBy(base, head *check.Check) *term.Term {
 
 // isRecordedAnew reports whether a variable became a field. The model has a field as a callback leaves it, and not as it starts.
 func isRecordedAnew(base, head *check.Check) bool {
-	return isState(base.Subject) && head.Subject.Op == term.Select
+	return (isState(base.Subject) || isRecordedOnce(base.Subject)) && head.Subject.Op == term.Select
 }
 
 // plantedResult returns the step, right before a check, that assigns to the field that is checked, or writes to the buffer.

@@ -176,6 +176,9 @@ func (a *attempt) joinArms(old, current *term.Term) (was, is *term.Term) {
 	case isTally(old) || isTally(current): // where the branch is the point
 	case needsValue && (nonNil(old) != old || nonNil(current) != current):
 		return nonNil(old), nonNil(current)
+	case isRecordedOnce(old) && current.Op != term.Choice:
+		a.SetUpDiffers = true
+		return old.Args[0], current
 	case current.Op == term.Choice && a.observes(old, current.Args[0]):
 		return old, current.Args[1]
 	case old.Op == term.Choice && current.Op != term.Choice && a.observes(old.Args[0], current):

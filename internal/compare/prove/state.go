@@ -33,6 +33,15 @@ func isState(t *term.Term) bool {
 	return isMade(origin) || call == nil && !isDerived && origin.Op != term.Unknown && origin.Op != term.Handle && origin.Op != term.Select
 }
 
+// isRecordedOnce reports whether a stub fills in a variable only while a flag of the test's says that it has not yet.
+func isRecordedOnce(t *term.Term) bool {
+	if t.Op != term.Choice {
+		return false
+	}
+	notYet := t.Args[2]
+	return isState(t.Args[1]) && notYet.Name == "!" && isState(notYet.Args[0]) && notYet.Args[0].Origin().Is(false)
+}
+
 var atomicTypes = strings.Fields("Bool Int32 Int64 Uint32 Uint64 Uintptr Pointer Value")
 
 // isAtomic reports whether t is a variable of the test that is declared with a type of sync/atomic.
