@@ -60,6 +60,9 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 	case *ast.StarExpr:
 		e.store(place.X, value)
 		return
+	case *ast.TypeAssertExpr:
+		e.store(place.X, value)
+		return
 	case *ast.SelectorExpr:
 		owner, part = place.X, term.New(term.Field, place.Sel.Name, value)
 	case *ast.IndexExpr:
@@ -70,7 +73,7 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 	part.At = e.at(place)
 	e.shareCaptured(e.closures[value])
 	whole := e.expr(owner)
-	if whole.Op != term.Struct && whole.Op != term.Map {
+	if !whole.IsComposite() { // or else it is still the test's own
 		e.escape(value)
 		e.step(part)
 	}
@@ -98,6 +101,8 @@ func rootName(x ast.Expr) string {
 	case *ast.SliceExpr:
 		return rootName(x.X)
 	case *ast.StarExpr:
+		return rootName(x.X)
+	case *ast.TypeAssertExpr:
 		return rootName(x.X)
 	}
 	return ""

@@ -79,8 +79,8 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 			}
 		}
 	}
-	if fun.Pkg == "slices" && fun.Name == "ContainsFunc" && len(args) == 2 && e.closures[args[1]] != nil {
-		return forSome(e.invoke(e.closures[args[1]], []*term.Term{each(args[0])}))
+	if fun.Pkg == "slices" && fun.Name == "ContainsFunc" && len(args) == 2 {
+		return forSome(e.apply(s, args[1], each(args[0])))
 	}
 	if len(args) == 1 && (strings.HasSuffix(fun.Name, "Ptr") || fun.Name == "To" && strings.HasSuffix(fun.Pkg, "/ptr")) && fun.Pkg != "" {
 		return pointerTo(args[0])
@@ -102,6 +102,18 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 		}
 	}
 	return e.callUnknown(s, fun, args)
+}
+
+// apply calls a function value that the standard library was given.
+func (e *evaluator) apply(s site, fun, arg *term.Term) *term.Term {
+	if c := e.closures[fun]; c != nil {
+		return e.invoke(c, []*term.Term{arg})
+	}
+	method := site{CallExpr: &ast.CallExpr{}, at: s.at}
+	if fun.Op == term.Select {
+		method.receiver = fun.Args[0]
+	}
+	return e.callUnknown(method, fun, []*term.Term{arg})
 }
 
 // callKnown evaluates a function of a test library or one that ends the process, or returns nil.
@@ -269,7 +281,7 @@ func (e *evaluator) typeArguments(s site) (names []*term.Term) {
 
 func (e *evaluator) isConversion(fun ast.Expr) bool {
 	switch fun := fun.(type) {
-	case *ast.ArrayType, *ast.MapType, *ast.ChanType, *ast.FuncType, *ast.InterfaceType:
+	case *ast.ArrayType, *ast.StructType, *ast.MapType, *ast.ChanType, *ast.FuncType, *ast.InterfaceType:
 		return true
 	case *ast.StarExpr:
 		return e.root(fun) == nil

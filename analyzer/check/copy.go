@@ -68,9 +68,9 @@ func (e *evaluator) failsByOperands(d *analyzer.Decl, t template) bool {
 			}
 		}
 	}
-	for i := 1; i <= t.arity; i++ {
+	for i := range t.arity {
 		isOperand := func(t *term.Term) bool { return t.Op == term.Unknown && t.Name == strconv.Itoa(i) }
-		if term.FindIn(isOperand, asked...) == nil && !slices.Contains(t.called, i-1) {
+		if term.FindIn(isOperand, asked...) == nil && !slices.Contains(t.called, i) {
 			return false
 		}
 	}

@@ -172,7 +172,7 @@ func (e *evaluator) bindParameters(c *closure, args []*term.Term) {
 		e.env = &binding{name: c.decl.Func().Recv.List[0].Names[0].Name, variable: c.self, outer: e.env}
 	}
 	e.bindTypeParameters(c)
-	i := 0
+	i, unknowns := 0, 0
 	for _, field := range c.typ.Params.List {
 		_, variadic := field.Type.(*ast.Ellipsis)
 		library := handleLibrary(c.file, field.Type)
@@ -186,7 +186,8 @@ func (e *evaluator) bindParameters(c *closure, args []*term.Term) {
 			case i < len(args):
 				value = args[i]
 			default:
-				value = term.New(term.Unknown, strconv.Itoa(i))
+				value = term.New(term.Unknown, strconv.Itoa(unknowns))
+				unknowns++
 				value.Type = e.typeOf(field.Type).decl
 			}
 			if _, isPointer := field.Type.(*ast.StarExpr); isPointer && library == "" && c.pointees[i] != nil {

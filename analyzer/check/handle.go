@@ -87,6 +87,8 @@ func (e *evaluator) callHandle(s site) *term.Term {
 		e.leave(e.test, Skip, s.at)
 	case chatter[s.name]:
 		e.discard(DiscardMessage, s.CallExpr)
+	case s.name == "Loop" && l == testing: // as a loop up to b.N
+		return term.Not(term.Relate(term.Empty, term.Member(s.receiver, "N")))
 	case s.name == "Parallel":
 		e.outliveLoops()
 	case s.name == "Run" && len(s.Args) == 2:

@@ -134,7 +134,7 @@ func (c Claim) isLessLoose(weaker Claim) bool {
 func (c Claim) narrows(weaker Claim) bool {
 	switch weaker.Relation {
 	case term.Prefix, term.Suffix, term.Contains: // a longer text holds the shorter one
-		return !c.Want.IsComposite() && !c.mayAskForMember() && weaker.Of(c.Want).Is(true)
+		return (!c.Want.IsComposite() || weaker.Relation == term.Prefix) && !c.mayAskForMember() && weaker.Of(c.Want).Is(true)
 	case term.Includes:
 		return weaker.Of(c.Want).Is(true)
 	case term.Within:

@@ -194,7 +194,7 @@ func (e *evaluator) expectChained(s site, fun *term.Term, args []*term.Term) []*
 		return args
 	}
 	asked := 0
-	if startsWithWord(fun.Name, "Expect") && args[0].Rank < term.Observed && !s.statement {
+	if startsWithWord(fun.Name, "Expect") && args[0].Find(isOwnCode) == nil && !s.statement {
 		asked = 1
 	}
 	for link := fun.Args[0].Origin(); startsWithWord(fun.Name, "With") && link.Op == term.Call && link.Args[0].Op == term.Select; link = link.Args[0].Args[0].Origin() {

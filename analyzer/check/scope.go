@@ -113,7 +113,12 @@ func (e *evaluator) undo(mark int) (reached []write) {
 // forget undoes the writes since mark, leaving those variables uncertain.
 func (e *evaluator) forget(mark int) {
 	for _, w := range e.undo(mark) {
-		if w.old.Core != w.variable.value.Core && e.suite == nil {
+		before, reached := w.variable.value.Origin(), w.old.Origin()
+		switch {
+		case w.old.Core == w.variable.value.Core || e.suite != nil:
+		case before.Op == term.List && reached.Op == term.List && len(before.Args) == len(reached.Args) && !w.old.IsGathered():
+			e.set(w.variable, term.Touch(w.variable.value))
+		default:
 			e.set(w.variable, term.Gather(w.variable.value))
 		}
 	}

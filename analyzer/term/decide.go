@@ -47,6 +47,9 @@ func decide(r Relation, operands []*Term) (holds, known bool) {
 		}
 		return false, same || a.IsZero() && b.IsZero()
 	case Prefix:
+		if a.Op == List && b.Op == List {
+			return true, len(a.Args) >= len(b.Args) && a.Rebuilt(a.Args[:len(b.Args)]).Hash == b.Hash && b.Rank <= Named
+		}
 		return same || strings.HasPrefix(x, y), same || yText && (xText || y == "")
 	case Suffix:
 		return same || strings.HasSuffix(x, y), same || yText && (xText || y == "")

@@ -182,6 +182,8 @@ func simplifyEqual(a, b *Term) *Term {
 			all = And(all, Relate(Equal, err, b))
 		}
 		return all
+	case a.Op == Slice && a.Args[1].IsZero() && a.Args[2].Hash == Len(b).Hash:
+		return Relate(Prefix, a.Args[0], b)
 	case a.searches() && b.Hash == Int(-1).Hash:
 		return Not(a.finds())
 	case a.isDifference() && b.IsZero():

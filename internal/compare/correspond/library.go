@@ -74,12 +74,11 @@ func requirements(side *load.Side, goMod change.Entry) (modules []string) {
 	return modules
 }
 
-// unversioned returns an import path without its major versions, as in /v2 and yaml.v3.
+// unversioned returns an import path without its versions, as in /v2, yaml.v3 and semconv/v1.40.0.
 func unversioned(importPath string) string {
 	isVersion := func(part string) bool {
-		number, found := strings.CutPrefix(part, "v")
-		_, err := strconv.Atoi(number)
-		return found && err == nil
+		_, err := strconv.Atoi(strings.TrimPrefix(part, "v"))
+		return err == nil
 	}
 	parts := strings.FieldsFunc(importPath, func(r rune) bool { return r == '/' || r == '.' })
 	return strings.Join(slices.DeleteFunc(parts, isVersion), "/")

@@ -158,7 +158,12 @@ func isArgument(value *term.Term, u *pair.Unit) bool {
 // substitution that its expected value also gets, or that every row does.
 func (c *comparison) isCarriedOver(value *term.Term, u *pair.Unit) bool {
 	isFollowed := func(b *pair.Item) bool {
-		return b.Match != nil && c.Proves(b, b.Match) && slices.ContainsFunc(c.Verdict(b, b.Match).Differences, func(d prove.Difference) bool {
+		if b.Match == nil || !c.Proves(b, b.Match) {
+			return false
+		}
+		v := c.Verdict(b, b.Match)
+		isExpectedBack := v.IsReadOffSetUp() && slices.Contains(prove.Leaves(b.Want), value)
+		return isExpectedBack || slices.ContainsFunc(v.Differences, func(d prove.Difference) bool {
 			return d.Old != nil && d.New != nil && prove.Words{}.Add(prove.Leaves(d.Old)...).Minus(prove.Words{}.Add(prove.Leaves(d.New)...)).Meets(prove.Words{}.Add(value))
 		})
 	}

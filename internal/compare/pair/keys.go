@@ -81,6 +81,14 @@ func pinsValue(i *Item) uint64 {
 	return 0
 }
 
+// asksIfNil is for a check that its subject is nil, or that it is not.
+func asksIfNil(i *Item) uint64 {
+	if (i.IsNil() || i.Negated().IsNil()) && len(i.Or)+len(i.Conditions) == 0 && !i.Callback {
+		return i.Subject.Hash
+	}
+	return 0
+}
+
 // asksForPartOf reports whether a check looks for a text that the other's holds. It is likely the same one, cut down.
 func asksForPartOf(b, h *Item) bool {
 	whole, _ := b.Want.Text()

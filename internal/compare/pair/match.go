@@ -107,6 +107,7 @@ func (c *Change) matchSameSubjects(base, head []*Item) {
 		round{key: mixed((*Item).WholeHash, bySetUp, byVariable)},
 		// After the very same steps a value is the same value, so two that swapped their expectations are not reordered.
 		round{key: mixed(pinsValue, bySetUp, byVariable)},
+		round{mixed(asksIfNil, bySetUp, byVariable), func(b, h *Item) bool { return b.Not != h.Not }},
 		round{key: mixed((*Item).WholeHash, byPrior, byVariable)},
 		round{mixed(BySubject, byDemand, ByText, byPrior), c.Proves},
 		round{mixed(BySubject, byDemand, ByText), c.Proves},
@@ -189,7 +190,9 @@ func (c *Change) matchEditedSubjects(u *Unit) {
 		round{key: mixed(BySubject, ByText)},
 		round{mixed(pinsValue, byVariable), func(b, h *Item) bool { return isClaim(b, h) && b.Prior == h.Prior }},
 		round{BySubject, asksForPartOf},
-		round{BySubject, func(b, h *Item) bool { return len(ArgumentsOf(b)) > 0 && c.gap(b, h) == prove.Changed }},
+		round{BySubject, func(b, h *Item) bool {
+			return len(ArgumentsOf(b)) > 0 && b.Subject.IsError == h.Subject.IsError && c.gap(b, h) == prove.Changed
+		}},
 		round{mixed(byShape, ByText), c.ProvesClaim},
 		round{mixed(byShape, byDemand, byVariable), c.Proves},
 		round{mixed(byShape, byDemand), c.Proves},

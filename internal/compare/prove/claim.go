@@ -88,7 +88,8 @@ func (a *attempt) entails(current, old check.Claim) bool {
 		return true
 	}
 	isOwnCount := old.Want.IsNumber() && current.Subject.Op == term.Call && isState(current.Subject) // whose type is the test's own affair
-	if old.Relation != term.Equal || current.Relation != term.Equivalent || !old.Want.TypeChecked && !isOwnCount {
+	isForced := current.Relation == term.Equivalent && old.Want.IsNumber() && a.isRetyped(old.Subject)
+	if old.Relation != term.Equal || current.Relation != term.Equivalent || !old.Want.TypeChecked && !isOwnCount && !isForced {
 		return false
 	}
 	current.Relation = term.Equal
@@ -119,7 +120,8 @@ func (a *attempt) turnsToAnother(old, current *term.Term) bool {
 		return false
 	}
 	isSameResult := old.Op == term.Call && old.Hash == current.Hash
-	return !isSameResult && a.hasVariable(a.head.Case, was) && a.hasVariable(a.base.Case, is)
+	isReadFromIt := slices.ContainsFunc(Spine(current), func(t *term.Term) bool { return t.Var == was })
+	return !isSameResult && !isReadFromIt && a.hasVariable(a.head.Case, was) && a.hasVariable(a.base.Case, is)
 }
 
 func (a *attempt) expectedDifferences(old, current check.Claim) []Difference {

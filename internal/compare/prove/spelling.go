@@ -61,6 +61,12 @@ func (a *attempt) sameFile(old, current *term.Term) (was, is *term.Term) {
 // resolveConstants puts its value in place of a name from the production code. Two
 // names that both stay are two things, even where their values are equal today.
 func (a *attempt) resolveConstants(old, current *term.Term) (was, is *term.Term) {
+	switch {
+	case old.Op == term.Operator && current.Op == term.Literal:
+		return a.folded(a.objects.Base, old), current
+	case old.Op == term.Literal && current.Op == term.Operator:
+		return old, a.folded(a.objects.Head, current)
+	}
 	was, is = a.valueOf(a.objects.Base, old), a.valueOf(a.objects.Head, current)
 	isAlias := func(value, other *term.Term) bool {
 		return value != nil && value.Op == term.Name && value.Name == other.Name
@@ -81,9 +87,17 @@ func (a *attempt) resolveConstants(old, current *term.Term) (was, is *term.Term)
 	return nil, nil
 }
 
+// folded returns the constant that an expression comes to once its names are resolved, or nil.
+func (a *attempt) folded(side *load.Side, t *term.Term) *term.Term {
+	if t = term.Replace(t, func(part *term.Term) *term.Term { return a.valueOf(side, part) }); t.Op == term.Literal {
+		return t
+	}
+	return nil
+}
+
 // standardTypes are named types of the standard library that constants are converted to.
 var standardTypes = strings.Fields(`time.Duration time.Month time.Weekday os.FileMode io/fs.FileMode encoding/json.RawMessage encoding/json.Number
-	net.IP net/http.Header net/url.Values html/template.HTML`)
+	net.IP net/http.Header net/url.Values html/template.HTML sort.StringSlice sort.IntSlice`)
 
 // converted returns the operand of a conversion to a named type, or nil.
 func converted(side *load.Side, t *term.Term) *term.Term {

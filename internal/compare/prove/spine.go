@@ -46,7 +46,9 @@ var encoders = strings.Fields("encoding/json.Marshal encoding/json.MarshalIndent
 // onlyReads reports whether t calls a standard function that only works on what it is given.
 func onlyReads(t *term.Term) bool {
 	pkg, name := t.Callee()
-	return t.IsPure() || slices.Contains(encoders, pkg+"."+name) || normalises(t)
+	// What the test wrote out and then encodes is an input: its type's own methods and tags are under test.
+	encodesResult := slices.Contains(encoders, pkg+"."+name) && (len(t.Args) < 2 || t.Args[1].Op != term.Struct || isResult(t.Args[1]))
+	return t.IsPure() || encodesResult || normalises(t)
 }
 
 // normalises reports whether a call is to one of the standard library's methods that make different results alike.

@@ -54,6 +54,8 @@ func (a *attempt) differences(old, current *term.Term) []Difference {
 // differencesWithin compares the parts of two values, and reports whether they have one form.
 func (a *attempt) differencesWithin(old, current *term.Term) (found []Difference, alike bool) {
 	switch {
+	case a.base != nil && !a.strict && old.Rank == term.Observed && a.turnsToAnother(old, current):
+		return nil, false
 	case a.isReadOffSetUp(old, current):
 		a.SetUpDiffers = true
 		return nil, a.use(readOffSetUp)
@@ -63,6 +65,8 @@ func (a *attempt) differencesWithin(old, current *term.Term) (found []Difference
 		return a.sequences(builders(old), builders(current)), true
 	case old.Op == term.After || current.Op == term.After:
 		return append(a.differences(old.Origin(), current.Origin()), a.sequences(builders(old), builders(current))...), true
+	case measuredValue(old) != nil && measuredValue(current) != nil:
+		return a.differences(measuredValue(old), measuredValue(current)), true
 	case old.IsComposite() && current.IsComposite():
 		return a.composites(old, current)
 	case old.Op != current.Op, old.Op == term.Literal:
@@ -86,6 +90,14 @@ func (a *attempt) differencesWithin(old, current *term.Term) (found []Difference
 		}
 	}
 	return a.sequences(old.Args, current.Args), true
+}
+
+// measuredValue returns the list or map whose length a constant was folded from, or nil.
+func measuredValue(t *term.Term) *term.Term {
+	if t.IsNumber() && len(t.Args) == 1 && t.Args[0].IsComposite() {
+		return t.Args[0]
+	}
+	return nil
 }
 
 // isAccumulator reports whether t is a list that starts with nothing in it, as a loop finds it.
@@ -278,25 +290,6 @@ func (a *attempt) sequences(old, current []*term.Term) (found []Difference) {
 		found = append(found, Difference{New: t})
 	}
 	return found
-}
-
-// isReadOffSetUp reports whether both expected values are themselves a part of what the
-// tests give to the code, so that an edit to them is an edit to an input.
-func (a *attempt) isReadOffSetUp(old, current *term.Term) bool {
-	return a.base != nil && !a.strict && a.isInput(old, a.base) && a.isInput(current, a.head)
-}
-
-func (a *attempt) isInput(t *term.Term, in *check.Check) bool {
-	if t.Op == term.Select && t.Rank == term.Observed { // of a record that the set-up had the code make
-		call := CallOf(t)
-		isUsed := func(operand *term.Term) bool { return isResult(operand) && a.gives(in.Case, operand) }
-		return call != nil && call != CallOf(in.Subject) && !IsStandard(call) && slices.ContainsFunc(Operands(call), isUsed)
-	}
-	if t.IsNumber() && len(t.Args) == 1 && t.Args[0].IsComposite() { // its length
-		return a.gives(in.Case, t.Args[0])
-	}
-	isConstantWant := t.Op == term.Literal && t.Wanted
-	return !isConstantWant && a.gives(in.Case, t)
 }
 
 // valueOf returns the value of a constant or variable of the repository's production code, or nil.
