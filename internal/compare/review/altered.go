@@ -39,10 +39,12 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 	isPlain := isPlainEdit(b, h) && (b.Unit.Row == nil || ownName(b.Unit) == ownName(h.Unit))
 	isLooser := b.Subject.Core == h.Subject.Core && b.Implies(h.Claim) && b.Relation != term.Called // A mock asks for a count too.
 	isChanged, isSameSubject := v.Gap == prove.Changed, SubjectOf(b) == SubjectOf(h)
+	isWrittenAlike := b.At.ReadsAs(h.At) && !b.Unit.HasEditedRow()
+	wantsTheSame := b.IsNoError() && h.IsNoError() || b.Want.Hash == h.Want.Hash && pair.SameKind(b, h) && len(v.Differences) == 0
 	switch {
 	case v.Gap == prove.OtherSubject:
 		return "may check something else in place of"
-	case isChanged && (!isSameSubject && b.At.ReadsAs(h.At) && !b.Unit.HasEditedRow() || b.Want.Hash == h.Want.Hash && pair.SameKind(b, h) && len(v.Differences) == 0):
+	case isChanged && (wantsTheSame || isWrittenAlike && !isSameSubject):
 		return checksLess
 	case isChanged && (!isSameSubject || b.IsNoError() != h.IsNoError()):
 		return "may expect something else in its check of"
@@ -76,9 +78,9 @@ func isPlainEdit(b, h *pair.Item) bool {
 }
 
 // surelyDiffer reports whether two expected values differ in a constant or in an entry, and are asked for in the same
-// way after the same step. Two names or calls may give the same, and two moments need not.
+// way after the same step. Two names or calls may give the same, a call need not change what it is handed, and two moments need not agree.
 func surelyDiffer(b, h *pair.Item, v prove.Verdict) bool {
-	if !pair.SameKind(b, h) || b.Prior != h.Prior || b.Want.Hash == h.Want.Hash {
+	if !pair.SameKind(b, h) || b.Prior != h.Prior || b.Want.Origin().Hash == h.Want.Origin().Hash {
 		return false
 	}
 	isConstant := func(t *term.Term) bool {

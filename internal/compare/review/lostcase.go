@@ -27,7 +27,9 @@ func (w *Writer) LoseCase(u *pair.Unit) {
 			}
 		}
 		if l.Rule == finding.CaseRemoved && w.isInHead(u.At, u) {
-			l.Message = checksLessIn(u)
+			if !w.newHunk(u, 0).isEdited(u.At) { // and not just left in a comment
+				l.Message = checksLessIn(u)
+			}
 			w.ShowEdit(&l)
 		}
 	case w.isDeleted(u.Decl.File) && !about.isRetired():
@@ -66,7 +68,8 @@ func checksLessIn(u *pair.Unit) string {
 
 func (w *Writer) isSurelyLost(u *pair.Unit) bool {
 	hasItsName := func(h *pair.Unit) bool { return u.Label != "" && h.Label == u.Label }
-	return nounOf(u) == "case" && u.Twin == nil && !isStillNamed(u) && len(w.newBeside(u)) == 0 && !slices.ContainsFunc(w.newCases(), hasItsName)
+	hasNewPlace := len(w.newBeside(u))+len(w.newBeside(u.Root())) > 0 || slices.ContainsFunc(w.newCases(), hasItsName)
+	return nounOf(u) == "case" && u.Twin == nil && !isStillNamed(u) && !hasNewPlace
 }
 
 // nounOf tells a subtest or a table's row from an element of any other list that a test loops over, which may be mere set-up.

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -252,7 +253,9 @@ func (w *Writer) nameOf(r correspond.Ref) string {
 // retire words a loss whose code is gone. The cases that leave with one file or one function have one cause.
 func (w *Writer) retire(l *Loss, gone correspond.Ref) {
 	fate := "gone, along with "
-	if len(w.newBeside(l.Unit)) > 0 { // Code that is renamed and edited looks gone, and so does its test.
+	isNewFile := func(f change.File) bool { return !f.Base.Exists() && strings.HasSuffix(f.Path, "_test.go") }
+	mayHaveMoved := w.InHead(l.Unit.Decl.File) == nil && slices.ContainsFunc(w.Files(), isNewFile)
+	if mayHaveMoved || len(w.newBeside(l.Unit)) > 0 { // Code that is renamed and edited looks gone, and so does its test.
 		fate = "gone or renamed, along with "
 	}
 	all := "tests are " + fate

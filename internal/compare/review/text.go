@@ -13,6 +13,7 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/lazy"
 	"github.com/testguard/testguard/internal/load"
 )
 
@@ -53,7 +54,7 @@ func SubjectOf(i *pair.Item) string {
 		return callTo(i.Via)
 	case isObscure || subject.Rank <= term.Named && other.Op == term.Nil:
 		return quoteCheck(i.At)
-	case other.Rank == term.Observed && !other.Wanted && spelling(other) != "" && nameIn(i, other) != "": // Either may be the expected value.
+	case other.Rank == term.Observed && !other.Wanted && spelling(other) != "" && nameIn(i, other) != "" && nameIn(i, other) != name: // Either may be the expected value.
 		return comparison + name + " with " + nameIn(i, other)
 	case subject.IsError && prove.CallOf(subject) != nil && strings.HasSuffix(name, ")"):
 		return "the error from " + name
@@ -66,8 +67,10 @@ func quoteCheck(at analyzer.Source) string {
 	if _, isStatement := at.Node.(*ast.ExprStmt); isStatement || isCall(at) {
 		return theCheck + clip(at.Text())
 	}
-	return theCheck + "on " + clip(strings.TrimPrefix(strings.TrimPrefix(at.Text(), "if "), "for "))
+	return theCheck + "on " + clip(keyword().ReplaceAllString(at.Text(), ""))
 }
+
+var keyword = lazy.Regexp(`^(if|for|case) `)
 
 // nameIn returns what one who reads a check would call a value, or "". What a helper does inside means nothing to them.
 func nameIn(i *pair.Item, value *term.Term) string {

@@ -80,7 +80,7 @@ func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
 		}
 		l = w.asWholeCase(f, l)
 	case l.Rule == finding.TestDisabled && l.At == FileStart(u.Twin.Decl.File) && l.At.File.Path != u.Decl.File.Path:
-		f.Message += fmt.Sprintf("; it moved here from %s, and the lines below compare the two files", u.Decl.File.Path)
+		f.Message += fmt.Sprintf("; the lines below compare this file with %s, which had it", u.Decl.File.Path)
 	}
 	return l
 }

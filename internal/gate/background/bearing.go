@@ -41,7 +41,6 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 		words = production.WordsOf(f.Message, "")
 	}
 	words = telling(words)
-	quoted := []byte(f.Message + "\n" + cmp.Or(f.Diff, f.Before+"\n"+f.After))
 	edits := map[analyzer.Source]int{}
 	for _, way := range routes {
 		edits[way.in]++
@@ -57,7 +56,7 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 		way, isReached := routes[i]
 		t := tie{in: way.in, weight: shared}
 		if isReached {
-			isNamed := way.distance == 0 && load.Mentions(quoted, way.in.NearestDecl().Names...)
+			isNamed := way.distance == 0 && names(f, way.in.NearestDecl())
 			isQuoted := 2*shared > size(h.Words)
 			isAllItsEdit := isNamed && edits[way.in] <= maxHunks || len(hunks) <= maxHunks
 			isTied = makesTheEdit && (f.Tier != finding.Lost || way.distance == 0) || isQuoted || isAllItsEdit
@@ -65,7 +64,7 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 				t.weight++
 			}
 		}
-		if isHelper := h.Path == f.Path || strings.Contains(f.Diff, "("+h.Path+"):"); isTied && !isHelper {
+		if isHelper := h.Path == f.Path || strings.Contains(f.Diff, "("+h.Path+"):"); isTied && !isHelper && !hasMoved(way.in, h, hunks) {
 			t.Hunk = within(h, way.in)
 			t.Before, t.After = linesAbout(t.Before, words.Removed, f.Before), linesAbout(t.After, words.Added, f.After)
 			switch isCut := t.Before != h.Before || t.After != h.After; { // Two cuts from a long edit need not be versions of each other.
@@ -86,6 +85,24 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 		}
 	}
 	return shown
+}
+
+// names reports whether a stop names a declaration. In its lines a function must be called, since a field may have that name too.
+func names(f *finding.Finding, d *analyzer.Decl) bool {
+	lines := cmp.Or(f.Diff, f.Before+"\n"+f.After)
+	isUsed := d.Func() == nil || strings.Contains(lines, d.Names[0]+"(")
+	return load.Mentions([]byte(f.Message), d.Names...) || isUsed && load.Mentions([]byte(lines), d.Names...)
+}
+
+// hasMoved reports whether a hunk takes out the first line of a declaration, and another puts it in.
+func hasMoved(d analyzer.Source, h production.Hunk, hunks []production.Hunk) bool {
+	if d.Node == nil || d.Line() < h.First || d.Line() > h.Last {
+		return false
+	}
+	heading, _, _ := strings.Cut(d.Text(), "\n")
+	return slices.ContainsFunc(hunks, func(other production.Hunk) bool {
+		return other.Place != h.Place && strings.Contains(other.After, heading)
+	})
 }
 
 // lead returns the lines that a report shows of one side.
