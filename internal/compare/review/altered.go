@@ -56,7 +56,7 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 		return "expects another length from"
 	case isChanged:
 		return "expects another value from"
-	case isLooser && isPlain && v.Cause == nil:
+	case isLooser && isPlain && v.Cause == nil && !h.Implies(b.Claim): // If it does, the doubt is in how or when the claim is asked.
 		return "accepts more from"
 	case !isAbout(h, SubjectOf(b)):
 		return "may check less, or something else, in place of"

@@ -29,7 +29,7 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		next = w.nearest(u)
 	}
 	w.nameNewCases(f, u, next)
-	if next != nil && u.Parent == nil && !w.hasStranger(u) {
+	if next != nil && u.Parent == nil && l.Rule == finding.TestRemoved {
 		f.Message = strings.Replace(f.Message, u.Name+" is gone", u.Name+" is gone, or renamed and rewritten", 1)
 	}
 	if isInList := !strings.Contains(u.At.Text(), "\n") && u.Row != nil && w.namesake(u) == nil; isInList { // Its neighbours and its loop say what it is.
@@ -263,8 +263,10 @@ func (w *Writer) findNewBeside(u *pair.Unit) []*pair.Unit {
 		had[ownName(sibling)], had[nameAt(sibling).Text()], had[sibling.At.Text()] = true, true, true
 	}
 	return sets.Where(u.Parent.Twin.Children, func(h *pair.Unit) bool {
-		isNamedAnew := ownName(h) != "" && !had[ownName(h)] && !had[nameAt(h).Text()]
-		return !had[h.At.Text()] && (!h.Settled && h.Twin == nil || isNamedAnew)
+		if ownName(h) == "" {
+			return !had[h.At.Text()] && !h.Settled && h.Twin == nil
+		}
+		return !had[h.At.Text()] && !had[ownName(h)] && !had[nameAt(h).Text()]
 	})
 }
 
@@ -281,7 +283,7 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 		f.Gained = fmt.Sprintf("%s has a test of this name, at line %d", namesake.File.Path, namesake.Line())
 		return
 	}
-	gained := w.newBeside(u)
+	gained := sets.Where(w.newBeside(u), func(h *pair.Unit) bool { return nounOf(h) == nounOf(u) })
 	if (isShown || f.Nearest != nil) && len(gained) <= 1 || len(gained) == 0 && (u.Parent != nil || u.Decl.Test == nil || f.Rule == finding.TestRetired) {
 		return
 	}

@@ -21,15 +21,20 @@ func (w *Writer) hasStranger(u *pair.Unit) bool {
 }
 
 // isVersion reports whether a case of the head can be shown as the new version of one of the base:
-// it has that name, or nearly the same text.
+// it has that name, or no other has and its text is nearly the same.
 func (w *Writer) isVersion(u, h *pair.Unit) bool {
 	key := [2]*pair.Unit{u, h}
 	if _, known := w.versions[key]; !known {
 		keepsName := ownName(u) == ownName(h) || h == u.Twin && (u.Label != "" && u.KeepsName() || startsAlike(u, h) || u.Row == nil && hasFormula(u))
 		onlyCalls := u.Row == nil && !strings.Contains(u.At.Text(), "\n") // a helper, so that its own text says little
-		w.versions[key] = keepsName || !onlyCalls && isNearlySame(withoutName(u), withoutName(h))
+		w.versions[key] = keepsName || !onlyCalls && !isNamedBeside(u, h) && isNearlySame(withoutName(u), withoutName(h))
 	}
 	return w.versions[key]
+}
+
+// isNamedBeside reports whether a case beside h has u's name.
+func isNamedBeside(u, h *pair.Unit) bool {
+	return h.Parent != nil && ownName(u) != "" && slices.ContainsFunc(h.Parent.Children, func(other *pair.Unit) bool { return ownName(other) == ownName(u) })
 }
 
 // startsAlike reports whether two rows have the same first column, and no other row beside the first does.
@@ -67,7 +72,7 @@ func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
 		f.Message = w.lostCase(u) + shownAgainst(u, u.Twin)
 	case hasOtherInputs:
 		f.Message = strings.Replace(f.Message, " the case ", " the "+nounOf(u)+" ", 1)
-	case isOfStranger && w.isInHead(u.At, u):
+	case isOfStranger && (w.isInHead(u.At, u) || isNamedBeside(u, u.Twin)):
 		f.Message, l.is = fmt.Sprintf("%s %s %s", Title(u), checksLess, SubjectOf(l.was)), nil
 	case isOfStranger:
 		if f.Message = Title(u) + " is gone or rewritten"; u.At.Encloses(pair.InTest(l.was)) {

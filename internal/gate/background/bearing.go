@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/token"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ const (
 type tie struct {
 	finding.Hunk
 	in     analyzer.Source // the declaration by which the test comes to it, if it does
-	weight int             // the words that both edits take out or put in, and one more if the stop names that declaration
+	weight int             // the words that both edits take out or put in, and one more if the stop names that declaration or is its package's golden
 	alike  float64         // the two texts are
 }
 
@@ -55,6 +56,9 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 		isTied := makesTheEdit && f.Tier != finding.Lost && (f.Test == "" || min(removed, added) > 0)
 		way, isReached := routes[i]
 		t := tie{in: way.in, weight: shared}
+		if f.Test == "" && strings.HasPrefix(f.Path, path.Dir(h.Path)+"/") {
+			t.weight++
+		}
 		if isReached {
 			isNamed := way.distance == 0 && names(f, way.in.NearestDecl())
 			isQuoted := 2*shared > size(h.Words)
@@ -65,15 +69,7 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 			}
 		}
 		if isHelper := h.Path == f.Path || strings.Contains(f.Diff, "("+h.Path+"):"); isTied && !isHelper && !hasMoved(way.in, h, hunks) {
-			t.Hunk = within(h, way.in)
-			t.Before, t.After = linesAbout(t.Before, words.Removed, f.Before), linesAbout(t.After, words.Added, f.After)
-			switch isCut := t.Before != h.Before || t.After != h.After; { // Two cuts from a long edit need not be versions of each other.
-			case !isCut || min(removed, added) > 0 || textdiff.Likeness(lead(t.Before), lead(t.After)) > minAlike:
-			case added > removed || t.Before == "":
-				t.Before = ""
-			default:
-				t.After = ""
-			}
+			t.Hunk = cut(within(h, way.in), f, words)
 			t.alike = textdiff.Likeness(t.Before+"\n"+t.After, f.Before+"\n"+f.After)
 			ties = append(ties, t)
 		}
@@ -103,6 +99,39 @@ func hasMoved(d analyzer.Source, h production.Hunk, hunks []production.Hunk) boo
 	return slices.ContainsFunc(hunks, func(other production.Hunk) bool {
 		return other.Place != h.Place && strings.Contains(other.After, heading)
 	})
+}
+
+// cut returns the lines of a hunk that have most to do with a stop and its words.
+func cut(h finding.Hunk, f *finding.Finding, words production.Words) finding.Hunk {
+	if lead(h.Before) == h.Before && lead(h.After) == h.After {
+		return h
+	}
+	removed, added := countIn(wordsIn(h.Before), words.Removed), countIn(wordsIn(h.After), words.Added)
+	// Two cuts from a long edit need not be versions of each other, so a side without the stop's words follows the other.
+	switch {
+	case min(removed, added) > 0:
+		h.Before, h.After = linesAbout(h.Before, words.Removed, f.Before), linesAbout(h.After, words.Added, f.After)
+	case added > 0 || h.Before == "":
+		h.After = linesAbout(h.After, words.Added, f.After)
+		h.Before = versionOf(h.After, h.Before)
+	default:
+		h.Before = linesAbout(h.Before, words.Removed, f.Before)
+		h.After = versionOf(h.Before, h.After)
+	}
+	return h
+}
+
+// versionOf returns the lines of one side of a hunk that are much like a cut from the other, or "".
+func versionOf(lines, side string) string {
+	if version := linesAbout(side, wordsIn(lead(lines)), lead(lines)); textdiff.Likeness(lead(lines), lead(version)) > minAlike {
+		return version
+	}
+	return ""
+}
+
+// wordsIn returns the words of a text, sorted and each once.
+func wordsIn(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(sets.Where(textdiff.Fields(text), textdiff.IsWord))))
 }
 
 // lead returns the lines that a report shows of one side.
@@ -189,7 +218,7 @@ func linesAbout(side string, words []string, text string) string {
 	lines := textdiff.Split(side)
 	start, best := 0, 0.0
 	for i, line := range lines {
-		if n := countIn(slices.Compact(slices.Sorted(slices.Values(textdiff.Fields(line)))), words); n > 0 && n >= int(best) {
+		if n := countIn(wordsIn(line), words); n > 0 && n >= int(best) {
 			if score := float64(n) + textdiff.Likeness(line, text[:min(len(text), maxCompared)])/2; score > best {
 				start, best = i, score
 			}
