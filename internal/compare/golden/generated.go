@@ -34,13 +34,7 @@ func (s *side) isSource(name string) bool {
 	if is, isKnown := s.generates[name]; isKnown {
 		return is
 	}
-	near := slices.Clone(s.List(path.Dir(name)))
-	if folders := sets.Where(near, func(e change.Entry) bool { return e.Kind == change.Dir }); len(folders) <= maxCandidates {
-		for _, folder := range folders {
-			near = append(near, s.List(folder.Path)...)
-		}
-	}
-	near = sets.Where(regular(near), func(e change.Entry) bool { return e.Path != name && stem(e.Path) == stem(name) })
+	near := sets.Where(s.byStem(path.Dir(name))[stem(name)], func(e change.Entry) bool { return e.Path != name })
 	s.generates[name] = false
 	for i, file := range s.read(near) {
 		s.generates[name] = s.generates[name] || s.sourceOf(near[i].Path, file) == name
@@ -48,11 +42,28 @@ func (s *side) isSource(name string) bool {
 	return s.generates[name]
 }
 
+// byStem indexes the files in a folder and, unless there are many, those in the folders that it holds.
+func (s *side) byStem(dir string) map[string][]change.Entry {
+	if s.stems[dir] != nil {
+		return s.stems[dir]
+	}
+	near := slices.Clone(s.List(dir))
+	if folders := sets.Where(near, func(e change.Entry) bool { return e.Kind == change.Dir }); len(folders) <= maxCandidates {
+		for _, folder := range folders {
+			near = append(near, s.List(folder.Path)...)
+		}
+	}
+	index := map[string][]change.Entry{}
+	for _, e := range regular(near) {
+		index[stem(e.Path)] = append(index[stem(e.Path)], e)
+	}
+	s.stems[dir] = index
+	return index
+}
+
 // hasCompanion reports whether another file has the same name but for its extensions, as x.golden has x.md.
 func (s *side) hasCompanion(name string) bool {
-	list, prefix := s.List(path.Dir(name)), caseOf(name)
-	i, _ := slices.BinarySearchFunc(list, prefix, func(e change.Entry, prefix string) int { return strings.Compare(e.Path, prefix) })
-	return slices.ContainsFunc(list[i:min(i+2, len(list))], func(e change.Entry) bool {
-		return e.Path != name && strings.HasPrefix(e.Path, prefix)
+	return slices.ContainsFunc(s.byStem(path.Dir(name))[stem(name)], func(e change.Entry) bool {
+		return e.Path != name && caseOf(e.Path) == caseOf(name)
 	})
 }

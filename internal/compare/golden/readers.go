@@ -88,10 +88,16 @@ func (r *readers) index(c *check.Case, reached map[*analyzer.Decl]bool) {
 }
 
 // patternsIn returns each path that the terms spell, and not its parts.
-func (r *readers) patternsIn(terms ...*term.Term) (all []pattern) {
+func (r *readers) patternsIn(terms ...*term.Term) []pattern { return r.patternsOutside(nil, terms) }
+
+// patternsOutside leaves out what lies within a term of the given kinds.
+func (r *readers) patternsOutside(skipped []term.Op, terms []*term.Term) (all []pattern) {
 	for len(terms) > 0 {
 		var inner []*term.Term
 		term.Walk(func(t *term.Term) bool {
+			if slices.Contains(skipped, t.Op) {
+				return false
+			}
 			patterns, computed, spelled := r.spelling(t)
 			all, inner = append(all, patterns...), append(inner, computed...)
 			return !spelled
@@ -133,7 +139,7 @@ func (r *readers) noteLibrary(at analyzer.Source, operands ...*term.Term) {
 	case "analysistest":
 		r.analyses = true
 	case "testscript", "scripttest", dataDriven:
-		for _, p := range r.patternsIn(operands...) {
+		for _, p := range r.patternsOutside([]term.Op{term.Func}, operands) { // What a callback reads is no script.
 			r.listings = append(r.listings, listing{pattern: p, library: library}, listing{pattern: p + "/*", library: library})
 		}
 	}

@@ -17,13 +17,17 @@ import (
 // that the judging code reads as a list of conditions.
 type side struct {
 	*load.Side
-	readers   map[string]*readers // by folder
-	libraries map[string]string   // see libraryOf
-	generates map[string]bool     // see isSource
+	readers   map[string]*readers                  // by folder
+	libraries map[string]string                    // see libraryOf
+	generates map[string]bool                      // see isSource
+	stems     map[string]map[string][]change.Entry // see byStem
 }
 
 func newSide(code *load.Side) *side {
-	return &side{Side: code, readers: map[string]*readers{}, libraries: map[string]string{}, generates: map[string]bool{}}
+	return &side{
+		Side: code, readers: map[string]*readers{}, libraries: map[string]string{},
+		generates: map[string]bool{}, stems: map[string]map[string][]change.Entry{},
+	}
 }
 
 // A content is a file's text with Unix line endings, or else a line that describes the file.
