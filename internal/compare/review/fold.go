@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/lazy"
@@ -134,6 +135,14 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 	// A case that the head still has shows the cause best.
 	shown := losses[max(slices.IndexFunc(losses, func(l Loss) bool { return first.Unit == nil || l.listed || l.Unit != nil && !w.hasStranger(l.Unit) }), 0)]
 	w.quote(&f, shown)
+	helper := sharedHelper(losses)
+	rest, isAboutCase := "", false
+	if helper != nil {
+		rest, isAboutCase = strings.CutPrefix(f.Message, Title(shown.Unit)+" ")
+	}
+	if isAboutCase { // The edit may bear on only some of them.
+		f.Message = fmt.Sprintf("a test that uses %s %s (%s use it, such as %s)", helper.Key(), strings.TrimSuffix(rest, ", in "+helper.Key()), Plural(len(units), "case"), shown.Unit.Name)
+	}
 	f.Message = joined.Replace(shown.withoutModelNames(w.withNewName(f.Message, shown)))
 	if first.Unit != nil {
 		f.Test = first.Unit.Name
@@ -146,13 +155,26 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 		if len(units) < len(first.At.File.Tests) {
 			f.Message += "; its others have moved, are reported apart or check nothing"
 		}
-	case len(units) > 1:
+	case len(units) > 1 && !isAboutCase:
 		f.Message += fmt.Sprintf(" (and %s)", Plural(len(units)-1, "more case"))
 	}
 	if first.listed {
 		w.quoteList(&f, losses)
 	}
 	return f
+}
+
+// sharedHelper returns the function in which several tests have a loss of one cause, or nil.
+func sharedHelper(losses []Loss) *analyzer.Decl {
+	first := losses[0]
+	if slices.ContainsFunc(losses, func(l Loss) bool { return l.Unit == nil || l.listed }) {
+		return nil
+	}
+	isShared := slices.ContainsFunc(losses, func(l Loss) bool { return l.Unit.Root() != first.Unit.Root() })
+	if d := first.At.Decl(); isShared && d != nil && d.Func() != nil && !check.IsRoot(d) {
+		return d
+	}
+	return nil
 }
 
 // withNewName gives both names in a message that starts with a case which the head calls otherwise.

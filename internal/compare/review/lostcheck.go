@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -32,7 +33,7 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 		verb = "lost a check of"
 	}
 	l.Before, l.Message = l.Old.Text(), fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
-	if l.Old == b.At && !u.Decl.Encloses(b.At) && b.At.NearestDecl().Func() != nil {
+	if l.Old == b.At && !u.Decl.Encloses(b.At) && b.At.NearestDecl().Func() != nil && !strings.HasPrefix(SubjectOf(b), itsCall) {
 		l.Message += ", in " + b.At.NearestDecl().Key()
 	}
 	bypass := u.Twin.BypassOf(l.Old)

@@ -50,7 +50,7 @@ func SubjectOf(i *pair.Item) string {
 	// A variable tells nothing if it is a mere letter, one of several that the check asks about, or has another name there.
 	isObscure := name == "" || token.IsIdentifier(name) && (len(name) == 1 || len(i.Or) > 0 || !load.Mentions(i.At.Bytes(), name))
 	switch other := i.Want; {
-	case isObscure && isPlainCall(i.Via):
+	case isObscure && isPlainCall(i.Via) && !isCall(i.At): // such as a != b
 		return callTo(i.Via)
 	case isObscure || subject.Rank <= term.Named && other.Op == term.Nil:
 		return quoteCheck(i.At)

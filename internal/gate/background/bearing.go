@@ -60,7 +60,7 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 			t.weight++
 		}
 		if isReached {
-			isNamed := way.distance == 0 && names(f, way.in.NearestDecl())
+			isNamed := way.distance == 0 && names(f, way.in.NearestDecl(), h)
 			isQuoted := 2*shared > size(h.Words)
 			isAllItsEdit := isNamed && edits[way.in] <= maxHunks || len(hunks) <= maxHunks
 			isTied = makesTheEdit && (f.Tier != finding.Lost || way.distance == 0) || isQuoted || isAllItsEdit
@@ -83,11 +83,14 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 	return shown
 }
 
-// names reports whether a stop names a declaration. In its lines a function must be called, since a field may have that name too.
-func names(f *finding.Finding, d *analyzer.Decl) bool {
+// names reports whether a stop names what a hunk edits in a declaration.
+func names(f *finding.Finding, d *analyzer.Decl, h production.Hunk) bool {
 	lines := cmp.Or(f.Diff, f.Before+"\n"+f.After)
-	isUsed := d.Func() == nil || strings.Contains(lines, d.Names[0]+"(")
-	return load.Mentions([]byte(f.Message), d.Names...) || isUsed && load.Mentions([]byte(lines), d.Names...)
+	return slices.ContainsFunc(d.Names, func(name string) bool {
+		isEdited := len(d.Names) == 1 || load.Mentions([]byte(h.Before), name) // of a block of constants
+		isUsed := d.Func() == nil || strings.Contains(lines, name+"(")         // A field may have a function's name.
+		return isEdited && (load.Mentions([]byte(f.Message), name) || isUsed && load.Mentions([]byte(lines), name))
+	})
 }
 
 // hasMoved reports whether a hunk takes out the first line of a declaration, and another puts it in.
