@@ -12,6 +12,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/correspond"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
@@ -250,6 +251,15 @@ func (w *Writer) nameOf(r correspond.Ref) string {
 	return r.Name
 }
 
+// isReplacedFor reports whether a lost row's loop called the code that is gone, and goes on with other rows.
+// Then what it calls now took that code's place, and is checked less.
+func isReplacedFor(u *pair.Unit, gone correspond.Ref) bool {
+	if u.Row == nil || u.Parent == nil || load.Mentions(u.At.Bytes(), gone.Name) {
+		return false
+	}
+	return u.Parent.Twin != nil && slices.ContainsFunc(u.Parent.Children, (*pair.Unit).HasOwnTwin)
+}
+
 // retire words a loss whose code is gone. The cases that leave with one file or one function have one cause.
 func (w *Writer) retire(l *Loss, gone correspond.Ref) {
 	fate := "gone, along with "
@@ -257,6 +267,9 @@ func (w *Writer) retire(l *Loss, gone correspond.Ref) {
 	mayHaveMoved := w.InHead(l.Unit.Decl.File) == nil && slices.ContainsFunc(w.Files(), isNewFile)
 	if mayHaveMoved || len(w.newBeside(l.Unit)) > 0 { // Code that is renamed and edited looks gone, and so does its test.
 		fate = "gone or renamed, along with "
+	}
+	if isReplacedFor(l.Unit, gone) {
+		l.Tier = finding.Lost
 	}
 	all := "tests are " + fate
 	if l.Unit.Parent != nil {

@@ -84,6 +84,8 @@ func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
 			f.Tier = finding.Lost
 		}
 		l = w.asWholeCase(f, l)
+	case l.Rule == finding.ExpectationChanged && !l.Note && l.was != nil && l.is != nil && w.Proves(l.was, l.is): // The doubt is in the row, and not in this check.
+		f.Message = Title(u) + " has an edit to what it expects, and may feed that to the code too"
 	case l.Rule == finding.TestDisabled && l.At == FileStart(u.Twin.Decl.File) && l.At.File.Path != u.Decl.File.Path:
 		f.Message += fmt.Sprintf("; the lines below compare this file with %s, which had it", u.Decl.File.Path)
 	}

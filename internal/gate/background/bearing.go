@@ -76,7 +76,7 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 	}
 	slices.SortStableFunc(ties, func(a, b tie) int { return cmp.Or(b.weight-a.weight, cmp.Compare(b.alike, a.alike)) })
 	for i, t := range ties[:min(len(ties), maxHunks)] {
-		if i == 0 || t.in.Node != nil && t.in == ties[0].in && t.weight == ties[0].weight {
+		if i == 0 || t.in.Node != nil && t.in == ties[0].in && t.weight == ties[0].weight && 2*t.alike >= ties[0].alike {
 			shown = append(shown, t.Hunk)
 		}
 	}
