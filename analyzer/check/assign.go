@@ -50,6 +50,7 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 	switch place := ast.Unparen(place).(type) {
 	case *ast.Ident:
 		if v := e.variable(place.Name); v != nil {
+			value = e.ifReached(value, v.value)
 			noteName(place.Name, value)
 			value.Var = cmp.Or(value.Var, place.Name)
 			e.set(v, held(value))
@@ -77,8 +78,12 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 		e.escape(value)
 		e.step(part)
 	}
-	if e.root(owner) != nil {
+	if v := e.root(owner); v != nil {
 		e.store(owner, term.With(whole, part))
+		if _, isElement := owner.(*ast.Ident); isElement && v.among != nil && e.root(v.among) != v { // which may be a pointer
+			list := e.expr(v.among)
+			e.store(v.among, term.With(list, term.New(term.Pair, "", v.value, term.New(term.Key, "", list))))
+		}
 	}
 }
 

@@ -253,11 +253,15 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 	}
 	// The same call, made again, may well give something else.
 	if !e.inData {
-		again := e.current.calls[result.Hash]
-		if e.current.calls == nil {
-			e.current.calls = map[uint64]uint64{}
+		c := e.current
+		if isRound := c.Row != nil && c.Row.Op == term.Literal && !c.Subtest; isRound && s.receiver != nil { // of a sequence, on one receiver
+			c = c.Parent
 		}
-		e.current.calls[result.Hash]++
+		again := c.calls[result.Hash]
+		if c.calls == nil {
+			c.calls = map[uint64]uint64{}
+		}
+		c.calls[result.Hash]++
 		result.Hash += again
 	}
 	if e.opaque(s, result) {

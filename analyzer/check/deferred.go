@@ -75,20 +75,28 @@ func Initial(value *term.Term) *term.Term {
 	return value.Origin()
 }
 
-// inBackground runs code beside the test. If the test then does nothing more, it does not wait for that code's checks.
+// inBackground runs code beside the test. Its checks count only if the test then waits for something.
 func (e *evaluator) inBackground(at analyzer.Source, body func()) {
 	c, from := e.current, len(e.checks)
 	e.concurrently(body)
-	if started, size := e.checks[from:], c.size(); len(started) > 0 && c.Kind != "" && c.Row == nil && !e.frame.callback && e.frame.helpers == 0 {
+	if started, steps, checks := e.checks[from:], len(c.Steps), len(c.Checks); len(started) > 0 && c.Kind != "" && c.Row == nil && !e.frame.callback && e.frame.helpers == 0 {
 		e.atEnd = append(e.atEnd, func() {
-			if c.size() == size && c.Parent == nil {
+			if c.Parent == nil && len(c.Children) == 0 && !slices.ContainsFunc(c.Steps[steps:], waits) && !slices.ContainsFunc(c.Checks[checks:], (*Check).waits) {
 				swallow(started, at)
 			}
 		})
 	}
 }
 
-func (c *Case) size() int { return len(c.Steps) + len(c.Checks) + len(c.Children) }
+// waits reports whether a step may block until other code is done: any that is given something but constants can.
+func waits(step *term.Term) bool {
+	pkg, _ := step.Callee()
+	return step.Op != term.Call || pkg == "time" || slices.ContainsFunc(step.Args, func(t *term.Term) bool { return t.Rank > term.Named }) || step.Args[0].Name == "Wait"
+}
+
+func (c *Check) waits() bool {
+	return c.Timing != 0 || c.Relation == term.Ready || c.Relation == term.Delivers || c.Relation == term.Closed
+}
 
 func swallow(checks []*Check, at analyzer.Source) *Condition {
 	swallowed := &Condition{Kind: Swallow, At: at}

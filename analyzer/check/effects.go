@@ -31,7 +31,7 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 			e.inData = true // the call is a step already
 			e.store(arg, rearranged(e.expr(arg), call))
 			e.inData = inData
-		case call != nil && isAddress && whole:
+		case call != nil && whole && (isAddress || i == 0 && v.value.Origin().Wanted && BuildsOn(call)):
 			e.set(v, after(v.value, call))
 		case sliced || whole && (v.value.Op == term.List || v.value.Op == term.Map || v.value.Op == term.Zero || sharesMemory(v.value)):
 			e.set(v, after(v.value))
@@ -41,6 +41,12 @@ func (e *evaluator) touchArguments(s site, call *term.Term) {
 			}
 		}
 	}
+}
+
+// BuildsOn reports whether a call is a statement that gives constants, and nothing else, to its first argument.
+func BuildsOn(call *term.Term) bool {
+	isVariable := func(arg *term.Term) bool { return arg.Rank > term.Named }
+	return call.Results == 0 && call.Args[0].Op == term.Name && len(call.Args) > 2 && !slices.ContainsFunc(call.Args[2:], isVariable)
 }
 
 // fillsWhole reports whether a call copies a slice into one that was just made with its length.

@@ -244,11 +244,21 @@ func (e *evaluator) either(holds *term.Term, at analyzer.Source, then, otherwise
 	}
 }
 
-// withinRound returns the condition for no continue or break to have ended the rounds under way.
+// ifReached returns a list or a sum that grows, as one that does so only in the rounds that get here. Within a branch, either sees to that.
+func (e *evaluator) ifReached(grown, before *term.Term) *term.Term {
+	isGrowth := grown.IsGrown() && (grown.Op == term.Call || len(grown.Args) == len(before.Args)+1) || grown.Op == term.Operator && grown.Name == "+" && grown.Args[0] == before
+	if last := e.lastGuard(); !isGrowth || last < 0 || e.path[last].kind != Exit {
+		return grown
+	}
+	return term.Choose(e.withinRound(), grown, before)
+}
+
+// withinRound returns the condition for no continue or break to have ended the rounds under way, nor a return the callback.
 func (e *evaluator) withinRound() *term.Term {
 	holds := e.always
 	for _, g := range e.path {
-		if g.kind == Exit && (slices.Contains(e.frame.rounds, g.until) || slices.Contains(e.frame.breaks, g.until)) {
+		endsCallback := e.frame.callback && g.until == e.frame.end
+		if g.kind == Exit && (endsCallback || slices.Contains(e.frame.rounds, g.until) || slices.Contains(e.frame.breaks, g.until)) {
 			holds = term.And(holds, g.holds)
 		}
 	}

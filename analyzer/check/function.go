@@ -286,6 +286,13 @@ func takeAsAnswer(value *term.Term) {
 	}
 }
 
+// isAboutError reports whether a condition asks which error a call gave.
+func isAboutError(condition, err *term.Term) bool {
+	return err.Rank == term.Observed && condition.Find(func(t *term.Term) bool {
+		return t.Op == term.Holds && len(t.Args) > 1 && t.Args[1].Op != term.Nil && t.Args[0].Find(func(part *term.Term) bool { return part == err }) != nil
+	}) != nil
+}
+
 // resultOf joins a call's return statements.
 func (e *evaluator) resultOf(f *frame) *term.Term {
 	if len(f.returned) == 0 || len(f.returned[0].values) == 0 {
@@ -295,10 +302,11 @@ func (e *evaluator) resultOf(f *frame) *term.Term {
 	endsInBool := analyzer.TypeName(declared[len(declared)-1].Type) == "bool"
 	results := slices.Clone(f.returned[len(f.returned)-1].values)
 	for _, r := range slices.Backward(f.returned[:len(f.returned)-1]) {
+		succeeds := len(r.values) > 1 && r.values[len(r.values)-1].Op == term.Nil && analyzer.TypeName(declared[len(declared)-1].Type) == "error"
 		for i, value := range r.values {
 			switch last := i == len(results)-1; {
-			case !last && value.IsBlank(): // beside an error or a false, it means nothing
-			case last && endsInBool: // whether a search found anything depends on where it returned
+			case !last && value.IsBlank() && !succeeds: // beside an error or a false, it means nothing
+			case last && endsInBool, succeeds && i > 0 && isAboutError(r.when, results[i]): // it depends on where it returned
 				results[i] = term.Choose(r.when, value, results[i])
 			case last && i > 0 && results[i].Rank == term.Observed: // what the helper is there to return
 			case last && i > 0 && value.Op != term.Literal:

@@ -96,8 +96,16 @@ func (e *evaluator) newContainer(outer *container, node analyzer.GinkgoNode, arg
 	c.labels = labelsAmong(args[1:])
 	if node.Pending || decorated("Pending") {
 		c.pending = &guard{holds: term.Bool(false), kind: Skip, at: at}
+	} else if i := slices.IndexFunc(args, isRetry); i >= 0 {
+		c.pending = &guard{holds: term.Relate(term.Less, term.New(term.Unknown, "failed attempts"), args[i].Args[1]), kind: Swallow, at: args[i].At}
 	}
 	return c
+}
+
+// isRetry reports whether a decorator lets a spec pass on any one of several attempts.
+func isRetry(decorator *term.Term) bool {
+	_, name := decorator.Callee()
+	return name == "FlakeAttempts" && len(decorator.Args) == 2
 }
 
 // declareNode reads a container, a spec or a table.

@@ -303,6 +303,8 @@ func (e *evaluator) poll(p *pending, matcher *term.Term) []*term.Term {
 	case len(p.arguments) > 0 || (first.Op == term.Name || first.Op == term.Select) && !watchesValue(matcher):
 		first = term.New(term.Call, "", append([]*term.Term{first}, p.arguments...)...)
 		e.step(first)
+	case first.Op == term.Call && p.timing == Throughout && !watchesValue(matcher): // it may be a function, or one value
+		first = term.New(term.Call, "", first)
 	}
 	if first.Op == term.Tuple && first.Name == "" {
 		return slices.Concat(first.Args, p.values[1:])

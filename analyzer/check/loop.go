@@ -57,6 +57,9 @@ func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
 			key = term.New(term.Operator, "<-", over)
 		}
 		bind(key, term.New(term.Index, "", over, key))
+		if v := e.root(s.Value); v != nil && isPath(s.X) && over.Rank == term.Observed {
+			v.among = s.X
+		}
 	})
 }
 
@@ -192,7 +195,7 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 		bind()
 		e.within(&e.frame.rounds, label, func() { e.block(body.List) })
 	})
-	if exit := e.earlyExit(entered, result, depth); exit != nil {
+	if exit := e.earlyExit(entered, depth); exit != nil {
 		for _, check := range e.checks[from:] {
 			check.Conditions = append(slices.Clip(check.Conditions), exit)
 		}
@@ -212,25 +215,30 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 	}
 }
 
-// earlyExit returns the condition on each round of a loop over results that ends after some rounds, whatever they hold, or nil.
-func (e *evaluator) earlyExit(entered *term.Term, round outcome, depth int) *Condition {
+// earlyExit returns the condition on each round of a loop over results that an earlier round may have left, or nil.
+func (e *evaluator) earlyExit(entered *term.Term, depth int) *Condition {
 	if entered.Op == term.Unknown || isDeadline(entered) {
 		return nil
 	}
-	onlyCounts := func(t *term.Term) bool {
-		isCounter := func(operand *term.Term) bool { return operand.Op == term.Key || operand.Op == term.Span }
-		for t.Op == term.Operator && t.Name == "!" {
-			t = t.Args[0]
-		}
-		return t.Op == term.Holds && slices.ContainsFunc(t.Args, isCounter) && slices.ContainsFunc(t.Args, (*term.Term).IsNumber)
-	}
 	for _, g := range e.path[min(depth, len(e.path)):] {
-		if g.kind == Exit && (round.stopped == g.until || onlyCounts(g.holds)) {
-			early := term.New(term.Holds, string(term.Equal), term.New(term.Unknown, "early round"), g.holds)
+		if g.kind == Exit {
+			early := term.New(term.Unknown, "early round")
+			if isCounted(g.holds) {
+				early = term.New(term.Holds, string(term.Equal), early, g.holds)
+			}
 			return &Condition{AnyOf: []Claim{claimOf(early, false)}, Kind: Exit, At: cmp.Or(g.exit, g.at)}
 		}
 	}
 	return nil
+}
+
+// isCounted reports whether a boolean only holds a loop's counter against a number.
+func isCounted(t *term.Term) bool {
+	for t.Op == term.Operator && t.Name == "!" {
+		t = t.Args[0]
+	}
+	isCounter := func(operand *term.Term) bool { return operand.Op == term.Key || operand.Op == term.Span }
+	return t.Op == term.Holds && slices.ContainsFunc(t.Args, isCounter) && slices.ContainsFunc(t.Args, (*term.Term).IsNumber)
 }
 
 // unsettle makes the variables that a loop assigns uncertain, since a later round sees what an earlier one left.

@@ -68,7 +68,7 @@ func (e *evaluator) callMock(s site) *term.Term {
 	}
 	args := e.args(s)[named:]
 	if s.name == "AssertNumberOfCalls" && len(args) == 1 {
-		e.emit([]Claim{{Subject: term.NewName("", method), Aspect: Calls, Relation: term.Equal, Want: args[0]}}, s.at, e.path)
+		e.emit([]Claim{{Subject: mockMethod(s, method), Aspect: Calls, Relation: term.Equal, Want: args[0]}}, s.at, e.path)
 		return term.Bool(true)
 	}
 	call := e.expect(s, method, args)
@@ -99,6 +99,19 @@ func (e *evaluator) isMockery(method *term.Term) bool {
 	return !uses(gomock) && (uses(testifyMock) || method.Op == term.Select && madeWithHandle(method.Args[0]))
 }
 
+// mockMethod names a method, and keeps the variable of the mock that it is expected of.
+func mockMethod(s site, method string) *term.Term {
+	subject, mock := term.NewName("", method), s.receiver
+	if _, name := mock.Callee(); name == "EXPECT" && mock.Args[0].Op == term.Select {
+		mock = mock.Args[0].Args[0]
+	}
+	for mock.Var == "" && mock.Op == term.After {
+		mock = mock.Args[0]
+	}
+	subject.Var = mock.Var
+	return subject
+}
+
 // expect requires a call with those arguments, at least once.
 func (e *evaluator) expect(s site, method string, args []*term.Term) *term.Term {
 	for i, arg := range args {
@@ -111,7 +124,7 @@ func (e *evaluator) expect(s site, method string, args []*term.Term) *term.Term 
 			args[i] = e.escape(arg)
 		}
 	}
-	subject := term.NewName("", method)
+	subject := mockMethod(s, method)
 	want := term.New(term.Call, "", append([]*term.Term{subject}, args...)...)
 	call := term.New(term.Unknown, method)
 	e.expected[call] = &expectation{

@@ -14,6 +14,7 @@ var (
 	soundsLikeMatcher   = words("True False Nil No Not Is Has Len Contains Match Matches Err Error Empty Zero Fail OK Panics Greater Less").start
 	soundsLikeSkip      = words("skip maybeskip").startFolded
 	soundsLikeEqual     = wordSet("Equal Equals EqualTo DeepEqual DeepEquals IsEqual IsEqualTo ObjectsAreEqual")
+	ordersTwo           = wordSet("Diff Compare Cmp")
 )
 
 type wordList []string
@@ -140,7 +141,7 @@ func comparison(fun, receiver *term.Term, args []*term.Term) *term.Term {
 		return term.New(term.Holds, string(term.Equal), args...)
 	case receiver == nil && isOwnEquality(fun.Name, args): // how much it tells apart is its own affair, so it is kept as an option
 		return term.New(term.Holds, string(term.Equal), args[0], args[1], fun)
-	case fun.Name == "Diff" && fun.Pkg != "":
+	case fun.Name == "Diff" && fun.Pkg != "", ordersTwo[fun.Name] && (args[0].Rank == term.Observed) != (args[1].Rank == term.Observed):
 		return term.New(term.Holds, string(term.Differs), args...)
 	case fun.Name == "MatchString" && receiver != nil && receiver.Op == term.Literal:
 		return term.Relate(term.Matches, args[1], args[0])

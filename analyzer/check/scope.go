@@ -26,6 +26,7 @@ type variable struct {
 	isRow     bool
 	isBuilder bool       // see callBuilder
 	initial   *term.Term // for a global: what it holds when a test starts
+	among     ast.Expr   // for a loop's variable: the results that it is each of
 	final     *term.Term // for a loop's variable: what it holds in the last round
 	round     *Case      // and the row that it was declared for
 	undone    bool       // only within undo

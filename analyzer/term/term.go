@@ -171,7 +171,8 @@ var (
 // IsPure reports whether t calls a standard function that only computes from its arguments.
 func (t *Term) IsPure() bool {
 	pkg, name := t.Callee()
-	return pkg != "" && slices.Contains(purePackages, pkg) && !slices.Contains(effectful, name) ||
+	isEffectful := slices.Contains(effectful, name) || pkg == "maps" && name == "DeleteFunc"
+	return pkg != "" && slices.Contains(purePackages, pkg) && !isEffectful ||
 		pkg == "fmt" && (strings.HasPrefix(name, "Sprint") || name == "Errorf")
 }
 

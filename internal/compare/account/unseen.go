@@ -29,7 +29,7 @@ func (s *sheet) unseenLoss(e edit) outcome {
 		return outcome{}
 	}
 	if s.expectsAnotherType(e) {
-		return outcome{finding.Stop, finding.ExpectationChanged, "it has another type for " + s.expectedName(e.Old)}
+		return outcome{finding.Stop, finding.ExpectationChanged, "it has another type for " + cmp.Or(s.expectedName(e.Old), "what it expects")}
 	}
 	if statement, ok := e.Old.Node.(*ast.ExprStmt); ok && e.New.Node == nil && s.isUnseenAssertion(e.Old.At(statement.X)) && !s.standsInHead(e.Old.Source) {
 		return outcome{finding.Stop, finding.AssertionRemoved, "an assertion is gone"}
@@ -37,24 +37,38 @@ func (s *sheet) unseenLoss(e edit) outcome {
 	return outcome{}
 }
 
-// expectsAnotherType reports whether an expected column is converted to another basic type, while
-// its field keeps the type any. The model leaves such conversions out, but the comparison sees them.
+// expectsAnotherType reports whether an expected value is converted to another basic type, while it is
+// compared through an interface. The model leaves such conversions out, but the comparison sees them.
 func (s *sheet) expectsAnotherType(e edit) bool {
-	convertsColumn := func(p Piece, marks *Marks) bool {
-		call, isCall := p.Parent().(*ast.CallExpr)
-		id, isName := p.Node.(*ast.Ident)
-		if !isCall || !isName || call.Fun != p.Node || marks.around(p, Expected) == nil {
-			return false
-		}
-		_, isType := types.Universe.Lookup(id.Name).(*types.TypeName)
-		_, isInCall := p.Ancestor(2).(*ast.CallExpr)
-		return isType && !isInCall
-	}
-	if e.New.Node == nil || !convertsColumn(e.Old, s.Base) || !convertsColumn(e.New, s.Head) {
+	old, current := convertedTo(e.Old), convertedTo(e.New)
+	if old == nil || current == nil || types.Identical(old, current) {
 		return false
 	}
-	old, current := types.Universe.Lookup(e.Old.Text()).Type(), types.Universe.Lookup(e.New.Text()).Type()
-	return !types.Identical(old, current) && s.isAny(s.expectedName(e.Old))
+	if assertion, isOperand := e.New.Ancestor(2).(*ast.CallExpr); isOperand {
+		return isStrictEquality(e.New.At(assertion)) && slices.ContainsFunc(assertion.Args[1:], func(operand ast.Expr) bool {
+			typ := s.Objects.Head.TypeOf(e.New.At(operand))
+			return typ != nil && types.IsInterface(typ)
+		})
+	}
+	return s.Base.around(e.Old, Expected) != nil && s.Head.around(e.New, Expected) != nil && s.isAny(s.expectedName(e.Old))
+}
+
+// convertedTo returns the predeclared type that a piece names, if it stands for a conversion to that type, or nil.
+func convertedTo(p Piece) types.Type {
+	id, isName := p.Node.(*ast.Ident)
+	if !isName {
+		return nil
+	}
+	call, isCall := p.Parent().(*ast.CallExpr)
+	if name, isType := types.Universe.Lookup(id.Name).(*types.TypeName); isType && isCall && call.Fun == p.Node {
+		return name.Type()
+	}
+	return nil
+}
+
+func isStrictEquality(assertion analyzer.Source) bool {
+	call := assertion.Node.(*ast.CallExpr)
+	return check.IsAssertion(assertion.File, call) && slices.Contains([]string{"Equal", "Equalf", "Exactly"}, analyzer.TypeName(call.Fun))
 }
 
 // isAny reports whether the head's declaration has a field of that name with the type any.

@@ -54,6 +54,7 @@ func (c *comparison) judgeCase(u *pair.Unit) {
 func (c *comparison) judgeCheck(b *pair.Item) {
 	isEditedStub := b.Match != nil && b.Relation == term.Called && pair.BySubject(b) == pair.BySubject(b.Match)
 	if !b.IsProtected() && !isEditedStub {
+		c.judgeRefusal(b)
 		return
 	}
 	h := b.Match

@@ -77,6 +77,14 @@ func byRow(u *Unit) uint64 {
 	return u.Row.Hash
 }
 
+// byClaims tells apart the subtests that one helper runs under one name.
+func byClaims(u *Unit) (sum uint64) {
+	for _, i := range u.Items {
+		sum += term.Mix(i.Subject.Core, i.Want.Core)
+	}
+	return sum
+}
+
 func bySource(u *Unit) uint64 { return u.At.TextHash() }
 
 // butForRenames keys a test by the words of its body, but for the names that left or came in the production code.
@@ -198,7 +206,7 @@ func (c *Change) pairWithin(b *Unit) {
 		return
 	}
 	pairBy(b.Children, h.Children, mixed(ByLabel, byContent), asWritten, byContent,
-		mixed(bySource, ByLabel), mixed(bySource, byRow), mixed(ByLabel, c.ByRowInputs), c.ByRowInputs)
+		mixed(bySource, ByLabel, byClaims), mixed(bySource, ByLabel), mixed(bySource, byRow), mixed(ByLabel, c.ByRowInputs), c.ByRowInputs)
 	settleDuplicates(b.Children)
 	pairBy(b.Children, h.Children, ByLabel, c.AsExpectation, bySource)
 	pairSimilar(Unpaired(b.Children), Unpaired(h.Children))

@@ -3,6 +3,7 @@ package prove
 import (
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -21,15 +22,28 @@ func (a *attempt) observesCall(old, current *term.Term) bool {
 		return a.sameOperands(Operands(old), Operands(current))
 	}
 	was, is := receiverOf(old), receiverOf(current)
-	if a.SetUpDiffers = true; was != nil && is != nil && a.isOtherField(was.Origin(), is.Origin()) {
+	if a.SetUpDiffers = true; a.areBothSetUp(old, current) || was != nil && is != nil && a.isOtherHolder(was, is) {
 		return false
+	}
+	if len(Operands(old)) == len(Operands(current)) && !a.objects.Resigned(RefOf(old)) {
+		for i, operand := range Operands(old) {
+			now, isWhatItReads := Operands(current)[i], operand == was || len(Operands(old)) == 1
+			if isWhatItReads && a.isRepaired(operand, now) || a.unfolded > 0 && a.differsInWrapper(operand, now) {
+				a.Cause = now
+				return false
+			}
+		}
+	}
+	if name, other := fileNameIn(old), fileNameIn(current); name != nil && other != nil {
+		a.expectSame(name, other)
 	}
 	if isAccessor := was != nil && len(old.Args) == 1 && len(current.Args) == 1; isAccessor {
 		return isFixture(was, a.base) && !isMadeFrom(is, was) || a.sameContainer(was, is)
 	}
 	if len(old.Args) == len(current.Args) {
 		for i, arg := range old.Args[1:] {
-			if a.strict && arg.Rank < term.Observed || a.isAsked(arg, old, a.claim, a.base.Case) {
+			isAsked := a.isAsked(arg, old, a.claim, a.base.Case) && !isSameHeader(old, current)
+			if a.strict && arg.Rank < term.Observed || isAsked {
 				a.expectSame(arg, current.Args[1+i])
 			}
 		}
@@ -37,11 +51,31 @@ func (a *attempt) observesCall(old, current *term.Term) bool {
 	return true
 }
 
-// isOtherField reports whether two receivers are two fields of one result, which both stay.
-func (a *attempt) isOtherField(old, current *term.Term) bool {
-	areFields := old.Op == term.Select && current.Op == term.Select && old.Name != current.Name && old.Args[0].Core == current.Args[0].Core
-	return areFields && CallOf(old) != nil && !a.isSetUp(old.Args[0], a.base.Case) && !a.objects.Left(RefOf(old)) && !a.objects.Came(RefOf(current))
+// differsInWrapper reports whether an argument differs that no test gave: it is part of what a function that was looked through does.
+func (a *attempt) differsInWrapper(old, current *term.Term) bool {
+	isSupplied := func(t *term.Term) bool {
+		isOwnWork := t.Op == term.Literal || t.Op == term.Call && !IsStandard(t)
+		return isOwnWork && t.At.File != nil && !t.At.File.IsTest() && !check.IsSupportPackage(t.At.File.Dir())
+	}
+	return (isSupplied(old) || isSupplied(current)) && !a.Same(old, current) && !(old.Op == term.Call && a.observes(old, current))
 }
+
+// fileNameIn returns the constant that ends the path of a file which a call looks for in a folder that is made at run time, or nil.
+func fileNameIn(call *term.Term) *term.Term {
+	pkg, name := call.Callee()
+	if pkg != "os" || !slices.Contains(fileLookUps, name) || len(call.Args) != 2 || call.Args[1].Rank != term.Observed {
+		return nil
+	}
+	if parts := call.Args[1].Args; len(parts) > 1 && parts[len(parts)-1].Op == term.Literal {
+		return parts[len(parts)-1]
+	}
+	return nil
+}
+
+var (
+	fileLookUps = strings.Fields("ReadFile Open Stat Lstat")
+	keyLookUps  = strings.Fields("Get Values At")
+)
 
 func (a *attempt) sameCallee(old, current *term.Term) bool {
 	was, is := old.Args[0], current.Args[0]
@@ -62,6 +96,8 @@ func (p *Prover) isAsked(arg, call *term.Term, claim check.Claim, in *check.Case
 		return false
 	case isYesOrNo && arg.Find(func(t *term.Term) bool { return t.Wanted && t.Op != term.Func }) != nil:
 		return true
+	case len(call.Args) == 2 && arg.Op == term.Literal && p.looksUpInResult(call, in):
+		return true
 	case IsStandard(call): // a look-up, such as header.Get("Age")
 		return arg.Op == term.Literal && (call.Results <= 1 && claim.Want.Op != term.Nil || RefOf(call).Name == "LookupEnv")
 	}
@@ -69,6 +105,26 @@ func (p *Prover) isAsked(arg, call *term.Term, claim check.Claim, in *check.Case
 	return isYesOrNo && !isFlag(arg) && slices.ContainsFunc(Operands(call), func(t *term.Term) bool {
 		return isResult(t) && !p.isSetUp(t, in) && CallOf(t) != nil && !IsStandard(CallOf(t))
 	})
+}
+
+// looksUpInResult reports whether a call asks a result for one of its entries, as resp.Header.Get does.
+func (p *Prover) looksUpInResult(call *term.Term, in *check.Case) bool {
+	holder := receiverOf(call)
+	if holder == nil || call.Results > 1 || !slices.Contains(keyLookUps, RefOf(call).Name) || !isResult(holder) {
+		return false
+	}
+	return holder.Op == term.Select && !p.isWorkedOn(holder, in)
+}
+
+// isSameHeader reports whether two look-ups in a Header differ at most in the case of their keys, which HTTP ignores. Running can tell.
+func isSameHeader(old, current *term.Term) bool {
+	holder := receiverOf(old)
+	if holder == nil || RefOf(holder).Name != "Header" || len(old.Args) != 2 {
+		return false
+	}
+	was, _ := old.Args[1].Text()
+	is, isText := current.Args[1].Text()
+	return isText && strings.EqualFold(was, is)
 }
 
 // sameObject reports whether two names, fields or callees stand for one object.

@@ -111,22 +111,9 @@ func (a *attempt) sameSubject(old, current check.Claim) bool {
 	return a.observes(old.Subject, current.Subject)
 }
 
-// turnsToAnother reports whether two subjects are two variables that both
-// versions have, such as stdout and stderr, however alike those are made.
-func (a *attempt) turnsToAnother(old, current *term.Term) bool {
-	was, is := VariableOf(old), VariableOf(current)
-	isInHelper := a.base.Via.Node != nil || a.head.Via.Node != nil
-	if was == is || was == "" || is == "" || isInHelper {
-		return false
-	}
-	isSameResult := old.Op == term.Call && old.Hash == current.Hash
-	isReadFromIt := slices.ContainsFunc(Spine(current), func(t *term.Term) bool { return t.Var == was })
-	return !isSameResult && !isReadFromIt && a.hasVariable(a.head.Case, was) && a.hasVariable(a.base.Case, is)
-}
-
 func (a *attempt) expectedDifferences(old, current check.Claim) []Difference {
 	differences := a.differences(old.Want, current.Want)
-	if len(differences) > 0 && ignoresOrder(old) && ignoresOrder(current) && sameElements(old.Want, current.Want) {
+	if len(differences) > 0 && ignoresOrder(old) && ignoresOrder(current) && sameElements(old.Want, current.Want, len(old.Options) > 0) {
 		a.use(anyOrder)
 		return nil
 	}
@@ -195,16 +182,16 @@ func ignoresOrder(c check.Claim) bool {
 	return c.Relation == term.Permutes || c.Relation == term.Includes || c.Relation == term.Within || slices.ContainsFunc(c.Options, sortsSlices)
 }
 
-// sameElements reports whether two values are equal but for the order of their lists.
-func sameElements(a, b *term.Term) bool {
+// sameElements reports whether two values are equal but for their order, and if deep, for that of the lists within them.
+func sameElements(a, b *term.Term, deep bool) bool {
 	var unordered func(t *term.Term) *term.Term
 	unordered = func(t *term.Term) *term.Term {
 		if t.Op != term.List {
 			return nil
 		}
-		elements := make([]*term.Term, len(t.Args))
-		for i, element := range t.Args {
-			elements[i] = term.Replace(element, unordered)
+		elements := slices.Clone(t.Args)
+		for i := 0; deep && i < len(elements); i++ {
+			elements[i] = term.Replace(elements[i], unordered)
 		}
 		return term.New(term.Map, "", elements...) // which hashes its parts in any order
 	}

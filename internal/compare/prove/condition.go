@@ -94,9 +94,9 @@ func (a *attempt) isHarmless(c *check.Condition) bool {
 		return a.use(polls)
 	case c.Kind == check.Loop && goesThrough(a.head.Subject, c.AnyOf[0].Subject) && a.base.Subject.Find(isKey) != nil:
 		return a.use(forEach)
-	case a.head.Callback && c.Kind != check.Branch && c.Kind != check.Loop:
+	case a.head.Callback && c.Kind != check.Branch && c.Kind != check.Loop && c.AnyOf[0].Subject.Core != a.head.Subject.Core:
 		return a.use(otherRequest)
-	case a.head.IsNoError() && !precedes(CallOf(a.head.Subject), c):
+	case a.head.IsNoError() && len(a.base.Case.Checks)+len(a.base.Case.Children) > 1 && !precedes(CallOf(a.head.Subject), c):
 		a.SetUpDiffers = true
 		return a.use(withItsCall)
 	}

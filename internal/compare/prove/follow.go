@@ -58,7 +58,7 @@ func (p *Prover) tallyOf(c *check.Case) tally {
 // followsInputs reports whether an expected value got the substitution that the inputs got, or only grew as they did.
 func (a *attempt) followsInputs(differences []Difference) bool {
 	isAllowList := a.claim.Subject != nil && a.claim.Subject.IsComposite() // that the result must lie within
-	if a.strict || a.base.Case == nil || a.head.Case == nil || isAllowList {
+	if a.strict || a.base.Case == nil || a.head.Case == nil || isAllowList || a.hasSameInputs() {
 		return false
 	}
 	had, has, survives := Words{}, Words{}, true
@@ -72,7 +72,7 @@ func (a *attempt) followsInputs(differences []Difference) bool {
 	}
 	lost, gained, inputs := had.Minus(has), has.Minus(had), a.shiftBetween(a.base.Case, a.head.Case)
 	switch {
-	case len(lost) > 0 && len(gained) > 0 && lost.Within(inputs.lost) && gained.Within(inputs.gained):
+	case len(lost) > 0 && len(gained) > 0 && !isShuffled(differences) && lost.Within(inputs.lost) && gained.Within(inputs.gained):
 		return a.use(substitution)
 	case survives && len(inputs.gained) > 0 && (gained.Meets(inputs.gained) || a.gainsArgument()):
 		return a.use(extension)
@@ -84,6 +84,52 @@ func (a *attempt) followsInputs(differences []Difference) bool {
 		return a.use(countInStep)
 	}
 	return false
+}
+
+// hasSameInputs reports whether nothing differs that can have led to the subject: what is edited comes later, or stands alone.
+func (a *attempt) hasSameInputs() bool {
+	reach := func(c *check.Check) uint64 {
+		h := a.reachOf(c.Case)[c.Step]
+		for around := c.Case.Parent; around != nil; around = around.Parent {
+			h += a.reachOf(around)[len(around.Steps)]
+		}
+		return h
+	}
+	subject := a.base.Subject
+	isInSight := !subject.HasFunc && subject.Op != term.Name && !a.base.Callback // A mock's method, for one, is asked later.
+	return isInSight && subject.Hash == a.head.Subject.Hash && reach(a.base) == reach(a.head)
+}
+
+// reachOf hashes, for each number of a case's steps, those among them that can have an effect on a later check.
+func (p *Prover) reachOf(c *check.Case) []uint64 {
+	if p.reaches[c] == nil {
+		sums := make([]uint64, 1, len(c.Steps)+1)
+		for i, step := range c.Steps {
+			h := step.Hash
+			isShared := func(t *term.Term) bool { return t.Op == term.After || t.Rank == term.Observed }
+			standsAlone := step.Op == term.Call && step.Results > 0 && !step.IsError && !slices.ContainsFunc(Operands(step), isShared)
+			switch {
+			case step.HasFunc: // whose body the hash does not cover
+				h = term.Mix(h, c.Root().Decl.TextHash()+c.At.TextHash())
+			case standsAlone: // it counts where its result is used
+				h = 0
+			}
+			sums = append(sums, sums[i]+h)
+		}
+		p.reaches[c] = sums
+	}
+	return p.reaches[c]
+}
+
+// isShuffled reports whether a constant that leaves one place of an expected value comes to another.
+func isShuffled(differences []Difference) bool {
+	left := map[uint64]bool{}
+	for _, d := range differences {
+		if d.Old != nil && d.New != nil && d.Old.Op == term.Literal {
+			left[d.Old.Hash] = true
+		}
+	}
+	return slices.ContainsFunc(differences, func(d Difference) bool { return d.Old != nil && d.New != nil && left[d.New.Hash] })
 }
 
 // growsBy reports whether an input has that many more elements, is made that many more times, or is built by that many more calls.
@@ -121,7 +167,7 @@ func isFlag(t *term.Term) bool {
 // gainsArgument reports whether the function under test is itself given all that it was, and more.
 func (a *attempt) gainsArgument() bool {
 	old, current := CallOf(a.base.Subject), CallOf(a.head.Subject)
-	if old == nil || current == nil {
+	if old == nil || current == nil || a.objects.Resigned(RefOf(old)) {
 		return false
 	}
 	had, has := Words{}.Add(Leaves(Operands(old)...)...), Words{}.Add(Leaves(Operands(current)...)...)

@@ -60,7 +60,7 @@ func hopsOf(subject *term.Term) (hops []hop, plain bool) {
 func (a *attempt) reshape(old, current *term.Term) (was, is *term.Term) {
 	had, wasPlain := hopsOf(old)
 	has, isPlain := hopsOf(current)
-	if len(had) == 0 || len(has) == 0 || !wasPlain || !isPlain || old.IsError != current.IsError {
+	if len(had) == 0 || len(has) == 0 || !wasPlain || !isPlain || old.IsError != current.IsError || a.isSibling(had[0], has[0]) || isOtherPlace(old, current) {
 		return nil, nil
 	}
 	a.SetUpDiffers = true
@@ -83,6 +83,25 @@ func (a *attempt) reshape(old, current *term.Term) (was, is *term.Term) {
 		return old, old
 	}
 	return nil, nil
+}
+
+// isSibling reports whether two hops are fields or methods that one type has in both versions.
+func (a *attempt) isSibling(old, current hop) bool {
+	was, is := RefOf(old), RefOf(current)
+	if was.Name == is.Name || a.objects.Left(was) || a.objects.Came(is) {
+		return false
+	}
+	had, has := correspond.Member(a.objects.Base, was), correspond.Member(a.objects.Head, is)
+	return had != nil && has != nil && had.Owner == has.Owner && had.Dir == has.Dir
+}
+
+// isOtherPlace reports whether two subjects each take one constant place of a list, and not the same.
+func isOtherPlace(old, current *term.Term) bool {
+	places := func(subject *term.Term) []*term.Term {
+		return slices.DeleteFunc(Spine(subject), func(t *term.Term) bool { return t.Op != term.Index || !t.Args[1].IsNumber() })
+	}
+	had, has := places(old), places(current)
+	return len(had) == 1 && len(has) == 1 && had[0].Args[1].Hash != has[0].Args[1].Hash
 }
 
 // isForeign reports whether a hop of the head is a function from outside the repository.
@@ -167,7 +186,7 @@ func (a *attempt) isForced(old, current *term.Term) bool {
 		return len(altered) > 0 && !slices.ContainsFunc(altered, func(field *term.Term) bool { return !a.hasChanged(RefOf(field)) })
 	}
 	r := RefOf(old)
-	return a.retyped && (old.Op != current.Op || old.Op != term.List && old.Op != term.Map) || a.objects.Left(r) || old.Op == term.Call && a.objects.Resigned(r)
+	return a.retyped && (old.Op != current.Op || old.Op != term.List && old.Op != term.Map) || a.objects.Left(r) || old.Op == term.Call && a.objects.Resigned(r) && RefOf(current).Name == r.Name
 }
 
 func (a *attempt) hasChanged(r correspond.Ref) bool { return a.objects.Left(r) || a.objects.Retyped(r) }

@@ -16,7 +16,7 @@ import (
 // Most edits to the set-up are for a run to judge. Those in this file plainly do that, and so are no proof.
 
 // hollowers each return what in a check's set-up makes it hold, or nil.
-var hollowers = []func(*check.Check) *term.Term{plantedResult, presetResult, untouchedState, idleClosure}
+var hollowers = []func(*check.Check) *term.Term{plantedResult, presetResult, untouchedState, idleClosure, handledResult, readTwice}
 
 // hollowedBy returns what the head's set-up newly does to make its check hold, or nil.
 func hollowedBy(base, head *check.Check) *term.Term {
@@ -25,7 +25,7 @@ func hollowedBy(base, head *check.Check) *term.Term {
 			return cause
 		}
 	}
-	return cmp.Or(headStart(base, head), postponedEffect(base, head), answerAsInput(base, head), tidiedInput(base, head))
+	return cmp.Or(headStart(base, head), postponedEffect(base, head), answerAsInput(base, head), tidiedInput(base, head), mendedOnTheWay(base, head))
 }
 
 // isRecordedAnew reports whether a variable became a field. The model has a field as a callback leaves it, and not as it starts.
@@ -110,6 +110,53 @@ func idleClosure(c *check.Check) *term.Term {
 	}
 	if len(closure.Node.(*ast.BlockStmt).List) == 0 || load.Mentions(closure.Bytes(), "panic") {
 		return c.Subject
+	}
+	return nil
+}
+
+// handledResult returns the statement that works on a result between the call that gives it and a comparison of the whole, or nil.
+func handledResult(c *check.Check) *term.Term {
+	result := c.Subject.Origin()
+	if result.Op != term.Call || IsStandard(result) || c.Relation != term.Equal || c.Not || c.Aspect != check.Whole || c.Want.Op == term.Nil {
+		return nil
+	}
+	isIt := func(t *term.Term) bool { return t.Origin() == result }
+	for _, step := range slices.Backward(c.Case.Steps[max(0, c.Step-maxSearch):c.Step]) {
+		switch pkg, _ := step.Callee(); {
+		case step == result:
+			return nil
+		case step.Op != term.Call || step.Results > 0:
+		case sorts(step) && step.Find(isIt) != nil, (pkg == "" || pkg == "maps") && len(Operands(step)) > 0 && isIt(Operands(step)[0]):
+			return step
+		}
+	}
+	return nil
+}
+
+// readTwice returns a subject that is held against the very same call, with nothing done between the two.
+func readTwice(c *check.Check) *term.Term {
+	sameArgs := func(a, b *term.Term) bool { return a.Hash == b.Hash }
+	if c.Subject.Op != term.Call || c.Want.Op != term.Call || c.Not || !slices.EqualFunc(c.Subject.Args, c.Want.Args, sameArgs) {
+		return nil
+	}
+	steps := c.Case.Steps[:c.Step]
+	if i, j := slices.Index(steps, c.Subject), slices.Index(steps, c.Want); min(i, j) < 0 || max(i, j)-min(i, j) > 1 {
+		return nil
+	}
+	return c.Subject
+}
+
+// mendedOnTheWay returns what the head makes of a result before it sends that to a check through a channel.
+func mendedOnTheWay(base, head *check.Check) *term.Term {
+	isReceived := func(t *term.Term) bool { return t.Op == term.Operator && t.Name == "<-" }
+	if !slices.ContainsFunc(Spine(head.Subject), isReceived) || len(base.Case.HandedOn) != len(head.Case.HandedOn) {
+		return nil
+	}
+	for i, sent := range head.Case.HandedOn {
+		computes := sent.Op == term.Operator || sent.Op == term.Choice || sent.IsPure() && RefOf(sent).Pkg != "errors"
+		if had := base.Case.HandedOn[i]; had.Op == term.Call && computes && isMadeFrom(sent, had) {
+			return sent
+		}
 	}
 	return nil
 }

@@ -67,7 +67,9 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 			case isState(t):
 				roots = append(roots, t)
 			case isCall && !in.terms[t]:
-				roots = append(roots, slices.DeleteFunc(slices.Clone(Operands(t)), func(arg *term.Term) bool { return p.isAsked(arg, t, claim, c) })...)
+				roots = append(roots, slices.DeleteFunc(slices.Clone(Operands(t)), func(arg *term.Term) bool {
+					return fileNameIn(t) != nil || p.isAsked(arg, t, claim, c)
+				})...)
 			case t.IsPure() && t.Results > 1: // a standard parser, as the function under test
 				roots = append(roots, t)
 			}

@@ -31,6 +31,8 @@ type Prover struct {
 	objects    *correspond.Objects
 	inputs     map[*check.Case]*Inputs
 	shifts     map[[2]*check.Case]*shift
+	swaps      map[[2]*check.Case][]swap
+	reaches    map[*check.Case][]uint64      // see reachOf
 	bodies     map[*analyzer.Decl]*term.Term // see bodyOf
 	conditions map[[2]*check.Condition]bool  // whether the base's implies the head's
 	unfoldings map[unfolding]*term.Term
@@ -41,6 +43,7 @@ type Prover struct {
 func New(objects *correspond.Objects) *Prover {
 	return &Prover{
 		objects: objects, inputs: map[*check.Case]*Inputs{}, shifts: map[[2]*check.Case]*shift{}, values: map[variable]*term.Term{},
+		swaps: map[[2]*check.Case][]swap{}, reaches: map[*check.Case][]uint64{},
 		bodies: map[*analyzer.Decl]*term.Term{}, unfoldings: map[unfolding]*term.Term{}, conditions: map[[2]*check.Condition]bool{},
 	}
 }
@@ -127,6 +130,8 @@ func (p *Prover) Check(base, head *check.Check) Verdict {
 		return a.Verdict
 	}
 	switch cause := hollowedBy(base, head); {
+	case a.swappedFunction() != nil:
+		a.Gap = OtherSubject
 	case cause != nil:
 		a.Gap, a.Cause = Weakened, cause
 	case !head.HoldsAsLongAs(base) && !a.waitsInVirtualTime(), becameStub(base, head):

@@ -13,7 +13,7 @@ import (
 
 // isReadOffSetUp reports whether both expected values are read off one and the same part of the set-up.
 func (a *attempt) isReadOffSetUp(old, current *term.Term) bool {
-	if a.base == nil || a.strict {
+	if a.base == nil || a.strict || old.Rank < term.Observed && a.hasSameInputs() {
 		return false
 	}
 	was, is := a.sourceOf(old, a.base), a.sourceOf(current, a.head)
@@ -65,6 +65,9 @@ func makerOf(t *term.Term) *term.Term {
 }
 
 func (a *attempt) readsSameFields(old, current *term.Term) bool {
+	if isOtherPlace(old, current) {
+		return false
+	}
 	for ; old.Op == term.Select && current.Op == term.Select; old, current = old.Args[0], current.Args[0] {
 		if !a.sameObject(old, current) {
 			return false

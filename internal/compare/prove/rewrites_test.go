@@ -60,7 +60,7 @@ var edges = []edge{
 	{"extension", "", "", `Equal(t, "a", F("a"))`, `Equal(t, "a, b", F("a b"))`, `Equal(t, "b", F("a b"))`},
 	{"count-in-step", "", "", `Equal(t, 2, F([]string{"a", "b"}))`, `Equal(t, 3, F([]string{"a", "b", "c"}))`, `Equal(t, 4, F([]string{"a", "b", "c"}))`},
 	{"true-of-row", "const A, B, C = 1, 2, 1", "", "Equal(t, 1, F())", "if A != B { Equal(t, 1, F()) }", "if A != C { Equal(t, 1, F()) }"},
-	{"with-its-call", "", "", "NoError(t, F())", "if G() { NoError(t, F()) }", "err := F(); if G() { NoError(t, err) }"},
+	{"with-its-call", "", "", "True(t, H()); NoError(t, F())", "if G() { NoError(t, F()) }", "err := F(); if G() { NoError(t, err) }"},
 	{"same-branch", "", "", branching("1"), branching("2"), "if G() { Equal(t, 1, F()) }"},
 	{"polls", "", "", "Equal(t, 1, F())", polling("time.Second"), polling("0")},
 	{"for-each", "", "", complaints, "for _, x := range F() { True(t, x.OK) }", "for range G() { for _, x := range F() { True(t, x.OK) } }"},

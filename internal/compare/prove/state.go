@@ -70,11 +70,27 @@ func tampering(t *term.Term) (effects []*term.Term) {
 	return effects
 }
 
-func effectName(effect *term.Term) string {
-	if sorts(effect) {
+// effectKey tells what a piece of tampering does, and to which part.
+func effectKey(effect *term.Term) string {
+	switch name := RefOf(effect).Name; {
+	case sorts(effect):
 		return "sort"
+	case effect.Op == term.Field && effect.Args[0].Op == term.After && len(effect.Args[0].Args) > 1 && effect.Args[0].Args[1].Op == term.Field:
+		return name + "." + effectKey(effect.Args[0].Args[1])
+	case effect.Op == term.Call && len(effect.Args) == 3 && effect.Args[2].Op == term.Literal: // the key that is deleted
+		return name + " " + effect.Args[2].String()
+	default:
+		return name
 	}
-	return RefOf(effect).Name
+}
+
+// contentOf returns the one result that the test gathers in a map of its own, or nil.
+func contentOf(state *term.Term) *term.Term {
+	effects := builders(state)
+	if len(effects) == 1 && effects[0].Op == term.Pair && effects[0].Args[0].Op == term.Select && isResult(effects[0].Args[0]) {
+		return effects[0].Args[0]
+	}
+	return nil
 }
 
 // isFilledIn reports whether a call was given the value's address, as a decoder is.

@@ -118,5 +118,5 @@ func (a *attempt) sortsToo(old, current check.Claim) (check.Claim, bool) {
 	if !isSorted || old.Relation != term.Equal || old.Not || current.Relation != term.Permutes || current.Not || len(current.Options) > 0 {
 		return current, false
 	}
-	return old, sameElements(old.Want, current.Want) && a.observes(list, current.Subject)
+	return old, sameElements(old.Want, current.Want, false) && a.observes(list, current.Subject)
 }

@@ -80,13 +80,14 @@ func (a *attempt) observesAfter(old, current *term.Term) bool {
 	a.SetUpDiffers = true
 	had := tampering(old)
 	for _, effect := range tampering(current) {
-		if !slices.ContainsFunc(had, func(other *term.Term) bool { return effectName(other) == effectName(effect) }) {
+		if !slices.ContainsFunc(had, func(other *term.Term) bool { return effectKey(other) == effectKey(effect) }) {
 			a.Cause = effect
 			return false
 		}
 	}
 	if areTallies := isTally(old) && isTally(current); isState(old) && isState(current) && !areTallies {
-		return true
+		was, is := contentOf(old), contentOf(current)
+		return was == nil || is == nil || !a.isOtherField(was, is)
 	}
 	return a.observes(old.Origin(), current.Origin())
 }
@@ -97,6 +98,9 @@ func (a *attempt) sameContainer(old, current *term.Term) bool {
 		return true
 	}
 	if a.inCondition && gainsKey(old, current) { // it lists what is passed over
+		return false
+	}
+	if a.isOtherHolder(old, current) {
 		return false
 	}
 	isRebuilt := a.isSetUp(old, a.base.Case) && (a.isSetUp(current, a.head.Case) || isState(old) && !isMadeFrom(current, old))

@@ -59,6 +59,8 @@ func (a *attempt) differencesWithin(old, current *term.Term) (found []Difference
 	case a.isReadOffSetUp(old, current):
 		a.SetUpDiffers = true
 		return nil, a.use(readOffSetUp)
+	case isReordered(old, current) && a.claim.Subject != nil && !ignoresOrder(a.claim) && !slices.ContainsFunc(tampering(a.claim.Subject), sorts):
+		return nil, false
 	case old.DecodedFrom() != nil && current.DecodedFrom() != nil:
 		return a.differences(old.DecodedFrom(), current.DecodedFrom()), true
 	case isAccumulator(old) && isAccumulator(current) && (old.IsGathered() || current.IsGathered()): // one is made with room to grow
@@ -124,7 +126,7 @@ func builders(t *term.Term) (effects []*term.Term) {
 		effect := t.Args[1]
 		if effect.Op != term.Call {
 			effects = append(effects, effect)
-		} else if receiverOf(effect) != nil || strings.Contains(RefOf(effect).Name, "Unmarshal") || strings.HasPrefix(RefOf(effect).Name, "Fprint") {
+		} else if receiverOf(effect) != nil || t.Args[0].Origin().Wanted && check.BuildsOn(effect) || strings.Contains(RefOf(effect).Name, "Unmarshal") || strings.HasPrefix(RefOf(effect).Name, "Fprint") {
 			others := slices.DeleteFunc(slices.Clone(effect.Args[1:]), func(arg *term.Term) bool { return arg.Core == t.Core })
 			effects = append(effects, term.New(term.List, RefOf(effect).Name, others...))
 		}
