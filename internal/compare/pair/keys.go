@@ -29,6 +29,17 @@ func ByText(i *Item) uint64 {
 	return i.text
 }
 
+// byQuestion gives the same key to checks that are written alike and are about one value, where only one answer can be right.
+func byQuestion(i *Item) uint64 {
+	switch {
+	case i.Unit.Row != nil && i.Relation == term.Equal:
+		return term.Mix(i.Subject.Hash, i.At.TextHash())
+	case i.Relation == term.Satisfies:
+		return mixed(BySubject, ByText)(i)
+	}
+	return 0
+}
+
 // byShape hashes the names along a subject's spine, which edits to set-up and signatures leave alone.
 func byShape(i *Item) uint64 {
 	if i.shape == 0 {

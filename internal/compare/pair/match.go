@@ -123,9 +123,10 @@ func (c *Change) matchSameSubjects(base, head []*Item) {
 func (c *Change) matchElsewhere(base, head []*Unit) {
 	var lost, found []*Item
 	for _, b := range base {
+		inPlace := editedInPlace(b)
 		for _, i := range Unmatched(b.Items) {
 			isSetUp := i.IsNoError() && i.Via.Node != nil // which may leave with its call in any case
-			if b.Twin == nil || !isSetUp && !isEditedInItsRow(i) {
+			if b.Twin == nil || !isSetUp && !inPlace[byQuestion(i)] {
 				lost = append(lost, i)
 			}
 		}
@@ -145,12 +146,17 @@ func (c *Change) matchElsewhere(base, head []*Unit) {
 		round{mixed(byConstants, byDemand), func(b, h *Item) bool { return b.Unit.Twin == nil && moved(b, h) }})
 }
 
-// isEditedInItsRow reports whether a row's twin puts the same question to the very same subject, and expects another answer.
-// Another row that gives the old answer must then differ in something that the model does not see.
-func isEditedInItsRow(b *Item) bool {
-	return b.Unit.Row != nil && b.Relation == term.Equal && slices.ContainsFunc(b.Unit.Twin.Items, func(h *Item) bool {
-		return h.Match == nil && h.Subject.Hash == b.Subject.Hash && h.At.ReadsAs(b.At)
-	})
+// editedInPlace returns the questions that a case's twin still puts, though not for the old answer.
+// Another case that gives that answer must then differ in something that the model does not see.
+func editedInPlace(b *Unit) map[uint64]bool {
+	if b.Twin == nil {
+		return nil
+	}
+	questions := map[uint64]bool{}
+	for _, h := range Unmatched(b.Twin.Items) {
+		questions[byQuestion(h)] = byQuestion(h) != 0
+	}
+	return questions
 }
 
 // inputsOf returns the values that a check's outcome plainly depends on: its row's, and those of the step before it.

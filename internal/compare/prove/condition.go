@@ -25,16 +25,23 @@ func (a *attempt) newCondition(base, head []*check.Condition) *check.Condition {
 	return nil
 }
 
-// isImplied holds a condition against those of the base that left or are about its subject. The checks of a case share their conditions, and so the answers.
+// isImplied holds a condition against those of the base that left or are about its subject. One that asks the same
+// is the likeliest, and goes first: the arms of a long switch are each a condition of all that follow.
 func (a *attempt) isImplied(base, head []*check.Condition, current *check.Condition) bool {
-	return slices.ContainsFunc(base, func(old *check.Condition) bool {
-		pair := [2]*check.Condition{old, current}
+	asksTheSame := func(old *check.Condition) bool {
+		return slices.EqualFunc(old.AnyOf, current.AnyOf, func(x, y check.Claim) bool {
+			return x.Relation == y.Relation && x.Not == y.Not && x.Want.Core == y.Want.Core
+		})
+	}
+	implies := func(old *check.Condition) bool {
+		pair := [2]*check.Condition{old, current} // The checks of a case share their conditions, and so the answers.
 		if _, known := a.conditions[pair]; !known {
 			isAboutIt := len(old.AnyOf) > 0 && slices.ContainsFunc(current.AnyOf, func(c check.Claim) bool { return c.Subject.Core == old.AnyOf[0].Subject.Core })
 			a.conditions[pair] = (isAboutIt || !slices.ContainsFunc(head, old.Equals)) && a.conditionImplies(old, current)
 		}
 		return a.conditions[pair]
-	})
+	}
+	return slices.ContainsFunc(base, func(old *check.Condition) bool { return asksTheSame(old) && implies(old) }) || slices.ContainsFunc(base, implies)
 }
 
 // escapesAsConditions returns a check's conditions. To fail when a && b is to check b only when a.

@@ -26,8 +26,12 @@ func (a *attempt) turnsToAnother(old, current *term.Term) bool {
 
 // holderOf returns the variable of the test that a subject is read from, or "".
 func holderOf(subject *term.Term) string {
-	if spine := Spine(subject); slices.ContainsFunc(spine, isState) {
-		return spine[len(spine)-1].Var
+	t := subject
+	for t.Op == term.Select || t.Op == term.Index || t.Op == term.Call && len(t.Args) == 1 {
+		t = t.Args[0]
+	}
+	if t.Op == term.After && isState(t) {
+		return t.Origin().Var
 	}
 	return ""
 }

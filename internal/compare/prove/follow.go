@@ -35,7 +35,12 @@ type tally struct {
 }
 
 func (p *Prover) tallyOf(c *check.Case) tally {
+	own := p.Inputs(c)
+	if own.tally != nil {
+		return *own.tally
+	}
 	t := tally{Words{}, map[string]int{}}
+	own.tally = &t
 	for ; c != nil; c = c.Parent {
 		in := p.Inputs(c)
 		t.words.Add(in.whole...)

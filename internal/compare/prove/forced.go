@@ -167,11 +167,12 @@ func (a *attempt) keepConstants(old, current *term.Term) (was, is *term.Term) {
 	if old.Rank == term.Observed && (old.Op == term.Select || receiverOf(old) != nil && len(old.Args) == 1) {
 		return a.reshape(old, current)
 	}
-	had, has := Leaves(old), Leaves(current)
-	isZero := func(t *term.Term) bool { return t.IsZero() }
 	isFormOnly := old.Op != term.Literal && old.Op != term.Name || current.Op != term.Literal && current.Op != term.Name
-	had, has = slices.DeleteFunc(had, isZero), slices.DeleteFunc(has, isZero)
-	if !isFormOnly || len(had) != len(has) || len(had) == 0 && old.IsZero() != current.IsZero() || !a.isForced(old, current) {
+	if !isFormOnly || !a.isForced(old, current) {
+		return nil, nil
+	}
+	had, has := slices.DeleteFunc(Leaves(old), (*term.Term).IsZero), slices.DeleteFunc(Leaves(current), (*term.Term).IsZero)
+	if len(had) != len(has) || len(had) == 0 && old.IsZero() != current.IsZero() {
 		return nil, nil
 	}
 	return term.New(term.List, "", had...), term.New(term.List, "", has...)

@@ -15,6 +15,7 @@ type Inputs struct {
 	terms     map[*term.Term]bool // every part of those steps and subjects
 	cores     map[uint64]bool     // of the values
 	parts     map[uint64]bool     // the cores of those terms and of all the steps, once setsUp needs them
+	tally     *tally              // see tallyOf
 	fields    []string            // that it sets
 	whole     []*term.Term        // the values, without those that others were folded from
 	workedOn  map[uint64]bool     // the cores of the receivers and arguments of its steps

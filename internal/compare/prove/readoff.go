@@ -29,7 +29,7 @@ func (a *attempt) isReadOffSetUp(old, current *term.Term) bool {
 
 // sourceOf returns the input or the record that an expected value is taken from, or nil.
 func (a *attempt) sourceOf(t *term.Term, in *check.Check) *term.Term {
-	if call := makerOf(t); t.Op == term.Select && call != nil {
+	if call := makerOf(t); call != nil {
 		isUsed := func(operand *term.Term) bool { return isResult(operand) && a.gives(in.Case, operand) }
 		if call != CallOf(in.Subject) && !IsStandard(call) && slices.ContainsFunc(Operands(call), isUsed) {
 			return call
@@ -45,8 +45,11 @@ func (a *attempt) sourceOf(t *term.Term, in *check.Check) *term.Term {
 	return t
 }
 
-// makerOf is CallOf, and also looks into a list in which the test keeps results.
+// makerOf returns the call whose result t is a field of, or nil. It looks into a list in which the test keeps results.
 func makerOf(t *term.Term) *term.Term {
+	if t.Op != term.Select {
+		return nil
+	}
 	for _, part := range Spine(t) {
 		if part.Op != term.Index {
 			continue

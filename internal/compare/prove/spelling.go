@@ -36,7 +36,8 @@ func (*attempt) bothZero(old, current *term.Term) (was, is *term.Term) {
 // sameJSON applies to texts that the test decodes before it compares them.
 func (a *attempt) sameJSON(old, current *term.Term) (was, is *term.Term) {
 	isDecoded := func(c *check.Check, text *term.Term) bool {
-		return c != nil && c.Want.Find(func(t *term.Term) bool { return t.DecodedFrom() == text }) != nil
+		document, _ := text.Text()
+		return c != nil && json.Valid([]byte(document)) && c.Want.Find(func(t *term.Term) bool { return t.DecodedFrom() == text }) != nil
 	}
 	if old.Op != term.Literal || current.Op != term.Literal || !isDecoded(a.base, old) || !isDecoded(a.head, current) {
 		return nil, nil
