@@ -194,11 +194,25 @@ func (e *evaluator) branch(g *guard, body func()) outcome {
 	return result
 }
 
+// setAside takes off the path what it has gained since it was before, and returns that.
+func (e *evaluator) setAside(before []*guard) (gained []*guard) {
+	if n := len(before); len(e.path) > n && slices.Equal(e.path[:n], before) {
+		gained, e.path = e.path[n:], before
+	}
+	return gained
+}
+
 // either runs both sides of a condition that is not constant, and joins what they assign.
 func (e *evaluator) either(holds *term.Term, at analyzer.Source, then, otherwise func()) {
 	all, own := len(e.checks), len(e.current.Checks)
+	before := e.path
 	a := e.branch(&guard{holds: holds, kind: Branch, at: at}, then)
+	exits := e.setAside(before) // which cannot have been taken on the other side
 	b := e.branch(&guard{holds: term.Not(holds), kind: Otherwise, at: at}, otherwise)
+	if len(exits) > 0 {
+		at := min(len(before), len(e.path))
+		e.path = slices.Concat(e.path[:at], exits, e.path[at:])
+	}
 	// Where both sides fail, the condition only chooses the message, and it is getting here that fails.
 	if last := e.lastGuard(); a.failed && b.failed && !e.failed && last >= 0 && e.path[last].kind != Loop {
 		e.checks, e.current.Checks = e.checks[:all], e.current.Checks[:own]

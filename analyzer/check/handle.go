@@ -60,7 +60,7 @@ func (e *evaluator) callHandle(s site) *term.Term {
 		}
 	case receiver.Op == term.Select && (receiver.Name == "t" || receiver.Name == "tb" || receiver.Name == "T"):
 		l = testing // kept in a field of a value from elsewhere
-	case receiver.Op == term.Struct && slices.ContainsFunc(receiver.Args, isEmbeddedHandle):
+	case receiver.Op == term.Struct && slices.ContainsFunc(receiver.Args, isEmbeddedHandle), receiver.Op == term.Unknown && embedsHandle(receiver.Type):
 		l = testing
 	default:
 		return nil
@@ -111,6 +111,10 @@ func (e *evaluator) callHandle(s site) *term.Term {
 		return e.callHandleOf(s, l)
 	}
 	return e.passed(s)
+}
+
+func embedsHandle(typ *analyzer.Decl) bool {
+	return typ != nil && slices.ContainsFunc(embedded(typ), func(field ast.Expr) bool { return handleLibrary(typ.File, field) == testing })
 }
 
 func isEmbeddedHandle(field *term.Term) bool {

@@ -245,8 +245,24 @@ func (e *evaluator) typeSwitch(s *ast.TypeSwitchStmt, label string) {
 		if rootName(typ) == "nil" {
 			return term.Relate(term.Equal, value, term.New(term.Nil, ""))
 		}
+		if e.isOtherStruct(value.Origin(), typ) {
+			return term.Bool(false)
+		}
 		return term.Relate(term.HasType, value, e.typeTerm(typ))
 	})
+}
+
+// isOtherStruct reports whether a value that the test wrote out is sure not to have a type.
+func (e *evaluator) isOtherStruct(value *term.Term, typ ast.Expr) bool {
+	if pointer, isPointer := typ.(*ast.StarExpr); isPointer {
+		typ = pointer.X
+	}
+	if value.Op != term.Struct || value.Name == "" || value.Name == analyzer.TypeName(typ) {
+		return false
+	}
+	_, isStruct := e.declaredType(e.expr(typ)).(*ast.StructType)
+	_, isOwnStruct := e.declaredType(term.NewName(e.expr(typ).Pkg, value.Name)).(*ast.StructType) // and no alias of it
+	return isStruct && isOwnStruct
 }
 
 func (e *evaluator) breakable(label string, body func()) {

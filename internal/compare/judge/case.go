@@ -92,7 +92,7 @@ func (c *comparison) keep(b, h *pair.Item) {
 		l := c.review.Altered(b, h, v)
 		l.Rule, l.Note, l.Message = finding.ExpectationChanged, true, fmt.Sprintf("%s expects another value from %s, in step with its inputs", u.Name, review.SubjectOf(b))
 		if len(v.Differences) == 0 || c.editsOnlyWhatItFeedsBack(u) {
-			l.Note, l.Message = false, fmt.Sprintf("%s expects another value from %s, and feeds that to the code too", review.Title(u), review.SubjectOf(b))
+			l.Note = false
 		}
 		c.review.Lose(l)
 	}

@@ -162,7 +162,7 @@ func (c *comparison) isCarriedOver(value *term.Term, u *pair.Unit) bool {
 			return false
 		}
 		v := c.Verdict(b, b.Match)
-		isExpectedBack := v.IsReadOffSetUp() && slices.Contains(prove.Leaves(b.Want), value)
+		isExpectedBack := u.KeepsName() && v.IsReadOffSetUp() && slices.Contains(prove.Leaves(b.Want), value)
 		return isExpectedBack || slices.ContainsFunc(v.Differences, func(d prove.Difference) bool {
 			return d.Old != nil && d.New != nil && prove.Words{}.Add(prove.Leaves(d.Old)...).Minus(prove.Words{}.Add(prove.Leaves(d.New)...)).Meets(prove.Words{}.Add(value))
 		})

@@ -3,6 +3,7 @@ package prove
 import (
 	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -33,8 +34,8 @@ func method(receiver *term.Term, name string) *term.Term {
 	return term.New(term.Call, "", term.New(term.Select, name, receiver))
 }
 
-// standardForms reads a recorder's response from the recorder, a buffer as text, and WriteString as Write.
-func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
+// standardForms reads a recorder's response from the recorder, a buffer as text, WriteString as Write, and an atomic as its value.
+func (a *attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 	recorderOf := func(t *term.Term) *term.Term {
 		if t.Op != term.Select {
 			return nil
@@ -44,7 +45,7 @@ func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 		}
 		return nil
 	}
-	return either(old, current, func(t *term.Term, _ bool) *term.Term {
+	return either(old, current, func(t *term.Term, inHead bool) *term.Term {
 		switch recorder, name := recorderOf(t), RefOf(t).Name; {
 		case name == "WriteString" && receiverOf(t) != nil && IsStandard(t):
 			return t.Rebuilt(append([]*term.Term{term.New(term.Select, "Write", receiverOf(t))}, t.Args[1:]...))
@@ -56,11 +57,24 @@ func (*attempt) standardForms(old, current *term.Term) (was, is *term.Term) {
 			return term.New(term.Select, "Body", recorder)
 		case name == "ReadAll" && onlyReads(t) && len(t.Args) == 2:
 			return method(t.Args[1], "String")
+		case name == "Load" && len(t.Args) == 1 && receiverOf(t) != nil && a.isAtomicIn(inHead, receiverOf(t)):
+			a.SetUpDiffers = true
+			return receiverOf(t)
 		case name == "Bytes" && receiverOf(t) != nil && (IsStandard(t) || receiverOf(t).Origin().Name == "Buffer"):
 			return method(receiverOf(t), "String")
 		}
 		return nil
 	})
+}
+
+// isAtomicIn reports whether a field is declared with a type of sync/atomic.
+func (a *attempt) isAtomicIn(head bool, field *term.Term) bool {
+	found := correspond.Member(a.side(head), RefOf(field))
+	if found == nil {
+		return false
+	}
+	declared, isField := found.Node.(*ast.Field)
+	return isField && strings.HasPrefix(types.ExprString(declared.Type), "atomic.")
 }
 
 // dropCollecting reads a list that a loop appends each element of a sequence to as that sequence.

@@ -56,6 +56,7 @@ var (
 	noElement      = rewrite("no-element", "a list lacks a value just when each element is another")
 	sortedAnyway   = rewrite("sorted-anyway", "the base sorted the result first, so it did not check the order either")
 	ownRecord      = rewrite("own-record", "a variable in which the test records what happens became a new field of a type of its own")
+	inRange        = rewrite("in-range", "a loop checks each place in a range, and the old place is one of them")
 	reachedInto    = rewrite("reached-into", "a check of a part shows that the whole is not nil")
 )
 

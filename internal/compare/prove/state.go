@@ -46,6 +46,9 @@ var atomicTypes = strings.Fields("Bool Int32 Int64 Uint32 Uint64 Uintptr Pointer
 
 // isAtomic reports whether t is a variable of the test that is declared with a type of sync/atomic.
 func isAtomic(t *term.Term) bool {
+	for t.Op == term.Choice { // a branch may have stored into it
+		t = t.Args[0]
+	}
 	return t.Origin().IsBlank() && slices.Contains(atomicTypes, t.Origin().Name)
 }
 

@@ -54,7 +54,7 @@ func (a *attempt) observesAlike(old, current *term.Term) bool {
 	case term.Select:
 		return a.sameObject(old, current) && a.sameContainer(old.Args[0], current.Args[0])
 	case term.Index, term.Slice, term.Key:
-		return a.sameContainer(old.Args[0], current.Args[0]) && a.sameOperands(old.Args[1:], current.Args[1:])
+		return a.sameContainer(old.Args[0], current.Args[0]) && (a.coversPlace(old, current) || a.sameOperands(old.Args[1:], current.Args[1:]))
 	case term.Call:
 		return a.observesCall(old, current)
 	case term.Result:
@@ -124,6 +124,15 @@ func gainsKey(old, current *term.Term) bool {
 	}
 	had := keysOf(old)
 	return current.Origin().Op == term.Map && slices.ContainsFunc(keysOf(current), func(key uint64) bool { return !slices.Contains(had, key) })
+}
+
+// coversPlace reports whether the head checks x[i] for each i of a constant range, which holds the place that the base looked at.
+func (a *attempt) coversPlace(old, current *term.Term) bool {
+	if old.Op != term.Index || current.Args[1].Op != term.Span || !a.head.Repeated {
+		return false
+	}
+	place, low, high := old.Args[1], current.Args[1].Args[0], current.Args[1].Args[1]
+	return term.Relate(term.Less, place, low).Is(false) && term.Relate(term.Less, place, high).Is(true) && a.use(inRange)
 }
 
 // isUnwrappedBy reports whether the head has errors.As fill a variable from the error whose type the base asserted.
