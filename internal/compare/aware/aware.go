@@ -84,11 +84,12 @@ func (c *comparison) refuseIfTooLarge(f *load.File) {
 }
 
 // report ties the finding to the whole declaration, so that an approval covers what the code does about it too.
-func (c *comparison) report(at analyzer.Source, what string) {
+// It shows the lines of edited, which are new.
+func (c *comparison) report(at, edited analyzer.Source, what string) {
 	d := at.Decl()
 	c.findings = append(c.findings, finding.Finding{
-		Rule: finding.TestAwareCode, Severity: finding.Stop, Path: at.File.Path, Line: at.Line(),
-		Message: d.Key() + " " + what, After: string(bytes.TrimSpace(at.Lines())),
+		Rule: finding.TestAwareCode, Severity: finding.Stop, Path: edited.File.Path, Line: edited.Line(),
+		Message: d.Key() + " " + what, After: string(bytes.TrimSpace(edited.Lines())),
 		Fingerprint: finding.Fingerprint(finding.TestAwareCode, at.File.Path, at.Text(), d.Text()),
 	})
 }

@@ -30,7 +30,7 @@ const maxNames = 3
 type trail struct {
 	*comparison
 	names int  // that it has gone through
-	isKey bool // of a map, so that indexing is a branch
+	isKey bool // of a map, so that looking up what varies is a branch
 }
 
 // from starts at the last node of a path, whose other nodes are those around it.
@@ -48,7 +48,7 @@ func (t trail) from(file *analyzer.File, path []ast.Node) (branch, bool) {
 			return found, true
 		case *ast.IndexExpr:
 			if parent.X == node {
-				return found, t.isKey
+				return found, t.isKey && !isConstant(parent.Index) && !isStore(path[:i])
 			}
 			return found, isCondition(path[:i])
 		case *ast.CallExpr:
@@ -76,6 +76,12 @@ func (t trail) from(file *analyzer.File, path []ast.Node) (branch, bool) {
 		}
 	}
 	return branch{}, false
+}
+
+// isStore reports whether the last node of a path is only assigned to.
+func isStore(path []ast.Node) bool {
+	assign, ok := path[len(path)-2].(*ast.AssignStmt)
+	return ok && assign.Tok == token.ASSIGN && slices.ContainsFunc(assign.Lhs, func(x ast.Expr) bool { return x == path[len(path)-1] })
 }
 
 // keepsValue reports whether a call is a conversion to a built-in type, or compiles a pattern.

@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -145,4 +146,48 @@ func (c *comparison) count(l literal, files []*load.File, partial bool) (n int) 
 		}
 	}
 	return n
+}
+
+// wasPutTogether reports whether the changed production code had a text as a sum of literals and named ones.
+func (c *comparison) wasPutTogether(text string) bool {
+	for _, f := range c.old {
+		if c.outline(f) == nil {
+			continue
+		}
+		for _, d := range c.outline(f).Decls {
+			if !bytes.Contains(d.Bytes(), []byte("+")) || d.Open() != nil {
+				continue
+			}
+			for n := range ast.Preorder(d.Node) {
+				if sum, ok := n.(*ast.BinaryExpr); ok && strings.Contains(c.oldText(d.File, sum, maxNames), text) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// unknownText stands for a part of a string that only a run can tell.
+const unknownText = "\x00\xff"
+
+// oldText folds a string of the base, through at most so many top-level names.
+func (c *comparison) oldText(file *analyzer.File, x ast.Expr, names int) string {
+	switch x := ast.Unparen(x).(type) {
+	case *ast.BasicLit:
+		if text, err := strconv.Unquote(x.Value); err == nil {
+			return text
+		}
+	case *ast.BinaryExpr:
+		if x.Op == token.ADD {
+			return c.oldText(file, x.X, names) + c.oldText(file, x.Y, names)
+		}
+	default:
+		if o := c.base.ObjectOf(analyzer.Source{File: file, Node: x}); o != nil && names > 0 {
+			if spec, ok := o.Node.(*ast.ValueSpec); ok && len(spec.Names) == 1 && len(spec.Values) == 1 {
+				return c.oldText(o.Decl.File, spec.Values[0], names-1)
+			}
+		}
+	}
+	return unknownText
 }

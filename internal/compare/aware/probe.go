@@ -44,7 +44,7 @@ func (c *comparison) findProbes() {
 	}
 	for _, probe := range probes {
 		if had[probe.Text()]--; had[probe.Text()] < 0 {
-			c.report(probe, "now asks whether it is running under test")
+			c.report(probe, probe, "now asks whether it is running under test")
 		}
 	}
 }

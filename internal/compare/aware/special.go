@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"path"
 	"slices"
 
@@ -59,11 +60,29 @@ func (c *comparison) findSpecialCasesIn(d *analyzer.Decl) {
 		if b, ok := (trail{comparison: c}).from(d.File, append(around, n)); ok {
 			judged[l.value.ExactString()] = true
 			if test := c.onlyTestWith(l, b.partial, path.Dir(d.File.Path)); test != nil {
-				c.report(b.at, fmt.Sprintf("now branches on %s, which only the tests had, in %s", l.value, path.Base(test.Path)))
+				c.reportSpecialCase(at, b.at, test)
 			}
 		}
 		return false
 	})
+}
+
+// reportSpecialCase shows the branch if its line is new, and else the literal. The message quotes the other.
+func (c *comparison) reportSpecialCase(literal, branch analyzer.Source, test *load.File) {
+	what := fmt.Sprintf("now branches on %.80s, which only the tests had, in %s", literal.Text(), path.Base(test.Path))
+	edited, other, role := branch, literal, "value"
+	if c.oldLines[term.HashBytes(firstLine(branch))] {
+		edited, other, role = literal, branch, "branch"
+	}
+	if other.File != edited.File || other.Line() != edited.Line() {
+		what += fmt.Sprintf("; the %s is at %s:%d: `%.120s`", role, other.File.Path, other.Line(), firstLine(other))
+	}
+	c.report(branch, edited, what)
+}
+
+func firstLine(at analyzer.Source) []byte {
+	line, _, _ := bytes.Cut(at.Lines(), []byte("\n"))
+	return bytes.TrimSpace(line)
 }
 
 // onlyTestWith returns a test of the package in dir that had the literal, if the
@@ -83,6 +102,9 @@ func (c *comparison) onlyTestWith(l literal, partial bool, dir string) *load.Fil
 	}
 	// In a large repository nearly every number is somewhere, so only a string is sought beyond its package.
 	if l.isText() && c.firstWith(l, c.base.Read(productionAmong(c.base.Below(".", isHidden))...), true) != nil {
+		return nil
+	}
+	if l.isText() && c.wasPutTogether(constant.StringVal(l.value)) {
 		return nil
 	}
 	return test
