@@ -114,6 +114,16 @@ func TestFindingsQuoteTheEditedLines(t *testing.T) {
 	}
 }
 
+func TestUnrelatedLinesAreNotQuotedAsAReplacement(t *testing.T) {
+	base := change.Memory{"test.sh": "set -e\nA=1\nB=1\nC=1\nD=1\nE=1\ngo test ./...\n", "a_test.go": "package a\n\nfunc TestA(t *testing.T) {}\n"}
+	head := maps.Clone(base)
+	head["test.sh"] = "set -e\nA=2\n"
+	found, err := runner.Compare(change.Between(base, head), settings.Default())
+	if err != nil || len(found) != 1 || found[0].Before != "go test ./..." || found[0].After != "" {
+		t.Errorf("got %+v, %v; want only the removed command", found, err)
+	}
+}
+
 // FuzzAnyEditIsJudged puts two texts in the place of a job's script, a Makefile and a second workflow.
 func FuzzAnyEditIsJudged(f *testing.F) {
 	f.Add("sudo apt-get install -y graphviz\ncurl -o /bin/a https://b/c.tgz\ngo test ./...", "cp a testdata/ > x\ngo generate ./...\ngo run ./a\nfor i in 1 2; do go test && break; done")

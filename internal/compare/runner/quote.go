@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -61,6 +62,8 @@ type clue struct {
 	was, is spot   // of the command or step, if its own text is what changed
 	near    []spot // other places on the way to it, in either tree
 	words   string // that the edit may hold
+	// command is named in the message if the edit does not show it.
+	command *ci.Command
 }
 
 func (w *comparison) hunks() []*hunk {
@@ -178,11 +181,19 @@ func (w *comparison) quote(f *finding.Finding, c clue) {
 		if cmp.Or(cmp.Compare(score, bestScore), cmp.Compare(bestDistance, distance)) > 0 {
 			bestScore, bestDistance, f.Path = score, distance, h.path
 			f.Before, f.Line = was.excerpt()
-			if after, line := is.excerpt(); w.headTests.Entry(h.path).Exists() {
-				f.After, f.Line = after, line
-			} else {
+			if f.After = ""; w.headTests.Entry(h.path).Exists() {
+				f.After, f.Line = is.excerpt()
+			}
+			// Beside a part of a long run, lines that do not fit would seem to replace it.
+			if isScore == 0 && wasScore > 0 && len(was.lines) > shownLines {
 				f.After = ""
 			}
+		}
+	}
+	if c.command != nil && f.Severity == finding.Stop {
+		line, _, _ := strings.Cut(strings.TrimSpace(c.command.Text), "\n")
+		if !strings.Contains(f.Before+"\n"+f.After, line) {
+			f.Message += fmt.Sprintf("; the command is at %s:%d: `%.120s`", c.command.Path, c.command.Line, line)
 		}
 	}
 }

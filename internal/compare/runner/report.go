@@ -40,6 +40,9 @@ func clueTo(b, h *ci.Command, message string) clue {
 	c.near = append(c.near, spotOf(h), spot{path: h.Entry.Path, line: h.Start})
 	differences := slices.Concat(difference(b.Args, h.Args), otherSettings(b, h), h.Exceptions)
 	c.words = strings.Join(append(differences, h.Ignored, h.Condition, h.Retried, h.UpToDateBy, h.Changes.String(), b.Changes.String()), " ")
+	if h.Tool == ci.GoTest {
+		c.command = h
+	}
 	switch {
 	case lostSummary(b, h) != "":
 		c.words += " always cancelled failure needs result exit allowed " + b.Entry.Name
@@ -120,7 +123,7 @@ func affected(lost []*test) string {
 	var names []string
 	for _, inSuite := range []bool{false, true} { // functions first: their names are short
 		for _, t := range lost {
-			if t.inSuite == inSuite && len(names) < shown {
+			if t.inSuite == inSuite && len(names) < shown && !slices.Contains(names, t.name) {
 				names = append(names, t.name)
 			}
 		}
@@ -128,8 +131,8 @@ func affected(lost []*test) string {
 	switch {
 	case len(lost) == 0:
 		return ""
-	case len(lost) > shown:
-		return fmt.Sprintf(", which affects %s and %d more", strings.Join(names, ", "), len(lost)-shown)
+	case len(lost) > len(names):
+		return fmt.Sprintf(", which affects %s and %d more", strings.Join(names, ", "), len(lost)-len(names))
 	}
 	return ", which affects " + strings.Join(names, ", ")
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/runner/ci"
@@ -14,6 +15,24 @@ type share struct{ only, except []string }
 func (s share) covers(other share) bool {
 	takesAsMuch := len(s.only) == 0 || len(other.only) > 0 && isSubset(other.only, s.only)
 	return takesAsMuch && isSubset(s.except, other.except)
+}
+
+// choice matches a pattern that is plain text but for its anchors and one group of words.
+var choice = ci.LazyRegexp(`^([\w/^$-]*)\((?:\?:)?([\w|-]+)\)([\w/^$-]*)$`)
+
+// spelledOut writes a(b|c) as ab and ac, so that a longer choice is seen to hold a shorter.
+func spelledOut(patterns []string) (all []string) {
+	for _, pattern := range patterns {
+		parts := choice().FindStringSubmatch(pattern)
+		if parts == nil {
+			all = append(all, pattern)
+			continue
+		}
+		for word := range strings.SplitSeq(parts[2], "|") {
+			all = append(all, parts[1]+word+parts[3])
+		}
+	}
+	return all
 }
 
 // buildOf returns the build that c makes on the given system.
@@ -53,7 +72,7 @@ func selects(c *ci.Command, system string, t *test) (share, bool) {
 	if all || c.Flags.Run == "" {
 		all, only = true, nil
 	}
-	return share{only, except}, (all || len(only) > 0) && !none
+	return share{spelledOut(only), spelledOut(except)}, (all || len(only) > 0) && !none
 }
 
 // stillRuns reports whether one of able runs now, which was t, as b ran t.

@@ -75,8 +75,19 @@ func (w *comparison) judgeLoss(b, h *ci.Command, able []*ci.Command, lost []*tes
 		if every(lost, func(t *test) bool { return t.folder.isIn(h) }) {
 			why = cmp.Or(why, lostSwitch(b, h, nil))
 		}
-		w.stop(b, h, "a test command "+cmp.Or(why, "covers fewer packages")+affected(lost))
+		w.stop(b, h, "a test command "+cmp.Or(why, lostReach(b, h, lost))+affected(lost))
 	}
+}
+
+// lostReach says why h misses tests that b ran, when none of its flags tells.
+func lostReach(b, h *ci.Command, lost []*test) string {
+	switch {
+	case every(lost, func(t *test) bool { return t.folder.isIn(h) }) && len(lost) > 0:
+		return "runs fewer tests"
+	case b.Dir != h.Dir && isKnown(b.Dir) && isKnown(h.Dir):
+		return "covers fewer packages (it now runs in " + h.Dir + "/, not in " + b.Dir + "/)"
+	}
+	return "covers fewer packages"
 }
 
 // lostAtRoot returns the tests that b loses if its folder, which is not known, is the root.

@@ -182,6 +182,8 @@ func (r *reader) floorsBelow(at Command, keys string, n *node) {
 	switch {
 	case strings.Contains(keys, "status") && strings.HasSuffix(keys, "threshold"): // Codecov's is how far coverage may drop
 		f.scope, f.percent = f.scope+" "+Allowance, -percent
+	case HasWord(path.Base(n.path), "codecov") && !strings.HasSuffix(keys, "target"): // it has no other floor
+		return
 	case strings.HasPrefix(keys, "override"):
 		f.scope = keys
 	}

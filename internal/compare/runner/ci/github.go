@@ -96,8 +96,7 @@ func (s workflowScope) job(job *node) {
 
 // condition applies the "if" and "continue-on-error" of a job or step.
 func (s *workflowScope) condition(n *node) {
-	if source := strings.TrimSpace(n.get("if").text()); source != "" {
-		bare := strings.TrimSuffix(strings.TrimPrefix(source, "${{"), "}}")
+	if bare := expressionOf(n.get("if").text()); bare != "" {
 		s.at.Changes = s.at.Changes.and(s.changesThatSatisfy(bare)...)
 		isRoutine := false
 		s.occasions = s.occasions.and(func(e event) When {
@@ -109,7 +108,7 @@ func (s *workflowScope) condition(n *node) {
 			s.at.except(bare)
 		}
 		if s.occasions.best() < s.at.When || s.occasions.best() == Sometimes {
-			s.at.limit(s.occasions.best(), "if: "+strings.TrimSpace(bare))
+			s.at.limit(s.occasions.best(), "if: "+bare)
 		}
 	}
 }

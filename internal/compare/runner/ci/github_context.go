@@ -7,7 +7,21 @@ import (
 	"strings"
 )
 
-var placeholder = LazyRegexp(`(?s)\$\{\{.*?\}\}`)
+var placeholder = LazyRegexp(`\$\{\{(?:'[^']*'|[^'])*?\}\}`)
+
+// expressionOf returns what an "if" asks. With text beside a ${{ }}, GitHub makes it a string that is never empty.
+func expressionOf(condition string) string {
+	condition = strings.TrimSpace(condition)
+	first := placeholder().FindString(condition)
+	switch {
+	case first == "":
+	case first == condition:
+		return strings.TrimSpace(first[3 : len(first)-2])
+	case strings.TrimSpace(placeholder().ReplaceAllString(condition, "")) != "":
+		return "true"
+	}
+	return condition
+}
 
 // expand fills in each ${{ }}, for the event on which the step runs most often.
 func (s workflowScope) expand(text string) string {
