@@ -29,7 +29,7 @@ const batchSize = 128
 type pair struct {
 	kind       kind
 	base, head change.Entry // head is the zero Entry when the file is gone
-	// successor is a new file that is much like one that is gone. It changes the wording, never the verdict.
+	// successor is a new file that is the same as, or much like, one that is gone. It changes the wording, never the verdict.
 	successor change.Entry
 }
 
@@ -161,7 +161,7 @@ func (c *comparison) isExplained(before, after string) bool {
 }
 
 func (c *comparison) judgeDeletion(l *loss, k kind, before content) {
-	l.what = "the " + k.String() + " was deleted, or moved to where no test reads it"
+	l.what = "the " + k.String() + " was deleted"
 	switch {
 	case k == suite:
 		l.rule, l.what = finding.SuiteRemoved, "the regression suite was deleted, or renamed so that it is not run"

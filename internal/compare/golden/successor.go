@@ -13,15 +13,22 @@ import (
 // findSuccessors gives each file that is gone the new file that is most like it, if there is one. As for git, two
 // files are alike if they share half of their content. In a mass deletion the search would cost too much.
 func (c *comparison) findSuccessors(pairs []pair, added []change.Entry) {
-	taken, left, came := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, e := range added {
-		came[e.ID] = true
+	taken, left, came := map[string]bool{}, map[string]bool{}, map[string]change.Entry{}
+	for _, p := range pairs {
+		taken[p.head.Path], left[p.base.ID] = true, true
+	}
+	for _, f := range c.change.Files {
+		if !f.Base.Exists() && !taken[f.Path] {
+			came[f.Head.ID] = f.Head
+		}
 	}
 	var gone []*pair
 	var bases []change.Entry
 	for i, p := range pairs {
-		taken[p.head.Path], left[p.base.ID] = true, true
-		if !p.head.Exists() && !came[p.base.ID] { // One that only moved out of reach was not edited.
+		if p.head.Exists() {
+			continue
+		}
+		if pairs[i].successor = came[p.base.ID]; !pairs[i].successor.Exists() {
 			gone, bases = append(gone, &pairs[i]), append(bases, p.base)
 		}
 	}
@@ -77,14 +84,20 @@ func likeness(a, b map[string]bool) float64 {
 
 // wordAsRename shows a deletion as the edit that leads to the file's successor, if it has one.
 func (c *comparison) wordAsRename(l *loss, p pair, before content) {
-	if !p.successor.Exists() {
+	if isEmpty := before.isText && before.text == ""; isEmpty || !p.successor.Exists() { // Any two empty files are alike.
+		return
+	}
+	const unread = ", and guard cannot tell that a test still reads it"
+	what := "the " + c.refine(p.kind, p.base.Path).String()
+	if p.successor.ID == p.base.ID {
+		l.what, l.edit = what+" moved unchanged to "+p.successor.Path+unread, edit{line: 1, hash: l.hash}
 		return
 	}
 	l.path, l.movedFrom = p.successor.Path, p.base.Path
 	l.edit = diff(before, c.head.read([]change.Entry{p.successor})[0])
-	l.what = "the " + c.refine(p.kind, p.base.Path).String() + " was renamed and edited"
+	l.what = what + " was renamed and edited"
 	if !c.reached(p, p.successor) {
-		l.what += ", and no test is seen to read it now"
+		l.what += unread
 	} else if l.rule == finding.GoldenChanged {
 		l.tier = finding.Changed
 	}
