@@ -122,6 +122,7 @@ type Check struct {
 	Timing     Timing
 	Watch      Watch
 	Repeated   bool // it is in a loop whose rounds are not cases
+	Rounds     int  // of that loop, if it counts up to a constant
 	Callback   bool // it is in a closure that the code under test calls
 }
 
@@ -146,7 +147,7 @@ func (c *Check) WholeHash() uint64 {
 	for _, other := range c.Or {
 		h += other.Hash()
 	}
-	return h + hashFlags(c.Incidental, c.Timing == Throughout) + c.TimeHash()
+	return h + hashFlags(c.Incidental, c.Timing == Throughout) + c.TimeHash() + uint64(c.Rounds)<<8
 }
 
 // ConditionsHash is the same for the same conditions, in any order.

@@ -166,7 +166,13 @@ func (e *evaluator) count(low, high *term.Term, body *ast.BlockStmt, at analyzer
 	default: // as range reads it, which cannot tell a number from a list
 		counter, entered = term.New(term.Key, "", high), term.Not(term.Relate(term.Empty, high))
 	}
+	first := len(e.checks)
 	e.repeat(entered, body, at, label, func() { bind(counter) })
+	if rounds, isConstant := term.Binary(token.SUB, high, low).Integer(); isConstant {
+		for _, check := range e.checks[first:] {
+			check.Rounds = cmp.Or(check.Rounds, rounds)
+		}
+	}
 }
 
 // repeat runs body once for all the rounds of a loop that cannot be unrolled.

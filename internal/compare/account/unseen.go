@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -22,6 +24,9 @@ func (s *sheet) unseenLoss(e edit) outcome {
 	if check.IsComparisonOfCopy(s.Old) {
 		return outcome{finding.Stop, finding.AssertionWeakened, "every assertion of this library rests on it, and it is not what it was"}
 	}
+	if was, is := decodedKey(e.Old), decodedKey(e.New); was != "" && is != "" && was != is {
+		return outcome{finding.Stop, finding.ExpectationChanged, "it decodes another key of the result"}
+	}
 	if isLiteral(e.Old.Node) && isLiteral(e.New.Node) {
 		if s.isExpected(e.Old) && s.staysExpected(e) && s.Base.at(e.Old.Source, Proved, OtherSetUp) == nil && !s.isAlsoAnInput(e) && !s.isInNewRow(e) {
 			return outcome{finding.Stop, finding.ExpectationChanged, "it has another value for " + cmp.Or(s.expectedName(e.Old), "what it expects")}
@@ -35,6 +40,22 @@ func (s *sheet) unseenLoss(e edit) outcome {
 		return outcome{finding.Stop, finding.AssertionRemoved, "an assertion is gone"}
 	}
 	return outcome{}
+}
+
+// decodedKey returns the JSON key in a piece that is a field's tag, where the struct is only there for a blank variable to be decoded into.
+func decodedKey(p Piece) string {
+	tag, isLiteral := p.Node.(*ast.BasicLit)
+	if !isLiteral {
+		return ""
+	}
+	field, isField := p.Parent().(*ast.Field)
+	variable, isVariable := p.Ancestor(4).(*ast.ValueSpec)
+	if !isField || field.Tag != tag || !isVariable || len(variable.Values) > 0 {
+		return ""
+	}
+	text, _ := strconv.Unquote(tag.Value)
+	key, _, _ := strings.Cut(reflect.StructTag(text).Get("json"), ",")
+	return key
 }
 
 // expectsAnotherType reports whether an expected value is converted to another basic type, while it is

@@ -62,7 +62,7 @@ func (s *Side) Stands(piece analyzer.Source) bool {
 // occurrences returns how often a declaration has a piece of source, however it is spaced.
 func (s *Side) occurrences(d *analyzer.Decl, piece analyzer.Source) int {
 	if s.squashes[d.Source] == nil {
-		s.squashes[d.Source] = d.Source.Squashed()
+		s.squashes[d.Source] = d.Squashed()
 	}
 	return bytes.Count(s.squashes[d.Source], piece.Squashed())
 }

@@ -10,7 +10,7 @@
 //	-- removed --        a file on each line
 //
 // Several setup-changed notes in one file count as one line. A case whose name has
-// "(known failure: WHY)" holds the right findings, which the rule must not give yet.
+// "(known failure: WHY)" holds the right findings, whose verdict the rule must not give yet.
 //
 // A stop's tier may stand for its severity. A marker line inside a file is quoted with a leading ">".
 package changetest
@@ -138,8 +138,8 @@ func check(t *testing.T, rule Rule, base, head change.Memory, verdict string) {
 		}
 	}
 	switch isKnown := strings.Contains(t.Name(), "(known_failure:"); {
-	case isKnown && ok:
-		t.Fatal("this now gives the right findings: take the mark off its name")
+	case isKnown && (ok || len(finding.Stops(found)) > 0 && strings.HasPrefix(verdict, "stop ")):
+		t.Fatal("this now gives the right verdict: take the mark off its name")
 	case !isKnown && !ok:
 		t.Fatalf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), verdict)
 	}

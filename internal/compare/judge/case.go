@@ -88,6 +88,10 @@ func (c *comparison) keep(b, h *pair.Item) {
 		c.review.Lose(review.Loss{Rule: finding.CaseRemoved, Unit: u, At: current.Args[1].At, Old: old.Args[1].At, Before: review.LineAt(old.Args[1].At), After: review.LineAt(current.Args[1].At),
 			Content: fmt.Sprint(old.Args, current.Args), Message: u.Name + " tries fewer numbers than before"})
 	}
+	if turnsAtAnotherRound(b, h) {
+		c.review.Lose(review.Loss{Rule: finding.ExpectationChanged, Unit: u, At: h.At, Old: b.At, Before: b.At.Text(), After: h.At.Text(), Content: fmt.Sprint(b.Rounds, h.Rounds),
+			Message: fmt.Sprintf("%s expects this answer %d times before another, not %d", u.Name, h.Rounds, b.Rounds)})
+	}
 	if len(v.Differences) > 0 || v.IsReadOffSetUp() && editsOnlyExpectedColumns(u) {
 		l := c.review.Altered(b, h, v)
 		l.Rule, l.Note, l.Message = finding.ExpectationChanged, true, fmt.Sprintf("%s expects another value from %s, in step with its inputs", u.Name, review.SubjectOf(b))
@@ -197,6 +201,16 @@ func (c *comparison) narrowedLoop(b, h *pair.Item) (old, current *check.Conditio
 		}
 	}
 	return nil, nil
+}
+
+// turnsAtAnotherRound reports whether a loop has another number of rounds, after which the same call must give another answer.
+func turnsAtAnotherRound(b, h *pair.Item) bool {
+	if b.Rounds == h.Rounds || b.Rounds == 0 || h.Rounds == 0 || b.Subject.Core != h.Subject.Core {
+		return false
+	}
+	return slices.ContainsFunc(h.Unit.Items, func(later *pair.Item) bool {
+		return later.Step > h.Step && !later.Repeated && later.Subject.Core == h.Subject.Core && later.Entails(h.Negated())
+	})
 }
 
 // narrowedSpan returns the range of numbers that a subject is tried with, before and after, if it shrank.

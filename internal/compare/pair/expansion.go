@@ -22,7 +22,7 @@ func (c *Change) expand() {
 		}
 	}
 	isEdited := func(d *analyzer.Decl) bool {
-		return !d.Source.ReadsAs(c.Head.Selected(cancel.KeyOf(d)).Source) || load.Mentions(d.Bytes(), values...)
+		return !d.ReadsAs(c.Head.Selected(cancel.KeyOf(d)).Source) || load.Mentions(d.Bytes(), values...)
 	}
 	helpers := slices.DeleteFunc(slices.Clone(c.Base.Decls), func(d *analyzer.Decl) bool {
 		return d.Func() == nil || check.IsRoot(d) || d.Test != nil || c.Head.Selected(cancel.KeyOf(d)) == nil || check.IsHook(d)

@@ -57,7 +57,7 @@ func (a *attempt) differsInWrapper(old, current *term.Term) bool {
 		isOwnWork := t.Op == term.Literal || t.Op == term.Call && !IsStandard(t)
 		return isOwnWork && t.At.File != nil && !t.At.File.IsTest() && !check.IsSupportPackage(t.At.File.Dir())
 	}
-	return (isSupplied(old) || isSupplied(current)) && !a.Same(old, current) && !(old.Op == term.Call && a.observes(old, current))
+	return (isSupplied(old) || isSupplied(current)) && !a.Same(old, current) && (old.Op != term.Call || !a.observes(old, current))
 }
 
 // fileNameIn returns the constant that ends the path of a file which a call looks for in a folder that is made at run time, or nil.

@@ -21,7 +21,8 @@ func (a *attempt) turnsToAnother(old, current *term.Term) bool {
 	}
 	isSameResult := old.Op == term.Call && old.Hash == current.Hash && old.Var == was
 	isReadFromIt := slices.ContainsFunc(Spine(current), func(t *term.Term) bool { return t.Var == was })
-	return !isSameResult && !isReadFromIt && a.hasVariable(a.head.Case, was) && a.hasVariable(a.base.Case, is)
+	areBuffers := holderOf(old) == was && holderOf(current) == is // of which the second may be new
+	return !isSameResult && !isReadFromIt && a.hasVariable(a.head.Case, was) && (areBuffers || a.hasVariable(a.base.Case, is))
 }
 
 // holderOf returns the variable of the test that a subject is read from, or "".

@@ -68,7 +68,7 @@ func (a *attempt) followsInputs(differences []Difference) bool {
 	}
 	had, has, survives := Words{}, Words{}, true
 	for _, d := range differences {
-		if isFlag(d.Old) || isFlag(d.New) && d.Old != nil { // one that flips makes it another case
+		if isFlag(d.Old) || isFlag(d.New) && d.Old != nil || a.wasLeftOut(d) { // A flag that flips makes it another case.
 			return false
 		}
 		had.Add(partsOf(d.Old)...)
@@ -124,6 +124,14 @@ func (p *Prover) reachOf(c *check.Case) []uint64 {
 		p.reaches[c] = sums
 	}
 	return p.reaches[c]
+}
+
+// wasLeftOut reports whether an expected list gains a text that was an input already, and is given no more often.
+func (a *attempt) wasLeftOut(d Difference) bool {
+	if d.Old != nil || d.New.Op != term.Literal || d.New.IsNumber() || isFlag(d.New) || d.New.IsZero() {
+		return false
+	}
+	return a.Feeds(a.base.Case, d.New) && !(Words{}).Add(d.New).Meets(a.shiftBetween(a.base.Case, a.head.Case).gained)
 }
 
 // isShuffled reports whether a constant that leaves one place of an expected value comes to another.

@@ -25,7 +25,7 @@ func hollowedBy(base, head *check.Check) *term.Term {
 			return cause
 		}
 	}
-	return cmp.Or(headStart(base, head), postponedEffect(base, head), answerAsInput(base, head), tidiedInput(base, head), mendedOnTheWay(base, head))
+	return cmp.Or(headStart(base, head), postponedEffect(base, head), freshCopy(base, head), answerAsInput(base, head), tidiedInput(base, head), mendedOnTheWay(base, head))
 }
 
 // isRecordedAnew reports whether a variable became a field. The model has a field as a callback leaves it, and not as it starts.
@@ -172,6 +172,18 @@ func postponedEffect(base, head *check.Check) *term.Term {
 	wasRepeated := slices.ContainsFunc(base.Case.Steps[base.Step:], isAlike)
 	if i := slices.IndexFunc(after, isAlike); i >= 0 && !wasRepeated && !slices.ContainsFunc(before, isAlike) {
 		return after[i]
+	}
+	return nil
+}
+
+// freshCopy returns the value that the head's check makes for itself, in the place of one like it that the test had worked on.
+func freshCopy(base, head *check.Check) *term.Term {
+	if lastEffect(base.Subject) == nil || lastEffect(head.Subject) != nil || base.Subject.Core != head.Subject.Core || head.Via.Node != nil {
+		return nil
+	}
+	spine := Spine(head.Subject)
+	if i := slices.IndexFunc(spine[1:], func(t *term.Term) bool { return t.Op == term.Call && head.At.Encloses(t.At) }); i >= 0 {
+		return spine[1+i]
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	. "github.com/onsi/gomega" //nolint:staticcheck // as its users write it
+	. "github.com/onsi/gomega"
 	"github.com/stretchr/testify/assert"
 )
 
