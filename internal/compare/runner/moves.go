@@ -131,10 +131,13 @@ func (w *comparison) judgeMoves(b *ci.Command) {
 	if first.buildLine != lost[0].buildLine {
 		before, after = first.buildLine, lost[0].buildLine
 	}
+	message := fmt.Sprintf("a rename, move or tag takes tests out of reach of \"go test %s\" (%s:%d)%s", strings.Join(b.Args, " "), b.Path, b.Line, affected(lost))
+	if first.path != lost[0].path {
+		message += "; " + first.name + " was in " + first.path
+	}
 	w.add(first.path+" "+first.name, finding.Finding{
 		Rule: finding.RunnerWeakened, Severity: finding.Stop, Path: lost[0].path, Line: lost[0].line, Test: first.name,
-		Message: fmt.Sprintf("a rename, move or tag takes tests out of reach of \"go test %s\" (%s:%d)%s", strings.Join(b.Args, " "), b.Path, b.Line, affected(lost)),
-		Before:  before, After: after,
+		Message: message, Before: before, After: after,
 	}, nil, parts...)
 }
 

@@ -40,7 +40,7 @@ func clueTo(b, h *ci.Command, message string) clue {
 	c.near = append(c.near, spotOf(h), spot{path: h.Entry.Path, line: h.Start})
 	differences := slices.Concat(difference(b.Args, h.Args), otherSettings(b, h), h.Exceptions)
 	c.words = strings.Join(append(differences, h.Ignored, h.Condition, h.Retried, h.UpToDateBy, h.Changes.String(), b.Changes.String()), " ")
-	if h.Tool == ci.GoTest {
+	if h.Tool == ci.GoTest || h.Tool == ci.Unknown {
 		c.command = h
 	}
 	switch {

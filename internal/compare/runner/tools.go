@@ -33,7 +33,7 @@ func (w *comparison) judgeTools(b *ci.Command, peers []*ci.Command) bool {
 			return runsIt(b) && slices.ContainsFunc(lacking, runsIt) && !slices.ContainsFunc(providing, runsIt)
 		})
 		if len(lost) > 0 {
-			w.reportStep(finding.Stop, b, lacking[0], e.step, nil, "a job no longer provides "+e.what+", and tests skip without it"+affected(lost))
+			w.reportStep(finding.Stop, b, lacking[0], e.step, nil, "a job no longer provides "+e.what+", and tests may skip without it"+affected(lost))
 			return true
 		}
 	}
