@@ -12,9 +12,9 @@ import (
 
 // Limits, far above real use, that keep a file that calls or expands itself from costing much.
 const (
-	maxDepth        = 16      // calls, includes and nested variables
-	maxSteps        = 500_000 // statements, YAML nodes and expansions, from one file's entries
-	maxTotalSteps   = 10 * maxSteps
+	maxDepth        = 16        // calls, includes and nested variables
+	maxSteps        = 2_000_000 // statements, YAML nodes and expansions, from one file's entries; dapr's largest workflow takes 520,000
+	maxTotalSteps   = 5 * maxSteps
 	maxValue        = 1 << 16 // bytes in one variable
 	maxScript       = 1 << 18 // bytes in one script, since the parser does not limit its own depth
 	maxNesting      = 300     // two or three for each level of a script
@@ -24,7 +24,7 @@ const (
 )
 
 // ErrTooComplex says that the files expand past the reader's limits.
-var ErrTooComplex = errors.New("the CI files and build scripts are past a limit: 500,000 steps, 256 KiB in a test script, or about 100 levels of nesting")
+var ErrTooComplex = errors.New("the CI files and build scripts are past a limit: two million steps, 256 KiB in a test script, or about 100 levels of nesting")
 
 // Read lists the commands of a tree's CI jobs and hooks, and of the Makefiles
 // and scripts that are directly in the given folders ("." is the root).
