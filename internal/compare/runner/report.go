@@ -20,6 +20,9 @@ func (w *comparison) report(rule finding.Rule, severity finding.Severity, b, h *
 	w.reported[b.Entry] = true
 	if h != nil {
 		f.Path, f.Line, parts = h.Path, h.Line, append(parts, h.ID)
+		if h.Entry != b.Entry {
+			f.Message = message + within(h.Entry) + ", compared with the old one" + strings.TrimPrefix(within(b.Entry), ",")
+		}
 	}
 	w.add(fmt.Sprint(b.Path, b.Line, severity), f, func() clue { return clueTo(b, h, message) }, parts...)
 }
