@@ -52,7 +52,7 @@ const table = `func TestFee(t *testing.T) {
 
 func TestFindingShowsTheEditedSource(t *testing.T) {
 	got := only(t, table, strings.Replace(table, "1001, 11", "1001, 10", 1))
-	if got.Line != 8 || got.Before != "11" || got.After != "10" || got.Message != "TestFee/rounds up expects another value from Fee(tt.in)" {
+	if got.Line != 8 || got.Before != "11" || got.After != "10" || got.Message != "TestFee/rounds up has a check that now expects another value from Fee(tt.in)" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -111,7 +111,7 @@ func TestManyLostRowsAreOneFinding(t *testing.T) {
 		rows += fmt.Sprintf("\t\t{\"large %d\", %d, %d},\n", i, 5000+100*i, 50+i)
 	}
 	got := only(t, strings.Replace(table, "\t\t{\"zero\"", rows+"\t\t{\"zero\"", 1), table)
-	if got.Message != "TestFee lost 7 cases" || strings.Count(got.Before, "large") != 7 {
+	if got.Message != "TestFee lost these 7 cases" || strings.Count(got.Before, "large") != 7 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -31,8 +31,10 @@ func (w *Writer) LoseStrength(b, h *pair.Item) {
 	w.Lose(l)
 }
 
-// checksLess is true of any check that has no proof.
-const checksLess = "may no longer check all that it did of"
+const (
+	checksLess = "may no longer check all that it did of" // true of any check that has no proof
+	hasCheck   = "has a check that now "                  // starts a fact, which is never about the whole test
+)
 
 // verbFor says how h differs from b, as far as the two show it.
 func verbFor(b, h *pair.Item, v prove.Verdict) string {
@@ -51,13 +53,13 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 	case isChanged && (!isPlain || !surelyDiffer(b, h, v) || !isValue(SubjectOf(b))): // Then either side may be the input.
 		return "may expect another value from"
 	case isChanged && b.Relation == term.Contains:
-		return "looks for something else in"
+		return hasCheck + "looks for something else in"
 	case isChanged && b.Aspect == check.Length:
-		return "expects another length from"
+		return hasCheck + "expects another length from"
 	case isChanged:
-		return "expects another value from"
+		return hasCheck + "expects another value from"
 	case isLooser && isPlain && v.Cause == nil && !h.Implies(b.Claim): // If it does, the doubt is in how or when the claim is asked.
-		return "accepts more from"
+		return hasCheck + "accepts more from"
 	case !isAbout(h, SubjectOf(b)):
 		return "may check less, or something else, in place of"
 	case isLooser || v.Cause != nil && b.Want.Hash == h.Want.Hash || len(h.Or) > len(b.Or):
@@ -166,24 +168,22 @@ func (w *Writer) disabled(u, h *pair.Unit, condition *check.Condition) Loss {
 	l := Loss{Rule: finding.TestDisabled, Unit: u, Condition: condition, At: condition.At, After: condition.Text(), Content: fmt.Sprint(condition.AnyOf)}
 	isOld := w.Base.Stands(condition.At) // Then it is only guard's reading that it has a new effect.
 	switch {
-	case condition.Kind == check.Swallow && isOld:
-		l.Message = Title(u) + " may now have its failures hidden"
 	case condition.Kind == check.Swallow:
-		l.Message = Title(u) + " now has its failures hidden"
+		l.Message = Title(u) + " may now have its failures hidden"
 	case h.Kind == analyzer.Example && h.Decl.Test == nil:
 		l.Message = Title(u) + " no longer runs, as it has no Output comment"
 	case len(condition.AnyOf) == 0 && condition.Kind != check.Skip:
 		l.Message = Title(u) + " may no longer reach a check"
 	case len(condition.AnyOf) == 0 && isOld && !u.HasEditedRow():
-		l.Message = Title(u) + " may no longer run"
+		l.Message = Title(u) + " may no longer run to its end"
 	case len(condition.AnyOf) == 0:
-		l.Message = Title(u) + " no longer runs"
+		l.Message = Title(u) + " no longer runs to its end"
 	case condition.Kind == check.Skip && (maySkip(u) || isOld):
-		l.Message = Title(u) + " may now be skipped more often"
+		l.Message = Title(u) + " may now be skipped under other conditions"
 	case condition.Kind == check.Skip:
 		l.Message = Title(u) + " can now be skipped"
-	default:
-		l.Message = Title(u) + " may now reach a check less often"
+	default: // Without a proof, the new condition may as well be the wider one.
+		l.Message = Title(u) + " may now reach a check under other conditions"
 	}
 	if isOld {
 		w.ShowEdit(&l)

@@ -91,7 +91,7 @@ func (w *Writer) listLostCases() {
 		for _, l := range losses {
 			l.together = ""
 			l.Content, l.Before, l.Old, l.listed = l.Before, strings.TrimSpace(LineAt(nameAt(l.Unit))), losses[0].Unit.At, true
-			l.Message = fmt.Sprintf("%s %s %d %s", at.parent.Name, verb, len(losses), noun)
+			l.Message = fmt.Sprintf("%s %s these %d %s", at.parent.Name, verb, len(losses), noun)
 			if at.rule == finding.TestRetired {
 				l.Message += ", along with the code that they checked"
 			}
@@ -115,14 +115,13 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 		f.Path, f.Line = w.Locate(first)
 	}
 	var parts, lines []string
-	units := map[[2]analyzer.Source]bool{} // One that a test comes to several times counts once.
 	for i, l := range losses {
 		if repeats := i > 0 && len(l.Before) > longText && l.Before == first.Before && l.After == first.After; repeats {
 			l.Before, l.After = "", ""
 		}
 		where := f.Path
 		if l.Unit != nil {
-			where, units[[2]analyzer.Source{l.Unit.Root().At, l.Unit.At}] = l.Unit.Dir+" "+l.Unit.Decl.File.Package+" "+l.Unit.Name, true
+			where = l.Unit.Dir + " " + l.Unit.Decl.File.Package + " " + l.Unit.Name
 		}
 		parts = append(parts, strings.Join([]string{where, l.Before, l.After, l.Content}, "\x00"))
 		lines = append(lines, l.Before)
@@ -141,7 +140,7 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 		rest, isAboutCase = strings.CutPrefix(f.Message, Title(shown.Unit)+" ")
 	}
 	if isAboutCase { // The edit may bear on only some of them.
-		f.Message = fmt.Sprintf("a test that uses %s %s (%s use it, such as %s)", helper.Key(), strings.TrimSuffix(rest, ", in "+helper.Key()), Plural(len(units), "case"), shown.Unit.Name)
+		f.Message = fmt.Sprintf("a test that uses %s %s", helper.Key(), strings.TrimSuffix(rest, ", in "+helper.Key()))
 	}
 	f.Message = joined.Replace(shown.withoutModelNames(w.withNewName(f.Message, shown)))
 	if first.Unit != nil {
@@ -151,17 +150,19 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 	case first.listed && first.wholeCase:
 		f.Test, f.Before = first.Unit.Parent.Name, strings.Join(lines, "\n")
 	case first.listed:
-		f.Test, f.Before, f.Message = "", strings.Join(lines, "\n"), fmt.Sprintf("%s, with %s", f.Message, Plural(len(units), "test"))
-		if len(units) < len(first.At.File.Tests) {
-			f.Message += "; its others have moved, are reported apart or check nothing"
-		}
-	case len(units) > 1 && !isAboutCase:
-		f.Message += fmt.Sprintf(" (and %s)", Plural(len(units)-1, "more case"))
+		f.Test, f.Before = "", strings.Join(lines, "\n")
+	case !isAboutCase && slices.ContainsFunc(losses, shown.isOfOtherCase): // Only the cases in sight could be counted.
+		f.Message += " (the edit reaches more than one case)"
 	}
 	if first.listed {
 		w.quoteList(&f, losses)
 	}
 	return f
+}
+
+// isOfOtherCase reports whether two losses are in different cases. A test may come to one case several times.
+func (l Loss) isOfOtherCase(other Loss) bool {
+	return l.Unit != nil && other.Unit != nil && (l.Unit.At != other.Unit.At || l.Unit.Root() != other.Unit.Root())
 }
 
 // sharedHelper returns the function in which several tests have a loss of one cause, or nil.

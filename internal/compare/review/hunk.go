@@ -28,7 +28,7 @@ type hunk struct {
 // A part is what a hunk shows of one passage.
 type part struct {
 	passage
-	rows  []textdiff.Row
+	passageDiff
 	shown map[int]bool
 }
 
@@ -46,17 +46,10 @@ func (h *hunk) partFor(at passage) *part {
 		return h.parts[i]
 	}
 	if _, known := h.passages[at]; !known {
-		h.passages[at] = textdiff.Rows(wholeLines(at.old), wholeLines(at.current))
+		h.passages[at] = h.diffOf(at)
 	}
 	h.parts = append(h.parts, &part{at, h.passages[at], map[int]bool{}})
 	return h.parts[len(h.parts)-1]
-}
-
-func wholeLines(s analyzer.Source) string {
-	if s.Node == nil {
-		return ""
-	}
-	return string(s.Lines())
 }
 
 // rowsOf returns the part that holds a piece of either side, and the rows from its first line to its last.
@@ -90,7 +83,7 @@ func (p *part) place(i int) fileLine {
 	return fileLine{p.current.File, p.current.Line() + p.rows[i].New}
 }
 
-func (p *part) isEdited(i int) bool { return p.rows[i].Mark != textdiff.Kept }
+func (p *part) isEdited(i int) bool { return p.mark(i) != textdiff.Kept }
 
 // edited returns those of the rows that are edited.
 func (p *part) edited(indexes []int) []int {
@@ -213,6 +206,15 @@ func (h *hunk) showEditedOpenings(p *part, row int) {
 
 func (p *part) indexes() []int { return slices.Sorted(maps.Keys(p.shown)) }
 
+// excerpt returns the rows that are shown, with their marks.
+func (p *part) excerpt() []string {
+	rows := slices.Clone(p.rows)
+	for i := range rows {
+		rows[i].Mark = p.mark(i)
+	}
+	return textdiff.Excerpt(rows, p.indexes())
+}
+
 // firstEdit returns the first edited row that is shown, or nil.
 func (h *hunk) firstEdit() (*part, int) {
 	for _, p := range h.parts {
@@ -312,7 +314,7 @@ func (h *hunk) side(mark textdiff.Mark) string {
 	var lines []string
 	for _, p := range h.parts {
 		for _, i := range p.indexes() {
-			if p.rows[i].Mark == mark {
+			if p.mark(i) == mark {
 				lines = append(lines, strings.TrimSpace(p.rows[i].Text))
 			}
 		}
@@ -339,7 +341,7 @@ func (h *hunk) String() string {
 			lines = append(lines, textdiff.Gap)
 		}
 		last = at.NearestDecl()
-		lines = append(append(lines, textdiff.Excerpt(p.rows, p.indexes())...), h.rest(p)...)
+		lines = slices.Concat(lines, p.excerpt(), h.rest(p))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/load"
 )
 
 // LoseCase reports a case that is gone as a whole.
@@ -47,7 +48,11 @@ func (w *Writer) LoseCase(u *pair.Unit) {
 		l.Rule = finding.TestRetired
 		w.retire(&l, about.gone)
 	case about.gone.Name != "" && !l.listed:
-		l.Message += fmt.Sprintf("; %s is gone from the code, but this also uses %s, which stays", w.nameOf(about.gone), about.stays)
+		rest := "may also check code that stays"
+		if load.Mentions(u.At.Bytes(), about.stays) { // and not just a helper that it calls
+			rest = "also uses " + about.stays + ", which stays"
+		}
+		l.Message += "; " + w.nameOf(about.gone) + " is gone from the code, but this " + rest
 	}
 	w.Lose(l)
 }

@@ -63,7 +63,7 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 		w.ShowEdit(&l)
 	case list != nil:
 		l.is, l.Rule, l.At, l.After, l.Content = list, finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
-		l.Message = Title(u) + " lets its list of complaints grow longer"
+		l.Message = Title(u) + " may let its list of complaints grow longer"
 	case l.Old == b.At: // of a condition with several parts, the rest may have stayed
 		if h := w.editedCheck(b); h != nil {
 			l.is, l.At, l.After, l.Message = h, h.At, h.At.Text(), fmt.Sprintf("%s %s %s", Title(u), checksLess, SubjectOf(b))

@@ -84,6 +84,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.showCheck(i)
 	}
 	if l.was != nil && l.is == nil && l.Condition == nil {
+		h.showInHelper(l.was)
 		for _, i := range newChecksLike(l.was) {
 			if h.isEdited(i.Via) || h.isEdited(i.At) || i.Via.Node == nil {
 				h.showCheck(i)

@@ -3,6 +3,7 @@
 //
 // Every loss that it is given ends in a finding, so nothing here can let a change pass.
 // A missing proof shows no loss, so a message says "may" unless the source plainly shows one.
+// Even then it speaks of the check that is shown: the test's other checks may still pin the value.
 package review
 
 import (
@@ -27,7 +28,8 @@ type Writer struct {
 	edited   []*analyzer.Decl         // the head's test code whose text changed, other than tests
 	spare    []*pair.Unit             // the head's cases that have no twin
 	lines    map[*analyzer.File][]int // see Locate
-	passages map[passage][]textdiff.Row
+	passages map[passage]passageDiff
+	diffs    map[string][]textdiff.Edit // by path
 	renames  map[rename]string
 	gained   map[beside][]*pair.Unit                          // see newBeside
 	edits    map[*pair.Unit]*shownEdit                        // see ShowEdit
@@ -39,7 +41,7 @@ type Writer struct {
 func NewWriter(c *pair.Change, evidence *production.Evidence) *Writer {
 	return &Writer{
 		Change: c, evidence: evidence, quoted: map[finding.Rule]int{}, lines: map[*analyzer.File][]int{},
-		passages: map[passage][]textdiff.Row{}, renames: map[rename]string{}, gained: map[beside][]*pair.Unit{},
+		passages: map[passage]passageDiff{}, diffs: map[string][]textdiff.Edit{}, renames: map[rename]string{}, gained: map[beside][]*pair.Unit{},
 		edits: map[*pair.Unit]*shownEdit{}, versions: map[[2]*pair.Unit]bool{}, keptAt: map[*pair.Unit]map[[2]analyzer.Source]*pair.Item{},
 	}
 }

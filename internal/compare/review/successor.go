@@ -59,7 +59,7 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		if edited := p.edited(span(0, len(p.rows))); 2*len(edited) <= len(p.rows)+maxPieceLines && h.takeAll(p, edited, maxHunkLines) {
 			h.take(p, 0)
 			h.takeAll(p, span(0, len(p.rows)), maxRowLines)
-			if f.Diff = strings.Join(textdiff.Excerpt(p.rows, p.indexes()), "\n"); len(edited) == 0 {
+			if f.Diff = strings.Join(p.excerpt(), "\n"); len(edited) == 0 {
 				f.Diff += "\nthe new one is written the same"
 			}
 			f.Before, f.Message = cmp.Or(h.side(textdiff.Removed), f.Before), f.Message+shownAgainst(u, next)
@@ -90,14 +90,15 @@ func (w *Writer) quoteList(f *finding.Finding, losses []Loss) {
 	h.showCase(first, passage{old: first.At})
 	lines := []string{h.String()}
 	if len(losses) > 1 {
-		lines = append(lines, "and the others:")
+		lines = append(lines, "and also:")
 	}
 	for i, l := range losses[1:] {
 		if i == maxBlockLines {
 			lines = append(lines, fmt.Sprintf("%s and %d more, which --format json lists", textdiff.Gap, len(losses)-1-i))
 			break
 		}
-		lines = append(lines, string(textdiff.Removed)+l.Before)
+		p, name := h.partFor(passage{old: l.Unit.At}), nameAt(l.Unit).Line()-l.Unit.At.Line()
+		lines = append(lines, string(p.mark(max(slices.IndexFunc(p.rows, func(r textdiff.Row) bool { return r.Old == name }), 0)))+l.Before)
 	}
 	f.Diff = strings.Join(lines, "\n")
 	w.nameNewCases(f, first, nil)
@@ -109,6 +110,11 @@ func (h *hunk) showCase(u *pair.Unit, at passage) {
 	p := h.partFor(at)
 	if len(p.shown) == 0 { // Its rows are about to get other numbers.
 		p.rows = sets.Where(p.rows, func(r textdiff.Row) bool { return !chatter().MatchString(r.Text) })
+	}
+	if test := u.Root(); at.current.Node == nil && !p.isEdited(0) && !test.Decl.Encloses(u.At) { // The case stays in a helper, so its caller is what changed.
+		if h.showEdits(test.At, maxPieceLines); !h.isEdited(test.At) {
+			h.showEdits(h.nearestEdit(test, u.At), maxPieceLines)
+		}
 	}
 	if len(p.rows) <= h.room*3/2 { // Gaps would take as many lines.
 		h.room = len(p.rows)

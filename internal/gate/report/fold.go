@@ -13,12 +13,10 @@ import (
 // fold makes one entry of a group. The first finding stands for the rest.
 func fold(group []finding.Finding, isNew bool) entry {
 	e := entry{Finding: group[0], isNew: isNew}
-	files := map[string]bool{}
 	for _, f := range group {
-		files[f.Path] = true
 		e.Reasons = slices.Concat(e.Reasons, sets.Without(f.Reasons, e.Reasons))
 	}
-	extent := Plural(len(group), "place") + " of " + Plural(len(files), "file")
+	extent := "at least " + Plural(len(group), "place") // One finding may hold several, and another rule may have more.
 	all := substitutions(e.Finding)
 	isOneReplacement := len(all) == 1 && all[0].Old != "" && all[0].New != ""
 	switch {

@@ -209,7 +209,7 @@ func TestFoldingHidesNoOddEdit(t *testing.T) {
 		})
 	}
 	out := render(t, r, Text)
-	for _, want := range []string{`"1" became "2" in 3 places of 1 file`, "    + 3\n", `    "secret" in a_test.go:7` + "\n", "3 changes to"} {
+	for _, want := range []string{`"1" became "2" in at least 3 places`, "    + 3\n", `    "secret" in a_test.go:7` + "\n", "3 changes to"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in:\n%s", want, out)
 		}
