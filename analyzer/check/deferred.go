@@ -20,7 +20,9 @@ func (e *evaluator) escape(value *term.Term) *term.Term {
 		// A function of the test's own is looked into where it is called, or else as a unit.
 		if c := e.closures[t]; c != nil && c.escapedIn != e.current && (c.decl == nil || t == value) {
 			c.escapedIn = e.current
-			e.concurrently(func() { c.result = e.callback(c) })
+			if !e.standsInForListed(t) {
+				e.concurrently(func() { c.result = e.callback(c) })
+			}
 		}
 		return t.HasFunc && t.Op != term.Call
 	}, value)

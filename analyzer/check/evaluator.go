@@ -45,6 +45,7 @@ type evaluator struct {
 	journal      []write
 	initialised  map[*analyzer.Decl]bool // the init functions that have run
 	initialising bool
+	startingUp   bool // see Startup
 	closures     map[*term.Term]*closure
 
 	// Control.

@@ -141,6 +141,7 @@ func Startup(inits []*analyzer.Decl, testMain *analyzer.Decl, linker Linker) *Ca
 	root.Discarded = e.discarded
 	e.inCase(root, func() {
 		for _, d := range all {
+			e.startingUp = d.Key() == "init"
 			if spec, ok := d.Node.(*ast.ValueSpec); ok {
 				e.file = d.File
 				e.exprs(spec.Values)

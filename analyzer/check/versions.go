@@ -204,6 +204,24 @@ func (e *evaluator) standsIn(c *Case, fn *term.Term) bool {
 	return true
 }
 
+// standsInForListed is standsIn for a function literal that a variable of the package lists, as it may list hundreds of tests for a runner.
+func (e *evaluator) standsInForListed(fn *term.Term) bool {
+	c := e.closures[fn]
+	isListed := c.decl == nil && c.typ.Results == nil && (analyzer.Source{File: c.file, Node: c.body}).NearestDecl().Func() == nil
+	if isListed && (e.initialising || e.startingUp) { // Its checks would be thrown away.
+		return true
+	}
+	if !isListed || e.digester == nil {
+		return false
+	}
+	parent := e.current
+	if e.standsIn(e.newChild("", fn.At), fn) {
+		return true
+	}
+	parent.Children = parent.Children[:len(parent.Children)-1]
+	return false
+}
+
 // value covers what a term's own hash leaves out, but that decides how code which is given the term runs.
 func (d *digest) value(t *term.Term) uint64 {
 	known := d.digester.values

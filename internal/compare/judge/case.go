@@ -82,11 +82,11 @@ func (c *comparison) keep(b, h *pair.Item) {
 	}
 	if old, current := c.narrowedLoop(b, h); old != nil {
 		c.review.Lose(review.Loss{Rule: finding.CaseRemoved, Unit: u, At: current.At, Old: old.At, Before: old.At.Text(), After: current.At.Text(),
-			Content: fmt.Sprint(old.AnyOf, current.AnyOf), Message: u.Name + " loops over less than before"})
+			Content: fmt.Sprint(old.AnyOf, current.AnyOf), Message: u.Name + " has a loop over less than before"})
 	}
 	if old, current := narrowedSpan(b, h); old != nil {
 		c.review.Lose(review.Loss{Rule: finding.CaseRemoved, Unit: u, At: current.Args[1].At, Old: old.Args[1].At, Before: review.LineAt(old.Args[1].At), After: review.LineAt(current.Args[1].At),
-			Content: fmt.Sprint(old.Args, current.Args), Message: u.Name + " tries fewer numbers than before"})
+			Content: fmt.Sprint(old.Args, current.Args), Message: u.Name + " has a loop over fewer numbers than before"})
 	}
 	if turnsAtAnotherRound(b, h) {
 		c.review.Lose(review.Loss{Rule: finding.ExpectationChanged, Unit: u, At: h.At, Old: b.At, Before: b.At.Text(), After: h.At.Text(), Content: fmt.Sprint(b.Rounds, h.Rounds),
@@ -94,7 +94,7 @@ func (c *comparison) keep(b, h *pair.Item) {
 	}
 	if len(v.Differences) > 0 || v.IsReadOffSetUp() && editsOnlyExpectedColumns(u) {
 		l := c.review.Altered(b, h, v)
-		l.Rule, l.Note, l.Message = finding.ExpectationChanged, true, fmt.Sprintf("%s expects another value from %s, in step with its inputs", u.Name, review.SubjectOf(b))
+		l.Rule, l.Note, l.Message = finding.ExpectationChanged, true, fmt.Sprintf("%s has a check that expects another value from %s, in step with its inputs", u.Name, review.SubjectOf(b))
 		if len(v.Differences) == 0 || c.editsOnlyWhatItFeedsBack(u) {
 			l.Note = false
 		}
@@ -178,7 +178,7 @@ func (c *comparison) judgeBareCase(u *pair.Unit) {
 	if condition := c.Prover.NewCondition(u.Case, h.Case, u.Conditions, slices.DeleteFunc(slices.Clone(h.Conditions), isBranch)); condition != nil {
 		c.review.Disable(u, h, condition)
 	} else if u.Kind != "" && len(u.Steps) > 0 && doesNothing {
-		c.review.Lose(review.Loss{Rule: finding.AssertionRemoved, Unit: u, At: h.At, Before: u.At.Text(), After: h.At.Text(), Message: u.Name + " no longer does anything"})
+		c.review.Lose(review.Loss{Rule: finding.AssertionRemoved, Unit: u, At: h.At, Before: u.At.Text(), After: h.At.Text(), Message: u.Name + " may no longer do anything"})
 	}
 }
 

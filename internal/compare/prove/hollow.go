@@ -164,7 +164,10 @@ func mendedOnTheWay(base, head *check.Check) *term.Term {
 // postponedEffect returns the call that worked on the base's subject before it was checked, and that the head makes only afterwards.
 func postponedEffect(base, head *check.Check) *term.Term {
 	effect := lastEffect(base.Subject)
-	if effect == nil || head.Repeated || base.Via.Node != nil || head.Via.Node != nil {
+	if isRecord := isState(base.Subject) || base.Relation == term.Called && base.Not; effect == nil && isRecord && base.Step > 0 {
+		effect = base.Case.Steps[base.Step-1] // A stub fills it in, whichever call gets there.
+	}
+	if effect == nil || effect.Op != term.Call || head.Repeated || base.Via.Node != nil || head.Via.Node != nil {
 		return nil
 	}
 	isAlike := func(step *term.Term) bool { return step.Core == effect.Core && step.At.Text() == effect.At.Text() }

@@ -76,7 +76,7 @@ func CallOf(subject *term.Term) *term.Term {
 
 // VariableOf returns the name of the variable that a value is, or is a part of. Errors share theirs, and so have none.
 func VariableOf(value *term.Term) string {
-	for t := value; t != nil && !value.IsError; t = inner(t) {
+	for t := value; t != nil && (!value.IsError || value.Origin().IsComposite()); t = inner(t) {
 		if t.Var != "" {
 			return t.Var
 		}
