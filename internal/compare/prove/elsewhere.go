@@ -5,6 +5,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
+	"github.com/testguard/testguard/internal/load"
 )
 
 // The set-up may differ, but a check must not turn to something else that was there all along.
@@ -21,7 +22,8 @@ func (a *attempt) turnsToAnother(old, current *term.Term) bool {
 	}
 	isSameResult := old.Op == term.Call && old.Hash == current.Hash && old.Var == was
 	isReadFromIt := slices.ContainsFunc(Spine(current), func(t *term.Term) bool { return t.Var == was })
-	areBuffers := holderOf(old) == was && holderOf(current) == is // of which the second may be new
+	// Of two buffers, the second may be new. The first must still be the test's own, and no namesake in a helper.
+	areBuffers := old.Op == term.Call && holderOf(old) == was && holderOf(current) == is && load.Mentions(a.head.Case.At.Bytes(), was)
 	return !isSameResult && !isReadFromIt && a.hasVariable(a.head.Case, was) && (areBuffers || a.hasVariable(a.base.Case, is))
 }
 
