@@ -260,7 +260,7 @@ func (e *evaluator) returns(s *ast.ReturnStmt) {
 	e.leave(f.end, Exit, e.at(s))
 }
 
-// refuses reads a stub that makes up an error when what it is given is not equal to something as a check of what it is given.
+// refuses reads a callback that makes up an error, when what it is given or fetches is not equal to something, as a check of that.
 func (e *evaluator) refuses(err *term.Term) {
 	pkg, name := err.Callee()
 	last := e.lastGuard()
@@ -268,7 +268,9 @@ func (e *evaluator) refuses(err *term.Term) {
 		return
 	}
 	g := e.path[last]
-	isGiven := func(t *term.Term) bool { return t.Op == term.Unknown }
+	isGiven := func(t *term.Term) bool {
+		return t.Op == term.Unknown || t.Op == term.Call && t.Results > 1 && !t.IsPure()
+	}
 	isExpectation := func(clause []Claim) bool {
 		return len(clause) == 1 && clause[0].Relation == term.Equal && !clause[0].Not && !clause[0].Want.IsZero() && clause[0].Subject.Find(isGiven) != nil
 	}
