@@ -41,7 +41,8 @@ func holderOf(subject *term.Term) string {
 
 // areBothSetUp reports whether two values differ, and each version makes them both.
 func (a *attempt) areBothSetUp(old, current *term.Term) bool {
-	return old.Core != current.Core && !isMadeFrom(current, old) && !isMadeFrom(old, current) && a.setsUp(a.head.Case, old) && a.setsUp(a.base.Case, current)
+	areInBoth := old.Core != current.Core && a.setsUp(a.head.Case, old) && a.setsUp(a.base.Case, current)
+	return areInBoth && !isMadeFrom(current, old) && !isMadeFrom(old, current)
 }
 
 // isOtherHolder reports whether the head reads its subject from another receiver or container than the base did.
@@ -74,9 +75,9 @@ func (a *attempt) swappedFunction() *term.Term {
 	if a.base.IsNoError() {
 		return nil
 	}
-	spine := Spine(a.base.Subject)
 	for base, head := a.base.Case, a.head.Case; base != nil && head != nil; base, head = base.Parent, head.Parent {
 		for _, s := range a.swapsBetween(base, head) {
+			spine := Spine(a.base.Subject)
 			isGiven := func(t *term.Term) bool {
 				return t.Rank >= term.Built && slices.ContainsFunc(s.old.Args[1:], func(arg *term.Term) bool { return arg.Core == t.Core })
 			}

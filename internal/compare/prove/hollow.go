@@ -149,7 +149,7 @@ func readTwice(c *check.Check) *term.Term {
 // mendedOnTheWay returns what the head makes of a result before it sends that to a check through a channel.
 func mendedOnTheWay(base, head *check.Check) *term.Term {
 	isReceived := func(t *term.Term) bool { return t.Op == term.Operator && t.Name == "<-" }
-	if !slices.ContainsFunc(Spine(head.Subject), isReceived) || len(base.Case.HandedOn) != len(head.Case.HandedOn) {
+	if n := len(head.Case.HandedOn); n == 0 || n != len(base.Case.HandedOn) || !slices.ContainsFunc(Spine(head.Subject), isReceived) {
 		return nil
 	}
 	for i, sent := range head.Case.HandedOn {

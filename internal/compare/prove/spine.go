@@ -67,7 +67,7 @@ func normalises(call *term.Term) bool {
 // CallOf returns the outermost call on a subject's spine that does work of its own, or nil.
 func CallOf(subject *term.Term) *term.Term {
 	for t := subject; t != nil; t = inner(t) {
-		if t.Op == term.Call && (!t.IsPure() || t.Results > 1) {
+		if t = t.Origin(); t.Op == term.Call && (!t.IsPure() || t.Results > 1) {
 			return t
 		}
 	}
@@ -77,6 +77,9 @@ func CallOf(subject *term.Term) *term.Term {
 // VariableOf returns the name of the variable that a value is, or is a part of. Errors share theirs, and so have none.
 func VariableOf(value *term.Term) string {
 	for t := value; t != nil && (!value.IsError || value.Origin().IsComposite()); t = inner(t) {
+		if t.Op == term.After && t.Var == "" && t.Origin().Var != "" { // Thousands of steps can lie between the two.
+			t = t.Origin()
+		}
 		if t.Var != "" {
 			return t.Var
 		}
@@ -106,7 +109,9 @@ func IsStandard(call *term.Term) bool {
 		switch t.Op {
 		case term.Name:
 			return correspond.IsStandard(t.Pkg)
-		case term.Call, term.Select, term.After, term.Result:
+		case term.After:
+			t = t.Origin()
+		case term.Call, term.Select, term.Result:
 			t = t.Args[0]
 		default:
 			return false
