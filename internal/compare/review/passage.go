@@ -62,7 +62,8 @@ func (w *Writer) editedLines(s analyzer.Source, mark textdiff.Mark) map[string]b
 		if start > last || start+len(lines) <= first {
 			continue
 		}
-		for _, line := range lines {
+		margin := last - first + 1 // One edit can hold thousands of pieces.
+		for _, line := range lines[max(0, first-start-margin):min(len(lines), last-start+1+margin)] {
 			edited[textdiff.Squash(line)] = true
 		}
 	}
