@@ -69,7 +69,7 @@ func (c *comparison) findSpecialCasesIn(d *analyzer.Decl) {
 
 // reportSpecialCase shows the branch if its line is new, and else the literal. The message quotes the other.
 func (c *comparison) reportSpecialCase(literal, branch analyzer.Source, test *load.File) {
-	what := fmt.Sprintf("now branches on %.80s, which only the tests had, in %s", literal.Text(), path.Base(test.Path))
+	what := fmt.Sprintf("now branches on %.80s, which %s had, and guard found in no literal of the package's old production code", literal.Text(), path.Base(test.Path))
 	edited, other, role := branch, literal, "value"
 	if c.oldLines[term.HashBytes(firstLine(branch))] {
 		edited, other, role = literal, branch, "branch"

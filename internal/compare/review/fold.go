@@ -160,9 +160,14 @@ func (w *Writer) fold(losses []Loss) finding.Finding {
 	return f
 }
 
-// isOfOtherCase reports whether two losses are in different cases. A test may come to one case several times.
+// isOfOtherCase reports whether two losses are in different cases, of which neither is a part of the other.
 func (l Loss) isOfOtherCase(other Loss) bool {
-	return l.Unit != nil && other.Unit != nil && (l.Unit.At != other.Unit.At || l.Unit.Root() != other.Unit.Root())
+	return l.Unit != nil && other.Unit != nil && !isWithin(l.Unit, other.Unit) && !isWithin(other.Unit, l.Unit)
+}
+
+// isWithin reports whether u is outer or a part of it. It goes by the source, since a test may come to one case several times.
+func isWithin(u, outer *pair.Unit) bool {
+	return u != nil && u.Root() == outer.Root() && (u.At == outer.At || isWithin(u.Parent, outer))
 }
 
 // sharedHelper returns the function in which several tests have a loss of one cause, or nil.
@@ -190,6 +195,9 @@ func (w *Writer) withNewName(message string, l Loss) string {
 	rest, isNamed := strings.CutPrefix(message, Title(u)+" ")
 	if !isNamed {
 		return message
+	}
+	if u.Heir().Root() != u.Root().Heir().Root() { // A look-alike in another test has lost nothing.
+		return fmt.Sprintf("%s, compared with the new %s, %s", Title(u), Title(u.Heir()), rest)
 	}
 	old := Title(u)
 	if u.Parent != nil && u.Heir().Parent != nil && u.Parent.Name == u.Heir().Parent.Name && u.Label != "" {

@@ -206,13 +206,22 @@ func (h *hunk) showEditedOpenings(p *part, row int) {
 
 func (p *part) indexes() []int { return slices.Sorted(maps.Keys(p.shown)) }
 
-// excerpt returns the rows that are shown, with their marks.
-func (p *part) excerpt() []string {
-	rows := slices.Clone(p.rows)
-	for i := range rows {
-		rows[i].Mark = p.mark(i)
+// excerpt returns the rows of a part that are shown, with their marks.
+func (h *hunk) excerpt(p *part) []string {
+	var rows []textdiff.Row
+	var shown []int
+	var replacements []string
+	for i, r := range p.rows {
+		r.Mark = p.mark(i)
+		if rows = append(rows, r); p.shown[i] {
+			shown = append(shown, len(rows)-1)
+		}
+		if line := h.replacementOf(p, i); line != "" && !slices.Contains(replacements, line) {
+			replacements = append(replacements, line)
+			rows, shown = append(rows, textdiff.Row{Mark: textdiff.Added, Text: line}), append(shown, len(rows)-1, len(rows))
+		}
 	}
-	return textdiff.Excerpt(rows, p.indexes())
+	return textdiff.Excerpt(rows, shown)
 }
 
 // firstEdit returns the first edited row that is shown, or nil.
@@ -341,7 +350,7 @@ func (h *hunk) String() string {
 			lines = append(lines, textdiff.Gap)
 		}
 		last = at.NearestDecl()
-		lines = slices.Concat(lines, p.excerpt(), h.rest(p))
+		lines = slices.Concat(lines, h.excerpt(p), h.rest(p), h.whereElse(p))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -63,12 +63,21 @@ func (w *Writer) lostCase(u *pair.Unit) string {
 	if w.isSurelyLost(u) {
 		verb = "lost"
 	}
-	return fmt.Sprintf("%s %s the %s %s", u.Parent.Name, verb, nounOf(u), Describe(u))
+	return fmt.Sprintf("%s %s %s", u.Parent.Name, verb, theCase(u))
+}
+
+// theCase names a case so that it cannot pass for another of its name, which may stay.
+func theCase(u *pair.Unit) string {
+	sharesName := func(other *pair.Unit) bool { return other != u && ownName(other) == ownName(u) }
+	if ownName(u) != "" && !hasFormula(u) && slices.ContainsFunc(u.Parent.Children, sharesName) {
+		return fmt.Sprintf("one of the %ss named %s", nounOf(u), Describe(u))
+	}
+	return fmt.Sprintf("the %s %s", nounOf(u), Describe(u))
 }
 
 // checksLessIn words the loss of a case whose text is still there.
 func checksLessIn(u *pair.Unit) string {
-	return fmt.Sprintf("%s may check less in the %s %s", u.Parent.Name, nounOf(u), Describe(u))
+	return fmt.Sprintf("%s may check less in %s", u.Parent.Name, theCase(u))
 }
 
 func (w *Writer) isSurelyLost(u *pair.Unit) bool {

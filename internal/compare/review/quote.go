@@ -36,7 +36,7 @@ func (w *Writer) quote(f *finding.Finding, l Loss) {
 	switch w.quoted[l.Rule]++; {
 	case l.Rule == finding.SetUpChanged, l.listed, w.quoted[l.Rule] > maxQuoted:
 	case l.Rule == finding.CaseRemoved && l.Unit != nil && l.Old == l.Unit.At && w.namesake(l.Unit) != nil:
-		f.Message = fmt.Sprintf("%s no longer has the case %s; %s has one of that name", l.Unit.Parent.Name, Describe(l.Unit), w.namesake(l.Unit).Parent.Name)
+		f.Message = fmt.Sprintf("%s no longer has %s; %s has one of that name", l.Unit.Parent.Name, theCase(l.Unit), w.namesake(l.Unit).Parent.Name)
 		w.quoteLostCase(f, l)
 	case l.isWholeCase():
 		w.quoteLostCase(f, l)

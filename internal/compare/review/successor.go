@@ -59,7 +59,7 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		if edited := p.edited(span(0, len(p.rows))); 2*len(edited) <= len(p.rows)+maxPieceLines && h.takeAll(p, edited, maxHunkLines) {
 			h.take(p, 0)
 			h.takeAll(p, span(0, len(p.rows)), maxRowLines)
-			if f.Diff = strings.Join(p.excerpt(), "\n"); len(edited) == 0 {
+			if f.Diff = strings.Join(h.excerpt(p), "\n"); len(edited) == 0 {
 				f.Diff += "\nthe new one is written the same"
 			}
 			f.Before, f.Message = cmp.Or(h.side(textdiff.Removed), f.Before), f.Message+shownAgainst(u, next)

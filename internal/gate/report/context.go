@@ -29,10 +29,10 @@ func contextLines(c finding.Context) (lines []string) {
 	}
 	for _, hunk := range c.Production {
 		if hunk.Before+hunk.After == "" {
-			lines = append(lines, fmt.Sprintf("in the code, %s:%d, as above", hunk.Path, hunk.Line))
+			lines = append(lines, fmt.Sprintf("possibly related, in the code, %s:%d, as above", hunk.Path, hunk.Line))
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("in the code, %s:%d:", hunk.Path, hunk.Line))
+		lines = append(lines, fmt.Sprintf("possibly related, in the code, %s:%d:", hunk.Path, hunk.Line))
 		for _, line := range excerptOf(hunk.Before, hunk.After, maxHunkLines) {
 			if strings.HasPrefix(line, textdiff.Gap) || line[len(textdiff.Added):] == "..." { // A hunk may be cut already, so its lines cannot be counted.
 				line = textdiff.Gap

@@ -16,7 +16,8 @@ func fold(group []finding.Finding, isNew bool) entry {
 	for _, f := range group {
 		e.Reasons = slices.Concat(e.Reasons, sets.Without(f.Reasons, e.Reasons))
 	}
-	extent := "at least " + Plural(len(group), "place") // One finding may hold several, and another rule may have more.
+	apart := oneForEachPlace(group)
+	extent := "at least " + Plural(len(apart), "place") // One finding may hold several, and another rule may have more.
 	all := substitutions(e.Finding)
 	isOneReplacement := len(all) == 1 && all[0].Old != "" && all[0].New != ""
 	switch {
@@ -29,9 +30,11 @@ func fold(group []finding.Finding, isNew bool) entry {
 	case e.Rule.Tier() == finding.Changed && isOneReplacement:
 		e.Message = fmt.Sprintf("%s became %s in %s", quoted(all[0].Old), quoted(all[0].New), extent)
 		e.others = places("in ", group)
+	case len(apart) == 1:
+		e.Message += "; these lines give " + Plural(len(group)-1, "more finding")
 	default:
 		e.Message += "; the same edit is in " + extent
-		e.others = places("also in ", group[1:])
+		e.others = places("also in ", apart[1:])
 	}
 	return e
 }
@@ -64,6 +67,7 @@ func replacements(word string, group []finding.Finding) (message string, lines [
 
 // places names findings on a few lines. Those that lose a check get more room.
 func places(lead string, group []finding.Finding) (lines []string) {
+	group = oneForEachPlace(group)
 	room := 2
 	if group[0].Tier == finding.Lost {
 		room = maxLines
@@ -80,6 +84,17 @@ func places(lead string, group []finding.Finding) (lines []string) {
 		}
 	}
 	return append(lines, line)
+}
+
+// oneForEachPlace leaves out the findings that a list would name just like an earlier one.
+func oneForEachPlace(group []finding.Finding) (apart []finding.Finding) {
+	named := map[string]bool{}
+	for _, f := range group {
+		if !named[place(f)] {
+			apart, named[place(f)] = append(apart, f), true
+		}
+	}
+	return apart
 }
 
 func place(f finding.Finding) string {

@@ -56,6 +56,21 @@ Ask.
 	}
 }
 
+func TestFoldNamesEachPlaceOnce(t *testing.T) {
+	at := func(line int) finding.Finding {
+		return finding.Finding{Rule: finding.RunnerWeakened, Path: "go.yml", Line: line, Message: "m"}
+	}
+	for want, group := range map[string][]finding.Finding{
+		"m; the same edit is in at least 2 places|also in go.yml:70": {at(9), at(70), at(70), at(9)},
+		"m; these lines give 2 more findings|":                       {at(9), at(9), at(9)},
+	} {
+		e := fold(group, false)
+		if got := e.Message + "|" + strings.Join(e.others, "|"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestExcerpt(t *testing.T) {
 	long, body := strings.Repeat("x", 500), strings.Repeat("\tstep()\n", 20)
 	ends, bothEnds := long[:40]+"..."+long[:39], long[:39]+"..."+long[:39]

@@ -1,0 +1,69 @@
+package review
+
+import (
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// This file keeps a removed line that was replaced, or moved, from reading as a plain deletion.
+
+// showsRemoval reports whether the reader sees a row as a removed line with some code on it.
+func (p *part) showsRemoval(i int) bool {
+	isSeen := p.shown[i] || p.shown[i-1] && p.shown[i+1]
+	return isSeen && p.mark(i) == textdiff.Removed && p.rows[i].Says()
+}
+
+// replacementOf returns the line that the file's diff puts in the place of a removed one, or "".
+// Only a passage that has no version in the head needs that. A case that is lost whole is shown alone.
+func (h *hunk) replacementOf(p *part, i int) (best string) {
+	if isLostWhole := h.unit == nil && len(p.unedited) == 0; isLostWhole || p.current.Node != nil || !p.showsRemoval(i) {
+		return ""
+	}
+	line, bestScore := p.place(i).line-1, minAlike
+	for _, e := range h.editsTo(p.old.File.Path) {
+		if line < e.OldAt || line >= e.OldAt+len(e.Old) {
+			continue
+		}
+		for n, added := range e.New[:min(len(e.New), maxSearched)] {
+			isShown := h.taken[fileLine{h.InHead(p.old.File), e.NewAt + n + 1}]
+			if score := textdiff.Likeness(p.rows[i].Text, added); score > bestScore && !isShown {
+				best, bestScore = added, score
+			}
+		}
+	}
+	return best
+}
+
+// whereElse names another declaration that gains all the removed lines which a part shows.
+func (h *hunk) whereElse(p *part) []string {
+	var removed []string
+	for _, i := range p.indexes() {
+		if p.showsRemoval(i) {
+			removed = append(removed, textdiff.Squash(p.rows[i].Text))
+		}
+	}
+	if len(removed) == 0 {
+		return nil
+	}
+	for _, d := range h.Head.Decls {
+		isOther := d != p.current.Decl() && d.Func() != nil
+		// One line is in two functions by chance, unless the one calls the other.
+		mayHaveThem := isOther && (len(removed) > 1 && d.File.Path == p.old.File.Path || h.uses(p.current, d))
+		if mayHaveThem && hasLines(d.Source, removed) && !hasLines(h.Base.VersionOf(d), removed) {
+			return []string{"lines like the removed ones above are new " + strings.TrimSuffix(headingOf(d), ":")}
+		}
+	}
+	return nil
+}
+
+// hasLines reports whether a piece of source has all the squashed lines, in their order.
+func hasLines(s analyzer.Source, lines []string) bool {
+	for line := range strings.Lines(wholeLines(s)) {
+		if len(lines) > 0 && textdiff.Squash(line) == lines[0] {
+			lines = lines[1:]
+		}
+	}
+	return len(lines) == 0
+}
