@@ -35,6 +35,17 @@ func (s *Side) Module(dir string) Module {
 // GoVersion implements check.Versioner.
 func (s *Side) GoVersion(of *analyzer.File) string { return s.Module(path.Dir(of.Path)).Go }
 
+// IsBuilt reports whether ./... reaches a path, from the root or from a module in a folder such as .tools or _examples.
+// A module under testdata or vendor is a fixture or a copy.
+func (s *Side) IsBuilt(name string) bool {
+	if analyzer.IsVisible(name) {
+		return true
+	}
+	root := s.Module(path.Dir(name)).Root
+	isOwn := !slices.ContainsFunc(strings.Split(root, "/"), func(part string) bool { return part == "testdata" || part == "vendor" })
+	return isOwn && analyzer.IsVisible(strings.TrimPrefix(name, root+"/"))
+}
+
 // Hides reports whether the module's ignore lines keep dir out of ./...
 func (m Module) Hides(dir string) bool { return m.Ignores(strings.TrimPrefix(dir, m.Root+"/")) }
 

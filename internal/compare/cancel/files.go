@@ -17,15 +17,18 @@ import (
 	"github.com/testguard/testguard/internal/parallel"
 )
 
-func isGo(entry change.Entry) bool {
-	return (entry.Kind == change.Regular || entry.Kind == change.Symlink) && strings.HasSuffix(entry.Path, ".go") && analyzer.IsVisible(entry.Path)
+// isGo goes by the base's modules, so that a new go.mod does not make a hidden folder a place where tests count as run.
+func (c *Change) isGo(entry change.Entry) bool {
+	return (entry.Kind == change.Regular || entry.Kind == change.Symlink) && strings.HasSuffix(entry.Path, ".go") && c.Base.IsBuilt(entry.Path)
 }
 
+func isTestFile(name string) bool { return analyzer.IsTestFile(path.Base(name)) }
+
 // read returns one side of each file that is Go code and passes the filter, by path.
-func (s *Side) read(files []change.File, entryOf func(change.File) change.Entry, keep func(path string) bool) map[string]*load.File {
+func (c *Change) read(s *Side, entryOf func(change.File) change.Entry, keep func(path string) bool) map[string]*load.File {
 	var entries []change.Entry
-	for _, f := range files {
-		if entry := entryOf(f); isGo(entry) && keep(f.Path) {
+	for _, f := range c.files {
+		if entry := entryOf(f); c.isGo(entry) && keep(f.Path) {
 			entries = append(entries, entry)
 		}
 	}
@@ -41,14 +44,14 @@ func headEntry(f change.File) change.Entry { return f.Head }
 
 // readChanged parses the changed test code: test files, and other files that hold helpers.
 func (c *Change) readChanged() {
-	heads := c.Head.read(c.files, headEntry, func(string) bool { return true })
+	heads := c.read(c.Head, headEntry, func(string) bool { return true })
 	isTestCode := func(name string) bool {
-		return analyzer.IsTestFile(name) || heads[name] != nil && (check.IsSupportPackage(path.Dir(name)) || mayHoldHelpers(heads[name].Data))
+		return isTestFile(name) || heads[name] != nil && (check.IsSupportPackage(path.Dir(name)) || mayHoldHelpers(heads[name].Data))
 	}
-	bases := c.Base.read(c.files, baseEntry, isTestCode)
+	bases := c.read(c.Base, baseEntry, isTestCode)
 	var changed []*Versions
 	for _, f := range c.files {
-		if head := heads[f.Path]; head != nil && !analyzer.IsTestFile(f.Path) {
+		if head := heads[f.Path]; head != nil && !isTestFile(f.Path) {
 			c.Head.Production = append(c.Head.Production, head)
 		}
 		if isTestCode(f.Path) {
@@ -58,7 +61,7 @@ func (c *Change) readChanged() {
 	// While the changed files are parsed, git has time for the others in their folders.
 	c.reading.Go(func() {
 		for _, v := range changed {
-			if head := v[1].File; head != nil && analyzer.IsTestFile(head.Path) && !v.onlyGrows() {
+			if head := v[1].File; head != nil && isTestFile(head.Path) && !v.onlyGrows() {
 				c.Head.TestFiles(path.Dir(head.Path))
 			}
 		}
@@ -131,9 +134,9 @@ func (c *Change) addFile(v *Versions) {
 	_, isSyntax := errors.AsType[scanner.ErrorList](base.Err)
 	isDeleted := base.Err != nil && head.File == nil
 	isNewLink := head.Err != nil && base.File == nil && head.File.Kind == change.Symlink
-	hidesOldTests := base.Err != nil && !isSyntax && analyzer.IsTestFile(base.File.Path) // With a syntax error, they did not run.
+	hidesOldTests := base.Err != nil && !isSyntax && isTestFile(base.File.Path) // With a syntax error, they did not run.
 	switch {
-	case head.Err != nil && !analyzer.IsTestFile(head.File.Path): // the build fails by itself
+	case head.Err != nil && !isTestFile(head.File.Path): // the build fails by itself
 	case isDeleted, head.Err != nil && !isNewLink, hidesOldTests:
 		c.Unreadable = append(c.Unreadable, *v)
 	default:

@@ -158,7 +158,7 @@ func (x index) addMembers(file *analyzer.File, owner string, typ ast.Expr) {
 func (o *Objects) readChanged() [2][]*load.File {
 	bases, heads := change.Sides(o.change.Files)
 	isOther := func(e change.Entry) bool {
-		return e.Kind != change.Regular || !strings.HasSuffix(e.Path, ".go") || !analyzer.IsVisible(e.Path)
+		return e.Kind != change.Regular || !strings.HasSuffix(e.Path, ".go") || !o.Base.IsBuilt(e.Path)
 	}
 	return [2][]*load.File{o.Base.Read(slices.DeleteFunc(bases, isOther)...), o.Head.Read(slices.DeleteFunc(heads, isOther)...)}
 }
