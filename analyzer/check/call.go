@@ -203,9 +203,7 @@ func (e *evaluator) follow(s site, c *closure, args []*term.Term) *term.Term {
 	if n := c.typ.Params.NumFields(); n > 1 && len(s.Args) == 1 && len(args) == 1 && args[0].Op == term.Call && !isVariadic(c.typ) {
 		args = e.results(s.Args[0], args[0], n) // f(g())
 	}
-	if e.calls += 1 / float64(e.rounds); e.calls > maxCalls {
-		e.budget = -1
-	}
+	e.countCall()
 	called := *c
 	called.pointees, called.typeArgs = map[int]*variable{}, e.typeArguments(s)
 	for i, arg := range s.Args {

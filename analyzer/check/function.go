@@ -76,9 +76,19 @@ func (e *evaluator) canFollow(c *closure) bool {
 			return false
 		}
 	}
-	tooDeep := e.depthIn(c.decl).exceedsLimit()
+	depth := e.depthIn(c.decl)
+	if depth.tests > maxDepth { // It is recorded as a check, which costs as much as following it.
+		e.countCall()
+	}
+	tooDeep := depth.exceedsLimit()
 	e.cutShort = e.cutShort || tooDeep
 	return c.body != nil && !tooDeep
+}
+
+func (e *evaluator) countCall() {
+	if e.calls += 1 / float64(e.rounds); e.calls > maxCalls {
+		e.budget = -1
+	}
 }
 
 // A depth counts calls in test files apart from those in other files, so that
