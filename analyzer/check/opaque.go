@@ -49,6 +49,10 @@ func (e *evaluator) opaque(s site, call *term.Term) bool {
 		operands = slices.Clone(call.Args[1:])
 	}
 	isCheck := soundsLikeCheck(fun.Name) && (s.statement || fun.Op == term.Name && soundsLikeCheck(fun.Pkg))
+	if fun.Op == term.Select && s.statement { // a validator that was filled with what to expect
+		expected := expectedFields(fun.Args[0].Origin())
+		operands, isCheck = append(operands, expected...), isCheck || len(expected) > 0
+	}
 	switch {
 	case slices.ContainsFunc(call.Args, func(t *term.Term) bool { return isHandle(t) && t.Name == string(testMain) }):
 		e.runs(PackageTests, s.at) // goleak.VerifyTestMain, testscript.Main and the like
@@ -83,7 +87,15 @@ func isTable(t *term.Term) bool {
 	table := t.Origin()
 	return table.Op == term.List && len(table.Args) > 0 && !t.Wanted &&
 		!slices.ContainsFunc(table.Args, func(row *term.Term) bool { return row.Op != term.Struct || row.At.Node == nil }) &&
-		slices.ContainsFunc(table.Args[0].Args, func(field *term.Term) bool { return field.Args[0].Wanted })
+		len(expectedFields(table.Args[0])) > 0
+}
+
+// expectedFields returns the fields of a struct that are named as holding an expected value.
+func expectedFields(t *term.Term) []*term.Term {
+	if t.Op != term.Struct {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.Args), func(field *term.Term) bool { return !field.Args[0].Wanted })
 }
 
 // handledOperands returns what a call works on, if it is given the test's
