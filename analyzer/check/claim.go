@@ -62,8 +62,19 @@ func (c Claim) Converse() (Claim, bool) {
 			converse = relation
 		}
 	}
-	c.Subject, c.Relation, c.Want = c.Want, converse, c.Subject
-	return c, converse != "" && c.Aspect == Whole
+	other, aspect := aspectOf(c.Want)
+	switch {
+	case c.Aspect == Whole:
+		c.Subject, c.Want = c.Want, c.Subject
+	case c.Aspect == Length && aspect == Length:
+		c.Subject, c.Want = other, term.Len(c.Subject)
+	case c.Aspect == Message && aspect == Message:
+		c.Subject, c.Want = other, term.Message(c.Subject)
+	default:
+		return c, false
+	}
+	c.Relation = converse
+	return c, converse != ""
 }
 
 // About returns the same claim of another value, in normal form. It fails if that takes more than one claim.
@@ -161,24 +172,39 @@ func claimOf(t *term.Term, not bool) Claim {
 	if value, known := c.Want.Truth(); known && c.Relation == term.Equal && c.Not {
 		c.Not, c.Want = false, term.Bool(!value)
 	}
-	_, wantsText := c.Want.Text()
-	switch pkg, name := c.Subject.Callee(); {
-	case c.Subject.IsError && wantsText && name != "Error": // printed with fmt
+	c.Subject, c.Aspect = aspectOf(c.Subject)
+	if _, wantsText := c.Want.Text(); wantsText && c.Aspect == Whole && c.Subject.IsError { // printed with fmt
 		c.Aspect = Message
-	case pkg == "builtin" && name == "len" && len(c.Subject.Args) == 2:
-		c.Subject, c.Aspect = c.Subject.Args[1], Length
-	case name == "Error" && len(c.Subject.Args) == 1 && c.Subject.Args[0].Op == term.Select:
-		c.Subject, c.Aspect = c.Subject.Args[0].Args[0], Message
 	}
 	return c
+}
+
+// aspectOf returns x and which part of it t is, when t is len(x) or x.Error(). Otherwise it returns t as a whole.
+func aspectOf(t *term.Term) (*term.Term, Aspect) {
+	switch _, name := t.Callee(); {
+	case isLength(t):
+		return t.Args[1], Length
+	case name == "Error" && len(t.Args) == 1 && t.Args[0].Op == term.Select:
+		return t.Args[0].Args[0], Message
+	}
+	return t, Whole
 }
 
 func moreConstant(a, b *term.Term) bool {
 	if constancy(a) != constancy(b) || a.Rank != term.Observed {
 		return constancy(a) < constancy(b)
 	}
-	// Of two results, one that only tells the time is not the one under test.
-	return a.Find(isClock) != nil && a.Find(isOwnCode) == nil && b.Find(isOwnCode) != nil
+	// Of two results, one that only tells the time is not the one under test. Nor is a row's own, beside that of a call which can fail.
+	onlyTellsTime := a.Find(isClock) != nil && a.Find(isOwnCode) == nil && b.Find(isOwnCode) != nil
+	return onlyTellsTime || askedOf(a).Given && !askedOf(b).Given && (askedOf(b).Results > 1 || askedOf(b).Op == term.Result)
+}
+
+// askedOf returns x when t is x.Method(), and otherwise t.
+func askedOf(t *term.Term) *term.Term {
+	if t.Op == term.Call && len(t.Args) == 1 && t.Args[0].Op == term.Select && !t.Given {
+		return t.Args[0].Args[0]
+	}
+	return t
 }
 
 // isOwnCode reports whether t comes from other code than the standard library's.
@@ -206,11 +232,8 @@ func constancy(t *term.Term) int {
 
 // isSpelledOut reports whether t only asks a value that a row wrote out for another form, as row.out.String() does.
 func isSpelledOut(t *term.Term) bool {
-	if t.Op != term.Call || len(t.Args) != 1 || t.Args[0].Op != term.Select {
-		return false
-	}
-	receiver := t.Args[0].Args[0]
-	return receiver.Given && receiver.IsComposite()
+	receiver := askedOf(t)
+	return receiver != t && receiver.Given && receiver.IsComposite()
 }
 
 // isColumn reports whether t is a field of a row that was only handed over, or whose methods were only asked for something.
