@@ -15,6 +15,9 @@ func Member(x *Term, name string) *Term {
 	if x.Op == Zero {
 		return x
 	}
+	if column := columnOf(x, name); column != nil {
+		return New(Index, "", column, x.Args[1])
+	}
 	var value *Term
 	origin := x
 	if x.Op == After && !x.shared.assigned {
@@ -53,6 +56,30 @@ func Member(x *Term, name string) *Term {
 	}
 	touched.Var = x.Var
 	return New(Select, name, touched)
+}
+
+// columnOf returns the list of one field's values, when x is some element of a list of structs that is written out, or nil.
+// The other fields then have no bearing on what is read.
+func columnOf(x *Term, name string) *Term {
+	isOther := func(element *Term) bool { return element.Op != Struct || element.field(name) == nil }
+	if x.Op != Index {
+		return nil
+	}
+	list := x.Args[0]
+	for list.Op == After && len(list.Args) == 1 && list.Name == "" { // It was only handed over.
+		list = list.Args[0]
+	}
+	if list.Op != List || len(list.Args) == 0 || slices.ContainsFunc(list.Args, isOther) {
+		return nil
+	}
+	values := make([]*Term, len(list.Args))
+	for i, element := range list.Args {
+		values[i] = element.field(name)
+	}
+	if list != x.Args[0] {
+		return Touch(list.Rebuilt(values))
+	}
+	return list.Rebuilt(values)
 }
 
 const replaceable = "replaceable"

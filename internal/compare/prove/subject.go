@@ -109,7 +109,7 @@ func (a *attempt) sameContainer(old, current *term.Term) bool {
 		return true
 	}
 	// An assignment to one field does not touch another, and one to this field is seen by itself.
-	return a.observes(nonNil(withoutAssignments(old)), nonNil(withoutAssignments(current)))
+	return a.observes(nonNil(withoutAssignments(old)), nonNil(withoutAssignments(current))) || a.observes(old, current)
 }
 
 // gainsKey reports whether the test writes a constant key into a map that the base's did not have.
