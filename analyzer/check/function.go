@@ -305,6 +305,12 @@ func isAboutError(condition, err *term.Term) bool {
 	}) != nil
 }
 
+// givesOwnVerdict reports whether a helper makes up an error at one return, or a later one, where it may also end with none.
+func givesOwnVerdict(err, later *term.Term) bool {
+	pkg, _ := err.Callee()
+	return (pkg == "errors" || pkg == "fmt") && later.Op == term.Nil || later.Op == term.Choice
+}
+
 // resultOf joins a call's return statements.
 func (e *evaluator) resultOf(f *frame) *term.Term {
 	if len(f.returned) == 0 || len(f.returned[0].values) == 0 {
@@ -319,6 +325,8 @@ func (e *evaluator) resultOf(f *frame) *term.Term {
 			switch last := i == len(results)-1; {
 			case !last && value.IsBlank() && !succeeds: // beside an error or a false, it means nothing
 			case last && endsInBool, succeeds && i > 0 && isAboutError(r.when, results[i]): // it depends on where it returned
+				results[i] = term.Choose(r.when, value, results[i])
+			case last && i > 0 && !f.returnsOutOfSight && givesOwnVerdict(value, results[i]):
 				results[i] = term.Choose(r.when, value, results[i])
 			case last && i > 0 && results[i].Rank == term.Observed: // what the helper is there to return
 			case last && i > 0 && value.Op != term.Literal:

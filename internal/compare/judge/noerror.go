@@ -59,11 +59,15 @@ func (c *comparison) uncheckedCalls(u *pair.Unit, like *term.Term) []*term.Term 
 	return c.unchecked[u][calleeOf(like)]
 }
 
-type callee struct{ pkg, name string }
+// A callee tells the standard library's methods from their namesakes.
+type callee struct {
+	pkg, name  string
+	isStandard bool
+}
 
 func calleeOf(call *term.Term) callee {
 	pkg, name := call.Callee()
-	return callee{pkg, name}
+	return callee{pkg, name, prove.IsStandard(call)}
 }
 
 func uncheckedByCallee(u *pair.Unit) map[callee][]*term.Term {
