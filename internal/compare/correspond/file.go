@@ -7,6 +7,9 @@ import (
 
 // MovedFile reports whether two paths, as a test writes them, name one data file before and after it moved unchanged.
 func (o *Objects) MovedFile(from, to string) bool {
+	if flag, _, found := strings.Cut(from, "="); found && strings.HasPrefix(to, flag+"=") {
+		from, to = from[len(flag)+1:], to[len(flag)+1:]
+	}
 	from, to = strings.TrimLeft(from, "./"), strings.TrimLeft(to, "./")
 	if from == "" || to == "" {
 		return false

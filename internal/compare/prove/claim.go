@@ -2,7 +2,6 @@ package prove
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
@@ -118,29 +117,6 @@ func (a *attempt) expectedDifferences(old, current check.Claim) []Difference {
 		return nil
 	}
 	return differences
-}
-
-// alignOptions puts the base's options in place of those of the head that loosen no more than they do.
-func (a *attempt) alignOptions(old, current []*term.Term) []*term.Term {
-	aligned := slices.Clone(current)
-	for i, option := range current {
-		loosensNoMore := func(had *term.Term) bool {
-			isGain := func(d Difference) bool { return d.New != nil }
-			return RefOf(had).Name == RefOf(option).Name && (ignoresNoMore(had, option) || !slices.ContainsFunc(a.differences(had, option), isGain))
-		}
-		if j := slices.IndexFunc(old, loosensNoMore); j >= 0 {
-			aligned[i] = old[j]
-		}
-	}
-	return aligned
-}
-
-// ignoresNoMore reports whether an option that lists what to ignore has, in any order, only entries that the base's had.
-func ignoresNoMore(had, option *term.Term) bool {
-	isNew := func(entry *term.Term) bool {
-		return !slices.ContainsFunc(had.Args, func(old *term.Term) bool { return old.Hash == entry.Hash })
-	}
-	return option.Op == term.Call && strings.HasPrefix(RefOf(option).Name, "Ignore") && !slices.ContainsFunc(option.Args, isNew)
 }
 
 // gapBetween names how a claim on the same subject falls short. It chooses the wording only.

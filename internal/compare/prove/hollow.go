@@ -148,8 +148,7 @@ func readTwice(c *check.Check) *term.Term {
 
 // mendedOnTheWay returns what the head makes of a result before it sends that to a check through a channel.
 func mendedOnTheWay(base, head *check.Check) *term.Term {
-	isReceived := func(t *term.Term) bool { return t.Op == term.Operator && t.Name == "<-" }
-	if n := len(head.Case.HandedOn); n == 0 || n != len(base.Case.HandedOn) || !slices.ContainsFunc(Spine(head.Subject), isReceived) {
+	if n := len(head.Case.HandedOn); n == 0 || n != len(base.Case.HandedOn) || !slices.ContainsFunc(Spine(head.Subject), isReceive) {
 		return nil
 	}
 	for i, sent := range head.Case.HandedOn {

@@ -41,11 +41,13 @@ var (
 var (
 	newResult      = rewrite("new-result", "the function gained or lost a result, and the same one is checked")
 	newAPI         = rewrite("new-api", "the old way to the value is gone or has another type, and the new way came with it")
+	newField       = rewrite("new-field", "the comparison ignores only fields that the base's type did not have")
 	newContainer   = rewrite("new-container", "a map or slice became a type whose methods give its length and elements")
 	typeChecked    = rewrite("type-checked", "the base compared with ==, so the compiler and not the check saw to the type")
 	unwrapped      = rewrite("unwrapped", "errors.As finds what the type assertion did")
 	standardForm   = rewrite("standard-form", "the standard library has both ways to read that value")
 	collected      = rewrite("collected", "a loop gathers each element, in order, and does nothing else to them")
+	handedOver     = rewrite("handed-over", "the channel is the test's own, and that value is the only one sent on it")
 	lessNormalised = rewrite("less-normalised", "the result is compared as it is, where it was first trimmed or the like")
 	eitherWay      = rewrite("either-way", "each arm of the branch gives the same subject")
 	wholeValue     = rewrite("whole-value", "the whole value is compared, and its part is what was expected")
@@ -120,6 +122,7 @@ func init() {
 		{getter, (*attempt).dropGetters},
 		{promoted, (*attempt).dropEmbedded},
 		{collected, (*attempt).dropIterating},
+		{handedOver, (*attempt).dropChannels},
 		{ownRecord, (*attempt).recordsInField},
 		{lessNormalised, (*attempt).dropNormaliser},
 		{eitherWay, (*attempt).joinArms},

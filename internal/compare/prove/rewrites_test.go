@@ -33,17 +33,20 @@ var edges = []edge{
 	{"inferred-types", "", "", "Equal(t, Some[int](1), F())", "Equal(t, Some(1), F())", "Equal(t, Some[int8](1), F())"},
 	{"same-document", "", "", decoded(`{"a":1}`), decoded(`{ "a": 1 }`), decoded(`{"a":2}`)},
 	{"moved-file", "", "", `Equal(t, Read("old/a.txt"), F())`, `Equal(t, Read("new/a.txt"), F())`, `Equal(t, Read("new/b.txt"), F())`},
+	{"moved-file", "", "", `Equal(t, Run("-in=old/a.txt"), F())`, `Equal(t, Run("-in=new/a.txt"), F())`, `Equal(t, Run("-out=new/a.txt"), F())`},
 	{"any-order", "", "", "ElementsMatch(t, []int{1, 2}, F())", "ElementsMatch(t, []int{2, 1}, F())", "ElementsMatch(t, []int{2, 2}, F())"},
 	{"new-signature", "func Sum(n int) T", "func Sum(n int, unit string) T", "Equal(t, Sum(1), F().A)", `Equal(t, Sum(1, "kg"), F().A)`, `Equal(t, Sum(2, "kg"), F().A)`},
 	{"packed", "func Sum(n, m int) T", "func Sum(o Options) T; type Options struct{ N, M int }", "Equal(t, Sum(1, 2), F().A)", "Equal(t, Sum(Options{N: 1, M: 2}), F().A)", "Equal(t, Sum(Options{N: 1, M: 3}), F().A)"},
 	{"new-type", "func Fee() int", "func Fee() Money; type Money struct{ Cents int }", "Equal(t, 11, Fee())", "Equal(t, Money{Cents: 11}, Fee())", "Equal(t, Money{Cents: 10}, Fee())"},
 	{"new-result", "", "", "NoError(t, Save())", "_, err := Save(); NoError(t, err)", "id, _ := Save(); NotZero(t, id)"},
 	{"new-api", "func Hits() int; func Misses() int", "func Stats() S; func Misses() int", "Equal(t, 1, Hits())", "Equal(t, 1, Stats().Hits)", "Equal(t, 1, Misses())"},
+	{"new-field", "type T struct{ N, M int }", "type T struct{ N, M, At int }", diffed(""), diffed(`cmpopts.IgnoreFields(T{}, "At")`), diffed(`cmpopts.IgnoreFields(T{}, "At", "M")`)},
 	{"new-container", "type T struct{ items map[int]int }", "type T struct{ items *lib.Map }", "Len(t, F().items, 2)", "Equal(t, 2, F().items.Size())", "Equal(t, 1, F().items.Size())"},
 	{"type-checked", "", "", "if F() != 1 { t.Fail() }", "EqualValues(t, 1, F())", "EqualValues(t, 2, F())"},
 	{"unwrapped", "", "", "Equal(t, 1, F().(*E).Code)", "var e *E; ErrorAs(t, F(), &e); Equal(t, 1, e.Code)", "var e *E; ErrorAs(t, G(), &e); Equal(t, 1, e.Code)"},
 	{"standard-form", "", "", served("w.Code"), served("w.Result().StatusCode"), served("w.Result().ContentLength")},
 	{"collected", "", "", "Len(t, F(), 2)", gathered("x"), gathered("x, x")},
+	{"handed-over", "", "", "Equal(t, 1, F())", sentOver(""), sentOver("G(c); ")},
 	{"less-normalised", "", "", `Equal(t, "a", strings.TrimSpace(F()))`, `Equal(t, "a", F())`, `Equal(t, "a", strings.ToLower(F()))`},
 	{"either-way", "", "", "Equal(t, 1, F(1))", "got := F(1); if G() { got = F(2) }; Equal(t, 1, got)", "got := F(1); if G() { got = 1 }; Equal(t, 1, got)"},
 	{"whole-value", "", "", "Equal(t, 1, F().N)", "Equal(t, T{N: 1}, F())", "Equal(t, T{M: 1}, F())"},
@@ -112,6 +115,12 @@ func TestEachRewriteAtItsEdge(t *testing.T) {
 	}
 }
 
+func diffed(option string) string { return "Empty(t, cmp.Diff(T{N: 1}, F(), " + option + "))" }
+
+func sentOver(more string) string {
+	return "c := make(chan int); go func() { c <- F() }(); " + more + "Equal(t, 1, <-c)"
+}
+
 // verdict holds the last check of the head's test against the base's.
 func (e edge) verdict(t *testing.T, head string) prove.Verdict {
 	before, after := tree(e.code, e.base), tree(cmp.Or(e.newCode, e.code), head)
@@ -134,6 +143,8 @@ import (
 	"time"
 
 	"example.com/m/lib"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	. "github.com/stretchr/testify/assert"
 )
 `
