@@ -68,13 +68,15 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 	mayBeHelper := slices.ContainsFunc(args, isHandle) || IsSupportPackage(fun.Pkg) && (e.suite != nil || soundsLikeCheck(fun.Name))
 	// What one shared helper has another package make for it is set-up twice removed, and is compared there when it changes.
 	isFarSetUp := !e.file.IsTest() && fun.Pkg != "" && !s.statement && !soundsLikeCheck(fun.Name)
-	if mayBeHelper && !isFarSetUp {
+	if mayBeHelper && !isFarSetUp || e.followed[fun.Name] != nil {
 		paths := []string{fun.Pkg}
 		if fun.Pkg == "" {
 			paths = append(paths, e.file.DotImports...)
 		}
 		for _, path := range paths {
-			if d := e.linker.Library(e.file, path, fun.Name); d != nil && e.isHelper(d) && !e.isDeepComparison(d) && e.canFollow(declClosure(d)) {
+			d := e.linker.Library(e.file, path, fun.Name)
+			isTestCode := d != nil && (d == e.followed[fun.Name] || mayBeHelper && !isFarSetUp && e.isHelper(d))
+			if isTestCode && !e.isDeepComparison(d) && e.canFollow(declClosure(d)) {
 				return e.follow(s, declClosure(d), args)
 			}
 		}

@@ -25,6 +25,7 @@ const (
 type evaluator struct {
 	linker   Linker
 	omitted  map[*ast.CallExpr]bool
+	followed map[string]*analyzer.Decl
 	digester *digester // nil if every subtest is followed
 	budget   int
 	calls    float64 // see maxCalls

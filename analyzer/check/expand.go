@@ -10,6 +10,11 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 )
 
+// IsPlaceholder reports whether d is a test with an empty body.
+func IsPlaceholder(d *analyzer.Decl) bool {
+	return d.Test != nil && d.Func() != nil && d.Func().Body != nil && len(d.Func().Body.List) == 0
+}
+
 // IsRoot reports whether the go tool or a suite runner starts at d: a test, an
 // example without output, or a variable that registers specs or a suite.
 // Benchmarks check nothing under go test, and do not count.
@@ -75,7 +80,7 @@ func (v Version) expand(digester *digester) []*Case {
 		return nil
 	}
 	e := newEvaluator(d, v.Linker)
-	if e.omitted, e.digester = v.Omitted, digester; digester != nil {
+	if e.omitted, e.followed, e.digester = v.Omitted, v.Followed, digester; digester != nil {
 		digester.values = map[*term.Term]uint64{}
 	}
 	root := &Case{Name: d.Key(), Label: d.Key(), Kind: rootKind(d), Decl: d, At: d.Source}

@@ -21,6 +21,8 @@ type Version struct {
 	Linker Linker
 	// Omitted are the containers and specs of Ginkgo's that are left out.
 	Omitted map[*ast.CallExpr]bool
+	// Followed are functions outside the test files, by name, that are followed although they are not given the test's handle.
+	Followed map[string]*analyzer.Decl
 	// Identify hashes a piece of source, so that the same hash is the same meaning on both sides.
 	// It returns 0 for source that refers to a declaration which changed.
 	Identify func(analyzer.Source) uint64

@@ -159,6 +159,7 @@ func (s *sheet) lostDeclaration() outcome {
 	keepsType := d.Recv != "" && s.Objects.Head.TestCode(d.File, d.Recv) != nil
 	switch {
 	case len(s.Objects.Head.TestFiles(d.File.Dir())) == 0 && !check.IsRoot(d):
+	case check.IsPlaceholder(d):
 	case check.IsRoot(d) && s.Base.at(fileStart(d.File), Stopped) != nil:
 		return outcome{Severity: finding.Stop, Reason: string(finding.TestFileDeleted)}
 	case check.IsRoot(d):

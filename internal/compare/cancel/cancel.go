@@ -35,6 +35,7 @@ type Side struct {
 	Production []*load.File     // the head's other changed Go files
 	Decls      []*analyzer.Decl // that differ, or refer to one that does
 
+	followed map[string]*analyzer.Decl          // see followCounterparts
 	byKey    map[Key]*analyzer.Decl             // the same, once needed
 	standing map[analyzer.Source]bool           // see Stands
 	versions map[*analyzer.Decl]analyzer.Source // see VersionOf
@@ -42,7 +43,10 @@ type Side struct {
 }
 
 func newRemains(s *load.Side) *Side {
-	return &Side{Side: s, standing: map[analyzer.Source]bool{}, squashes: map[analyzer.Source][]byte{}, versions: map[*analyzer.Decl]analyzer.Source{}}
+	return &Side{
+		Side: s, followed: map[string]*analyzer.Decl{}, standing: map[analyzer.Source]bool{},
+		squashes: map[analyzer.Source][]byte{}, versions: map[*analyzer.Decl]analyzer.Source{},
+	}
 }
 
 // Equal reads the changed test code, and cancels what is equal. The caller must call Close.
@@ -54,6 +58,8 @@ func Equal(ch change.Change) *Change {
 	}
 	c.readChanged()
 	c.selectDecls()
+	c.Base.followCounterparts(c.Head)
+	c.Head.followCounterparts(c.Base)
 	return c
 }
 
@@ -65,7 +71,7 @@ func (c *Change) Files() []change.File { return c.files }
 
 // ToExpand returns a declaration of one side, with what lets its expansion leave out the parts that cancel.
 func (c *Change) ToExpand(s *Side, d *analyzer.Decl) check.Version {
-	return check.Version{Decl: d, Linker: s.Side, Omitted: c.equalSpecs, Identify: c.identify}
+	return check.Version{Decl: d, Linker: s.Side, Omitted: c.equalSpecs, Followed: s.followed, Identify: c.identify}
 }
 
 // StandsAlone reports whether a helper is compared by itself, and not through its callers.

@@ -47,6 +47,8 @@ func (c *comparison) isLost(u *pair.Unit) bool {
 		return len(u.Items)+len(u.Children) == 0 && u.Row == nil && !c.makesTheSameCalls(u)
 	case len(u.Items)+len(u.Children) == 0 && check.Never(u.Conditions) != nil && u.Kind == analyzer.Spec: // a placeholder
 		return false
+	case u.Parent == nil && check.IsPlaceholder(u.Decl):
+		return false
 	case u.Row != nil && u.Row.Op == term.Func && !u.Subtest && len(u.Items)+len(u.Children)+len(u.Steps) == 0: // a function that does nothing
 		return false
 	case len(u.Runs) > 0 && len(u.Children) == 0: // a runner, which runners.go compares
