@@ -135,7 +135,10 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 			f.Path, f.Line = w.Locate(Loss{Unit: l.Unit, At: l.own})
 		}
 		if h.path = f.Path; isElsewhere && (l.was != nil || l.own.Node != nil) {
-			f.Diff = h.String() + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
+			f.Diff = "guard cannot tell which edit is the cause"
+			if shown := h.String(); shown != "" {
+				f.Diff = shown + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
+			}
 		}
 		return
 	}

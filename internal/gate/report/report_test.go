@@ -56,6 +56,14 @@ Ask.
 	}
 }
 
+func TestEmptyLineInAnExcerpt(t *testing.T) {
+	f := finding.Finding{Rule: finding.CaseRemoved, Severity: finding.Stop, Path: "a_test.go", Line: 4, Message: "m"}
+	f.Diff = "- a\n\n+ b"
+	if got, want := Describe(f), "a_test.go:4: case-removed: m\n    - a\n    \n    + b\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestFoldNamesEachPlaceOnce(t *testing.T) {
 	at := func(line int) finding.Finding {
 		return finding.Finding{Rule: finding.RunnerWeakened, Path: "go.yml", Line: line, Message: "m"}

@@ -74,7 +74,18 @@ func (e entry) text(p palette) string {
 	}
 	text := fmt.Sprintf("%s: %s: %s\n", p.paint(bold, Plain(position(e.Finding))), p.paint(colour, e.title()), Plain(e.Message))
 	for _, line := range e.evidence() {
-		text += "    " + p.paint(map[byte]string{'-': red, '+': green}[line[0]], Plain(line)) + "\n"
+		text += "    " + p.paint(colourOf(line), Plain(line)) + "\n"
 	}
 	return text
+}
+
+// colourOf returns the colour of a line that an edit removes or adds, and "" for any other.
+func colourOf(line string) string {
+	switch {
+	case strings.HasPrefix(line, "-"):
+		return red
+	case strings.HasPrefix(line, "+"):
+		return green
+	}
+	return ""
 }
