@@ -62,18 +62,18 @@ func (c Claim) Converse() (Claim, bool) {
 			converse = relation
 		}
 	}
-	other, aspect := aspectOf(c.Want)
-	switch {
-	case c.Aspect == Whole:
-		c.Subject, c.Want = c.Want, c.Subject
-	case c.Aspect == Length && aspect == Length:
-		c.Subject, c.Want = other, term.Len(c.Subject)
-	case c.Aspect == Message && aspect == Message:
-		c.Subject, c.Want = other, term.Message(c.Subject)
+	looked := c.Subject
+	switch c.Aspect {
+	case Whole:
+	case Length:
+		looked = term.Len(looked)
+	case Message:
+		looked = term.Message(looked)
 	default:
 		return c, false
 	}
-	c.Relation = converse
+	c.Subject, c.Aspect = aspectOf(c.Want)
+	c.Relation, c.Want = converse, looked
 	return c, converse != ""
 }
 
