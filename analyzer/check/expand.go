@@ -51,6 +51,13 @@ func IsHelper(d *analyzer.Decl) bool {
 		}))
 }
 
+// ServesBenchmarks reports whether d is a function that takes a *testing.B.
+func ServesBenchmarks(d *analyzer.Decl) bool {
+	return slices.ContainsFunc(d.Func().Type.Params.List, func(p *ast.Field) bool {
+		return handleLibrary(d.File, p.Type) == testing && analyzer.TypeName(p.Type) == "B"
+	})
+}
+
 // IsSupportPackage reports whether a package's path says that it is there for tests, as testutil's does.
 func IsSupportPackage(importPath string) bool {
 	name, parent := path.Base(importPath), path.Base(path.Dir(importPath))

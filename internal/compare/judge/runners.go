@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"go/ast"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -48,8 +49,24 @@ func (c *comparison) ranOnlyFromHere(u *pair.Unit, suite string) bool {
 		}
 		return n
 	}
-	return suite != check.GocheckSuites && suite != check.GinkgoSpecs && !c.baseSuites.hasTests(u.Dir, suite) && runs(c.Head) < runs(c.Base) &&
-		!slices.ContainsFunc(c.Head.Roots, func(h *pair.Unit) bool { return h.Kind == analyzer.Function && h.Twin == nil && !h.Settled })
+	if suite == check.GocheckSuites || suite == check.GinkgoSpecs || c.baseSuites.hasTests(u.Dir, suite) || inheritsNothing(c.Base.TestCode(u.Decl.File, suite)) {
+		return false
+	}
+	mayBeRunner := func(h *pair.Unit) bool { return h.Kind == analyzer.Function && h.Twin == nil && !h.Settled }
+	return runs(c.Head) < runs(c.Base) && !slices.ContainsFunc(c.Head.Roots, mayBeRunner)
+}
+
+// inheritsNothing reports whether d declares a struct that embeds no other type.
+func inheritsNothing(d *analyzer.Decl) bool {
+	if d == nil {
+		return false
+	}
+	spec, isType := d.Node.(*ast.TypeSpec)
+	if !isType {
+		return false
+	}
+	layout, isStruct := spec.Type.(*ast.StructType)
+	return isStruct && !slices.ContainsFunc(layout.Fields.List, func(field *ast.Field) bool { return field.Names == nil })
 }
 
 // compareRuns reports when none of the head's runners runs as often as the base's did.

@@ -25,7 +25,7 @@ func (c *Change) expand() {
 		return !d.ReadsAs(c.Head.Selected(cancel.KeyOf(d)).Source) || load.Mentions(d.Bytes(), values...)
 	}
 	helpers := slices.DeleteFunc(slices.Clone(c.Base.Decls), func(d *analyzer.Decl) bool {
-		return d.Func() == nil || check.IsRoot(d) || d.Test != nil || c.Head.Selected(cancel.KeyOf(d)) == nil || check.IsHook(d)
+		return d.Func() == nil || check.IsRoot(d) || d.Test != nil || c.Head.Selected(cancel.KeyOf(d)) == nil || check.IsHook(d) || check.ServesBenchmarks(d)
 	})
 	for range 2 { // a helper, too, may call others that nest too deeply
 		wanted := map[cancel.Key]bool{}
