@@ -92,7 +92,7 @@ func (c *comparison) keep(b, h *pair.Item) {
 		c.review.Lose(review.Loss{Rule: finding.ExpectationChanged, Unit: u, At: h.At, Old: b.At, Before: b.At.Text(), After: h.At.Text(), Content: fmt.Sprint(b.Rounds, h.Rounds),
 			Message: fmt.Sprintf("%s expects this answer %d times before another, not %d", u.Name, h.Rounds, b.Rounds)})
 	}
-	if len(v.Differences) > 0 || v.IsReadOffSetUp() && editsOnlyExpectedColumns(u) {
+	if len(v.Differences) > 0 || v.IsReadOffSetUp() && editsOnlyExpectedColumns(u) && !c.onlyFollowsSetUp(u) {
 		l := c.review.Altered(b, h, v)
 		l.Rule, l.Note, l.Message = finding.ExpectationChanged, true, fmt.Sprintf("%s has a check that expects another value from %s, in step with its inputs", u.Name, review.SubjectOf(b))
 		if len(v.Differences) == 0 || c.editsOnlyWhatItFeedsBack(u) {
@@ -117,6 +117,16 @@ func editsOnlyExpectedColumns(u *pair.Unit) bool {
 	}
 	hasInput := len(inputs(u)) > 1 || len(inputs(u)) == 1 && u.Label == ""
 	return hasInput && slices.Equal(inputs(u), inputs(u.Twin))
+}
+
+// onlyFollowsSetUp reports whether a row differs only in results that it takes from the set-up around it, such as a temporary folder.
+func (c *comparison) onlyFollowsSetUp(u *pair.Unit) bool {
+	isFromAround := func(t *term.Term, row *pair.Unit) bool {
+		return t != nil && t.Op == term.Call && t.Rank == term.Observed && t.At.Node != nil && !row.At.Encloses(t.At)
+	}
+	return !slices.ContainsFunc(c.Prover.Compare(u.Row, u.Twin.Row), func(d prove.Difference) bool {
+		return !isFromAround(d.Old, u) || !isFromAround(d.New, u.Twin)
+	})
 }
 
 // editsOnlyWhatItFeedsBack reports whether a row changed in no column but those that are named like want and serve as inputs too.

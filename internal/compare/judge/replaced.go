@@ -67,7 +67,7 @@ func (c *comparison) judgeRow(u *pair.Unit, renamed bool) (stops bool) {
 		return false
 	}
 	lost := c.lostValues(u, c.RowInputs(u))
-	if !renamed {
+	if !renamed || u.At.ReadsAs(h.At) {
 		lost = slices.DeleteFunc(lost, func(value *term.Term) bool { return !c.isGivenStraight(value, u) })
 	}
 	if lost = append(lost, c.replacedColumns(u)...); len(lost) == 0 {
