@@ -1,8 +1,12 @@
 package correspond
 
 import (
+	"io/fs"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/testguard/testguard/internal/git/change"
 )
 
 // MovedFile reports whether two paths, as a test writes them, name one data file before and after it moved unchanged.
@@ -26,4 +30,24 @@ func (o *Objects) MovedFile(from, to string) bool {
 		}
 	}
 	return false
+}
+
+// EditedFile returns both versions of a data file, if the change edits it and both can be read.
+func (o *Objects) EditedFile(name string) (old, current string, edited bool) {
+	_, found := slices.BinarySearchFunc(o.change.Files, name, func(f change.File, name string) int { return strings.Compare(f.Path, name) })
+	if !found || path.Ext(name) == ".go" {
+		return "", "", false
+	}
+	was, baseErr := change.ReadFile(o.change.Base, name)
+	is, headErr := change.ReadFile(o.change.Head, name)
+	return string(was.Data), string(is.Data), baseErr == nil && headErr == nil && was.Data != nil && is.Data != nil
+}
+
+// HasFile reports whether the head has a file at a path from the repository's root.
+func (o *Objects) HasFile(name string) bool {
+	if !fs.ValidPath(name) {
+		return false
+	}
+	entry, err := change.Find(o.change.Head, name)
+	return err == nil && entry.Kind == change.Regular
 }

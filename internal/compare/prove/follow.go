@@ -63,7 +63,13 @@ func (p *Prover) tallyOf(c *check.Case) tally {
 // followsInputs reports whether an expected value got the substitution that the inputs got, or only grew as they did.
 func (a *attempt) followsInputs(differences []Difference) bool {
 	isAllowList := a.claim.Subject != nil && a.claim.Subject.IsComposite() // that the result must lie within
-	if a.strict || a.base.Case == nil || a.head.Case == nil || isAllowList || a.hasSameInputs() {
+	if a.strict || a.base.Case == nil || a.head.Case == nil || isAllowList {
+		return false
+	}
+	if a.followsFile(differences) {
+		return a.use(extension)
+	}
+	if a.hasSameInputs() {
 		return false
 	}
 	had, has, survives := Words{}, Words{}, true

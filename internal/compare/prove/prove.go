@@ -37,13 +37,14 @@ type Prover struct {
 	conditions map[[2]*check.Condition]bool  // whether the base's implies the head's
 	unfoldings map[unfolding]*term.Term
 	values     map[variable]*term.Term
+	grown      map[string]Words // see gainedByFile
 }
 
 // New returns a Prover for the change whose objects are given.
 func New(objects *correspond.Objects) *Prover {
 	return &Prover{
 		objects: objects, inputs: map[*check.Case]*Inputs{}, shifts: map[[2]*check.Case]*shift{}, values: map[variable]*term.Term{},
-		swaps: map[[2]*check.Case][]swap{}, reaches: map[*check.Case][]uint64{},
+		swaps: map[[2]*check.Case][]swap{}, reaches: map[*check.Case][]uint64{}, grown: map[string]Words{},
 		bodies: map[*analyzer.Decl]*term.Term{}, unfoldings: map[unfolding]*term.Term{}, conditions: map[[2]*check.Condition]bool{},
 	}
 }

@@ -30,7 +30,7 @@ var (
 	asWritten     = rewrite("as-written", "the field was given that very value by the test")
 	inferredTypes = rewrite("inferred-types", "the compiler infers the type arguments")
 	sameDocument  = rewrite("same-document", "the two texts decode to the same JSON value")
-	movedFile     = rewrite("moved-file", "the path names the same file, which moved unchanged")
+	movedFile     = rewrite("moved-file", "the path names the same file, after the file or the test moved")
 	anyOrder      = rewrite("any-order", "the relation ignores the order of the elements")
 	newSignature  = rewrite("new-signature", "the function's parameters changed, and the other arguments are kept")
 	packed        = rewrite("packed", "parameters became the fields of a new struct, and each keeps its value")

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"go/ast"
 	"go/types"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -56,7 +57,16 @@ func (a *attempt) sameJSON(old, current *term.Term) (was, is *term.Term) {
 func (a *attempt) sameFile(old, current *term.Term) (was, is *term.Term) {
 	from, wasText := old.Text()
 	to, isText := current.Text()
-	return settled(wasText && isText && a.objects.MovedFile(from, to), old)
+	return settled(wasText && isText && (a.objects.MovedFile(from, to) || a.leadsToOneFile(from, to)), old)
+}
+
+// leadsToOneFile reports whether two paths name the same file, each from the folder that its test runs in.
+func (a *attempt) leadsToOneFile(from, to string) bool {
+	if a.base == nil || a.base.Case == nil || a.head.Case == nil {
+		return false
+	}
+	was, is := a.base.Case.Root().Decl.File.Dir(), a.head.Case.Root().Decl.File.Dir()
+	return was != is && path.Join(was, from) == path.Join(is, to) && a.objects.HasFile(path.Join(is, to))
 }
 
 // resolveConstants puts its value in place of a name from the production code. Two

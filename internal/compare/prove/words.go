@@ -20,6 +20,13 @@ func (w Words) Add(values ...*term.Term) Words {
 	return w
 }
 
+func (w Words) addText(text string) Words {
+	for word := range strings.FieldsFuncSeq(text, isMark) {
+		w[word]++
+	}
+	return w
+}
+
 // AddMarks also counts what stands between the words of a text, and returns w.
 func (w Words) AddMarks(values ...*term.Term) Words {
 	for _, value := range values {
