@@ -41,6 +41,7 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 	isPlain := isPlainEdit(b, h) && (b.Unit.Row == nil || ownName(b.Unit) == ownName(h.Unit))
 	isLooser := b.Subject.Core == h.Subject.Core && b.Implies(h.Claim) && b.Relation != term.Called // A mock asks for a count too.
 	isChanged, isSameSubject := v.Gap == prove.Changed, SubjectOf(b) == SubjectOf(h)
+	isOfOneType := b.Want.Op != term.Nil && (b.Aspect == h.Aspect || h.Aspect != check.Message) // Nil gives way to empty when a pointer becomes a value.
 	isWrittenAlike := b.At.ReadsAs(h.At) && !b.Unit.HasEditedRow()
 	wantsTheSame := b.IsNoError() && h.IsNoError() || b.Want.Hash == h.Want.Hash && pair.SameKind(b, h) && len(v.Differences) == 0
 	switch {
@@ -58,7 +59,7 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 		return hasCheck + "expects another length from"
 	case isChanged:
 		return hasCheck + "expects another value from"
-	case isLooser && isPlain && v.Cause == nil && !h.Implies(b.Claim): // If it does, the doubt is in how or when the claim is asked.
+	case isLooser && isPlain && isOfOneType && v.Cause == nil && !h.Implies(b.Claim): // If it does, the doubt is in how or when the claim is asked.
 		return hasCheck + "accepts more from"
 	case !isAbout(h, SubjectOf(b)):
 		return "may check less, or something else, in place of"
@@ -88,7 +89,19 @@ func surelyDiffer(b, h *pair.Item, v prove.Verdict) bool {
 	isConstant := func(t *term.Term) bool {
 		return t == nil || t.Origin().Rank == term.Constant && (t.Origin().Op != term.Literal || len(t.Origin().Args) == 0) // not one that the model worked out
 	}
-	return isConstant(b.Want) && isConstant(h.Want) || slices.ContainsFunc(v.Differences, func(d prove.Difference) bool { return isConstant(d.Old) && isConstant(d.New) })
+	old, current := partsOf(b.Want), partsOf(h.Want)
+	isSure := func(d prove.Difference) bool { return isConstant(d.Old) && isConstant(d.New) && (old[d.Old] || current[d.New]) }
+	return isConstant(b.Want) && isConstant(h.Want) || slices.ContainsFunc(v.Differences, isSure)
+}
+
+// partsOf returns the values that an expected one is made of. What goes into a lookup, or into other code than the standard library's, need not come out.
+func partsOf(want *term.Term) map[*term.Term]bool {
+	parts := map[*term.Term]bool{}
+	term.Walk(func(t *term.Term) bool {
+		parts[t] = true
+		return t.Op != term.Index && t.Op != term.Select && t.Op != term.Choice && (t.Op != term.Call || prove.IsStandard(t))
+	}, want)
+	return parts
 }
 
 // Altered returns a loss that shows the text which changed. That may be far from the assertion.

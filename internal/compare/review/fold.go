@@ -193,7 +193,7 @@ func (w *Writer) withNewName(message string, l Loss) string {
 		return message
 	}
 	rest, isNamed := strings.CutPrefix(message, Title(u)+" ")
-	if !isNamed {
+	if !isNamed || strings.HasPrefix(rest, "(") { // It is a row's title.
 		return message
 	}
 	if u.Heir().Root() != u.Root().Heir().Root() { // A look-alike in another test has lost nothing.
@@ -218,10 +218,36 @@ func (l Loss) withoutModelNames(message string) string {
 			}
 		}
 	}
-	if test := l.Unit.Root(); test.Kind == analyzer.Spec && strings.HasPrefix(message, test.Name+" ") { // Its words would run into the sentence.
-		message = `"` + test.Name + `"` + message[len(test.Name):]
+	if test := l.Unit.Root(); test.Kind == analyzer.Spec {
+		message = withSpecsQuoted(message, test, cmp.Or(test.Heir(), test).Root())
 	}
 	return strings.Replace(message, ", compared with the old "+below+",", "", 1)
+}
+
+// withSpecsQuoted quotes the names of two specs where a message starts with one or compares with one, as their words would run into the sentence.
+func withSpecsQuoted(message string, a, b *pair.Unit) string {
+	if len(a.Name) < len(b.Name) { // One may start with the other.
+		a, b = b, a
+	}
+	var pairs []string
+	for _, spec := range []*pair.Unit{a, b} {
+		for _, lead := range []string{"\n", "with the old ", "with the new "} {
+			for _, end := range []string{" ", ","} {
+				pairs = append(pairs, lead+spec.Name+end, lead+`"`+writtenName(spec)+`"`+end)
+			}
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace("\n" + message)[1:]
+}
+
+// writtenName returns a spec's name as the source has it, where the model has a formula.
+func writtenName(spec *pair.Unit) string {
+	for _, test := range spec.At.File.Tests {
+		if test.Source == spec.At && formula().MatchString(spec.Name) {
+			return test.Name
+		}
+	}
+	return spec.Name
 }
 
 func hasFormula(u *pair.Unit) bool {

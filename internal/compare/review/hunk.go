@@ -80,6 +80,9 @@ func (p *part) place(i int) fileLine {
 	if p.rows[i].Mark == textdiff.Removed {
 		return fileLine{p.old.File, p.old.Line() + p.rows[i].Old}
 	}
+	if p.among != nil {
+		return fileLine{p.among, p.rows[i].New + 1}
+	}
 	return fileLine{p.current.File, p.current.Line() + p.rows[i].New}
 }
 
@@ -207,21 +210,12 @@ func (h *hunk) showEditedOpenings(p *part, row int) {
 func (p *part) indexes() []int { return slices.Sorted(maps.Keys(p.shown)) }
 
 // excerpt returns the rows of a part that are shown, with their marks.
-func (h *hunk) excerpt(p *part) []string {
-	var rows []textdiff.Row
-	var shown []int
-	var replacements []string
-	for i, r := range p.rows {
-		r.Mark = p.mark(i)
-		if rows = append(rows, r); p.shown[i] {
-			shown = append(shown, len(rows)-1)
-		}
-		if line := h.replacementOf(p, i); line != "" && !slices.Contains(replacements, line) {
-			replacements = append(replacements, line)
-			rows, shown = append(rows, textdiff.Row{Mark: textdiff.Added, Text: line}), append(shown, len(rows)-1, len(rows))
-		}
+func (p *part) excerpt() []string {
+	rows := slices.Clone(p.rows)
+	for i := range rows {
+		rows[i].Mark = p.mark(i)
 	}
-	return textdiff.Excerpt(rows, shown)
+	return textdiff.Excerpt(rows, p.indexes())
 }
 
 // firstEdit returns the first edited row that is shown, or nil.
@@ -309,11 +303,39 @@ func (h *hunk) closeGaps() {
 			h.showEditedOpenings(p, i)
 		}
 	}
+	h.showBodies()
 	h.completeBlocks(maxPieceLines / 2)
 	for _, p := range h.parts {
 		shown := p.indexes()
 		for n := 1; n < len(shown); n++ {
 			h.takeAll(p, span(shown[n-1]+1, shown[n]), maxPieceLines/2)
+		}
+	}
+}
+
+// showRest shows the rest of each block that is shown in part, if that is not long: a reader must assume that a line left out decides.
+func (h *hunk) showRest() {
+	h.room += maxRestLines
+	h.completeBlocks(maxRestLines)
+	for _, p := range h.parts {
+		for _, i := range p.edited(p.indexes()) {
+			h.takeAll(p, p.saying(p.edited(span(textdiff.Block(p.rows, i)))), maxRestLines)
+		}
+	}
+}
+
+// showBodies shows what an edited line now governs, where it opens a short block whose lines stay.
+func (h *hunk) showBodies() {
+	for _, p := range h.parts {
+		for _, i := range p.indexes() {
+			opening := p.rows[i]
+			if p.mark(i) != textdiff.Added || !strings.HasSuffix(opening.Text, "{") || p.shown[i+1] {
+				continue
+			}
+			isAfter := func(r textdiff.Row) bool { return r.Mark != textdiff.Removed && r.Indent() <= opening.Indent() }
+			if n := slices.IndexFunc(p.rows[i+1:], isAfter); n >= 0 && p.isEdited(i+1+n) {
+				h.takeAll(p, span(i+1, i+n+2), maxPieceLines)
+			}
 		}
 	}
 }
@@ -350,7 +372,7 @@ func (h *hunk) String() string {
 			lines = append(lines, textdiff.Gap)
 		}
 		last = at.NearestDecl()
-		lines = slices.Concat(lines, h.excerpt(p), h.rest(p), h.whereElse(p))
+		lines = slices.Concat(lines, p.excerpt(), h.rest(p), h.whereElse(p))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
@@ -121,6 +122,10 @@ func (w *Writer) fateOf(file *analyzer.File) string {
 		if f.Head.ID == old.Base.ID && !f.Base.Exists() {
 			return "now " + f.Path + ", which go test skips"
 		}
+	}
+	code := strings.TrimSuffix(file.Path, "_test.go") + ".go"
+	if f, _ := w.Changed(code); f.Base.Exists() && !f.Head.Exists() {
+		return "deleted, and so is " + path.Base(code)
 	}
 	return "deleted"
 }

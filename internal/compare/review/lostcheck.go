@@ -19,8 +19,13 @@ import (
 // LoseCheck reports a check that has no match.
 func (w *Writer) LoseCheck(b *pair.Item) {
 	u := b.Unit
-	if h := takenFrom(b); h != nil && !w.Proves(b, h) {
+	switch h := takenFrom(b); {
+	case h == nil:
+	case u.Row != nil && !w.Proves(b, h):
 		w.LoseStrength(b, h)
+		return
+	case u.At.ReadsAs(u.Twin.At) && w.isDeletedTest(h.Match.Unit): // The head has one check for two, and it is not this one that left.
+		w.LoseCase(h.Match.Unit)
 		return
 	}
 	l := Loss{Rule: finding.AssertionRemoved, Unit: u, was: b, At: b.At, Old: b.At, Content: b.String()}
@@ -55,11 +60,14 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 		}
 	case pair.FocusOf(b) != nil && w.goneAt(pair.FocusOf(b)).Name != "":
 		name := w.nameOf(prove.RefOf(pair.FocusOf(b)))
-		l.Rule, l.together = finding.TestRetired, "checks are gone, along with "+name
+		l.Rule, l.together = finding.TestRetired, "checks were about "+name+", which is gone from the code"
 		l.Message += "; " + name + " is gone from the code"
 	case pair.FocusOf(b) != nil && w.hasLeft(prove.RefOf(pair.FocusOf(b))):
 		l.Message += "; " + prove.RefOf(pair.FocusOf(b)).Name + " is now " + w.staysAt(pair.FocusOf(b))
 	case w.isInHead(l.Old, u):
+		if b.Via.Node == nil && u.Decl.Encloses(b.At) && !u.HasEditedRow() && !w.newHunk(u, 0).isEdited(b.At) {
+			l.Message = fmt.Sprintf("%s still has its check of %s, but that may now check less", Title(u), SubjectOf(b))
+		}
 		w.ShowEdit(&l)
 	case list != nil:
 		l.is, l.Rule, l.At, l.After, l.Content = list, finding.AssertionWeakened, list.At, list.At.Text(), fmt.Sprint(b.Claims(), list.Claims())
@@ -86,9 +94,9 @@ func (w *Writer) editedCheck(b *pair.Item) *pair.Item {
 	return w.keptAt[u][[2]analyzer.Source{b.At, b.Via}]
 }
 
-// takenFrom returns the same check in a row's twin, if that was matched with another row's, or nil.
+// takenFrom returns the same check in a case's twin, if that was matched with another case's, or nil.
 func takenFrom(b *pair.Item) *pair.Item {
-	if b.Unit.Row == nil || b.Unit.Twin == nil || pair.ByText(b) == 0 {
+	if b.Unit.Twin == nil || pair.ByText(b) == 0 {
 		return nil
 	}
 	for _, h := range b.Unit.Twin.Items {
@@ -99,12 +107,20 @@ func takenFrom(b *pair.Item) *pair.Item {
 	return nil
 }
 
+func (w *Writer) isDeletedTest(u *pair.Unit) bool {
+	return u.Parent == nil && u.Decl.Test != nil && w.Head.TestCode(u.Decl.File, u.Decl.Key()) == nil
+}
+
 // onlyLosesLines reports whether a check's lines are deleted, and its case gains no line or check that could stand for it.
 func (w *Writer) onlyLosesLines(u *pair.Unit, at analyzer.Source) bool {
-	p, indexes := w.newHunk(u, 0).rowsOf(at)
-	isAdded := func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() }
 	gainsCheck := u.Twin != nil && slices.ContainsFunc(u.Twin.SpareItems(), (*pair.Item).IsProtected)
-	return slices.ContainsFunc(indexes, p.isEdited) && !slices.ContainsFunc(p.rows, isAdded) && !gainsCheck
+	return w.newHunk(u, 0).isEdited(at) && !w.gainsLines(u, at) && !w.gainsLines(u, u.At) && !gainsCheck // A helper's lines may have come into the case.
+}
+
+// gainsLines reports whether the change adds code to the case or the declaration around a piece of the base.
+func (w *Writer) gainsLines(u *pair.Unit, at analyzer.Source) bool {
+	p, _ := w.newHunk(u, 0).rowsOf(at)
+	return slices.ContainsFunc(p.rows, func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() })
 }
 
 // isStillChecked reports whether a case's twin has some check of what b is about, in the same words.

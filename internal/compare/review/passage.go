@@ -3,9 +3,12 @@ package review
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/compare/production"
+	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/textdiff"
 )
@@ -18,6 +21,7 @@ type passage struct{ old, current analyzer.Source }
 type passageDiff struct {
 	rows     []textdiff.Row
 	unedited map[textdiff.Row]bool
+	among    *analyzer.File // that has the added rows, if the passage has no version in the head. They count from its start.
 }
 
 // mark gives every line that is shown its mark: "-" only if the diff of its file removes it, and "+" only if that adds it.
@@ -29,7 +33,7 @@ func (d passageDiff) mark(i int) textdiff.Mark {
 }
 
 func (w *Writer) diffOf(at passage) passageDiff {
-	d := passageDiff{textdiff.Rows(wholeLines(at.old), wholeLines(at.current)), map[textdiff.Row]bool{}}
+	d := passageDiff{rows: textdiff.Rows(wholeLines(at.old), wholeLines(at.current)), unedited: map[textdiff.Row]bool{}}
 	if at.old.Decl() != nil && at.current.Node != nil && w.Head.VersionOf(at.old.Decl()).Encloses(at.current) {
 		return d // The diff of two versions of a declaration is a part of their file's.
 	}
@@ -43,7 +47,31 @@ func (w *Writer) diffOf(at passage) passageDiff {
 			d.unedited[r] = true
 		}
 	}
+	if at.old.Node != nil && at.current.Node == nil && len(d.unedited) > 0 && w.InHead(at.old.File) != nil {
+		d.rows, d.among = w.withAdditions(at.old, d.rows), w.InHead(at.old.File)
+	}
 	return d
+}
+
+// withAdditions puts among the rows of an old passage the lines that its file's diff adds there.
+// Where the diff keeps some of its lines, the rest would otherwise read as plain deletions.
+func (w *Writer) withAdditions(old analyzer.Source, rows []textdiff.Row) (all []textdiff.Row) {
+	first := old.Line() - 1
+	for _, e := range w.editsTo(old.File.Path) {
+		end := e.OldAt + len(e.Old) - first
+		if end <= 0 || len(rows) == 0 || e.OldAt-first > rows[len(rows)-1].Old {
+			continue
+		}
+		for ; len(rows) > 0 && rows[0].Old < end; rows = rows[1:] {
+			all = append(all, rows[0])
+		}
+		for n, line := range e.New[:min(len(e.New), maxSearched)] {
+			if strings.TrimSpace(line) != "" {
+				all = append(all, textdiff.Row{Mark: textdiff.Added, Text: line, Old: end, New: e.NewAt + n})
+			}
+		}
+	}
+	return append(all, rows...)
 }
 
 // editedLines returns the lines that the edits to a piece of source remove, or add.
@@ -72,17 +100,29 @@ func (w *Writer) editedLines(s analyzer.Source, mark textdiff.Mark) map[string]b
 
 // editsTo returns the diff of a file.
 func (w *Writer) editsTo(path string) []textdiff.Edit {
-	textIn := func(files []*analyzer.File) string {
-		if i := slices.IndexFunc(files, func(f *analyzer.File) bool { return f.Path == path }); i >= 0 {
-			return string(files[i].Src)
-		}
-		return ""
-	}
-	_, isChanged := w.Changed(path)
+	f, isChanged := w.Changed(path)
 	if _, known := w.diffs[path]; isChanged && !known {
-		w.diffs[path] = textdiff.Lines(textIn(w.Base.Files), textIn(w.Head.Files))
+		w.diffs[path] = textdiff.Lines(string(textOf(w.Base, f.Base)), string(textOf(w.Head, f.Head)))
 	}
 	return w.diffs[path]
+}
+
+func textOf(side *pair.Side, e change.Entry) []byte {
+	if !e.Exists() {
+		return nil
+	}
+	return side.Read(e)[0].Data
+}
+
+// namesakeIn returns the declaration that has d's name and path on one side, or the zero Source.
+func namesakeIn(side *pair.Side, d *analyzer.Decl) analyzer.Source {
+	if len(d.Names) == 0 {
+		return analyzer.Source{}
+	}
+	if o := side.Find(d.File.Dir(), d.Recv, d.Names[0]); o != nil && o.Decl.File.Path == d.File.Path {
+		return o.Decl.Source
+	}
+	return analyzer.Source{}
 }
 
 func wholeLines(s analyzer.Source) string {
@@ -108,7 +148,7 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 	if d == nil {
 		return passage{}
 	}
-	_, isChanged := h.Changed(s.File.Path)
+	f, isChanged := h.Changed(s.File.Path)
 	switch {
 	case !isChanged:
 		return passage{d.Source, d.Source}
@@ -116,6 +156,11 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 		at = passage{d.Source, h.Head.VersionOf(d)}
 	case slices.Contains(h.Head.Files, s.File):
 		at = passage{h.Base.VersionOf(d), d.Source}
+	case production.IsCode(s.File.Path):
+	case bytes.Equal(s.File.Src, textOf(h.Base, f.Base)): // Neither side lists a helper that is among the test data.
+		at = passage{d.Source, namesakeIn(h.Head, d)}
+	default:
+		at = passage{namesakeIn(h.Base, d), d.Source}
 	}
 	if h.unit != nil && h.unit.Root().Heir() != nil && h.isVersion(h.unit.Root(), h.unit.Root().Heir().Root()) {
 		test, heir := h.unit.Root().Decl, h.unit.Root().Heir().Decl

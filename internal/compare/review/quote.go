@@ -26,6 +26,7 @@ const (
 	maxRowLines   = 14
 	maxPieceLines = 6  // of one check or value
 	maxBlockLines = 10 // that are shown only because they are edited beside one
+	maxRestLines  = 24 // beyond a hunk's room, if then no edit is left out
 )
 
 // quote gives a finding the lines of the change that bear on its loss.
@@ -83,6 +84,9 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	for _, i := range checks {
 		h.showCheck(i)
 	}
+	if l.is != nil && l.is.Unit.Row != nil && l.Unit.Row == nil { // The test has become a table.
+		h.show(l.is.Unit.At, maxPieceLines)
+	}
 	if l.was != nil && l.is == nil && l.Condition == nil {
 		h.showInHelper(l.was)
 		for _, i := range newChecksLike(l.was) {
@@ -100,9 +104,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.showCauses(l)
 	}
 	if p, _ := h.firstEdit(); p == nil && l.Unit != nil {
-		at := cmp.Or(l.own, l.At)
-		p, _ := h.rowsOf(w.nearestEdit(l.Unit.Root(), at))
-		h.showLike(p, p.outsideCasesBeside(l.Unit, p.edited(span(0, len(p.rows)))), at.Text())
+		h.showNearestEdits(l.Unit, cmp.Or(l.own, l.At))
 	}
 	if p, _ := h.firstEdit(); p == nil {
 		h.showHelper(textdiff.Kept)
@@ -124,6 +126,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.widen(maxPieceLines)
 	}
 	h.showSurroundings()
+	h.showRest()
 	h.closeGaps()
 	if isSpacing := l.Before != l.After && textdiff.Squash(l.Before) == textdiff.Squash(l.After); isSpacing {
 		return // A hunk takes no notice of that.
@@ -153,6 +156,18 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	}
 	h.path = f.Path
 	f.Diff = h.String()
+}
+
+// showNearestEdits is for a loss whose own lines stay. Its cause may be in the helper that has them, or in its test.
+func (h *hunk) showNearestEdits(u *pair.Unit, at analyzer.Source) {
+	sources := []analyzer.Source{h.nearestEdit(u.Root(), at)}
+	if d := h.editedAround(at); d != nil {
+		sources = slices.Insert(sources, 0, d.Source)
+	}
+	for _, s := range sources {
+		p, _ := h.rowsOf(s)
+		h.showLike(p, p.outsideCasesBeside(u, p.edited(span(0, len(p.rows)))), at.Text())
+	}
 }
 
 func (h *hunk) quotesNoEdit(text string, s analyzer.Source) bool {
@@ -245,7 +260,7 @@ func isCall(s analyzer.Source) bool {
 func (h *hunk) showOrigin(i *pair.Item) {
 	for _, t := range []*term.Term{prove.CallOf(i.Subject), i.Subject, i.Want} {
 		if t != nil && t.At.Node != nil && (i.Unit.Decl.Encloses(t.At) || t.At.Decl() == i.At.Decl()) {
-			if p, indexes := h.rowsOf(t.At); len(indexes) > 0 && !h.takeAll(p, indexes, maxPieceLines/2) {
+			if p, indexes := h.rowsOf(t.At); len(indexes) > 0 && !h.takeAll(p, indexes, maxPieceLines/2) && t != i.Want { // A literal's first line says nothing.
 				h.take(p, indexes[0])
 			}
 		}

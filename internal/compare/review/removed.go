@@ -7,33 +7,12 @@ import (
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
-// This file keeps a removed line that was replaced, or moved, from reading as a plain deletion.
+// This file keeps a removed line that was moved from reading as a plain deletion.
 
 // showsRemoval reports whether the reader sees a row as a removed line with some code on it.
 func (p *part) showsRemoval(i int) bool {
 	isSeen := p.shown[i] || p.shown[i-1] && p.shown[i+1]
 	return isSeen && p.mark(i) == textdiff.Removed && p.rows[i].Says()
-}
-
-// replacementOf returns the line that the file's diff puts in the place of a removed one, or "".
-// Only a passage that has no version in the head needs that. A case that is lost whole is shown alone.
-func (h *hunk) replacementOf(p *part, i int) (best string) {
-	if isLostWhole := h.unit == nil && len(p.unedited) == 0; isLostWhole || p.current.Node != nil || !p.showsRemoval(i) {
-		return ""
-	}
-	line, bestScore := p.place(i).line-1, minAlike
-	for _, e := range h.editsTo(p.old.File.Path) {
-		if line < e.OldAt || line >= e.OldAt+len(e.Old) {
-			continue
-		}
-		for n, added := range e.New[:min(len(e.New), maxSearched)] {
-			isShown := h.taken[fileLine{h.InHead(p.old.File), e.NewAt + n + 1}]
-			if score := textdiff.Likeness(p.rows[i].Text, added); score > bestScore && !isShown {
-				best, bestScore = added, score
-			}
-		}
-	}
-	return best
 }
 
 // whereElse names another declaration that gains all the removed lines which a part shows.

@@ -265,7 +265,8 @@ func (w *Writer) retire(l *Loss, gone correspond.Ref) {
 	fate := "gone, along with "
 	isNewFile := func(f change.File) bool { return !f.Base.Exists() && strings.HasSuffix(f.Path, "_test.go") }
 	mayHaveMoved := w.InHead(l.Unit.Decl.File) == nil && slices.ContainsFunc(w.Files(), isNewFile)
-	if mayHaveMoved || len(w.newBeside(l.Unit)) > 0 { // Code that is renamed and edited looks gone, and so does its test.
+	mayBeRewritten := l.Unit.Parent != nil && w.gainsLines(l.Unit.Parent, l.Unit.Parent.At)
+	if mayHaveMoved || mayBeRewritten || len(w.newBeside(l.Unit)) > 0 { // Code that is renamed and edited looks gone, and so does its test.
 		fate = "gone or renamed, along with "
 	}
 	if isReplacedFor(l.Unit, gone) {

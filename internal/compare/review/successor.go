@@ -54,18 +54,23 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		return
 	}
 	var kept, gained string
-	if next != nil && w.isVersion(u, next) {
+	isInPlace := w.diffOf(passage{old: u.At}).among != nil // Then what takes its place is among its lines.
+	isBeside := isInPlace && next != nil && w.Head.VersionOf(u.Decl).Encloses(next.At)
+	if isBeside || next != nil && w.isVersion(u, next) {
+		h := w.newHunk(u, maxHunkLines+maxRestLines)
 		p := h.partFor(passage{u.At, next.At})
-		if edited := p.edited(span(0, len(p.rows))); 2*len(edited) <= len(p.rows)+maxPieceLines && h.takeAll(p, edited, maxHunkLines) {
+		if edited := p.edited(span(0, len(p.rows))); (isBeside || 2*len(edited) <= len(p.rows)+maxPieceLines) && h.takeAll(p, edited, h.room) {
 			h.take(p, 0)
 			h.takeAll(p, span(0, len(p.rows)), maxRowLines)
-			if f.Diff = strings.Join(h.excerpt(p), "\n"); len(edited) == 0 {
+			if f.Diff = strings.Join(p.excerpt(), "\n"); len(edited) == 0 {
 				f.Diff += "\nthe new one is written the same"
 			}
 			f.Before, f.Message = cmp.Or(h.side(textdiff.Removed), f.Before), f.Message+shownAgainst(u, next)
 			return
 		}
-		h = w.newHunk(u, maxHunkLines*2/3)
+	}
+	if next != nil && (u.Row == nil || w.isVersion(u, next)) && (!isInPlace || next.At.File.Path != u.At.File.Path) {
+		h.room = maxHunkLines * 2 / 3
 		added := w.newHunk(nil, maxHunkLines*2/3)
 		added.showCase(next, passage{current: next.At})
 		gained = "\nthe new " + Title(next) + ":\n" + added.String()
@@ -77,6 +82,12 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		h.pairLines()
 	}
 	h.showCase(u, passage{old: u.At})
+	if p := h.partFor(passage{old: u.At}); isInPlace {
+		h.room = 2 * maxRestLines
+		h.takeAll(p, p.saying(p.edited(span(0, len(p.rows)))), h.room)
+		h.pairLines()
+		h.closeGaps()
+	}
 	if kept = h.String(); u.Row == nil {
 		f.Before = h.side(textdiff.Removed)
 	}
@@ -160,7 +171,9 @@ func (h *hunk) showCase(u *pair.Unit, at passage) {
 		}
 	}
 	if u.Row != nil {
-		h.take(p, p.saying(span(0, len(p.rows)))...)
+		saying := p.saying(span(0, len(p.rows))) // A row mostly ends with what it expects.
+		h.take(p, saying[max(len(saying)-maxPieceLines, 0):]...)
+		h.take(p, saying...)
 	}
 	for _, s := range names {
 		show(s, 1)
@@ -197,10 +210,13 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 	bestScore, words := minLikeness, wordsOf(u)
 	candidates := sets.Where(w.newCases(), func(h *pair.Unit) bool {
 		if u.Parent == nil {
-			return h.Dir == u.Dir || h.Name == u.Name
+			return (h.Dir == u.Dir || sharedWords(words, h.Name) == 1) && nounOf(h) == "case"
 		}
 		return h.Parent != nil && h.Parent == u.Parent.Twin
 	})
+	if u.Parent != nil { // One that is new by its name may be another's twin.
+		candidates = slices.Concat(candidates, w.newBeside(u))
+	}
 	if u.HasOwnTwin() {
 		candidates = slices.Insert(candidates, 0, u.Twin)
 	}
@@ -289,7 +305,7 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 		f.Gained = fmt.Sprintf("%s has a test of this name, at line %d", namesake.File.Path, namesake.Line())
 		return
 	}
-	gained := sets.Where(w.newBeside(u), func(h *pair.Unit) bool { return nounOf(h) == nounOf(u) })
+	where, gained := w.gainedFor(u, f.Rule == finding.TestRetired)
 	if (isShown || f.Nearest != nil) && len(gained) <= 1 || len(gained) == 0 && (u.Parent != nil || u.Decl.Test == nil || f.Rule == finding.TestRetired) {
 		return
 	}
@@ -302,7 +318,7 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 	var names []string
 	for _, h := range gained {
 		name := h.Name
-		if u.Parent != nil || h.Kind == analyzer.Spec {
+		if isOfItsLevel := (u.Parent == nil) == (h.Parent == nil); isOfItsLevel && (h.Parent != nil || h.Kind == analyzer.Spec) {
 			name = Describe(h)
 		}
 		if hasFormula(h) || name == below {
@@ -315,14 +331,37 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 	if len(names) > maxNamed {
 		names = append(names[:maxNamed], "and others")
 	}
-	where := "test functions in this folder"
-	switch {
-	case u.Parent != nil:
-		where = "or renamed cases in this test"
-	case u.Kind == analyzer.Spec:
-		where = "tests in this folder"
-	}
 	f.Gained = fmt.Sprintf("new %s: %s", where, cmp.Or(strings.Join(names, ", "), "none"))
+	if f.Nearest != nil && !slices.Contains(gained, nearest.Root()) && !slices.Contains(gained, nearest) {
+		f.Gained = "other " + f.Gained
+	}
+}
+
+// gainedFor returns the new tests or cases that are nearest to a lost one, and what to call them. "None" must not hide a move.
+func (w *Writer) gainedFor(u *pair.Unit, isRetired bool) (what string, gained []*pair.Unit) {
+	gained = sets.Where(w.newBeside(u), func(h *pair.Unit) bool { return nounOf(h) == nounOf(u) })
+	isNewCase := func(h *pair.Unit) bool { return h.Dir == u.Dir && h.Parent != nil && h.Label != "" && !hasFormula(h) && w.isAdded(h) }
+	mayHaveMoved := len(gained) == 0 && !isRetired
+	switch {
+	case u.Parent != nil && w.hasStranger(u.Root()):
+		return "tests in this folder", w.newBeside(u.Root())
+	case u.Parent != nil && u.Parent.Twin != nil && u.Root().Name != u.Parent.Twin.Root().Name:
+		return "or renamed cases in " + u.Parent.Twin.Root().Name, gained
+	case u.Parent != nil:
+		return "or renamed cases in this test", gained
+	case mayHaveMoved && slices.ContainsFunc(w.newCases(), isNewCase):
+		return "cases in other tests of this folder", sets.Where(w.newCases(), isNewCase)
+	case mayHaveMoved && slices.ContainsFunc(w.Head.Roots, w.isNewTest):
+		return "tests, all in other folders", sets.Where(w.Head.Roots, w.isNewTest)
+	case u.Kind == analyzer.Spec:
+		return "tests in this folder", gained
+	}
+	return "test functions in this folder", gained
+}
+
+// isAdded reports whether the change adds the line that names a case of the head.
+func (w *Writer) isAdded(h *pair.Unit) bool {
+	return w.editedLines(nameAt(h), textdiff.Added)[textdiff.Squash(LineAt(nameAt(h)))]
 }
 
 // wordsOf returns the words of a case's own name.

@@ -80,12 +80,24 @@ func nameIn(i *pair.Item, value *term.Term) string {
 	if !isInSight(value) && value.Var != "" && load.Mentions(i.At.Bytes(), value.Var) {
 		return value.Var
 	}
+	if value.Var != "" && load.Mentions(i.At.Bytes(), value.Var) && isHandedOn(i, value) {
+		return value.Var
+	}
 	for _, t := range prove.Spine(value) {
 		if spelling(t) != "" && isInSight(t) {
 			return spelling(t)
 		}
 	}
 	return ""
+}
+
+// isHandedOn reports whether the last step before a check takes the value and gives no result. Then it is likely that step's work which is checked.
+func isHandedOn(i *pair.Item, value *term.Term) bool {
+	if i.Step == 0 || i.Step > len(i.Unit.Steps) {
+		return false
+	}
+	step := i.Unit.Steps[i.Step-1]
+	return step.Op == term.Call && step.Results == 0 && slices.ContainsFunc(step.Args[1:], func(t *term.Term) bool { return t.Var == value.Var })
 }
 
 // These start a subject that is no value, and so follows other words.
@@ -102,7 +114,7 @@ func isValue(subject string) bool {
 
 // joined mends the place in a message where a verb meets a subject.
 var joined = strings.NewReplacer(
-	"value from its output", "output", "value from the error from", "error from", "values from the error from", "errors from", "more from the error from", "more in the error from",
+	"another value from the calls to", "other calls to", "value from its output", "output", "value from the error from", "error from", "values from the error from", "errors from", "more from the error from", "more in the error from",
 	"a check of "+theCheck, theCheck, "its check of "+theCheck, theCheck, "from "+theCheck, "in "+theCheck, "did of "+theCheck, "did in "+theCheck,
 	"a check of "+comparison, comparison, "its check of "+comparison, comparison, "from "+comparison, "in "+comparison, "did of "+comparison, "did in "+comparison,
 	"its check of "+itsCall, "a check in "+itsCall, "check of "+itsCall, "check in "+itsCall, "from "+itsCall, "in "+itsCall, "did of "+itsCall, "did in "+itsCall,
@@ -136,7 +148,8 @@ func spelling(t *term.Term) string {
 	isNamed := t.Var != "" && (t.At.Decl() == nil || load.Mentions(t.At.Decl().Bytes(), t.Var))
 	switch t.At.Node.(type) {
 	case *ast.CallExpr:
-		if pkg, _ := t.Callee(); t.Op == term.Call && (pkg != "builtin" || !isNamed) {
+		pkg, _ := t.Callee()
+		if saysLittle := pkg == "builtin" || pkg == "time"; t.Op == term.Call && (!saysLittle || !isNamed) {
 			return spell(t.At)
 		}
 	case *ast.SelectorExpr:
