@@ -59,7 +59,7 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 		return hasCheck + "expects another length from"
 	case isChanged:
 		return hasCheck + "expects another value from"
-	case isLooser && isPlain && isOfOneType && v.Cause == nil && !h.Implies(b.Claim): // If it does, the doubt is in how or when the claim is asked.
+	case isLooser && isPlain && isOfOneType && !gainsCheck(b.Unit) && v.Cause == nil && !h.Implies(b.Claim): // If it does, the doubt is in how or when the claim is asked.
 		return hasCheck + "accepts more from"
 	case !isAbout(h, SubjectOf(b)):
 		return "may check less, or something else, in place of"
@@ -90,7 +90,9 @@ func surelyDiffer(b, h *pair.Item, v prove.Verdict) bool {
 		return t == nil || t.Origin().Rank == term.Constant && (t.Origin().Op != term.Literal || len(t.Origin().Args) == 0) // not one that the model worked out
 	}
 	old, current := partsOf(b.Want), partsOf(h.Want)
-	isSure := func(d prove.Difference) bool { return isConstant(d.Old) && isConstant(d.New) && (old[d.Old] || current[d.New]) }
+	isSure := func(d prove.Difference) bool {
+		return isConstant(d.Old) && isConstant(d.New) && (old[d.Old] || current[d.New])
+	}
 	return isConstant(b.Want) && isConstant(h.Want) || slices.ContainsFunc(v.Differences, isSure)
 }
 

@@ -316,10 +316,14 @@ func (h *hunk) closeGaps() {
 // showRest shows the rest of each block that is shown in part, if that is not long: a reader must assume that a line left out decides.
 func (h *hunk) showRest() {
 	h.room += maxRestLines
-	h.completeBlocks(maxRestLines)
 	for _, p := range h.parts {
+		if h.unit != nil && h.unit.HasEditedRow() && p.old != h.unit.At { // The row is what matters, and the table's other rows would bury it.
+			continue
+		}
 		for _, i := range p.edited(p.indexes()) {
-			h.takeAll(p, p.saying(p.edited(span(textdiff.Block(p.rows, i)))), maxRestLines)
+			if block := span(textdiff.Block(p.rows, i)); !h.takeAll(p, block, maxRestLines) {
+				h.takeAll(p, p.saying(p.edited(block)), maxRestLines)
+			}
 		}
 	}
 }

@@ -113,8 +113,12 @@ func (w *Writer) isDeletedTest(u *pair.Unit) bool {
 
 // onlyLosesLines reports whether a check's lines are deleted, and its case gains no line or check that could stand for it.
 func (w *Writer) onlyLosesLines(u *pair.Unit, at analyzer.Source) bool {
-	gainsCheck := u.Twin != nil && slices.ContainsFunc(u.Twin.SpareItems(), (*pair.Item).IsProtected)
-	return w.newHunk(u, 0).isEdited(at) && !w.gainsLines(u, at) && !w.gainsLines(u, u.At) && !gainsCheck // A helper's lines may have come into the case.
+	return w.newHunk(u, 0).isEdited(at) && !w.gainsLines(u, at) && !w.gainsLines(u, u.At) && !gainsCheck(u) // A helper's lines may have come into the case.
+}
+
+// gainsCheck reports whether a case's twin has a check that answers for none of the base's, and so may make up for a loss.
+func gainsCheck(u *pair.Unit) bool {
+	return u.Twin != nil && slices.ContainsFunc(u.Twin.SpareItems(), (*pair.Item).IsProtected)
 }
 
 // gainsLines reports whether the change adds code to the case or the declaration around a piece of the base.

@@ -43,6 +43,9 @@ func (w *Writer) quote(f *finding.Finding, l Loss) {
 		w.quoteLostCase(f, l)
 	case l.Old.Node != nil || l.was != nil || l.Condition != nil:
 		w.quoteEdit(f, l)
+		if isTakenOut := l.Rule == finding.AssertionRemoved && l.was != nil && l.is == nil && l.own.Node == nil; isTakenOut && len(w.newBeside(l.Unit.Root())) > 0 {
+			w.nameNewCases(f, l.Unit.Root(), nil) // It may have moved to one of them.
+		}
 	}
 }
 

@@ -91,7 +91,20 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 	if kept = h.String(); u.Row == nil {
 		f.Before = h.side(textdiff.Removed)
 	}
+	if isToldByName := u.Row != nil && ownName(u) != ""; next == nil && !isInPlace && u.Parent != nil && !isToldByName {
+		gained = w.inPlaceOf(u)
+	}
 	f.Diff = kept + gained
+}
+
+// inPlaceOf returns the lines that the diff of its file puts where a case stood, under a heading, or "".
+func (w *Writer) inPlaceOf(u *pair.Unit) string {
+	all := w.withAdditions(u.At, w.diffOf(passage{old: u.At}).rows)
+	added := sets.Where(all, func(r textdiff.Row) bool { return r.Mark == textdiff.Added })
+	if !slices.ContainsFunc(added, textdiff.Row.Says) {
+		return ""
+	}
+	return "\nwhere it stood, the diff adds:\n" + strings.Join(textdiff.Overview(added, maxRowLines), "\n")
 }
 
 // quoteList shows the first of several lost cases, and the names of the others.
@@ -199,6 +212,9 @@ var chatter = lazy.Regexp(`^\tt\.(Logf?|Helper|Parallel)\(.*\)$`)
 // minLikeness is what a new case must have in common with a lost one, in what it uses and in its name, to be shown beside it.
 const minLikeness = 0.55
 
+// minLead is by how much it must be more alike than any other test.
+const minLead = 0.1
+
 // nearest returns the head's new case that is most like a lost one, or nil if none is much like it.
 func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 	if namesake := w.namesake(u); namesake != nil {
@@ -207,26 +223,33 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 	if u.HasOwnTwin() && !w.hasStranger(u) {
 		return u.Twin
 	}
-	bestScore, words := minLikeness, wordsOf(u)
+	bestScore, words, scores := minLikeness, wordsOf(u), map[*pair.Unit]float64{}
 	candidates := sets.Where(w.newCases(), func(h *pair.Unit) bool {
 		if u.Parent == nil {
-			return (h.Dir == u.Dir || sharedWords(words, h.Name) == 1) && nounOf(h) == "case"
+			return h.Dir == u.Dir || sharedWords(words, h.Name) == 1
 		}
 		return h.Parent != nil && h.Parent == u.Parent.Twin
 	})
-	if u.Parent != nil { // One that is new by its name may be another's twin.
-		candidates = slices.Concat(candidates, w.newBeside(u))
-	}
+	candidates = slices.Concat(candidates, w.newBeside(u)) // One that is new by its name may be another's twin.
 	if u.HasOwnTwin() {
 		candidates = slices.Insert(candidates, 0, u.Twin)
 	}
+	candidates = sets.Where(candidates, func(h *pair.Unit) bool { return u.Parent != nil || h.Row == nil || isNamedRow(h) })
 	for _, h := range candidates[:min(len(candidates), maxSearched)] {
-		if score := pair.Similarity(u, h) + sharedWords(words, h.Name)/2; score > bestScore {
-			best, bestScore = h, score
+		if scores[h] = pair.Similarity(u, h) + sharedWords(words, h.Name)/2; scores[h] > bestScore {
+			best, bestScore = h, scores[h]
+		}
+	}
+	for h, score := range scores {
+		if isRival := best != nil && h.Root() != best.Root(); isRival && score > bestScore-minLead {
+			return nil // A reader would take the guess for the test's new version.
 		}
 	}
 	return best
 }
+
+// isNamedRow reports whether a row can be told from the others of its table, and so could stand for a test.
+func isNamedRow(h *pair.Unit) bool { return Description(h) != nil && nounOf(h) == "case" }
 
 // newCases returns the head's cases that have no twin.
 func (w *Writer) newCases() []*pair.Unit {
@@ -301,7 +324,7 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 	if nearest != nil && (u.Parent == nil || nearest.Root() != u.Root().Twin) {
 		f.Nearest = &finding.Test{Name: Title(nearest), Place: finding.Place{Path: nearest.At.File.Path, Line: nearest.At.Line()}}
 	}
-	if namesake := w.Head.TestCode(u.Decl.File, u.Decl.Key()); u.Parent == nil && u.Decl.Test != nil && namesake != nil {
+	if namesake := w.Head.TestCode(u.Decl.File, u.Decl.Key()); u.Parent == nil && u.Decl.Test != nil && namesake != nil && f.Rule != finding.AssertionRemoved {
 		f.Gained = fmt.Sprintf("%s has a test of this name, at line %d", namesake.File.Path, namesake.Line())
 		return
 	}
@@ -340,7 +363,9 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 // gainedFor returns the new tests or cases that are nearest to a lost one, and what to call them. "None" must not hide a move.
 func (w *Writer) gainedFor(u *pair.Unit, isRetired bool) (what string, gained []*pair.Unit) {
 	gained = sets.Where(w.newBeside(u), func(h *pair.Unit) bool { return nounOf(h) == nounOf(u) })
-	isNewCase := func(h *pair.Unit) bool { return h.Dir == u.Dir && h.Parent != nil && h.Label != "" && !hasFormula(h) && w.isAdded(h) }
+	isNewCase := func(h *pair.Unit) bool {
+		return h.Dir == u.Dir && h.Parent != nil && h.Label != "" && !hasFormula(h) && w.isAdded(h)
+	}
 	mayHaveMoved := len(gained) == 0 && !isRetired
 	switch {
 	case u.Parent != nil && w.hasStranger(u.Root()):

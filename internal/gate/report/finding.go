@@ -58,7 +58,7 @@ func (e entry) edit() []string {
 	case e.Diff != "" && e.Severity == finding.Stop:
 		return fitted(strings.Split(e.Diff, "\n"))
 	case e.Before != "" && e.Before != e.After && textdiff.Squash(e.Before) == textdiff.Squash(e.After):
-		return append(spacingExcerpt(e.Before, e.After), "only the spacing differs")
+		return append(spacingExcerpt(e.Before, e.After), "these differ in their spacing, which may be part of a value")
 	}
 	return excerpt(e.Before, e.After)
 }
