@@ -43,6 +43,11 @@ func (e *evaluator) ranges(s *ast.RangeStmt, label string) {
 		e.count(term.Int(0), method("Num"+one), s.Body, at, label, func(i *term.Term) { bind(method(one, i), nil) })
 		return
 	}
+	if pkg, name := over.Callee(); pkg == "slices" && name == "Backward" && len(over.Args) == 2 {
+		list := over.Args[1]
+		e.countDown(list, s.Body, at, label, func(i *term.Term) { bind(i, term.Element(list, i)) })
+		return
+	}
 	if table := tableOf(over); table != nil && e.canUnroll(len(table.Args)) {
 		e.unroll(table, 0, rowGuards(over, at), s.Body, at, label, bind)
 		return
@@ -131,6 +136,15 @@ func (e *evaluator) counts(s *ast.ForStmt, label string) {
 			return
 		}
 	}
+	if isStep && isLimit && step.Tok == token.DEC && limit.Op == token.GEQ {
+		counter, ok := limit.X.(*ast.Ident)
+		if ok && counter.Name == rootName(step.X) && e.expr(limit.Y).IsZero() {
+			if list := listEndingAt(e.expr(counter)); list != nil {
+				e.countDown(list, s.Body, at, label, func(i *term.Term) { e.bind(counter.Name, i) })
+				return
+			}
+		}
+	}
 	e.unsettle(s)
 	holds := term.Bool(true)
 	if s.Cond != nil {
@@ -138,6 +152,20 @@ func (e *evaluator) counts(s *ast.ForStmt, label string) {
 		e.frame.breaks[len(e.frame.breaks)-1].polls = isDeadline(holds)
 	}
 	e.repeat(holds, s.Body, at, label, func() {})
+}
+
+// listEndingAt returns x when t is len(x) - 1, or nil.
+func listEndingAt(t *term.Term) *term.Term {
+	if t.Op == term.Operator && t.Name == "-" && len(t.Args) == 2 && isLength(t.Args[0]) && t.Args[1].Hash == term.Int(1).Hash {
+		return t.Args[0].Args[1]
+	}
+	return nil
+}
+
+// countDown runs body for each index of a list, from the last.
+func (e *evaluator) countDown(list *term.Term, body *ast.BlockStmt, at analyzer.Source, label string, bind func(*term.Term)) {
+	index := term.New(term.Key, "", standardCall("slices", "Backward", list))
+	e.repeat(term.Not(term.Relate(term.Empty, list)), body, at, label, func() { bind(index) })
 }
 
 // unconverted returns the number that t converts to a type of the repository, or else t.

@@ -72,14 +72,10 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		eager := strings.TrimSuffix(fun.Name, "Seq")
 		return standardCall("slices", "Values", cmp.Or(foldText(eager, args), standardCall(fun.Pkg, eager, args...)))
 	case "path.Join", "path/filepath.Join":
-		var parts []string
-		for _, arg := range args {
-			if text, ok := arg.Text(); ok {
-				parts = append(parts, text)
-			}
-		}
-		if len(parts) == len(args) {
-			return term.NewLiteral(constant.MakeString(path.Join(parts...)), args...)
+		return joinPath(fun, args)
+	case "path/filepath.FromSlash": // Constant paths are all read with slashes.
+		if _, isText := first.Text(); isText {
+			return first
 		}
 	case "strings.Split", "strings.Fields", "strings.Trim", "strings.TrimSpace":
 		return foldText(fun.Name, args)
@@ -143,6 +139,28 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		}
 	case "fmt.Errorf":
 		return standardCall("errors", "New", sprintf(args))
+	}
+	return nil
+}
+
+// joinPath folds each run of constants in a call to Join, or returns nil if there is nothing to fold.
+func joinPath(join *term.Term, args []*term.Term) *term.Term {
+	parts := []*term.Term{args[0]}
+	for _, arg := range args[1:] {
+		last := parts[len(parts)-1]
+		before, wasText := last.Text()
+		if text, isText := arg.Text(); wasText && isText {
+			joined := term.NewLiteral(constant.MakeString(path.Join(before, text)), last, arg)
+			parts[len(parts)-1], joined.At = joined, arg.At
+		} else {
+			parts = append(parts, arg)
+		}
+	}
+	switch text, isText := parts[0].Text(); {
+	case len(parts) == 1 && isText:
+		return term.NewLiteral(constant.MakeString(path.Join(text)), args...)
+	case len(parts) < len(args):
+		return standardCall(join.Pkg, join.Name, parts...)
 	}
 	return nil
 }

@@ -86,6 +86,9 @@ func Relate(r Relation, operands ...*Term) *Term {
 	if holds, known := decide(r, operands); known {
 		return NewLiteral(constant.MakeBool(holds), operands...)
 	}
+	if r == Equal && len(operands) == 2 && operands[0].Op == Literal && operands[1].Rank == Observed {
+		return New(Holds, string(r), operands[1], operands[0]) // so that 1 == x is x == 1
+	}
 	return New(Holds, string(r), operands...)
 }
 

@@ -103,6 +103,9 @@ func (*attempt) dropCollecting(old, current *term.Term) (was, is *term.Term) {
 // dropIterating compares the maps whose keys or values a loop of the base gathers, and the head has package maps give.
 func (*attempt) dropIterating(old, current *term.Term) (was, is *term.Term) {
 	pkg, collector := current.Callee()
+	if from, _ := old.Callee(); from == "golang.org/x/exp/maps" && pkg == "slices" && collector == "Collect" && len(current.Args) == 2 {
+		return old, current.Args[1] // whose Keys and Values gather by themselves
+	}
 	list := unsorted(old).Origin()
 	if pkg != "slices" || len(current.Args) != 2 || !list.IsGrown() || list.Op != term.Call || !list.Args[1].Origin().IsBlank() {
 		return nil, nil

@@ -43,6 +43,8 @@ func (p *Prover) rootsOf(c *check.Case) (roots []*term.Term) {
 				wants = append(wants, claim.Subject)
 			} else if !claim.Subject.IsError || !claim.IsNil() && !claim.Negated().IsNil() {
 				claims, looks[CallOf(claim.Subject)] = append(claims, claim), true
+			} else if call := CallOf(claim.Subject); call != nil && fileNameIn(call) != nil { // The file's name is what is expected.
+				looks[call], looks[call.Args[1]] = true, true
 			}
 		}
 	}

@@ -128,10 +128,19 @@ func builders(t *term.Term) (effects []*term.Term) {
 			effects = append(effects, effect)
 		} else if receiverOf(effect) != nil || t.Args[0].Origin().Wanted && check.BuildsOn(effect) || strings.Contains(RefOf(effect).Name, "Unmarshal") || strings.HasPrefix(RefOf(effect).Name, "Fprint") {
 			others := slices.DeleteFunc(slices.Clone(effect.Args[1:]), func(arg *term.Term) bool { return arg.Core == t.Core })
-			effects = append(effects, term.New(term.List, RefOf(effect).Name, others...))
+			effects = append(effects, withArguments(effect, others))
 		}
 	}
 	return effects
+}
+
+// withArguments returns a call to the same function with other arguments, and with nothing known of its receiver.
+func withArguments(call *term.Term, args []*term.Term) *term.Term {
+	fun := call.Args[0]
+	if fun.Op == term.Select {
+		fun = fun.Rebuilt([]*term.Term{term.New(term.Nil, "")})
+	}
+	return call.Rebuilt(append([]*term.Term{fun}, args...))
 }
 
 func (a *attempt) calls(old, current *term.Term) (found []Difference, alike bool) {
