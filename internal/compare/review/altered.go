@@ -41,7 +41,6 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 	isPlain := isPlainEdit(b, h) && (b.Unit.Row == nil || ownName(b.Unit) == ownName(h.Unit))
 	isLooser := b.Subject.Core == h.Subject.Core && b.Implies(h.Claim) && b.Relation != term.Called // A mock asks for a count too.
 	isChanged, isSameSubject := v.Gap == prove.Changed, SubjectOf(b) == SubjectOf(h)
-	isOfOneType := b.Want.Op != term.Nil && (b.Aspect == h.Aspect || h.Aspect != check.Message) // Nil gives way to empty when a pointer becomes a value.
 	isWrittenAlike := b.At.ReadsAs(h.At) && !b.Unit.HasEditedRow()
 	wantsTheSame := b.IsNoError() && h.IsNoError() || b.Want.Hash == h.Want.Hash && pair.SameKind(b, h) && len(v.Differences) == 0
 	switch {
@@ -59,7 +58,7 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 		return hasCheck + "expects another length from"
 	case isChanged:
 		return hasCheck + "expects another value from"
-	case isLooser && isPlain && isOfOneType && !gainsCheck(b.Unit) && v.Cause == nil && !h.Implies(b.Claim): // If it does, the doubt is in how or when the claim is asked.
+	case isLooser && isPlain && v.Cause == nil && isSurelyLooser(b, h):
 		return hasCheck + "accepts more from"
 	case !isAbout(h, SubjectOf(b)):
 		return "may check less, or something else, in place of"
@@ -67,6 +66,19 @@ func verbFor(b, h *pair.Item, v prove.Verdict) string {
 		return "may accept more from"
 	}
 	return "may accept other values from"
+}
+
+// isSurelyLooser reports whether the source shows that h, which follows from b, asks for less.
+func isSurelyLooser(b, h *pair.Item) bool {
+	switch {
+	case h.Implies(b.Claim): // The doubt is in how or when the claim is asked.
+		return false
+	case b.Want.Op == term.Nil, b.Aspect != h.Aspect && h.Aspect == check.Message: // Nil gives way to empty when a pointer becomes a value, and an error to its text.
+		return false
+	case b.At.ReadsAs(h.At) && h.Want.Origin().Op != term.Literal: // It is only guard's reading that the value allows more.
+		return false
+	}
+	return !gainsCheck(b.Unit)
 }
 
 // isAbout reports whether a check looks at what a message calls subject, or at something made of it.

@@ -3,6 +3,7 @@ package review
 import (
 	"bytes"
 	"fmt"
+	"go/ast"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 	case pair.FocusOf(b) != nil && w.hasLeft(prove.RefOf(pair.FocusOf(b))):
 		l.Message += "; " + prove.RefOf(pair.FocusOf(b)).Name + " is now " + w.staysAt(pair.FocusOf(b))
 	case w.isInHead(l.Old, u):
-		if b.Via.Node == nil && u.Decl.Encloses(b.At) && !u.HasEditedRow() && !w.newHunk(u, 0).isEdited(b.At) {
+		if standsIn(b) && u.HasOwnTwin() && !u.HasEditedRow() && !w.newHunk(u, 0).isEdited(b.At) {
 			l.Message = fmt.Sprintf("%s still has its check of %s, but that may now check less", Title(u), SubjectOf(b))
 		}
 		w.ShowEdit(&l)
@@ -78,6 +79,23 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 		}
 	}
 	w.Lose(l)
+}
+
+// standsIn reports whether a check is written in its case, or in the loop over it, and not in a function that the case may call less often.
+func standsIn(b *pair.Item) bool {
+	u := b.Unit
+	for u.Row != nil && u.Parent != nil {
+		u = u.Parent
+	}
+	if b.Via.Node != nil || !u.At.Encloses(b.At) {
+		return false
+	}
+	for n := range ast.Preorder(u.At.Node) {
+		if _, closure := namedClosure(n); closure != nil && (analyzer.Source{File: u.At.File, Node: closure}).Encloses(b.At) {
+			return false
+		}
+	}
+	return true
 }
 
 // editedCheck returns the head's version of a check that stands where b does, if that is written otherwise, or nil.

@@ -49,8 +49,16 @@ func (w *Writer) diffOf(at passage) passageDiff {
 	}
 	if at.old.Node != nil && at.current.Node == nil && len(d.unedited) > 0 && w.InHead(at.old.File) != nil {
 		d.rows, d.among = w.withAdditions(at.old, d.rows), w.InHead(at.old.File)
+		for _, r := range d.rows { // Beside the diff's own additions, it is the diff that says which of two equal lines stays.
+			d.unedited[r] = r.Mark == textdiff.Removed && !w.removes(at.old.File.Path, at.old.Line()-1+r.Old)
+		}
 	}
 	return d
+}
+
+// removes reports whether the diff of a file takes out a line, which counts from 0.
+func (w *Writer) removes(path string, line int) bool {
+	return slices.ContainsFunc(w.editsTo(path), func(e textdiff.Edit) bool { return line >= e.OldAt && line < e.OldAt+len(e.Old) })
 }
 
 // withAdditions puts among the rows of an old passage the lines that its file's diff adds there.

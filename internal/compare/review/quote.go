@@ -119,7 +119,11 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	h.completeBlocks(maxBlockLines)
 	if l.Unit != nil && w.isEditedInPlace(l.Unit) && len(l.Unit.Children) == 0 && l.Unit.Row == nil {
 		p := h.partFor(passage{l.Unit.At, l.Unit.Twin.At})
-		h.takeAll(p, p.edited(span(0, len(p.rows))), maxPieceLines)
+		most := maxPieceLines
+		if l.own.Node != nil && l.is == nil { // The lost check's lines stay, so any edit may be the cause.
+			most, h.room = maxRestLines, max(h.room, maxRestLines)
+		}
+		h.takeAll(p, p.edited(span(0, len(p.rows))), most)
 	}
 	if l.is == nil || l.Rule != finding.ExpectationChanged || l.Tier == finding.Lost {
 		h.showHelper(textdiff.Added) // What stands for the check may be any of the new lines.
@@ -130,6 +134,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	}
 	h.showSurroundings()
 	h.showRest()
+	h.showMoves()
 	h.closeGaps()
 	if isSpacing := l.Before != l.After && textdiff.Squash(l.Before) == textdiff.Squash(l.After); isSpacing {
 		return // A hunk takes no notice of that.
@@ -222,8 +227,7 @@ func (h *hunk) showHelper(mark textdiff.Mark) {
 		}
 	}
 	for _, d := range h.Head.Decls {
-		isUsedIn := func(p *part) bool { return h.uses(p.current, d) }
-		if d.Func() == nil || check.IsRoot(d) || !isCalled(d.Names[0]) || !h.IsNewOrEdited(d) || !slices.ContainsFunc(h.parts, isUsedIn) {
+		if d.Func() == nil || check.IsRoot(d) || !isCalled(d.Names[0]) || !h.IsNewOrEdited(d) || !h.isUsed(d) {
 			continue
 		}
 		if p, indexes := h.rowsOf(d.Source); len(p.shown) == 0 && len(p.edited(indexes)) <= 2*maxRowLines {
@@ -233,11 +237,17 @@ func (h *hunk) showHelper(mark textdiff.Mark) {
 	}
 }
 
+// isUsed reports whether one of the hunk's passages refers to a declaration of the head.
+func (h *hunk) isUsed(d *analyzer.Decl) bool {
+	return slices.ContainsFunc(h.parts, func(p *part) bool { return h.uses(p.current, d) })
+}
+
 // showValues shows the edits to the package's variables and constants that the unedited lines name.
 func (h *hunk) showValues() {
 	lines := []byte(h.side(textdiff.Kept))
 	for _, d := range h.Head.Decls {
-		if _, isValue := d.Node.(*ast.ValueSpec); isValue && d.Key() != "_" && load.Mentions(lines, d.Names...) && h.Base.VersionOf(d).Text() != d.Text() {
+		_, isValue := d.Node.(*ast.ValueSpec)
+		if isValue && d.Key() != "_" && load.Mentions(lines, d.Names...) && h.Base.VersionOf(d).Text() != d.Text() && h.isUsed(d) {
 			h.showEdits(d.Source, maxPieceLines)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
@@ -12,7 +13,26 @@ import (
 // showsRemoval reports whether the reader sees a row as a removed line with some code on it.
 func (p *part) showsRemoval(i int) bool {
 	isSeen := p.shown[i] || p.shown[i-1] && p.shown[i+1]
-	return isSeen && p.mark(i) == textdiff.Removed && p.rows[i].Says()
+	leavesItsCase := p.among != nil && p.rows[i].Mark == textdiff.Removed // though the diff may keep it, for another
+	return isSeen && (p.mark(i) == textdiff.Removed || leavesItsCase) && p.rows[i].Says()
+}
+
+// showMoves shows where a passage puts back a line that is shown as removed, and the line that now governs it.
+func (h *hunk) showMoves() {
+	for _, p := range h.parts {
+		added := map[string][]int{}
+		for _, i := range p.edited(span(0, len(p.rows))) {
+			if text := textdiff.Squash(p.rows[i].Text); p.rows[i].Mark == textdiff.Added {
+				added[text] = append(added[text], i)
+			}
+		}
+		for _, i := range sets.Where(p.indexes(), p.showsRemoval) {
+			if places := added[textdiff.Squash(p.rows[i].Text)]; len(places) == 1 && !p.shown[places[0]] { // Of several, any may be the one.
+				h.take(p, places[0])
+				h.showEditedOpenings(p, places[0])
+			}
+		}
+	}
 }
 
 // whereElse names another declaration that gains all the removed lines which a part shows.

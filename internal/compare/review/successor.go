@@ -53,48 +53,63 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 		f.Diff = h.String()
 		return
 	}
-	var kept, gained string
-	isInPlace := w.diffOf(passage{old: u.At}).among != nil // Then what takes its place is among its lines.
-	isBeside := isInPlace && next != nil && w.Head.VersionOf(u.Decl).Encloses(next.At)
-	if isBeside || next != nil && w.isVersion(u, next) {
-		h := w.newHunk(u, maxHunkLines+maxRestLines)
-		p := h.partFor(passage{u.At, next.At})
-		if edited := p.edited(span(0, len(p.rows))); (isBeside || 2*len(edited) <= len(p.rows)+maxPieceLines) && h.takeAll(p, edited, h.room) {
-			h.take(p, 0)
-			h.takeAll(p, span(0, len(p.rows)), maxRowLines)
-			if f.Diff = strings.Join(p.excerpt(), "\n"); len(edited) == 0 {
-				f.Diff += "\nthe new one is written the same"
-			}
-			f.Before, f.Message = cmp.Or(h.side(textdiff.Removed), f.Before), f.Message+shownAgainst(u, next)
-			return
-		}
+	if next == nil || !w.quoteAgainst(f, u, next) {
+		h.quoteAlone(f, l, next)
 	}
-	if next != nil && (u.Row == nil || w.isVersion(u, next)) && (!isInPlace || next.At.File.Path != u.At.File.Path) {
+}
+
+// quoteAgainst shows a lost case as a diff with a new one, and reports whether the two are near enough for that.
+func (w *Writer) quoteAgainst(f *finding.Finding, u, next *pair.Unit) bool {
+	h := w.newHunk(u, maxHunkLines+maxRestLines)
+	p := h.partFor(passage{u.At, next.At})
+	edited := p.edited(span(0, len(p.rows)))
+	isNearlySame := w.isVersion(u, next) && 2*len(edited) <= len(p.rows)+maxPieceLines
+	isInItsPlace := w.diffOf(passage{old: u.At}).among == next.At.File && len(p.unedited) == 0
+	if !isNearlySame && !isInItsPlace || !h.takeAll(p, edited, h.room) {
+		return false
+	}
+	h.take(p, 0)
+	h.takeAll(p, span(0, len(p.rows)), maxRowLines)
+	if f.Diff = strings.Join(p.excerpt(), "\n"); len(edited) == 0 {
+		f.Diff += "\nthe new one is written the same"
+	}
+	f.Before, f.Message = cmp.Or(h.side(textdiff.Removed), f.Before), f.Message+shownAgainst(u, next)
+	return true
+}
+
+// quoteAlone shows a lost case, and below it the new one that is most like it, or else what stands in its place.
+func (h *hunk) quoteAlone(f *finding.Finding, l Loss, next *pair.Unit) {
+	u := l.Unit
+	isToldByName := u.Row != nil && ownName(u) != "" // The names of the new rows say enough.
+	if next != nil && u.Row != nil && !h.isVersion(u, next) {
+		next = nil
+	}
+	if h.unit = nil; next != nil {
 		h.room = maxHunkLines * 2 / 3
-		added := w.newHunk(nil, maxHunkLines*2/3)
-		added.showCase(next, passage{current: next.At})
-		gained = "\nthe new " + Title(next) + ":\n" + added.String()
 	}
-	h.unit = nil
-	if h.partFor(passage{old: u.At}); l.was != nil { // the check that has no proof
+	p := h.partFor(passage{old: u.At})
+	if l.was != nil { // the check that has no proof
 		h.show(pair.InTest(l.was), maxPieceLines)
 		h.showEdits(l.was.At, maxPieceLines)
 		h.pairLines()
 	}
-	h.showCase(u, passage{old: u.At})
-	if p := h.partFor(passage{old: u.At}); isInPlace {
+	if h.showCase(u, p.passage); p.among != nil { // What takes its place is among its lines.
 		h.room = 2 * maxRestLines
 		h.takeAll(p, p.saying(p.edited(span(0, len(p.rows)))), h.room)
 		h.pairLines()
 		h.closeGaps()
 	}
-	if kept = h.String(); u.Row == nil {
+	if f.Diff = h.String(); u.Row == nil {
 		f.Before = h.side(textdiff.Removed)
 	}
-	if isToldByName := u.Row != nil && ownName(u) != ""; next == nil && !isInPlace && u.Parent != nil && !isToldByName {
-		gained = w.inPlaceOf(u)
+	switch {
+	case next != nil && !h.taken[fileLine{next.At.File, next.At.Line()}]:
+		added := h.newHunk(nil, maxHunkLines*2/3)
+		added.showCase(next, passage{current: next.At})
+		f.Diff += "\nthe new " + Title(next) + ":\n" + added.String()
+	case next == nil && p.among == nil && u.Parent != nil && !isToldByName:
+		f.Diff += h.inPlaceOf(u)
 	}
-	f.Diff = kept + gained
 }
 
 // inPlaceOf returns the lines that the diff of its file puts where a case stood, under a heading, or "".
@@ -266,7 +281,8 @@ func (w *Writer) namesake(u *pair.Unit) *pair.Unit {
 		return nil
 	}
 	for _, h := range w.newCases() {
-		if h.Label == u.Label && h.Parent != nil && h.Parent.Name != u.Parent.Name && h.Parent != u.Parent.Twin && (u.At.ReadsAs(h.At) || pair.Similarity(u, h) > minLikeness+pair.LabelWeight) {
+		isElsewhere := h.Parent != nil && h.Parent.Name != u.Parent.Name && h.Parent != u.Parent.Twin
+		if h.Label == u.Label && isElsewhere && (u.At.ReadsAs(h.At) || pair.Similarity(u, h) > minLikeness+pair.LabelWeight) {
 			return h
 		}
 	}
@@ -275,7 +291,7 @@ func (w *Writer) namesake(u *pair.Unit) *pair.Unit {
 
 func (w *Writer) isNewTest(h *pair.Unit) bool {
 	if h.Decl.Test == nil {
-		return h.Kind != "" && h.Twin == nil && !h.Settled
+		return h.Kind != "" && !h.Settled && (h.Twin == nil || h.Kind == analyzer.Spec && h.Twin.Label != h.Label)
 	}
 	return w.Base.TestCode(h.Decl.File, h.Decl.Key()) == nil
 }

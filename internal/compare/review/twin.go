@@ -58,6 +58,10 @@ func isNearlySame(old, current string) bool {
 // withinReason takes back what a loss says or shows only because of the twin that its case was given.
 func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
 	u := l.Unit
+	if isInHook := l.was != nil && !u.At.Encloses(pair.InTest(l.was)); isInHook && u.Twin == nil && w.isDeletedTest(u) { // It leaves with the test.
+		f.Message, l.was = Title(u)+" is gone or rewritten", nil
+		return w.asWholeCase(f, l)
+	}
 	if u == nil || u.Twin == nil {
 		return l
 	}
