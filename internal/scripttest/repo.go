@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 )
 
 // gitEnv gives git an identity, and keeps it from the user's settings and from the network.
@@ -71,6 +73,22 @@ func (r Repo) Write(name, content string) {
 	name = filepath.Join(r.Dir, filepath.FromSlash(name))
 	r.Check(os.MkdirAll(filepath.Dir(name), 0o777))
 	r.Check(os.WriteFile(name, []byte(content), 0o666))
+}
+
+// WriteAll writes each file of a txtar archive.
+func (r Repo) WriteAll(archive string) {
+	r.Helper()
+	for _, f := range txtar.Parse([]byte(archive)).Files {
+		r.Write(f.Name, string(f.Data))
+	}
+}
+
+// Remove removes files and folders.
+func (r Repo) Remove(names ...string) {
+	r.Helper()
+	for _, name := range names {
+		r.Check(os.RemoveAll(filepath.Join(r.Dir, filepath.FromSlash(name))))
+	}
 }
 
 // Commit commits every file, and returns the commit's id.
