@@ -2,6 +2,7 @@ package git
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -41,6 +42,7 @@ func (r *Repo) WorkTree() (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.findSubmodules(root, edits)
 	var files []diskFile
 	for _, name := range unsettled {
 		files = append(files, diskFile{root: root, name: name})
@@ -62,6 +64,20 @@ func (r *Repo) WorkTree() (*Tree, error) {
 		return nil, err
 	}
 	return t, t.apply(edits)
+}
+
+// findSubmodules gives each edited submodule the commit that it stands on. Until that is staged, git gives only zeros.
+func (r *Repo) findSubmodules(root string, edits map[string]change.Entry) {
+	for name, entry := range edits {
+		if entry.Kind != change.Submodule || !plumbing.NewHash(entry.ID).IsZero() {
+			continue
+		}
+		gitDir := filepath.Join(root, filepath.FromSlash(name), ".git")
+		if id, err := r.Git("--git-dir="+gitDir, "rev-parse", "--verify", "HEAD"); err == nil { // Without one, it still counts as changed.
+			entry.ID = id
+			edits[name] = entry
+		}
+	}
 }
 
 // uncommitted returns HEAD's files, the edits to them whose content git holds,
