@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/packages"
@@ -197,20 +198,28 @@ func (s *search) build(ctx context.Context, dir string) (*lab.Program, error) {
 // withdraw takes out the bugs on the lines that the compiler objects to, so that one mistake does not cost all the others.
 func (s *search) withdraw(complaint string) bool {
 	before := s.result.Withdrawn
-	for _, at := range regexp.MustCompile(`([\w.]+\.go):(\d+)`).FindAllStringSubmatch(complaint, -1) {
-		line, _ := strconv.Atoi(at[2])
-		for _, f := range s.files {
-			f.bugs = slices.DeleteFunc(f.bugs, func(t *trial) bool {
-				if path.Base(f.Path) != at[1] || !t.Touches(map[int]bool{line: true}) {
-					return false
-				}
-				t.fate = undecided
-				s.result.Withdrawn++
-				return true
-			})
-		}
+	for _, f := range s.files {
+		lines := linesNamed(complaint, path.Base(f.Path))
+		f.bugs = slices.DeleteFunc(f.bugs, func(t *trial) bool {
+			if !t.Touches(lines) {
+				return false
+			}
+			t.fate = undecided
+			s.result.Withdrawn++
+			return true
+		})
 	}
 	return s.result.Withdrawn > before
+}
+
+// linesNamed returns the lines of a file that the compiler names. An overlay puts "N-" before the file's name.
+func linesNamed(complaint, file string) map[int]bool {
+	lines := map[int]bool{}
+	for _, at := range regexp.MustCompile(`[\s/\\](?:\d+-)?`+regexp.QuoteMeta(strings.ToValidUTF8(file, "\uFFFD"))+`:(\d+)`).FindAllStringSubmatch(complaint, -1) {
+		line, _ := strconv.Atoi(at[1])
+		lines[line] = true
+	}
+	return lines
 }
 
 func (s *search) trouble(format string, args ...any) {
