@@ -1,11 +1,16 @@
 package local
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/testguard/testguard/internal/git/worktree"
 	"github.com/testguard/testguard/internal/gotool"
 )
 
@@ -30,5 +35,23 @@ func TestTallyCountsInnermostTestsAndBrokenPackages(t *testing.T) {
 	}
 	if got, want := tally(result), "1 test passed, 1 failed, 1 skipped, 2 packages could not run"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestARemarkIsMadeOnceADay(t *testing.T) {
+	var out strings.Builder
+	l := &Loop{Worktree: &worktree.Worktree{GitDir: t.TempDir()}, Out: &out}
+	for _, module := range []string{"tools", "tools", "other"} {
+		l.Remark("%s does not load", module)
+	}
+	marks, _ := filepath.Glob(filepath.Join(l.GitDir, "guard", "remarks", "*"))
+	for _, mark := range marks {
+		if err := os.Chtimes(mark, time.Time{}, time.Now().Add(-25*time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	l.Remark("%s does not load", "tools")
+	if want := "tools does not load\nother does not load\ntools does not load\n"; out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
 	}
 }
