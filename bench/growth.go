@@ -52,6 +52,7 @@ var dimensions = []dimension{
 	{name: "values/joined-string", usual: 1000, generate: joined, stops: true},
 	{name: "values/literal", usual: 1000, generate: literal, stops: true},
 	{name: "values/assignments", usual: 200, generate: assignments},
+	{name: "values/nested-branches", usual: 10, generate: nestedBranches},
 
 	{name: "helpers/chain", usual: 100, generate: deep, stops: true},
 	{name: "helpers/recursive", usual: 100, generate: recursive, stops: true},

@@ -98,6 +98,12 @@ func assignments(n int) input {
 	return oneTest("assignments", n, "\tv0 := 1\n"+body, "\tv0 := 2\n"+body)
 }
 
+// nestedBranches edits the first value of a variable that each of n nested branches may set again.
+func nestedBranches(n int) input {
+	body := repeat(n, "\tif isOn(#) {\n\t\tif isOff(#) {\n\t\t\tbill = Bill(#)\n\t\t}\n\t}\n") + "\tif bill.Fee != 1 {\n\t\tt.Fatal()\n\t}\n"
+	return oneTest("nested-branches", n, "\tbill := Bill(-1)\n"+body, "\tbill := Bill(-2)\n"+body)
+}
+
 // earlyReturns adds a last one to a test's n early returns, each of which has a check after it.
 func earlyReturns(n int) input {
 	body := repeat(n, "\tif isOff(#) {\n\t\treturn\n\t}\n"+oneCheck)

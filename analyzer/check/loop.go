@@ -83,17 +83,24 @@ func isLength(t *term.Term) bool {
 
 // tableOf returns the list or map that a loop goes through row by row, or nil.
 func tableOf(t *term.Term) *term.Term {
+	return term.OverArms(t, plainTableOf, func(_, a, b *term.Term) *term.Term { // rows that are added under a condition
+		if a == nil || b == nil {
+			return nil
+		}
+		if len(b.Args) > len(a.Args) {
+			a, b = b, a
+		}
+		if !slices.Equal(a.Args[:len(b.Args)], b.Args) {
+			return nil
+		}
+		return a
+	})
+}
+
+func plainTableOf(t *term.Term) *term.Term {
 	switch origin := t.Origin(); {
 	case t.Op == term.Nil || t.Op == term.List || t.Op == term.Map:
 		return t
-	case t.Op == term.Choice: // rows that are added under a condition
-		a, b := tableOf(t.Args[0]), tableOf(t.Args[1])
-		if a != nil && b != nil && len(b.Args) > len(a.Args) {
-			a, b = b, a
-		}
-		if a != nil && b != nil && slices.Equal(a.Args[:len(b.Args)], b.Args) {
-			return a
-		}
 	case (origin.Op == term.List || origin.Op == term.Map) && len(origin.Args) > 0 && !t.IsGathered():
 		return origin
 	}

@@ -104,7 +104,7 @@ func reportsFailure(status *term.Term) bool {
 	case term.Literal:
 		return !status.IsZero()
 	case term.Choice:
-		return reportsFailure(status.Args[0]) && reportsFailure(status.Args[1])
+		return term.OverArms(status, reportsFailure, func(_ *term.Term, then, otherwise bool) bool { return then && otherwise })
 	case term.Call, term.Operator:
 		isResult := func(t *term.Term) bool { return isHandle(t) || resultIn(t.Origin()).Hash == exitStatus().Hash }
 		return status.Name != "*" && status.Name != "&" && slices.ContainsFunc(status.Args, isResult)

@@ -66,3 +66,23 @@ func FindIn(match func(*Term) bool, roots ...*Term) (found *Term) {
 	}, roots...)
 	return found
 }
+
+// OverArms works out something of a value that branches may have set: of gives it for an arm that is no choice, and join for a choice.
+// Nested branches share their arms, so each choice is joined once, where a plain recursion would double with each branch.
+func OverArms[T any](t *Term, of func(arm *Term) T, join func(choice *Term, then, otherwise T) T) T {
+	if t.Op != Choice {
+		return of(t)
+	}
+	joined := map[*Term]T{}
+	var visit func(t *Term) T
+	visit = func(t *Term) T {
+		if t.Op != Choice {
+			return of(t)
+		}
+		if _, known := joined[t]; !known {
+			joined[t] = join(t, visit(t.Args[0]), visit(t.Args[1]))
+		}
+		return joined[t]
+	}
+	return visit(t)
+}

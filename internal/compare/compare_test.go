@@ -90,6 +90,25 @@ func TestCheckLostFromADeepHelper(t *testing.T) {
 	}
 }
 
+// There are 2^60 paths through each of these tests.
+func TestValueThatManyNestedBranchesSet(t *testing.T) {
+	for name, c := range map[string]struct{ start, set, use string }{
+		"a result": {"v := Bill(0)", "v = Bill(%d)", "if v.Fee != 7 { t.Error() }"},
+		"a table":  {"v := []int{0}", "v = append(v, %d)", "for _, n := range v { Pay(n) }; if Fee(1) != 7 { t.Error() }"},
+		"a list":   {"var v []int", "v = append(v, %d)", "if len(v) != 7 { t.Error() }"},
+	} {
+		src := "func TestFee(t *testing.T) {\n" + c.start + "\n"
+		for i := range 60 {
+			src += fmt.Sprintf("if isOn(%d) { if isOff(%[1]d) { %s } }\n", i, fmt.Sprintf(c.set, i))
+		}
+		src += c.use + "\n}\n"
+		edit := strings.NewReplacer("!= 7", "!= 8", "Bill(0)", "Bill(99)")
+		if got := only(t, src, edit.Replace(src)); got.Rule != finding.ExpectationChanged {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
 func TestChangePastTheNestingLimitIsNeverPassed(t *testing.T) {
 	src := "func TestFee(t *testing.T) {" + strings.Repeat("{", 600) + "if Fee(1) != 7 { t.Error() }" + strings.Repeat("}", 600) + "}\n"
 	if got := only(t, src, strings.Replace(src, "7", "8", 1)); got.Rule != finding.Unreadable {

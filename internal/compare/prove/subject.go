@@ -144,17 +144,15 @@ func (a *attempt) isUnwrappedBy(variable, err *term.Term) bool {
 
 // nonNil drops the arms of a choice that are nil, since a run that takes a part of one of those panics.
 func nonNil(t *term.Term) *term.Term {
-	if t.Op != term.Choice {
-		return t
-	}
-	then, otherwise := nonNil(t.Args[0]), nonNil(t.Args[1])
-	switch {
-	case then.Op == term.Nil || then.Op == term.Zero || then.Hash == otherwise.Hash:
-		return otherwise
-	case otherwise.Op == term.Nil || otherwise.Op == term.Zero:
-		return then
-	}
-	return t
+	return term.OverArms(t, func(arm *term.Term) *term.Term { return arm }, func(choice, then, otherwise *term.Term) *term.Term {
+		switch {
+		case then.Op == term.Nil || then.Op == term.Zero || then.Hash == otherwise.Hash:
+			return otherwise
+		case otherwise.Op == term.Nil || otherwise.Op == term.Zero:
+			return then
+		}
+		return choice
+	})
 }
 
 func (a *attempt) sameOperands(old, current []*term.Term) bool {
