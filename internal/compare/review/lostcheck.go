@@ -35,7 +35,7 @@ func (w *Writer) LoseCheck(b *pair.Item) {
 		l.At, l.Old = b.Via, b.Via
 	}
 	verb := "may have lost a check of"
-	if w.onlyLosesLines(u, l.Old) && !isStillChecked(b) {
+	if w.onlyLosesLines(b, l.Old) && !isStillChecked(b) {
 		verb = "lost a check of"
 	}
 	l.Before, l.Message = l.Old.Text(), fmt.Sprintf("%s %s %s", Title(u), verb, SubjectOf(b))
@@ -130,8 +130,11 @@ func (w *Writer) isDeletedTest(u *pair.Unit) bool {
 }
 
 // onlyLosesLines reports whether a check's lines are deleted, and its case gains no line or check that could stand for it.
-func (w *Writer) onlyLosesLines(u *pair.Unit, at analyzer.Source) bool {
-	return w.newHunk(u, 0).isEdited(at) && !w.gainsLines(u, at) && !w.gainsLines(u, u.At) && !gainsCheck(u) // A helper's lines may have come into the case.
+func (w *Writer) onlyLosesLines(b *pair.Item, at analyzer.Source) bool {
+	u := b.Unit
+	gainsLines := func(s analyzer.Source) bool { return w.gainsLines(u, s) }
+	around := []analyzer.Source{at, u.At, pair.InTest(b)} // A helper's lines may have come into the case, or its call may reach another.
+	return w.newHunk(u, 0).isEdited(at) && !slices.ContainsFunc(around, gainsLines) && !gainsCheck(u)
 }
 
 // gainsCheck reports whether a case's twin has a check that answers for none of the base's, and so may make up for a loss.

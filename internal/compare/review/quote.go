@@ -135,6 +135,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	h.showSurroundings()
 	h.showRest()
 	h.showMoves()
+	h.showCalls()
 	h.closeGaps()
 	if isSpacing := l.Before != l.After && textdiff.Squash(l.Before) == textdiff.Squash(l.After); isSpacing {
 		return // A hunk takes no notice of that.
@@ -233,6 +234,25 @@ func (h *hunk) showHelper(mark textdiff.Mark) {
 		if p, indexes := h.rowsOf(d.Source); len(p.shown) == 0 && len(p.edited(indexes)) <= 2*maxRowLines {
 			h.takeSome(p, p.edited(indexes), maxRowLines)
 			return
+		}
+	}
+}
+
+// showCalls shows the line that calls a new helper, without which the helper's lines explain nothing.
+func (h *hunk) showCalls() {
+	for _, helper := range h.parts {
+		d := helper.current.Decl()
+		if isNewHelper := helper.old.Node == nil && d != nil && d.Func() != nil && len(helper.shown) > 0; !isNewHelper {
+			continue
+		}
+		for _, p := range h.parts {
+			calls := sets.Where(p.edited(span(0, len(p.rows))), func(i int) bool {
+				return p.rows[i].Mark == textdiff.Added && load.Mentions([]byte(p.rows[i].Text), d.Names[0])
+			})
+			if p != helper && len(calls) > 0 && !slices.ContainsFunc(calls, func(i int) bool { return p.shown[i] }) {
+				h.room++
+				h.take(p, calls[0])
+			}
 		}
 	}
 }
