@@ -231,9 +231,10 @@ func withSpecsQuoted(message string, a, b *pair.Unit) string {
 	}
 	var pairs []string
 	for _, spec := range []*pair.Unit{a, b} {
+		quoted := `"` + writtenName(spec) + `"`
 		for _, lead := range []string{"\n", "with the old ", "with the new "} {
 			for _, end := range []string{" ", ","} {
-				pairs = append(pairs, lead+spec.Name+end, lead+`"`+writtenName(spec)+`"`+end)
+				pairs = append(pairs, lead+spec.Name+end, lead+quoted+end)
 			}
 		}
 	}
@@ -242,8 +243,11 @@ func withSpecsQuoted(message string, a, b *pair.Unit) string {
 
 // writtenName returns a spec's name as the source has it, where the model has a formula.
 func writtenName(spec *pair.Unit) string {
+	if !formula().MatchString(spec.Name) {
+		return spec.Name
+	}
 	for _, test := range spec.At.File.Tests {
-		if test.Source == spec.At && formula().MatchString(spec.Name) {
+		if test.Source == spec.At {
 			return test.Name
 		}
 	}
