@@ -24,10 +24,11 @@ type File struct {
 	Syntax     *ast.File
 	Src        []byte
 
-	lines  *token.File
-	byKey  map[string]*Decl
-	opened sync.Once
-	err    error // of opening
+	lines      *token.File
+	countLines func() // if set, it fills in lines; most outlines are never asked for one
+	byKey      map[string]*Decl
+	opened     sync.Once
+	err        error // of opening
 }
 
 // IsTest reports whether the file is compiled only for tests.

@@ -27,11 +27,12 @@ func Outline(name string, src []byte) (*File, error) {
 		return Parse(name, src)
 	}
 	fset := token.NewFileSet()
-	fset.AddFile(name, outlineBase, len(src)).SetLinesForContent(src)
+	lines := fset.AddFile(name, outlineBase, len(src))
 	f, err := inventory(fset, syntax, src)
 	if err != nil {
 		return nil, err
 	}
+	f.countLines = sync.OnceFunc(func() { lines.SetLinesForContent(src) })
 	for _, d := range f.Decls {
 		if len(closed) > 0 && d.Node == closed[0] {
 			d.body, closed = &body{}, closed[1:]

@@ -15,7 +15,12 @@ type Source struct {
 }
 
 // Line returns where the source starts, ignoring //line comments.
-func (s Source) Line() int { return s.File.lines.PositionFor(s.Node.Pos(), false).Line }
+func (s Source) Line() int {
+	if s.File.countLines != nil {
+		s.File.countLines()
+	}
+	return s.File.lines.PositionFor(s.Node.Pos(), false).Line
+}
 
 // Bytes returns the source exactly as written.
 func (s Source) Bytes() []byte {

@@ -28,14 +28,14 @@ type Version struct {
 	Identify func(analyzer.Source) uint64
 }
 
-// Each try follows the subtests in which the last one found a difference. After this many tries, or
-// once that many subtests differ and they are most of all, one last try follows every subtest.
+// The first try follows the subtests that are edited, and each later one those in which the last found a difference.
+// After this many tries, or once that many subtests differ and they are most of all, one last try follows every subtest.
 const maxTries, manySubtests = 6, 20
 
 // ExpandBoth expands two versions of a declaration. A subtest that is the same in both has a Digest, and nothing in it.
 func ExpandBoth(old, current Version) (was, is []*Case) {
 	followed := map[uint64]bool{}
-	first, second := newDigester(old, followed), newDigester(current, followed)
+	first, second := newDigester(old, current.Decl, followed), newDigester(current, old.Decl, followed)
 	isFollowed := func(c *Case) bool { return followed[c.Digest] }
 	var before, after []*Case // the subtests that were not followed
 	for try := 1; ; try++ {
@@ -48,7 +48,7 @@ func ExpandBoth(old, current Version) (was, is []*Case) {
 		}
 		both.Wait()
 		before, after = unfollowed(was), unfollowed(is)
-		differing := differingSubtests(before, after)
+		differing := differingSubtests(before, after, first.editedRows())
 		if len(differing) == 0 {
 			for _, c := range slices.Concat(before, after) {
 				c.Checks = nil
@@ -75,8 +75,9 @@ func unfollowed(roots []*Case) (found []*Case) {
 	return found
 }
 
-// differingSubtests returns those that the other version does not have as often, and the rows that may repeat one of them.
-func differingSubtests(was, is []*Case) []*Case {
+// differingSubtests returns those that the other version does not have as often, and
+// the rows that may repeat one of them, or one of the base's edited rows, which are given by their hashes.
+func differingSubtests(was, is []*Case, editedRows []uint64) []*Case {
 	all := slices.Concat(was, is)
 	places, balance := make([]uint64, len(all)), map[uint64]int{}
 	for i, c := range all {
@@ -87,6 +88,9 @@ func differingSubtests(was, is []*Case) []*Case {
 		}
 	}
 	differs, values := map[*Case]bool{}, map[uint64]bool{}
+	for _, row := range editedRows {
+		values[row] = true
+	}
 	for i, c := range all {
 		doesMore := len(c.Checks) > 1 || len(c.Children) > 0 // a row, outside its subtest
 		if differs[c] = balance[places[i]] != 0 || doesMore; balance[places[i]] < 0 && c.Row != nil {
@@ -129,6 +133,10 @@ type digester struct {
 	texts    map[*ast.BlockStmt]*functionText
 	types    map[ast.Expr]uint64
 	values   map[*term.Term]uint64 // of one expansion
+
+	decl   *analyzer.Decl
+	others func() map[uint64]bool // the literals of the other version
+	edited []*Case                // the rows that were followed because it lacks them or their function
 }
 
 type functionText struct {
@@ -137,8 +145,51 @@ type functionText struct {
 	assigned []string // or whose address it takes
 }
 
-func newDigester(v Version, followed map[uint64]bool) *digester {
-	return &digester{identify: v.Identify, followed: followed, texts: map[*ast.BlockStmt]*functionText{}, types: map[ast.Expr]uint64{}}
+func newDigester(v Version, other *analyzer.Decl, followed map[uint64]bool) *digester {
+	return &digester{
+		identify: v.Identify, followed: followed, texts: map[*ast.BlockStmt]*functionText{}, types: map[ast.Expr]uint64{},
+		decl: v.Decl, others: sync.OnceValue(func() map[uint64]bool { return literalsIn(other) }),
+	}
+}
+
+// literalsIn hashes the text of each function literal and composite literal in d.
+func literalsIn(d *analyzer.Decl) map[uint64]bool {
+	hashes := map[uint64]bool{}
+	for n := range ast.Preorder(d.Node) {
+		if isLiteral(n) {
+			hashes[term.HashBytes(analyzer.Source{File: d.File, Node: n}.Bytes())] = true
+		}
+	}
+	return hashes
+}
+
+func isLiteral(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.FuncLit, *ast.CompositeLit:
+		return true
+	}
+	return false
+}
+
+// isEdited reports whether a value is a literal of the declaration that the other version does not have word for word.
+func (d *digester) isEdited(value *term.Term) bool {
+	if value == nil {
+		return false
+	}
+	if value.Op == term.Pair {
+		value = value.Args[0]
+	}
+	at := value.Origin().At
+	return isLiteral(at.Node) && d.decl.Encloses(at) && !d.others()[term.HashBytes(at.Bytes())]
+}
+
+func (d *digester) editedRows() (hashes []uint64) {
+	if d != nil {
+		for _, c := range d.edited {
+			hashes = append(hashes, c.RowHash())
+		}
+	}
+	return hashes
 }
 
 func (d *digester) typeHash(typ ast.Expr) uint64 {
@@ -186,6 +237,12 @@ type digest struct {
 func (e *evaluator) standsIn(c *Case, fn *term.Term) bool {
 	// A subtest can be what holds a mock to its expectations.
 	if e.digester == nil || e.suite != nil || len(e.expected) > 0 || e.closures[fn.Origin()] == nil {
+		return false
+	}
+	if e.digester.isEdited(fn) || e.digester.isEdited(c.Row) {
+		if c.Row != nil {
+			e.digester.edited = append(e.digester.edited, c)
+		}
 		return false
 	}
 	d := digest{evaluator: e, closed: map[*term.Term]uint64{}}

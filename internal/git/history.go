@@ -18,13 +18,10 @@ import (
 // each object, and has no time limit. Older gits know only the second variable.
 var offline = []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}
 
-// ask prepares a command whose paths start at the root, and are no patterns.
+// ask prepares a command that fetches nothing.
 func (r *Repo) ask(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := r.command(ctx, append([]string{"--literal-pathspecs"}, args...)...)
-	cmd.Env = append(cmd.Environ(), offline...)
-	if root, err := r.Root(); err == nil {
-		cmd.Dir = root
-	}
+	cmd := r.command(ctx, args...)
+	cmd.Env = slices.Concat(cmd.Environ(), offline, []string{"GIT_LITERAL_PATHSPECS=0"})
 	return cmd
 }
 
@@ -37,7 +34,11 @@ func (r *Repo) Origins(ctx context.Context, base Commit, name string, lines []in
 	for _, line := range lines {
 		args = append(args, "-L", strconv.Itoa(line)+",+1")
 	}
-	out, _ := Output(r.ask(ctx, append(args, base.ID, "--", name)...)) // What came before the time was up is right.
+	cmd := r.ask(ctx, append(args, base.ID, "--", name)...)
+	if root, err := r.Root(); err == nil { // Blame takes a file's name, and no pathspec.
+		cmd.Dir = root
+	}
+	out, _ := Output(cmd) // What came before the time was up is right.
 	origins := map[int]Commit{}
 	for line := range strings.Lines(out) {
 		fields := strings.Fields(line) // the commit, its line, the base's line, a count
@@ -114,28 +115,23 @@ func (r *Repo) Undone(ctx context.Context, base Commit, c change.Change) Commit 
 	if !base.Exists() || len(c.Files) == 0 {
 		return Commit{}
 	}
-	background(r.Root) // The logs below need it.
-	span := []string{base.ID}
-	if oldest, _ := r.Lookup(base.ID + "~" + strconv.Itoa(maxUndone)); oldest.Exists() {
-		span = append(span, "^"+oldest.ID)
-	}
 	// What was undone may be a whole merge, or one commit of a branch. It touches every file, so any one finds it.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	startLog := func(walk ...string) func() (string, error) {
-		cmd := r.ask(ctx, slices.Concat(plainLog, walk, span, []string{
-			"--raw", "--no-abbrev", "--full-diff", "--format=%x00%H", "--max-count=30", "--", c.Files[0].Path,
-		})...)
-		return background(func() (string, error) { return Output(cmd) })
-	}
-	for _, log := range []func() (string, error){startLog("--first-parent", "-m"), startLog("--no-merges")} {
-		out, _ := log()
+	for _, walk := range [][]string{{"--first-parent", "-m"}, {"--no-merges"}} {
+		out, _ := Output(r.ask(ctx, slices.Concat(plainLog, walk, []string{
+			"--raw", "--no-abbrev", "--full-diff", "--format=%x00%H %P", "--max-count=30",
+			"--ignore-missing", base.ID, "^" + base.ID + "~" + strconv.Itoa(maxUndone), "--", ":(top,literal)" + c.Files[0].Path,
+		})...))
+		hasMerge := false
 		for _, entry := range logEntries(out) {
-			if r.undoes(c, entry[1:]) {
-				if commit, _ := r.Lookup(entry[0]); r.hasParents(commit) {
+			id, parents, _ := strings.Cut(entry[0], " ")
+			if hasMerge = hasMerge || strings.Contains(parents, " "); r.undoes(c, entry[1:]) {
+				if commit, _ := r.Lookup(id); r.hasParents(commit) {
 					return commit
 				}
 			}
+		}
+		if !hasMerge { // so no branch has brought an edit to the file
+			break
 		}
 	}
 	return Commit{}

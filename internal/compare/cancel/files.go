@@ -120,8 +120,8 @@ func mayHoldHelpers(src []byte) bool {
 	if end := bytes.Index(src, []byte("\nfunc ")); end >= 0 {
 		header = src[:end]
 	}
-	for i, piece := range bytes.Split(header, []byte(`"`)) {
-		if i > 0 && check.IsTestLibrary(string(piece)) {
+	for piece := range bytes.SplitSeq(header, []byte(`"`)) {
+		if !bytes.ContainsAny(piece, " \n") && check.IsTestLibrary(string(piece)) {
 			return true
 		}
 	}
