@@ -26,6 +26,8 @@ type Version struct {
 	// Identify hashes a piece of source, so that the same hash is the same meaning on both sides.
 	// It returns 0 for source that refers to a declaration which changed.
 	Identify func(analyzer.Source) uint64
+	// IsEdited reports whether the other side is known to lack a piece of source. It only saves tries.
+	IsEdited func(analyzer.Source) bool
 }
 
 // The first try follows the subtests that are edited, and each later one those in which the last found a difference.
@@ -35,7 +37,7 @@ const maxTries, manySubtests = 6, 20
 // ExpandBoth expands two versions of a declaration. A subtest that is the same in both has a Digest, and nothing in it.
 func ExpandBoth(old, current Version) (was, is []*Case) {
 	followed := map[uint64]bool{}
-	first, second := newDigester(old, current.Decl, followed), newDigester(current, old.Decl, followed)
+	first, second := newDigester(old, followed), newDigester(current, followed)
 	isFollowed := func(c *Case) bool { return followed[c.Digest] }
 	var before, after []*Case // the subtests that were not followed
 	for try := 1; ; try++ {
@@ -128,15 +130,12 @@ func hashFlags(flags ...bool) (h uint64) {
 
 // A digester holds what the expansions of one version share.
 type digester struct {
-	identify func(analyzer.Source) uint64
+	Version
 	followed map[uint64]bool
 	texts    map[*ast.BlockStmt]*functionText
 	types    map[ast.Expr]uint64
 	values   map[*term.Term]uint64 // of one expansion
-
-	decl   *analyzer.Decl
-	others func() map[uint64]bool // the literals of the other version
-	edited []*Case                // the rows that were followed because it lacks them or their function
+	edited   []*Case               // the rows that were followed at once
 }
 
 type functionText struct {
@@ -145,42 +144,16 @@ type functionText struct {
 	assigned []string // or whose address it takes
 }
 
-func newDigester(v Version, other *analyzer.Decl, followed map[uint64]bool) *digester {
-	return &digester{
-		identify: v.Identify, followed: followed, texts: map[*ast.BlockStmt]*functionText{}, types: map[ast.Expr]uint64{},
-		decl: v.Decl, others: sync.OnceValue(func() map[uint64]bool { return literalsIn(other) }),
-	}
+func newDigester(v Version, followed map[uint64]bool) *digester {
+	return &digester{Version: v, followed: followed, texts: map[*ast.BlockStmt]*functionText{}, types: map[ast.Expr]uint64{}}
 }
 
-// literalsIn hashes the text of each function literal and composite literal in d.
-func literalsIn(d *analyzer.Decl) map[uint64]bool {
-	hashes := map[uint64]bool{}
-	for n := range ast.Preorder(d.Node) {
-		if isLiteral(n) {
-			hashes[term.HashBytes(analyzer.Source{File: d.File, Node: n}.Bytes())] = true
-		}
-	}
-	return hashes
-}
-
-func isLiteral(n ast.Node) bool {
-	switch n.(type) {
-	case *ast.FuncLit, *ast.CompositeLit:
-		return true
-	}
-	return false
-}
-
-// isEdited reports whether a value is a literal of the declaration that the other version does not have word for word.
+// isEdited reports whether a subtest's function or row, which may be nil, is sure to differ in the other version.
 func (d *digester) isEdited(value *term.Term) bool {
-	if value == nil {
-		return false
-	}
-	if value.Op == term.Pair {
+	if value != nil && value.Op == term.Pair {
 		value = value.Args[0]
 	}
-	at := value.Origin().At
-	return isLiteral(at.Node) && d.decl.Encloses(at) && !d.others()[term.HashBytes(at.Bytes())]
+	return value != nil && d.IsEdited(value.Origin().At)
 }
 
 func (d *digester) editedRows() (hashes []uint64) {
@@ -205,10 +178,10 @@ func (d *digester) textOf(c *closure) *functionText {
 	}
 	text := &functionText{}
 	if d.texts[c.body] = text; c.decl != nil {
-		text.id = d.identify(c.decl.Source)
+		text.id = d.Identify(c.decl.Source)
 		return text
 	}
-	text.id, text.assigned = d.identify(analyzer.Source{File: c.file, Node: span{c.typ, c.body}}), assignedNames(c.body)
+	text.id, text.assigned = d.Identify(analyzer.Source{File: c.file, Node: span{c.typ, c.body}}), assignedNames(c.body)
 	seen := map[string]bool{}
 	for n := range ast.Preorder(c.body) {
 		switch n := n.(type) {

@@ -40,12 +40,15 @@ type Side struct {
 	standing map[analyzer.Source]bool           // see Stands
 	versions map[*analyzer.Decl]analyzer.Source // see VersionOf
 	squashes map[analyzer.Source][]byte         // of declarations
+
+	otherLiterals map[*analyzer.Decl]func() map[uint64]bool // see isEditedLiteral
 }
 
 func newRemains(s *load.Side) *Side {
 	return &Side{
 		Side: s, followed: map[string]*analyzer.Decl{}, standing: map[analyzer.Source]bool{},
 		squashes: map[analyzer.Source][]byte{}, versions: map[*analyzer.Decl]analyzer.Source{},
+		otherLiterals: map[*analyzer.Decl]func() map[uint64]bool{},
 	}
 }
 
@@ -60,6 +63,8 @@ func Equal(ch change.Change) *Change {
 	c.selectDecls()
 	c.Base.followCounterparts(c.Head)
 	c.Head.followCounterparts(c.Base)
+	c.Base.noteOtherLiterals(c.Head)
+	c.Head.noteOtherLiterals(c.Base)
 	return c
 }
 
@@ -71,7 +76,7 @@ func (c *Change) Files() []change.File { return c.files }
 
 // ToExpand returns a declaration of one side, with what lets its expansion leave out the parts that cancel.
 func (c *Change) ToExpand(s *Side, d *analyzer.Decl) check.Version {
-	return check.Version{Decl: d, Linker: s.Side, Omitted: c.equalSpecs, Followed: s.followed, Identify: c.identify}
+	return check.Version{Decl: d, Linker: s.Side, Omitted: c.equalSpecs, Followed: s.followed, Identify: c.identify, IsEdited: s.isEditedLiteral}
 }
 
 // StandsAlone reports whether a helper is compared by itself, and not through its callers.

@@ -90,7 +90,10 @@ func (a *attempt) resolveConstants(old, current *term.Term) (was, is *term.Term)
 	case was != nil && is != nil && was.Rank == term.Constant && (a.objects.Left(RefOf(old)) || a.objects.Came(RefOf(current))):
 		return was, is
 	}
-	if d := correspond.Declaration(a.objects.Base, RefOf(old)); d != nil && old.Op == term.Name && d.Func() == nil {
+	if old.Op != term.Name {
+		return nil, nil
+	}
+	if d := correspond.Declaration(a.objects.Base, RefOf(old)); d != nil && d.Func() == nil {
 		if now := a.objects.Successor(d, old.Name); now != nil && now.Func() == nil { // the old name now stands for the new
 			return a.initialValue(a.objects.Head, now, old.Name), current
 		}
