@@ -26,6 +26,8 @@ type File struct {
 
 	lines      *token.File
 	countLines func() // if set, it fills in lines; most outlines are never asked for one
+	dir        string
+	hashes     sync.Map // see Source.TextHash
 	byKey      map[string]*Decl
 	opened     sync.Once
 	err        error // of opening
@@ -102,6 +104,7 @@ func summarise(syntax *ast.File, lines *token.File, src []byte) *File {
 		Imports:    map[string]string{},
 		Syntax:     syntax,
 		Src:        src,
+		dir:        path.Dir(filepath.ToSlash(lines.Name())),
 		lines:      lines,
 	}
 	for _, spec := range syntax.Imports {
@@ -210,4 +213,4 @@ func TypeIdent(typ ast.Expr) *ast.Ident {
 }
 
 // Dir returns the folder that the file is in.
-func (f *File) Dir() string { return path.Dir(filepath.ToSlash(f.Path)) }
+func (f *File) Dir() string { return f.dir }

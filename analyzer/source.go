@@ -3,6 +3,7 @@ package analyzer
 import (
 	"bytes"
 	"go/ast"
+	"go/token"
 	"hash/maphash"
 	"sort"
 	"strings"
@@ -87,7 +88,18 @@ func (s Source) TextHash() uint64 {
 	if s.Node == nil {
 		return maphash.Bytes(seed, nil)
 	}
-	return maphash.Bytes(seed, AppendSquashed(make([]byte, 0, 512), s.Bytes()))
+	const short = 512
+	if len(s.Bytes()) <= short {
+		return maphash.Bytes(seed, AppendSquashed(make([]byte, 0, short), s.Bytes()))
+	}
+	// A long piece, such as a whole test, is asked about for each of its cases.
+	extent := [2]token.Pos{s.Node.Pos(), s.Node.End()}
+	hash, known := s.File.hashes.Load(extent)
+	if !known {
+		hash = maphash.Bytes(seed, s.Squashed())
+		s.File.hashes.Store(extent, hash)
+	}
+	return hash.(uint64)
 }
 
 // ReadsAs reports whether two pieces of source differ in nothing but their spaces.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -87,7 +86,10 @@ func typeTerm(typ ast.Expr) *term.Term {
 	if _, isChannel := typ.(*ast.ChanType); isChannel {
 		return term.NewName("", "chan")
 	}
-	return term.NewName("", cmp.Or(analyzer.TypeName(typ), strings.ReplaceAll(types.ExprString(typ), "interface{}", "any")))
+	if name := analyzer.TypeName(typ); name != "" {
+		return term.NewName("", name)
+	}
+	return term.NewName("", strings.ReplaceAll(types.ExprString(typ), "interface{}", "any"))
 }
 
 // typeTerm is the function typeTerm, with a type parameter replaced by its argument.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/term"
 )
 
 // A slice is the part of the repository that the types in one declaration
@@ -16,6 +17,7 @@ import (
 type slice struct {
 	side  *Side
 	asked *analyzer.Decl
+	home  partKey // of asked
 
 	parts   map[partKey]*part
 	members map[string]bool // the names of fields and methods that are mentioned
@@ -57,7 +59,7 @@ type member struct {
 }
 
 func sliceFor(side *Side, asked *analyzer.Decl) *slice {
-	s := &slice{side: side, asked: asked, parts: map[partKey]*part{}, members: map[string]bool{}, lengths: map[int]bool{}, tried: map[*analyzer.Decl]int{}}
+	s := &slice{side: side, asked: asked, home: partOf(asked.File), parts: map[partKey]*part{}, members: map[string]bool{}, lengths: map[int]bool{}, tried: map[*analyzer.Decl]int{}}
 	s.add(asked, asked.Node)
 	for s.followMembers() {
 	}
@@ -71,6 +73,17 @@ func (s *slice) part(key partKey) *part {
 	return s.parts[key]
 }
 
+// foldersOf returns where a package's declarations are, in the order in which they count. Only a test sees test files, and only its own folder's.
+func (s *slice) foldersOf(in partKey) (folders []folderKey) {
+	if s.asked.File.IsTest() && in.dir == s.home.dir {
+		folders = append(folders, folderKey{in.dir, true})
+	}
+	if !in.external {
+		folders = append(folders, folderKey{in.dir, false})
+	}
+	return folders
+}
+
 // seek adds the declaration with that key, if the package has one.
 func (s *slice) seek(in partKey, key string) {
 	p := s.part(in)
@@ -78,18 +91,16 @@ func (s *slice) seek(in partKey, key string) {
 		return
 	}
 	p.sought[key] = true
-	home := s.asked.File
 	var decls []*analyzer.Decl
-	if home.IsTest() && in.dir == home.Dir() {
-		decls = slices.DeleteFunc(s.side.declaring(folderKey{in.dir, true}, key), func(d *analyzer.Decl) bool { return partOf(d.File) != in })
+	for _, folder := range s.foldersOf(in) {
+		if decls = slices.DeleteFunc(s.side.declaring(folder, key), func(d *analyzer.Decl) bool { return partOf(d.File) != in }); len(decls) > 0 {
+			break
+		}
 	}
-	if len(decls) == 0 && !in.external {
-		decls = s.side.declaring(folderKey{in.dir, false}, key)
+	if in == s.home {
+		decls = inPackage(s.asked.File.Package, decls)
 	}
-	if in == partOf(home) {
-		decls = inPackage(home.Package, decls)
-	}
-	if d := choose(home, decls); d != nil {
+	if d := choose(s.asked.File, decls); d != nil {
 		s.add(d, signature(d.Node))
 	}
 }
@@ -229,10 +240,24 @@ func (s *slice) followMembers() (progress bool) {
 		}
 	}
 	for _, d := range s.named {
-		for ; s.tried[d] < len(s.order); s.tried[d]++ {
-			s.seek(partOf(d.File), d.Key()+"."+s.order[s.tried[d]])
-			progress = true
+		for s.tried[d] < len(s.order) {
+			names := s.order[s.tried[d]:]
+			s.tried[d], progress = len(s.order), true
+			s.seekMethods(d, names)
 		}
 	}
 	return progress
+}
+
+// seekMethods adds a type's methods with those names. It has few of them, which their hashes show at little cost.
+func (s *slice) seekMethods(typ *analyzer.Decl, names []string) {
+	in, receiver := partOf(typ.File), term.HashString(typ.Key())
+	for _, folder := range s.foldersOf(in) {
+		index := s.side.index(folder)
+		for _, name := range names {
+			if index[methodHash(receiver, term.HashString(name))] != nil {
+				s.seek(in, typ.Key()+"."+name)
+			}
+		}
+	}
 }

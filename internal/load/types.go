@@ -127,7 +127,7 @@ func (c checker) check(key partKey) *types.Package {
 		byFile[d.File].Decls = append(byFile[d.File].Decls, d.syntax)
 	}
 	info := &types.Info{Defs: map[*ast.Ident]types.Object{}}
-	isHome := key == partOf(c.asked.File)
+	isHome := key == c.home
 	if isHome {
 		info.Uses, info.Types = map[*ast.Ident]types.Object{}, map[ast.Expr]types.TypeAndValue{}
 		c.info = *info

@@ -114,7 +114,7 @@ func (o *Objects) LostError(r Ref) bool {
 
 func (o *Objects) isAltered(r Ref, differ func(old, current *object) bool) bool {
 	var altered []*object
-	for _, pair := range o.historyOf(r.Name).stayed {
+	for _, pair := range o.historyOf(r.Name).altered {
 		if differ(pair[0], pair[1]) {
 			altered = append(altered, pair[0])
 		}

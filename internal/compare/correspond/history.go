@@ -66,7 +66,7 @@ func spellType(typ ast.Expr) string {
 // A history is what the change does to the objects that have one name.
 type history struct {
 	left, came []*object
-	stayed     [][2]*object
+	altered    [][2]*object // that stay, with another type
 }
 
 func (o *Objects) historyOf(name string) *history {
@@ -84,7 +84,9 @@ func (o *Objects) historyOf(name string) *history {
 				h.left = append(h.left, old)
 				continue
 			}
-			h.stayed = append(h.stayed, [2]*object{old, h.came[i]})
+			if old.results() != h.came[i].results() || old.parameters() != h.came[i].parameters() {
+				h.altered = append(h.altered, [2]*object{old, h.came[i]})
+			}
 			h.came = slices.Delete(h.came, i, i+1)
 		}
 	}

@@ -20,13 +20,24 @@ type Inputs struct {
 	whole     []*term.Term        // the values, without those that others were folded from
 	workedOn  map[uint64]bool     // the cores of the receivers and arguments of its steps
 	variables map[string]bool
+	untaken   []*term.Term // see begunInputs
 }
 
 // Inputs returns a case's own inputs.
 func (p *Prover) Inputs(c *check.Case) *Inputs {
+	in := p.begunInputs(c)
+	if roots := in.untaken; roots != nil {
+		in.untaken = nil
+		in.take(roots)
+	}
+	return in
+}
+
+// begunInputs knows what the steps work on. It has not yet gone through their parts, which costs far more.
+func (p *Prover) begunInputs(c *check.Case) *Inputs {
 	if p.inputs[c] == nil {
 		p.inputs[c] = &Inputs{terms: map[*term.Term]bool{}, cores: map[uint64]bool{}, workedOn: map[uint64]bool{}, variables: map[string]bool{}}
-		p.inputs[c].take(p.rootsOf(c))
+		p.inputs[c].untaken = p.rootsOf(c)
 	}
 	return p.inputs[c]
 }
@@ -170,7 +181,7 @@ func (p *Prover) gives(c *check.Case, t *term.Term) bool {
 }
 
 func (p *Prover) isWorkedOn(t *term.Term, c *check.Case) bool {
-	return p.around(c, func(in *Inputs) bool { return in.workedOn[t.Core] })
+	return c != nil && (p.begunInputs(c).workedOn[t.Core] || p.isWorkedOn(t, c.Parent))
 }
 
 func (p *Prover) hasVariable(c *check.Case, name string) bool {
