@@ -67,7 +67,7 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 	// Other code is never read: what is not given the test's handle is seldom a helper.
 	mayBeHelper := slices.ContainsFunc(args, isHandle) || IsSupportPackage(fun.Pkg) && (e.suite != nil || soundsLikeCheck(fun.Name))
 	// What one shared helper has another package make for it is set-up twice removed, and is compared there when it changes.
-	isFarSetUp := !e.file.IsTest() && fun.Pkg != "" && !s.statement && !soundsLikeCheck(fun.Name)
+	isFarSetUp := !e.file.IsTest() && fun.Pkg != "" && !s.statement && !soundsLikeCheck(fun.Name) && e.followed[oneSidedKey(fun.Name)] == nil
 	if mayBeHelper && !isFarSetUp || e.followed[fun.Name] != nil {
 		paths := []string{fun.Pkg}
 		if fun.Pkg == "" {
@@ -126,6 +126,9 @@ func (e *evaluator) callKnown(s site, fun *term.Term) *term.Term {
 	if e.printsToBuilder(s, fun) {
 		return e.passed(s)
 	}
+	if e.copiesMap(s, fun) {
+		return e.passed(s)
+	}
 	if result := e.callCopy(s, fun); result != nil {
 		return result
 	}
@@ -136,7 +139,13 @@ func (e *evaluator) callMethod(s site, receiver ast.Expr) *term.Term {
 	if d := e.method(s.receiver, s.name); d != nil && s.name != "EXPECT" && e.canFollow(declClosure(d)) {
 		return e.follow(s, declClosure(d).on(e.self(receiver, s.receiver)), e.args(s))
 	}
+	if d := e.oneSidedMethod(s); d != nil && e.canFollow(declClosure(d)) {
+		return e.follow(s, declClosure(d).on(e.self(receiver, s.receiver)), e.args(s))
+	}
 	if result := e.callBuilder(s, receiver); result != nil {
+		return result
+	}
+	if result := e.callSync(s); result != nil {
 		return result
 	}
 	if result := e.callHandle(s); result != nil {

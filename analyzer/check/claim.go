@@ -62,19 +62,36 @@ func (c Claim) Converse() (Claim, bool) {
 			converse = relation
 		}
 	}
-	looked := c.Subject
-	switch c.Aspect {
-	case Whole:
-	case Length:
-		looked = term.Len(looked)
-	case Message:
-		looked = term.Message(looked)
-	default:
+	if c.Aspect == Calls {
 		return c, false
 	}
+	looked := c.Whole()
 	c.Subject, c.Aspect = aspectOf(c.Want)
 	c.Relation, c.Want = converse, looked
 	return c, converse != ""
+}
+
+// Whole returns the subject together with its aspect, as in len(x).
+func (c Claim) Whole() *term.Term {
+	switch c.Aspect {
+	case Length:
+		return term.Len(c.Subject)
+	case Message:
+		return term.Message(c.Subject)
+	}
+	return c.Subject
+}
+
+// isAskedBy reports whether a branch asks for this very claim, either way round.
+func (c Claim) isAskedBy(branch *Condition) bool {
+	if branch.Kind == Skip || len(branch.AnyOf) != 1 {
+		return false
+	}
+	asked := branch.AnyOf[0]
+	if asked.Subject.Hash == c.Want.Hash && c.Relation == term.Equal {
+		asked, _ = asked.Converse()
+	}
+	return asked.Hash() == c.Hash()
 }
 
 // About returns the same claim of another value, in normal form. It fails if that takes more than one claim.

@@ -140,10 +140,12 @@ func (e *evaluator) composite(lit *ast.CompositeLit, implied typeRef) *term.Term
 		t = term.New(term.Map, "", e.collection(lit, "", r.part(typ.Key), r.part(typ.Value)).Args...)
 	default: // declared out of sight: only the elements show what it is
 		name := analyzer.TypeName(r.expr)
-		if slices.ContainsFunc(lit.Elts, func(x ast.Expr) bool { return fieldName(x) == "" }) {
-			t = e.collection(lit, name, typeRef{}, typeRef{})
-		} else {
+		if !slices.ContainsFunc(lit.Elts, func(x ast.Expr) bool { return fieldName(x) == "" }) {
 			t = term.New(term.Struct, name, e.fields(lit, nil)...)
+		} else if layout := e.productionLayout(r); layout != nil {
+			t = term.New(term.Struct, name, e.fields(lit, fieldNames(layout))...)
+		} else {
+			t = e.collection(lit, name, typeRef{}, typeRef{})
 		}
 	}
 	e.inData = inData
@@ -160,8 +162,20 @@ func fieldName(element ast.Expr) string {
 	return ""
 }
 
-func (e *evaluator) structure(lit *ast.CompositeLit, layout *ast.StructType) *term.Term {
-	var names []string
+// productionLayout returns the fields of a struct type that the repository's production code declares, or nil.
+func (e *evaluator) productionLayout(r typeRef) *ast.StructType {
+	importPath := ""
+	if qualified, ok := r.expr.(*ast.SelectorExpr); ok {
+		importPath = r.file.Imports[rootName(qualified.X)]
+	}
+	if r.expr == nil || r.file != e.file {
+		return nil
+	}
+	layout, _ := e.declaredType(term.NewName(importPath, analyzer.TypeName(r.expr))).(*ast.StructType)
+	return layout
+}
+
+func fieldNames(layout *ast.StructType) (names []string) {
 	for _, field := range layout.Fields.List {
 		if field.Names == nil {
 			names = append(names, analyzer.TypeName(field.Type))
@@ -170,7 +184,11 @@ func (e *evaluator) structure(lit *ast.CompositeLit, layout *ast.StructType) *te
 			names = append(names, name.Name)
 		}
 	}
-	t := term.NewStruct(layout, e.fields(lit, names)...)
+	return names
+}
+
+func (e *evaluator) structure(lit *ast.CompositeLit, layout *ast.StructType) *term.Term {
+	t := term.NewStruct(layout, e.fields(lit, fieldNames(layout))...)
 	for _, field := range t.Args {
 		field.Args[0].Given = true
 	}
@@ -269,5 +287,12 @@ func embedded(typ *analyzer.Decl) (types []ast.Expr) {
 func (e *evaluator) embedsSuite(typ *analyzer.Decl, depth int) bool {
 	return e.eachEmbedded(typ, depth, func(typ *analyzer.Decl) bool {
 		return slices.ContainsFunc(embedded(typ), func(field ast.Expr) bool { return strings.HasSuffix(analyzer.TypeName(field), "Suite") })
+	})
+}
+
+// isInnerSuite reports whether a field of a suite is a suite that it embeds, and so is the same handle.
+func (e *evaluator) isInnerSuite(suite *term.Term, field string) bool {
+	return suite.Origin().Op == term.Handle && e.eachEmbedded(suite.Origin().Type, 0, func(typ *analyzer.Decl) bool {
+		return typ.Key() == field && typ != suite.Origin().Type && e.embedsSuite(typ, 0)
 	})
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"go/ast"
 	"go/token"
+	"path"
 	"slices"
 	"strings"
 
@@ -90,4 +91,26 @@ func rearranged(value, call *term.Term) *term.Term {
 		return table.Rebuilt(slices.DeleteFunc(slices.Clone(table.Args), func(pair *term.Term) bool { return pair.Args[1].Hash == call.Args[2].Hash }))
 	}
 	return after(value, call)
+}
+
+// copiesMap evaluates maps.Copy as the loop that it is, and reports whether the call is one.
+func (e *evaluator) copiesMap(s site, fun *term.Term) bool {
+	if path.Base(fun.Pkg) != "maps" || fun.Name != "Copy" || len(s.Args) != 2 || e.root(s.Args[0]) == nil {
+		return false
+	}
+	target, source := e.expr(s.Args[0]), e.expr(s.Args[1])
+	pairs := []*term.Term{term.New(term.Pair, "", each(source), term.New(term.Key, "", source))}
+	if table := tableOf(source); table != nil {
+		pairs = table.Args
+	} else {
+		target = term.Gather(target)
+	}
+	for _, pair := range pairs {
+		if !target.IsComposite() {
+			e.step(pair)
+		}
+		target = term.With(target, pair)
+	}
+	e.store(s.Args[0], target)
+	return true
 }

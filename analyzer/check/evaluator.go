@@ -224,8 +224,7 @@ func (e *evaluator) emit(anyOf []Claim, at analyzer.Source, path []*guard) *Chec
 	}
 	check.typer, _ = e.linker.(Typer)
 	if len(check.Conditions) > 0 { // if err != nil { NoError(err) } is NoError(err)
-		opposite := check.Negated().Hash()
-		check.Conditions = slices.DeleteFunc(check.Conditions, func(c *Condition) bool { return c.Kind != Skip && len(c.AnyOf) == 1 && c.AnyOf[0].Hash() == opposite })
+		check.Conditions = slices.DeleteFunc(check.Conditions, check.Negated().isAskedBy)
 	}
 	e.budget -= recordCost + len(path)
 	if !e.failed {

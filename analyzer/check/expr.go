@@ -37,9 +37,15 @@ func (e *evaluator) evaluate(x ast.Expr) *term.Term {
 		return e.expr(x.X)
 	case *ast.SelectorExpr:
 		if path := e.importPath(x.X); path != "" {
+			if value := e.exported(path, x.Sel.Name); value != nil {
+				return value
+			}
 			return imported(path, x.Sel.Name)
 		}
 		owner := e.expr(x.X)
+		if e.isInnerSuite(owner, x.Sel.Name) {
+			return owner
+		}
 		if d := e.method(owner, x.Sel.Name); d != nil {
 			return e.funcTerm(declClosure(d).on(e.self(x.X, owner)))
 		}

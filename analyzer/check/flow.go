@@ -1,6 +1,7 @@
 package check
 
 import (
+	"go/ast"
 	"slices"
 	"strconv"
 	"strings"
@@ -147,12 +148,21 @@ func (e *evaluator) fail(at analyzer.Source) {
 		e.incidentally(func() { e.require(awaited.holds, awaited.at, e.path[:last]) })
 	}
 	check := func() { e.require(term.Not(g.holds), g.at, slices.Delete(slices.Clone(e.path), last, last+1)) }
-	if g.kind == Otherwise && e.frame.callback || isDeadline(g.holds) && len(e.frame.rounds) > 0 {
+	if g.kind == Otherwise && (e.frame.callback || e.convertsByType(g)) || isDeadline(g.holds) && len(e.frame.rounds) > 0 {
 		e.incidentally(check) // a stub that refuses what it has no answer for, or a wait
 	} else {
 		check()
 	}
 	e.failed = e.failed || g.until == nil
+}
+
+// convertsByType reports whether a guard ends a switch on the type of a parameter, in a function that gives something for each type it knows.
+func (e *evaluator) convertsByType(g *guard) bool {
+	header, _ := g.at.Node.(span)
+	_, isArm := header.first.(*ast.CaseClause)
+	asked := term.Not(g.holds)
+	isOfParameter := asked.Op == term.Holds && asked.Name == string(term.HasType) && asked.Args[0].Op == term.Unknown
+	return isArm && isOfParameter && e.frame.closure != nil && e.frame.closure.typ.Results.NumFields() > 0
 }
 
 // isDeadline reports whether a boolean only asks what time it is.

@@ -15,6 +15,8 @@ func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
 	case "builtin.panic":
 		if e.current.Kind != "" && !e.frame.callback { // what a fake panics with is an input
 			e.discardReport(s)
+		} else if e.frame.callback {
+			e.step(standardCall("builtin", "panic", e.args(s)...))
 		}
 		e.abort(s)
 	case "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf":

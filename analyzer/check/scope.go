@@ -134,6 +134,8 @@ func (e *evaluator) lookup(from *analyzer.File, key string) *analyzer.Decl {
 	if !known {
 		if d = from.Lookup(key); d == nil && from.IsTest() {
 			d = e.linker.TestCode(from, key)
+		} else if d == nil {
+			d = e.oneSidedBeside(from, key)
 		}
 		e.linked[link{from, key}] = d
 	}

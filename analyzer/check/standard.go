@@ -99,6 +99,8 @@ func foldStandard(fun *term.Term, args []*term.Term) *term.Term {
 		if len(args) == 2 && args[1].Hash == term.Int(10).Hash {
 			return format(term.String("%v"), args[:1])
 		}
+	case "encoding/hex.EncodeToString":
+		return sprintf([]*term.Term{term.String("%x"), first})
 	case "strings.Replace", "bytes.Replace":
 		if len(args) == 4 && args[3].Hash == term.Int(-1).Hash {
 			return standardCall(fun.Pkg, "ReplaceAll", args[:3]...)

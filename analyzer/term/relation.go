@@ -104,6 +104,9 @@ func emptiness(t *Term) *Term {
 		if t.Op == After && t.Origin().IsBlank() { // as earlier rounds of a loop left it, for which this one stands
 			return Bool(true)
 		}
+		if t.Op == Call && t.IsGrown() && t.Args[2].Name != "..." { // in a round that gets there
+			return Bool(false)
+		}
 		return Relate(Empty, t)
 	}
 	switch {
@@ -113,6 +116,8 @@ func emptiness(t *Term) *Term {
 		return nil
 	case t.Args[2].Op == Operator && t.Args[2].Name == "...":
 		return And(empty(t.Args[1]), Relate(Empty, t.Args[2].Args[0]))
+	case t.Args[1].IsGathered() && t.Args[1].Origin().IsBlank() && (t.Args[2].Op == Key || t.Args[2].Op == Index && t.Args[2].Args[1].Op == Key): // each element of another
+		return Relate(Empty, t.Args[2].Args[0])
 	}
 	return Bool(false)
 }

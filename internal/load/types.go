@@ -175,3 +175,11 @@ func (c checker) noteOrigins(d sliced, info *types.Info) {
 		return !isBody
 	})
 }
+
+// DeclOf implements check.Resolver.
+func (s *Side) DeclOf(name analyzer.Source) *analyzer.Decl {
+	if found := s.ObjectOf(name); found != nil {
+		return found.Decl
+	}
+	return nil
+}

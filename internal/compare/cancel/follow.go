@@ -1,6 +1,7 @@
 package cancel
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
@@ -11,6 +12,7 @@ import (
 // moves them into or out of a test file, or gives them the test's handle. What a function does cannot be held
 // against a bare call to it, so they are followed on this side too.
 func (s *Side) followCounterparts(other *Side) {
+	maps.Copy(s.followed, check.OneSided(s.Decls, other.Decls))
 	onlyThere := map[string]bool{} // in lower case, since a function that moves is often exported
 	for _, d := range other.functions() {
 		if isFollowed(d) {

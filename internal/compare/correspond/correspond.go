@@ -228,3 +228,21 @@ func (o *Objects) IsNewInProduction(member string) bool {
 func (o *Objects) IsGoneFromProduction(member string) bool {
 	return slices.ContainsFunc(o.historyOf(member).left, (*object).isInProduction)
 }
+
+// IsNewInTests reports whether every field with that name in the changed files came, and in a test file or a package for tests.
+func (o *Objects) IsNewInTests(field string) bool {
+	h := o.historyOf(field)
+	isTheCodes := func(came *object) bool { return came.isInProduction() && !came.servesTests() }
+	return len(h.came) > 0 && len(h.left)+len(h.stayed) == 0 && !slices.ContainsFunc(h.came, isTheCodes)
+}
+
+// IsInChangedFile reports whether a changed file of the head declares something with that name.
+func (o *Objects) IsInChangedFile(name string) bool {
+	h := o.historyOf(name)
+	return len(h.came)+len(h.stayed) > 0
+}
+
+// NowGives reports whether the change has made the base's function or field give a value of just that named type.
+func (o *Objects) NowGives(r Ref, typeName string) bool {
+	return o.isAltered(r, func(old, current *object) bool { return old.firstType() != typeName && current.firstType() == typeName })
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/git/change"
 	"github.com/testguard/testguard/internal/load"
 )
@@ -22,6 +23,18 @@ type object struct {
 func (o *object) dir() string { return path.Dir(o.file.Path) }
 
 func (o *object) isInProduction() bool { return !o.file.IsTest() }
+
+func (o *object) servesTests() bool {
+	return check.IsSupportPackage(o.dir()) || o.file.Imports["testing"] == "testing"
+}
+
+// firstType names the type of what the object holds, or of the first thing that it returns.
+func (o *object) firstType() string {
+	if typ, ok := o.typ.(*ast.FuncType); ok && typ.Results.NumFields() > 0 {
+		return analyzer.TypeName(typ.Results.List[0].Type)
+	}
+	return analyzer.TypeName(o.typ)
+}
 
 func (o *object) isFunc() bool { _, ok := o.typ.(*ast.FuncType); return ok }
 

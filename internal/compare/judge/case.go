@@ -61,7 +61,7 @@ func (c *comparison) judgeCheck(b *pair.Item) {
 	switch {
 	case h != nil && c.Proves(b, h):
 		c.keep(b, h)
-	case c.isRuledOut(b), (h == nil || c.Verdict(b, h).Gap == prove.OtherSubject) && c.leftWithItsCall(b):
+	case c.isRuledOut(b), c.isLeftToCompiler(b), (h == nil || c.Verdict(b, h).Gap == prove.OtherSubject) && c.leftWithItsCall(b):
 		c.Base.Marks.Add(b.At, account.OtherSetUp, "")
 		c.Base.Marks.Add(b.Via, account.OtherSetUp, "")
 	case h != nil:
@@ -174,6 +174,15 @@ func (c *comparison) isRuledOut(b *pair.Item) bool {
 		}
 	}
 	return c.Prover.RulesOut(b.Check, c.demands[twin])
+}
+
+// isLeftToCompiler reports whether a check asks for the very type that its subject is now declared with, in a case that still gets that value.
+func (c *comparison) isLeftToCompiler(b *pair.Item) bool {
+	if b.Relation != term.HasType || b.Not || b.Unit.Twin == nil || !c.Objects.NowGives(prove.RefOf(b.Subject.Origin()), b.Want.Name) {
+		return false
+	}
+	call := prove.CallOf(b.Subject)
+	return call != nil && slices.ContainsFunc(b.Unit.Twin.Steps, func(step *term.Term) bool { return calleeOf(step) == calleeOf(call) })
 }
 
 // judgeBareCase holds a case that checks nothing, and a helper, to running as often as it did.

@@ -7,13 +7,14 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/compare/prove"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
 // leftWithItsCall reports whether a check that a call returns no error has
 // gone with that call, or with its error result.
 func (c *comparison) leftWithItsCall(b *pair.Item) bool {
-	if !b.IsNil() || !c.isError(b.Subject) {
+	if !b.IsNil() || !isError(b) {
 		return false
 	}
 	call := prove.CallOf(b.Subject)
@@ -41,14 +42,18 @@ func (c *comparison) leftWithItsCall(b *pair.Item) bool {
 }
 
 // isError reports whether a value that must be nil is an error: by how the test treats it, or by its type.
-func (c *comparison) isError(t *term.Term) bool {
-	if t.IsError || t.Op != term.Call || t.Results > 1 {
+func isError(b *pair.Item) bool {
+	t := b.Subject
+	switch {
+	case t.IsError || !prove.IsLastResult(t):
 		return t.IsError
+	case t.Op == term.Result && (t.Var == "" || !load.Mentions(b.At.Bytes(), t.Var)): // a helper has made an answer of it
+		return false
+	case t.Op == term.Result && prove.IsStandard(t): // where nothing else that comes last is held against nil
+		return true
 	}
-	if typ := c.Base.TypeOf(t.At); typ != nil {
-		return types.Identical(typ, types.Universe.Lookup("error").Type())
-	}
-	return false
+	typ := b.SubjectType()
+	return typ != nil && types.Identical(typ, types.Universe.Lookup("error").Type().Underlying())
 }
 
 // uncheckedCalls returns a case's calls to a function whose error it neither requires to be nil nor hands on.
@@ -101,7 +106,7 @@ func uncheckedByCallee(u *pair.Unit) map[callee][]*term.Term {
 // isPurpose reports whether a call that left was what the test is about, and not its set-up.
 func (c *comparison) isPurpose(b *pair.Item, call *term.Term) bool {
 	u, called := b.Unit, prove.RefOf(call)
-	if u.Twin == nil || u.Kind == "" || b.Via.Node != nil || !c.Objects.Owns(called) || prove.IsStandard(call) || c.Objects.Left(called) {
+	if u.Twin == nil || u.Kind == "" || b.Via.Node != nil || !c.Objects.Owns(called) || prove.IsStandard(call) || c.Objects.Left(called) || c.isSetUpRow(u) {
 		return false
 	}
 	if len(u.Twin.Items)+len(u.Twin.Children) == 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/correspond"
 	"github.com/testguard/testguard/internal/load"
@@ -202,6 +203,11 @@ func (a *attempt) isPromoted(through *term.Term, inHead bool, old, current *term
 	if slices.Contains(wellKnownEmbedded, through.Name) {
 		return true
 	}
+	if layout := through.Args[0].Origin().Layout; layout != nil { // of a type that the test declares
+		isEmbedded := func(field *ast.Field) bool { return field.Names == nil && analyzer.TypeName(field.Type) == through.Name }
+		isShadowed := term.Member(term.NewStruct(layout), RefOf(old).Name).Op != term.Select
+		return slices.ContainsFunc(layout.Fields.List, isEmbedded) && !isShadowed && countEmbedded(layout) == 1
+	}
 	holder := correspond.Member(a.side(inHead), RefOf(through))
 	if holder == nil {
 		return false
@@ -210,6 +216,10 @@ func (a *attempt) isPromoted(through *term.Term, inHead bool, old, current *term
 	was, is := correspond.Member(a.objects.Base, RefOf(old)), correspond.Member(a.objects.Head, RefOf(current))
 	isOneField := was == nil && is == nil || was != nil && is != nil && was.Owner == is.Owner
 	return isField && field.Names == nil && isOneField
+}
+
+func countEmbedded(layout *ast.StructType) int {
+	return len(slices.DeleteFunc(slices.Clone(layout.Fields.List), func(field *ast.Field) bool { return field.Names != nil }))
 }
 
 // asWritten reads a field of a struct that the test wrote, and has only handed over since, as what it wrote there.

@@ -41,6 +41,9 @@ func (a *attempt) implies(old, current check.Claim) shortfall {
 	if converse, ok := current.Converse(); ok && current.Want.Rank >= term.Named && proves(converse) {
 		return shortfall{}
 	}
+	if converse, ok := old.Converse(); ok && old.Want.Rank == term.Observed && isInput(old.Subject, a.base) && a.try(func() bool { return a.impliesDirectly(converse, current) == 0 }) {
+		return shortfall{}
+	}
 	if isAnother {
 		return nearest
 	}

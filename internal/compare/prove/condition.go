@@ -95,6 +95,8 @@ func (a *attempt) isHarmless(c *check.Condition) bool {
 		return false
 	case slices.ContainsFunc(c.AnyOf, a.holdsAsWritten):
 		return a.use(trueOfRow)
+	case slices.ContainsFunc(c.AnyOf, a.holdsWithNewOptionsOff):
+		return a.use(newOption)
 	case c.Kind == check.Skip:
 		return false
 	case c.Kind == check.Loop && c.AwaitsDeadline():

@@ -20,11 +20,16 @@ func (a *attempt) turnsToAnother(old, current *term.Term) bool {
 	if was == is || was == "" || is == "" {
 		return false
 	}
-	isSameResult := old.Op == term.Call && old.Hash == current.Hash && old.Var == was
+	isSameResult := old.Hash == current.Hash && (old.Op == term.Call && old.Var == was || isJustMade(old, a.base) && isJustMade(current, a.head))
 	isReadFromIt := slices.ContainsFunc(Spine(current), func(t *term.Term) bool { return t.Var == was })
 	// Of two buffers, the second may be new. The first must still be the test's own, and no namesake in a helper.
 	areBuffers := old.Op == term.Call && holderOf(old) == was && holderOf(current) == is && load.Mentions(a.head.Case.At.Bytes(), was)
 	return !isSameResult && !isReadFromIt && a.hasVariable(a.head.Case, was) && (areBuffers || a.hasVariable(a.base.Case, is))
+}
+
+// isJustMade reports whether a value is read off the last step before a check, and so cannot be one from an earlier moment.
+func isJustMade(value *term.Term, c *check.Check) bool {
+	return c.Case != nil && c.Step > 0 && holderOf(value) == "" && slices.Contains(Spine(value), c.Case.Steps[c.Step-1])
 }
 
 // holderOf returns the variable of the test that a subject is read from, or "".
@@ -61,6 +66,9 @@ func (a *attempt) isOtherField(old, current *term.Term) bool {
 func (a *attempt) isRepaired(old, current *term.Term) bool {
 	made := CallOf(old)
 	if made == nil || IsStandard(made) || current.Op != term.Call || a.isSetUp(old, a.base.Case) || a.hasChanged(RefOf(made)) {
+		return false
+	}
+	if pkg, _ := current.Callee(); pkg == "context" { // which keeps all that its parent has
 		return false
 	}
 	isIt := func(operand *term.Term) bool { return operand.Core == old.Core }

@@ -187,6 +187,9 @@ func (a *attempt) isForced(old, current *term.Term) bool {
 		return len(altered) > 0 && !slices.ContainsFunc(altered, func(field *term.Term) bool { return !a.hasChanged(RefOf(field)) })
 	}
 	r := RefOf(old)
+	if converted(a.objects.Base, old) != nil && a.objects.Retyped(r) { // a conversion to a type that is now made in another way
+		return a.objects.Came(RefOf(current))
+	}
 	return a.retyped && (old.Op != current.Op || old.Op != term.List && old.Op != term.Map) || a.objects.Left(r) || old.Op == term.Call && a.objects.Resigned(r) && RefOf(current).Name == r.Name
 }
 

@@ -183,8 +183,12 @@ func freshCopy(base, head *check.Check) *term.Term {
 	if lastEffect(base.Subject) == nil || lastEffect(head.Subject) != nil || base.Subject.Core != head.Subject.Core || head.Via.Node != nil {
 		return nil
 	}
+	isCopy := func(t *term.Term) bool {
+		wasWorkedOn := func(old *term.Term) bool { return old.Op == term.After && old.Core == t.Core }
+		return t.Op == term.Call && head.At.Encloses(t.At) && slices.ContainsFunc(Spine(base.Subject), wasWorkedOn)
+	}
 	spine := Spine(head.Subject)
-	if i := slices.IndexFunc(spine[1:], func(t *term.Term) bool { return t.Op == term.Call && head.At.Encloses(t.At) }); i >= 0 {
+	if i := slices.IndexFunc(spine[1:], isCopy); i >= 0 {
 		return spine[1+i]
 	}
 	return nil

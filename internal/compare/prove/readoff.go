@@ -45,6 +45,12 @@ func (a *attempt) sourceOf(t *term.Term, in *check.Check) *term.Term {
 	return t
 }
 
+// isInput reports whether a value that a check is about was given to the call that it is held against.
+func isInput(value *term.Term, in *check.Check) bool {
+	call := CallOf(in.Want)
+	return call != nil && call != value && term.FindIn(func(t *term.Term) bool { return t == value }, call.Args[1:]...) != nil
+}
+
 // makerOf returns the call whose result t is a field of, or nil. It looks into a list in which the test keeps results.
 func makerOf(t *term.Term) *term.Term {
 	if t.Op != term.Select {

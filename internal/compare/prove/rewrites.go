@@ -59,6 +59,7 @@ var (
 	sortedAnyway   = rewrite("sorted-anyway", "the base sorted the result first, so it did not check the order either")
 	ownRecord      = rewrite("own-record", "a variable in which the test records what happens became a new field of a type of its own")
 	inRange        = rewrite("in-range", "a loop checks each place in a range, and the old place is one of them")
+	newOption      = rewrite("new-option", "a helper's option came with the change, and nothing in the test turns it on")
 	reachedInto    = rewrite("reached-into", "a check of a part shows that the whole is not nil")
 )
 
@@ -128,7 +129,7 @@ func init() {
 		{eitherWay, (*attempt).joinArms},
 		{equalConstant, (*attempt).resolveConstants},
 		{wrapper, (*attempt).unfoldHead},
-		{wrapper, (*attempt).unfoldBase},
+		{wrapper, (*attempt).unfoldSubject},
 		{newAPI, (*attempt).reshape},
 	}
 	claimRewrites = []claimRewrite{
@@ -139,6 +140,7 @@ func init() {
 		{noElement, (*attempt).ofEachElement},
 		{sortedAnyway, (*attempt).sortsToo},
 		{reachedInto, (*attempt).reachInto},
+		{newOption, (*attempt).dropNewOptions},
 		{newContainer, (*attempt).asBuiltIn},
 		{wrapper, (*attempt).unfoldClaim},
 	}

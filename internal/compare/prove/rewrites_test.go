@@ -57,6 +57,7 @@ var edges = []edge{
 	{"no-element", "", "", "for _, x := range F() { NotEqual(t, 1, x) }", "NotContains(t, F(), 1)", "NotContains(t, F(), 2)"},
 	{"sorted-anyway", "", "", "got := F(); sort.Ints(got); Equal(t, []int{1, 2}, got)", "ElementsMatch(t, []int{2, 1}, F())", "ElementsMatch(t, []int{1, 1}, F())"},
 	{"own-record", "", "", "n := 0; F(func() { n = 9 }); Equal(t, 9, n)", recorded("n"), recorded("m")},
+	{"new-option", "", "", "Equal(t, 1, F())", optional(""), optional("o.other = G(); ")},
 	{"in-range", "", "", "Equal(t, 1, F()[2])", "for i := range 3 { Equal(t, 1, F()[i]) }", "for i := range 2 { Equal(t, 1, F()[i]) }"},
 	{"reached-into", "", "", "NotNil(t, F())", "Equal(t, 1, F().N)", "Equal(t, 1, G().N)"},
 	{"read-off-set-up", "", "", "in := T{N: 1}; Equal(t, in, Copy(in))", "in := T{M: 2}; Equal(t, in, Copy(in))", "in := T{N: 1}; Equal(t, T{M: 2}, Copy(in))"},
@@ -85,6 +86,9 @@ func gathered(what string) string {
 }
 func recorded(field string) string {
 	return "r := &record{}; F(func() { r.n = 9 }); Equal(t, 9, r." + field + ") }\ntype record struct{ n, m int }\nfunc _() {"
+}
+func optional(more string) string {
+	return "o := &options{}; Prepare(o); " + more + "if !o.other { Equal(t, 1, F()) } }\ntype options struct{ other bool }\nfunc _() {"
 }
 func branching(n string) string {
 	return "n := " + n + "; Fill(&n); if n+1 > 2 { Equal(t, 1, F()) }"

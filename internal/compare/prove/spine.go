@@ -41,7 +41,7 @@ func inner(t *term.Term) *term.Term {
 func isResult(t *term.Term) bool { return t.Rank == term.Observed && t.Op != term.Handle }
 
 // encoders give their argument in another form, although they are not pure.
-var encoders = strings.Fields("encoding/json.Marshal encoding/json.MarshalIndent encoding/hex.EncodeToString io.ReadAll io/ioutil.ReadAll")
+var encoders = strings.Fields("encoding/json.Marshal encoding/json.MarshalIndent io.ReadAll io/ioutil.ReadAll")
 
 // onlyReads reports whether t calls a standard function that only works on what it is given.
 func onlyReads(t *term.Term) bool {

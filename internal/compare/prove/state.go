@@ -2,7 +2,6 @@ package prove
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
@@ -19,7 +18,7 @@ func isTally(t *term.Term) bool {
 // isState reports whether t is a variable that the test set up and left to the code to fill in or change.
 func isState(t *term.Term) bool {
 	if receiver := receiverOf(t); receiver != nil && RefOf(t).Name == "Load" && len(t.Args) == 1 {
-		return isAtomic(receiver)
+		return check.IsAtomic(receiver)
 	}
 	if t.Op == term.Operator && t.Name == "+" && len(t.Args) == 2 && t.Args[1].Op == term.Literal && t.Var != "" { // a counter
 		return isState(t.Args[0])
@@ -40,16 +39,6 @@ func isRecordedOnce(t *term.Term) bool {
 	}
 	notYet := t.Args[2]
 	return isState(t.Args[1]) && notYet.Name == "!" && isState(notYet.Args[0]) && notYet.Args[0].Origin().Is(false)
-}
-
-var atomicTypes = strings.Fields("Bool Int32 Int64 Uint32 Uint64 Uintptr Pointer Value")
-
-// isAtomic reports whether t is a variable of the test that is declared with a type of sync/atomic.
-func isAtomic(t *term.Term) bool {
-	for t.Op == term.Choice { // a branch may have stored into it
-		t = t.Args[0]
-	}
-	return t.Origin().IsBlank() && slices.Contains(atomicTypes, t.Origin().Name)
 }
 
 func isMade(t *term.Term) bool {

@@ -109,6 +109,14 @@ func (a *attempt) unfoldBase(old, current *term.Term) (was, is *term.Term) {
 	return a.unfold(a.objects.Base, d, old), current
 }
 
+// unfoldSubject is unfoldBase, but for a function that builds its result: that result is what is under test.
+func (a *attempt) unfoldSubject(old, current *term.Term) (was, is *term.Term) {
+	if was, is = a.unfoldBase(old, current); was != nil && was.IsComposite() {
+		return nil, nil
+	}
+	return was, is
+}
+
 // unfoldClaim looks through an accessor that answers a question, as Len and Has do.
 func (a *attempt) unfoldClaim(_, current check.Claim) (check.Claim, bool) {
 	if current.Aspect != check.Whole {
