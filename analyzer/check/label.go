@@ -69,7 +69,7 @@ func (e *evaluator) applyLabels(labels []*term.Term, at analyzer.Source) {
 			if len(causes) > 0 && causes[0].At.Node != nil {
 				at = causes[0].At
 			}
-			lifted := term.Relate(term.Satisfies, term.NewName("", "LabelFilter"), term.New(term.Map, "", causes...))
+			lifted := term.Relate(term.Satisfies, term.NewName("", "LabelFilter"), term.Unordered(causes...))
 			e.push(&guard{holds: lifted, kind: Skip, at: at, until: e.test})
 		}
 	}

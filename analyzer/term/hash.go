@@ -27,7 +27,7 @@ func (t *Term) seal(name string) {
 		t.Rank = max(t.Rank, arg.Rank)
 		switch {
 		case t.Op == Struct && arg.Args[0].IsZero(): // the same as leaving the field out
-		case t.Op == Struct || t.Op == Map || t.Op == Operator && (name == "min" || name == "max"): // in any order
+		case t.Op == Struct || t.Op == Map || t.Op == Operator && isCommutative(name): // in any order
 			t.Hash, t.Core = t.Hash+arg.Hash, t.Core+arg.Core
 		default:
 			t.Hash, t.Core = Mix(t.Hash, arg.Hash), Mix(t.Core, arg.Core)
@@ -61,6 +61,15 @@ func (t *Term) seal(name string) {
 	if t.Op == Select || t.Op == Index || t.Op == After || t.Op == Call {
 		t.Wanted = t.Args[0].Wanted
 	}
+}
+
+const unordered = "unordered"
+
+// Unordered returns a term that is equal to any other with the same parts, in whatever order.
+func Unordered(parts ...*Term) *Term { return New(Operator, unordered, parts...) }
+
+func isCommutative(operator string) bool {
+	return operator == "min" || operator == "max" || operator == unordered
 }
 
 func (t *Term) joinChain() {

@@ -165,6 +165,9 @@ func ignoresOrder(c check.Claim) bool {
 func sameElements(a, b *term.Term, deep bool) bool {
 	var unordered func(t *term.Term) *term.Term
 	unordered = func(t *term.Term) *term.Term {
+		if t.Op == term.Index || t.Op == term.Slice { // which pick by place
+			return t
+		}
 		if t.Op != term.List {
 			return nil
 		}
@@ -172,7 +175,7 @@ func sameElements(a, b *term.Term, deep bool) bool {
 		for i := 0; deep && i < len(elements); i++ {
 			elements[i] = term.Replace(elements[i], unordered)
 		}
-		return term.New(term.Map, "", elements...) // which hashes its parts in any order
+		return term.Unordered(elements...)
 	}
 	return term.Replace(a.Origin(), unordered).Hash == term.Replace(b.Origin(), unordered).Hash
 }
