@@ -79,7 +79,8 @@ func spellType(typ ast.Expr) string {
 // A history is what the change does to the objects that have one name.
 type history struct {
 	left, came []*object
-	altered    [][2]*object // that stay, with another type
+	stayed     [][2]*object
+	altered    [][2]*object // those that stayed, with another type
 }
 
 func (o *Objects) historyOf(name string) *history {
@@ -97,6 +98,7 @@ func (o *Objects) historyOf(name string) *history {
 				h.left = append(h.left, old)
 				continue
 			}
+			h.stayed = append(h.stayed, [2]*object{old, h.came[i]})
 			if old.results() != h.came[i].results() || old.parameters() != h.came[i].parameters() {
 				h.altered = append(h.altered, [2]*object{old, h.came[i]})
 			}
