@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A block is one case of a file that github.com/cockroachdb/datadriven runs.
 type block struct {
 	command       string
-	line          int
+	line, end     int // its first line and its last, from 1
 	input, result []string
 }
 
@@ -46,6 +47,7 @@ func blocksOf(text string) (blocks []block) {
 				b.result = until(1, func(rest []string) bool { return strings.TrimSpace(rest[0]) == "" })
 			}
 		}
+		b.end = min(next, len(lines))
 		blocks = append(blocks, b)
 	}
 	return blocks
@@ -75,6 +77,9 @@ func (c *comparison) judgeBlocks(l *loss, before, after string) bool {
 	isFinding := !isSubsequence(old, now, block.equals)
 	if isFinding && !isSubsequence(old, now, func(b, was block) bool { return b.equals(was) || b.extends(was) }) {
 		l.what = stepIsLost
+		if l.view != nil {
+			l.view.steps = lostBlocks(old, now)
+		}
 		if isSubsequence(old, now, block.asksAs) {
 			l.what = "a step of the script expects another result"
 			if c.isExplained(before, after) {
@@ -98,4 +103,24 @@ func (c *comparison) judgeBlocks(l *loss, before, after string) bool {
 		l.severity, l.what = finding.Note, "a step of the script has more input, and still expects all that it did"
 	}
 	return isFinding
+}
+
+// lostBlocks returns the old blocks that the head lacks. If it no longer asks some of them at all, it returns only those.
+func lostBlocks(old, now []block) []block {
+	question := func(b block) string { return b.command + "\n" + strings.Join(b.input, "\n") }
+	whole := func(b block) string { return question(b) + "\n" + strings.Join(b.result, "\n") }
+	for _, textOf := range []func(block) string{question, whole} {
+		spare := map[string]int{}
+		for _, b := range now {
+			spare[textOf(b)]++
+		}
+		for _, b := range old {
+			spare[textOf(b)]--
+		}
+		// Of several that read alike, the diff tells which one left.
+		if lost := sets.Where(old, func(b block) bool { return spare[textOf(b)] < 0 }); len(lost) > 0 {
+			return lost
+		}
+	}
+	return nil
 }

@@ -12,17 +12,16 @@ import (
 )
 
 const (
-	shownLines    = 6    // of each side of a diff
-	shownWidth    = 160  // in bytes, of one line that is cut
-	wholeWidth    = 480  // a line of up to this many bytes is not
-	overviewWidth = 5000 // nor is one of an overview, which the report fits
+	shownLines = 6   // of each side of a diff
+	shownWidth = 160 // in bytes, of one line that is cut
+	wholeWidth = 480 // a line of up to this many bytes is not
 )
 
 // An edit is a short view of a diff, and a hash of all of it.
 type edit struct {
 	line          int // the first that changed, in the head
 	before, after string
-	overview      string // the same with the lines around them, if none is long
+	view          *view // the same with the lines around them, if the texts allow
 	hash          string
 }
 
@@ -35,13 +34,8 @@ func diff(before, after content) edit {
 		e.after += "\n(the final newline differs)"
 		return e
 	}
-	var above []textdiff.Row
-	for _, text := range strings.SplitN(after.text, "\n", skipped+1)[max(skipped-textdiff.ContextLines, 0):skipped] {
-		above = append(above, textdiff.Row{Mark: textdiff.Kept, Text: text})
-	}
-	lines := overview(append(above, p.rows...), old, now)
-	if after.isText && !slices.ContainsFunc(lines, func(line string) bool { return len(line) > overviewWidth }) {
-		e.overview = strings.ToValidUTF8(strings.Join(lines, "\n"), "")
+	if after.isText {
+		e.view = &view{before: before.text, after: after.text, patch: p}
 	}
 	return e
 }
@@ -85,26 +79,6 @@ func patchOf(old, now string) (p patch) {
 		p.rows = append(p.rows, textdiff.Row{Mark: textdiff.Mark(text[:1] + " "), Text: text[1:]})
 	}
 	return p
-}
-
-// maxRealigned bounds the rows of a diff that overview makes again.
-const maxRealigned = 2000
-
-// overview shows a diff. If lines that are only aligned anew would crowd out the others, it takes no notice of spacing.
-func overview(rows []textdiff.Row, old, now string) []string {
-	count := func(rows []textdiff.Row) int {
-		return len(slices.DeleteFunc(slices.Clone(rows), func(r textdiff.Row) bool { return r.Mark == textdiff.Kept || r.Text == "" }))
-	}
-	if count(rows) <= 2*shownLines || len(rows) > maxRealigned {
-		return textdiff.Overview(rows, shownLines)
-	}
-	switch loose := textdiff.Rows(old, now); {
-	case count(loose) == 0:
-		return append(textdiff.Overview(rows, shownLines), "only the spacing differs")
-	case 2*count(loose) <= count(rows):
-		return append(textdiff.Overview(loose, shownLines), "other lines differ only in their spacing")
-	}
-	return textdiff.Overview(rows, shownLines)
 }
 
 // trimCommonLines drops the lines that two texts start and end with, which in

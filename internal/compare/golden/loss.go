@@ -53,7 +53,9 @@ func fold(losses []loss) (found []finding.Finding) {
 func findingOf(group []loss) finding.Finding {
 	l := group[0]
 	f := finding.Finding{Rule: l.rule, Severity: l.severity, Tier: l.tier, Path: l.path, Line: l.line, Message: l.what, Before: l.before, After: l.after}
-	f.Diff = l.overview
+	if l.view != nil {
+		f.Diff = l.view.String()
+	}
 	parts := []string{l.hash}
 	for i, member := range group {
 		parts = append(parts, member.movedFrom, member.path)

@@ -63,7 +63,7 @@ func hunksIn(c change.Change, isWanted func(name string) bool) (hunks []Hunk, er
 	}
 	after, err := texts(c.Head, heads)
 	for _, f := range files {
-		for _, e := range textdiff.Lines(before[f.Path], after[f.Path]) {
+		for _, e := range textdiff.Readable(before[f.Path], after[f.Path]) {
 			h := Hunk{First: e.OldAt + 1, Last: e.OldAt + len(e.Old)}
 			h.Path, h.Line, h.Before, h.After = f.Path, e.NewAt+1, Code(e.Old), Code(e.New)
 			if len(e.New) > 0 {

@@ -110,7 +110,7 @@ func (w *Writer) editedLines(s analyzer.Source, mark textdiff.Mark) map[string]b
 func (w *Writer) editsTo(path string) []textdiff.Edit {
 	f, isChanged := w.Changed(path)
 	if _, known := w.diffs[path]; isChanged && !known {
-		w.diffs[path] = textdiff.Lines(string(textOf(w.Base, f.Base)), string(textOf(w.Head, f.Head)))
+		w.diffs[path] = textdiff.Readable(string(textOf(w.Base, f.Base)), string(textOf(w.Head, f.Head)))
 	}
 	return w.diffs[path]
 }

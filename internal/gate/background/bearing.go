@@ -109,9 +109,12 @@ func cut(h finding.Hunk, f *finding.Finding, words production.Words) finding.Hun
 	if lead(h.Before) == h.Before && lead(h.After) == h.After {
 		return h
 	}
+	whole := h
 	removed, added := countIn(wordsIn(h.Before), words.Removed), countIn(wordsIn(h.After), words.Added)
 	// Two cuts from a long edit need not be versions of each other, so a side without the stop's words follows the other.
 	switch {
+	case f.Rule == finding.TestRetired && h.Before != "": // What a diff puts in the place of a whole function is mostly another.
+		h.Before, h.After = linesAbout(h.Before, words.Removed, f.Before), ""
 	case min(removed, added) > 0:
 		h.Before, h.After = linesAbout(h.Before, words.Removed, f.Before), linesAbout(h.After, words.Added, f.After)
 	case added > 0 || h.Before == "":
@@ -121,8 +124,20 @@ func cut(h finding.Hunk, f *finding.Finding, words production.Words) finding.Hun
 		h.Before = linesAbout(h.Before, words.Removed, f.Before)
 		h.After = versionOf(h.Before, h.After)
 	}
+	h.Before, h.After = orGap(h.Before, whole.Before), orGap(h.After, whole.After)
 	return h
 }
+
+// orGap keeps a side of which nothing is shown from passing for an empty one.
+func orGap(shown, side string) string {
+	if shown == "" && side != "" {
+		return gap
+	}
+	return shown
+}
+
+// gap stands in a hunk for lines that it leaves out.
+const gap = "..."
 
 // versionOf returns the lines of one side of a hunk that are much like a cut from the other, or "".
 func versionOf(lines, side string) string {
@@ -161,20 +176,10 @@ func withoutNoise(hunks []production.Hunk) (rest []production.Hunk) {
 		isMove := (h.Before == "" || h.After == "") && len(lines) > maxLead && 3*len(moved) > 2*len(lines)
 		if !isMove && len(sets.Where(lines, importLine().MatchString)) < len(lines) {
 			h.Words = telling(h.Words)
-			rest = append(rest, pastBrace(h))
+			rest = append(rest, h)
 		}
 	}
 	return rest
-}
-
-// pastBrace mends a hunk that adds or removes whole declarations. A diff may start it with the brace that ends the one above.
-func pastBrace(h production.Hunk) production.Hunk {
-	if rest, ok := strings.CutPrefix(h.Before+h.After, "}\n"); ok && h.Before == "" {
-		h.After, h.Line, h.First, h.Last = rest+"\n}", h.Line+1, h.First+1, h.Last+1
-	} else if ok && h.After == "" {
-		h.Before, h.Line, h.First, h.Last = rest+"\n}", h.Line+1, h.First+1, h.Last+1
-	}
-	return h
 }
 
 var importLine = lazy.Regexp(`^\s*(import )?([\w.]+ )?"[\w./-]+"$`)
@@ -228,7 +233,7 @@ func linesAbout(side string, words []string, text string) string {
 		}
 	}
 	if start > maxLead {
-		lines = append([]string{"..."}, lines[start:]...)
+		lines = append([]string{gap}, lines[start:]...)
 	}
 	return strings.Join(lines[:min(len(lines), maxLines)], "\n")
 }

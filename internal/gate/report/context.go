@@ -33,19 +33,27 @@ func contextLines(c finding.Context) (lines []string) {
 			continue
 		}
 		lines = append(lines, fmt.Sprintf("possibly related, in the code, %s:%d:", hunk.Path, hunk.Line))
-		for _, line := range excerptOf(hunk.Before, hunk.After, maxHunkLines) {
-			if strings.HasPrefix(line, textdiff.Gap) || line[len(textdiff.Added):] == "..." { // A hunk may be cut already, so its lines cannot be counted.
-				line = textdiff.Gap
-			}
-			if line != textdiff.Gap || lines[len(lines)-1] != line {
-				lines = append(lines, line)
-			}
-		}
+		lines = append(lines, hunkLines(hunk)...)
 	}
 	for _, reason := range c.Reasons[:min(len(c.Reasons), maxReasons)] {
 		lines = append(lines, `the author says: "`+shorten(reason, maxReason)+`"`)
 	}
 	return lines
+}
+
+// hunkLines shows the start of each side of an edit to the code. A hunk may be cut already, so what is left out cannot be counted.
+func hunkLines(hunk finding.Hunk) []string {
+	const gap = "..."
+	start := func(side string) []string {
+		lines := textdiff.Split(side)
+		if len(lines) > maxHunkLines+1 {
+			return append(lines[:maxHunkLines], gap)
+		}
+		return lines
+	}
+	removed, added := start(hunk.Before), start(hunk.After)
+	dedent(removed, added, gap)
+	return fitted(slices.Concat(marked(textdiff.Removed, removed), marked(textdiff.Added, added)))
 }
 
 func describeCommit(c finding.Commit) string {

@@ -20,18 +20,15 @@ const (
 
 // excerpt returns the lines that differ between before and after, marked "- "
 // and "+ ", and clipped so that a finding can be judged at a glance.
-func excerpt(before, after string) []string { return excerptOf(before, after, maxLines) }
-
-// excerptOf is excerpt with room for so many lines of each side.
-func excerptOf(before, after string, room int) []string {
+func excerpt(before, after string) []string {
 	if lines := textdiff.Split(before); slices.Equal(lines, textdiff.Split(after)) { // What changed is around them.
-		return fitted(marked(textdiff.Kept, lines, room))
+		return fitted(marked(textdiff.Kept, lines))
 	}
 	removed, added := differing(textdiff.Split(before), textdiff.Split(after))
 	if !isBlank(strings.Join(slices.Concat(removed, added), "")) {
 		removed, added = slices.DeleteFunc(removed, isBlank), slices.DeleteFunc(added, isBlank)
 	}
-	return fitted(slices.Concat(marked(textdiff.Removed, removed, room), marked(textdiff.Added, added, room)))
+	return fitted(slices.Concat(marked(textdiff.Removed, removed), marked(textdiff.Added, added)))
 }
 
 // spacingExcerpt is excerpt for texts that differ only in what cannot be seen.
@@ -47,7 +44,7 @@ func spacingExcerpt(before, after string) []string {
 			}
 		}
 	}
-	return fitted(slices.Concat(marked(textdiff.Removed, removed, maxLines), marked(textdiff.Added, added, maxLines)))
+	return fitted(slices.Concat(marked(textdiff.Removed, removed), marked(textdiff.Added, added)))
 }
 
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
@@ -61,7 +58,7 @@ func fitted(diff []string) (lines []string) {
 			switch width *= 3; {
 			case text != other && look(text) == look(other):
 				line = mark + strconv.QuoteToASCII(text)
-			case max(len(text), len(other)) > maxWidth:
+			case max(len(text), len(other)) > maxWidth*3/2: // Below that, a cut saves little and may take what tells two lines apart.
 				line = mark + textdiff.Abridge(text, other, maxWidth/4)
 			}
 		}
@@ -161,10 +158,10 @@ func dedent(removed, added []string, firsts ...string) {
 	}
 }
 
-func marked(mark textdiff.Mark, lines []string, room int) (shown []string) {
+func marked(mark textdiff.Mark, lines []string) (shown []string) {
 	for i, line := range lines {
-		if i == room && len(lines) > room+1 {
-			return append(shown, textdiff.Gap+" "+Number(len(lines)-room)+" more lines")
+		if i == maxLines && len(lines) > maxLines+1 {
+			return append(shown, textdiff.Gap+" "+Number(len(lines)-maxLines)+" more lines")
 		}
 		shown = append(shown, string(mark)+line)
 	}
