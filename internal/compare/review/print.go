@@ -1,0 +1,84 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/internal/sets"
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// This file writes a hunk out.
+
+// String returns the hunk as a diff. It names each passage that is outside the test.
+func (h *hunk) String() string {
+	var lines []string
+	var last *analyzer.Decl
+	if h.unit != nil {
+		last = cmp.Or(h.unit.Root().Heir(), h.unit).Decl
+	}
+	isEdited := func(p *part) bool { return len(p.edited(p.indexes())) > 0 }
+	isContext := func(p *part) bool { return len(p.shown) > 0 && !isEdited(p) }
+	for _, p := range slices.Concat(sets.Where(h.parts, isEdited), sets.Where(h.parts, isContext)) {
+		at := cmp.Or(p.current, p.old)
+		switch d := at.NearestDecl(); {
+		case last != nil && (d.Key() != last.Key() || len(lines) > 0 && d.File.Path != last.File.Path),
+			len(lines) == 0 && h.path != "" && d.File.Path != h.path:
+			lines = append(lines, headingOf(d))
+		case len(lines) > 0:
+			lines = append(lines, textdiff.Gap)
+		}
+		last = at.NearestDecl()
+		lines = slices.Concat(lines, p.excerpt(), h.rest(p), h.whereElse(p))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// excerpt returns the rows of a part that are shown, with their marks.
+func (p *part) excerpt() []string {
+	rows := slices.Clone(p.rows)
+	for i := range rows {
+		rows[i].Mark = p.mark(i)
+	}
+	return textdiff.Excerpt(rows, p.indexes())
+}
+
+// side returns the lines with one mark that are shown.
+func (h *hunk) side(mark textdiff.Mark) string {
+	var lines []string
+	for _, p := range h.parts {
+		for _, i := range p.indexes() {
+			if p.mark(i) == mark {
+				lines = append(lines, strings.TrimSpace(p.rows[i].Text))
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// headingOf introduces lines of a declaration. A block of constants, or of specs, has no name of its own.
+func headingOf(d *analyzer.Decl) string {
+	if len(d.Names) != 1 || d.Key() == "_" {
+		return fmt.Sprintf("in %s:", d.File.Path)
+	}
+	return fmt.Sprintf("in %s (%s):", d.Key(), d.File.Path)
+}
+
+// rest says how many lines of the blocks that a part shows it leaves out.
+func (h *hunk) rest(p *part) []string {
+	count := map[textdiff.Mark]int{}
+	done, shown := 0, p.indexes()
+	for _, i := range p.edited(shown) {
+		start, end := textdiff.Block(p.rows, i)
+		for _, j := range p.saying(p.edited(span(max(start, done), end))) {
+			if !h.taken[p.place(j)] && !textdiff.FillsGap(shown, j) {
+				count[p.rows[j].Mark]++
+			}
+		}
+		done = end
+	}
+	return textdiff.NotShown(count)
+}

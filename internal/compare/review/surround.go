@@ -1,0 +1,154 @@
+package review
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/testguard/testguard/internal/textdiff"
+)
+
+// This file adds the lines without which those that a hunk shows would be misread.
+
+// showOpenings shows the lines that open up to n of the blocks around a row. For a bare bracket it shows the line below.
+func (h *hunk) showOpenings(p *part, row, n int) {
+	depth := p.rows[row].Indent()
+	for i := row - 1; i > max(row-maxSearched, 0) && n > 0; i-- {
+		if r := p.rows[i]; r.Indent() < depth && r.Indent() > 0 {
+			if depth, n = r.Indent(), n-1; r.Says() {
+				h.take(p, i)
+			} else {
+				h.take(p, i+1)
+			}
+		}
+	}
+}
+
+// showEditedOpenings shows the edited lines that open the blocks and the arms of a switch around a row.
+func (h *hunk) showEditedOpenings(p *part, row int) {
+	own := p.rows[row]
+	depth := own.Indent()
+	for i := row - 1; i > max(row-maxSearched, 0); i-- {
+		r := p.rows[i]
+		if isOfItsSide := r.Mark == own.Mark || r.Mark == textdiff.Kept || r.Mark == textdiff.Added && own.Mark == textdiff.Kept; !isOfItsSide || r.Indent() >= depth {
+			continue
+		}
+		if depth = r.Indent(); p.isEdited(i) && (strings.HasSuffix(r.Text, "{") || strings.HasSuffix(r.Text, ":")) {
+			h.take(p, i)
+		}
+	}
+}
+
+// minAlike is the share of their words that two lines have in common if one is the other, edited.
+const minAlike = 0.45
+
+// pairLines shows, for each edited line, the line of the other side that is most like it.
+func (h *hunk) pairLines() {
+	for _, p := range h.parts {
+		for _, i := range p.saying(p.edited(p.indexes())) {
+			start, end := textdiff.Block(p.rows, i)
+			best, bestScore := -1, minAlike
+			for _, j := range p.edited(span(max(start, i-maxSearched), min(end, i+maxSearched))) {
+				if p.rows[j].Mark == p.rows[i].Mark {
+					continue
+				}
+				if score := textdiff.Likeness(p.rows[i].Text, p.rows[j].Text); score > bestScore || score == bestScore && p.shown[j] {
+					best, bestScore = j, score
+				}
+			}
+			h.take(p, best)
+		}
+	}
+}
+
+// completeBlocks shows the rest of each block of edits that has up to n more lines.
+func (h *hunk) completeBlocks(n int) {
+	for _, p := range h.parts {
+		for _, i := range p.edited(p.indexes()) {
+			h.takeAll(p, span(textdiff.Block(p.rows, i)), n)
+		}
+	}
+}
+
+// widen shows up to n more lines of the blocks that are shown in part: the new lines first, and the nearest.
+func (h *hunk) widen(n int) {
+	for _, p := range h.parts {
+		cost := map[int]int{}
+		for _, i := range p.edited(p.indexes()) {
+			start, end := textdiff.Block(p.rows, i)
+			for _, j := range p.saying(p.edited(span(max(start, i-maxSearched), min(end, i+maxSearched)))) {
+				distance := max(j-i, 2*(i-j))
+				if p.rows[j].Mark == textdiff.Removed {
+					if distance *= 4; distance > 2*n {
+						continue
+					}
+				}
+				if known, isKnown := cost[j]; !p.shown[j] && (!isKnown || distance < known) {
+					cost[j] = distance
+				}
+			}
+		}
+		nearest := slices.SortedFunc(maps.Keys(cost), func(a, b int) int { return cmp.Or(cost[a]-cost[b], a-b) })
+		h.take(p, nearest[:min(len(nearest), n)]...)
+		n -= min(len(nearest), n)
+	}
+}
+
+// showSurroundings shows the lines above an edit that stands alone, if the hunk is short.
+func (h *hunk) showSurroundings() {
+	p, i := h.firstEdit()
+	if p != nil && h.room > maxHunkLines/2 && !p.shown[i-1] && !p.shown[i+1] {
+		h.showOpenings(p, i, 1)
+		h.take(p, i-1, i+1)
+	}
+}
+
+// closeGaps shows the few lines between two that are shown, or at the end of a block, which read better than a gap.
+func (h *hunk) closeGaps() {
+	h.room += maxPieceLines / 2
+	for _, p := range h.parts {
+		for _, i := range p.edited(p.indexes()) {
+			h.showEditedOpenings(p, i)
+		}
+	}
+	h.showBodies()
+	h.completeBlocks(maxPieceLines / 2)
+	for _, p := range h.parts {
+		shown := p.indexes()
+		for n := 1; n < len(shown); n++ {
+			h.takeAll(p, span(shown[n-1]+1, shown[n]), maxPieceLines/2)
+		}
+	}
+}
+
+// showRest shows the rest of each block that is shown in part, if that is not long: a reader must assume that a line left out decides.
+func (h *hunk) showRest() {
+	h.room += maxRestLines
+	for _, p := range h.parts {
+		if h.unit != nil && h.unit.HasEditedRow() && p.old != h.unit.At { // The row is what matters, and the table's other rows would bury it.
+			continue
+		}
+		for _, i := range p.edited(p.indexes()) {
+			if block := span(textdiff.Block(p.rows, i)); !h.takeAll(p, block, maxRestLines) {
+				h.takeAll(p, p.saying(p.edited(block)), maxRestLines)
+			}
+		}
+	}
+}
+
+// showBodies shows what an edited line now governs, where it opens a short block whose lines stay.
+func (h *hunk) showBodies() {
+	for _, p := range h.parts {
+		for _, i := range p.indexes() {
+			opening := p.rows[i]
+			if p.mark(i) != textdiff.Added || !strings.HasSuffix(opening.Text, "{") || p.shown[i+1] {
+				continue
+			}
+			isAfter := func(r textdiff.Row) bool { return r.Mark != textdiff.Removed && r.Indent() <= opening.Indent() }
+			if n := slices.IndexFunc(p.rows[i+1:], isAfter); n >= 0 && p.isEdited(i+1+n) {
+				h.takeAll(p, span(i+1, i+n+2), maxPieceLines)
+			}
+		}
+	}
+}
