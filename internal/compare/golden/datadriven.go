@@ -78,7 +78,7 @@ func (c *comparison) judgeBlocks(l *loss, before, after string) bool {
 	if isFinding && !isSubsequence(old, now, func(b, was block) bool { return b.equals(was) || b.extends(was) }) {
 		l.what = stepIsLost
 		if l.view != nil {
-			l.view.steps = lostBlocks(old, now)
+			l.view.lost, l.view.gained = lostBlocks(old, now), without(now, old, block.question)
 		}
 		if isSubsequence(old, now, block.asksAs) {
 			l.what = "a step of the script expects another result"
@@ -105,22 +105,26 @@ func (c *comparison) judgeBlocks(l *loss, before, after string) bool {
 	return isFinding
 }
 
+func (b block) question() string { return b.command + "\n" + strings.Join(b.input, "\n") }
+
+func (b block) text() string { return b.question() + "\n----\n" + strings.Join(b.result, "\n") }
+
 // lostBlocks returns the old blocks that the head lacks. If it no longer asks some of them at all, it returns only those.
 func lostBlocks(old, now []block) []block {
-	question := func(b block) string { return b.command + "\n" + strings.Join(b.input, "\n") }
-	whole := func(b block) string { return question(b) + "\n" + strings.Join(b.result, "\n") }
-	for _, textOf := range []func(block) string{question, whole} {
-		spare := map[string]int{}
-		for _, b := range now {
-			spare[textOf(b)]++
-		}
-		for _, b := range old {
-			spare[textOf(b)]--
-		}
-		// Of several that read alike, the diff tells which one left.
-		if lost := sets.Where(old, func(b block) bool { return spare[textOf(b)] < 0 }); len(lost) > 0 {
-			return lost
-		}
+	if lost := without(old, now, block.question); len(lost) > 0 {
+		return lost
 	}
-	return nil
+	return without(old, now, block.text)
+}
+
+// without returns the blocks of which there are fewer among the others. Of several that read alike it returns all: the diff tells which one left.
+func without(blocks, others []block, key func(block) string) []block {
+	count := map[string]int{}
+	for _, b := range others {
+		count[key(b)]++
+	}
+	for _, b := range blocks {
+		count[key(b)]--
+	}
+	return sets.Where(blocks, func(b block) bool { return count[key(b)] < 0 })
 }

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func findingOf(group []loss) finding.Finding {
 	f := finding.Finding{Rule: l.rule, Severity: l.severity, Tier: l.tier, Path: l.path, Line: l.line, Message: l.what, Before: l.before, After: l.after}
 	if l.view != nil {
 		f.Diff = l.view.String()
+		f.Line = cmp.Or(l.view.line, f.Line)
 	}
 	parts := []string{l.hash}
 	for i, member := range group {

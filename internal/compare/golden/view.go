@@ -11,6 +11,7 @@ const (
 	maxRealigned = 2000   // edited lines, of a diff that is made again
 	maxViewed    = 15_000 // lines, of both texts
 	maxViewWidth = 5000   // bytes, of one line; the report fits those that are shorter
+	maxCompared  = 200    // new steps, with a lost one
 	maxStepLines = 20     // of the steps that are shown whole
 )
 
@@ -18,11 +19,12 @@ const (
 type view struct {
 	before, after string
 	patch         patch
-	steps         []block // of the base, that the finding is about
+	lost, gained  []block // the steps that the finding is about, and those that only the head asks
+	line          int     // of the head, at which the first step that String shows stands
 }
 
 // String returns the lines, or "" if one of them is too long.
-func (v view) String() string {
+func (v *view) String() string {
 	lines := v.lines()
 	if slices.ContainsFunc(lines, func(line string) bool { return len(line) > maxViewWidth }) {
 		return ""
@@ -31,7 +33,7 @@ func (v view) String() string {
 }
 
 // lines compares the texts again where that is cheap, since a patch calls a repeated line edited when it stands between two that are.
-func (v view) lines() []string {
+func (v *view) lines() []string {
 	if len(v.patch.edited) > maxRealigned || strings.Count(v.before, "\n")+strings.Count(v.after, "\n") > maxViewed {
 		return textdiff.Overview(realigned(v.patch.rows), shownLines)
 	}
@@ -77,54 +79,82 @@ func realigned(rows []textdiff.Row) (all []textdiff.Row) {
 	return append(all, rows...)
 }
 
-// excerpt shows the first of the steps, each with its command, or else the first edits of the file.
-func (v view) excerpt(rows []textdiff.Row) []string {
+// excerpt shows the first of the lost steps, each with the new one that is most like it, or else the first edits of the file.
+func (v *view) excerpt(rows []textdiff.Row) []string {
 	var shown []int
-	for _, b := range v.steps {
-		first, step := rowsOf(b, rows)
+	for _, b := range v.lost {
+		first, step := rowsOf(b, rows, textdiff.Removed)
 		if countEdits(step) == 0 {
 			continue
 		}
 		if len(shown) > 0 && len(shown)+len(step) > maxStepLines {
 			break
 		}
-		for _, i := range linesOfStep(step) {
-			shown = append(shown, first+i)
+		if len(shown) == 0 {
+			v.line = step[0].New + 1
+		}
+		shown = append(shown, linesOfStep(first, step)...)
+		keepsCommand := slices.ContainsFunc(step, func(r textdiff.Row) bool { return r.Mark == textdiff.Kept && r.Old == b.line-1 })
+		if next, isFound := v.successorOf(b); isFound && !keepsCommand {
+			shown = append(shown, linesOfStep(rowsOf(next, rows, textdiff.Added))...)
 		}
 	}
 	if len(shown) == 0 {
 		return textdiff.Overview(rows, shownLines)
 	}
-	return textdiff.Counted(rows, shown)
+	lines := textdiff.Counted(rows, shown)
+	if isRemoved := rows[shown[0]].Mark == textdiff.Removed; isRemoved && len(v.gained) == 0 {
+		lines = append(lines, "the file gains no step")
+	}
+	return lines
 }
 
-// rowsOf returns the rows of a block of the base, with those that take the place of its last lines.
-func rowsOf(b block, rows []textdiff.Row) (first int, step []textdiff.Row) {
-	first, _ = slices.BinarySearchFunc(rows, b.line-1, func(r textdiff.Row, line int) int { return r.Old - line })
-	for first < len(rows) && rows[first].Mark == textdiff.Added {
+// successorOf returns the new step with the same command word that is most like a lost one.
+func (v *view) successorOf(b block) (best block, isFound bool) {
+	bestScore := 0.0
+	for _, next := range v.gained[:min(len(v.gained), maxCompared)] {
+		if score := 2*textdiff.Likeness(b.question(), next.question()) + textdiff.Likeness(b.text(), next.text()); next.verb() == b.verb() && score > bestScore {
+			best, bestScore = next, score
+		}
+	}
+	return best, bestScore > 0
+}
+
+// rowsOf returns the rows of a block of the side whose edits have the given mark, with the edited results of the other side that follow.
+func rowsOf(b block, rows []textdiff.Row, own textdiff.Mark) (first int, step []textdiff.Row) {
+	lineOf, other := func(r textdiff.Row) int { return r.Old }, textdiff.Added
+	if own == textdiff.Added {
+		lineOf, other = func(r textdiff.Row) int { return r.New }, textdiff.Removed
+	}
+	first, _ = slices.BinarySearchFunc(rows, b.line-1, func(r textdiff.Row, line int) int { return lineOf(r) - line })
+	for first < len(rows) && rows[first].Mark == other {
 		first++
 	}
 	end := first
-	for end < len(rows) && rows[end].Old < b.end {
+	for end < len(rows) && lineOf(rows[end]) < b.end {
 		end++
 	}
-	for end > first && end < len(rows) && rows[end].Mark == textdiff.Added && rows[end-1].Mark != textdiff.Kept {
-		end++
-	}
-	for end > first && rows[end-1].Text == "" {
+	for end > first && (rows[end-1].Text == "" || rows[end-1].Mark == other) {
 		end--
+	}
+	keepsLines := slices.ContainsFunc(rows[first:end], func(r textdiff.Row) bool { return r.Mark == textdiff.Kept })
+	for keepsLines && end < len(rows) && rows[end].Mark != textdiff.Kept && rows[end].Text != "" {
+		end++
 	}
 	return first, rows[first:end]
 }
 
 // linesOfStep returns all the rows of a short step, and of a long one its start and its first edits.
-func linesOfStep(step []textdiff.Row) (shown []int) {
+func linesOfStep(first int, step []textdiff.Row) (shown []int) {
 	n := len(step)
 	if n > maxStepLines {
 		n, shown = shownLines/2, textdiff.FirstEdits(step, shownLines)
 	}
 	for i := range n {
 		shown = append(shown, i)
+	}
+	for i := range shown {
+		shown[i] += first
 	}
 	return shown
 }

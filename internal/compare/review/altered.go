@@ -101,20 +101,23 @@ func surelyDiffer(b, h *pair.Item, v prove.Verdict) bool {
 	isConstant := func(t *term.Term) bool {
 		return t == nil || t.Origin().Rank == term.Constant && (t.Origin().Op != term.Literal || len(t.Origin().Args) == 0) // not one that the model worked out
 	}
-	old, current := partsOf(b.Want), partsOf(h.Want)
+	old, current := partsOf(b), partsOf(h)
 	isSure := func(d prove.Difference) bool {
 		return isConstant(d.Old) && isConstant(d.New) && (old[d.Old] || current[d.New])
 	}
 	return isConstant(b.Want) && isConstant(h.Want) || slices.ContainsFunc(v.Differences, isSure)
 }
 
-// partsOf returns the values that an expected one is made of. What goes into a lookup, or into other code than the standard library's, need not come out.
-func partsOf(want *term.Term) map[*term.Term]bool {
+// partsOf returns the values that a check's expected one is made of. What goes into a lookup, into other code than the
+// standard library's, or into a helper need not come out.
+func partsOf(i *pair.Item) map[*term.Term]bool {
 	parts := map[*term.Term]bool{}
 	term.Walk(func(t *term.Term) bool {
 		parts[t] = true
-		return t.Op != term.Index && t.Op != term.Select && t.Op != term.Choice && (t.Op != term.Call || prove.IsStandard(t))
-	}, want)
+		d := t.At.Decl()
+		isInHelper := d != nil && d.Func() != nil && d != i.At.Decl() && d != i.Case.Decl && d != i.Unit.At.Decl()
+		return !isInHelper && t.Op != term.Index && t.Op != term.Select && t.Op != term.Choice && (t.Op != term.Call || prove.IsStandard(t))
+	}, i.Want)
 	return parts
 }
 

@@ -5,9 +5,8 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/testguard/testguard/analyzer/check"
-
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/internal/compare/cancel"
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/load"
@@ -73,6 +72,16 @@ func (w *Writer) editedSupport(test *pair.Unit, at analyzer.Source) (old, curren
 		}
 	}
 	return old, current
+}
+
+// editedSupports returns the head's test code that is new or edited, other than the tests themselves.
+func (w *Writer) editedSupports() []*analyzer.Decl {
+	if w.supports == nil {
+		w.supports = append([]*analyzer.Decl{}, sets.Where(w.Head.Decls, func(d *analyzer.Decl) bool {
+			return d.Test == nil && w.Base.VersionOf(d).Text() != d.Text() // Spacing may be part of a value.
+		})...)
+	}
+	return w.supports
 }
 
 // editedAround returns the head's version of the declaration around a place, if that is edited and no test.

@@ -22,13 +22,19 @@ type hunk struct {
 	parts []*part
 	room  int
 	taken map[fileLine]bool // so that a passage within another shows no line twice
+
+	checks   []*pair.Item // that the stop is about
+	isDoubt  bool         // guard cannot say what became of the check, so any edit to its case may tell
+	defined  int          // how many definitions it shows
+	lookedUp map[analyzer.Source]bool
 }
 
 // A part is what a hunk shows of one passage.
 type part struct {
 	passage
 	passageDiff
-	shown map[int]bool
+	shown     map[int]bool
+	isProduct bool // it only explains a name, and is never the edit that a stop is about
 }
 
 type fileLine struct {
@@ -37,7 +43,7 @@ type fileLine struct {
 }
 
 func (w *Writer) newHunk(u *pair.Unit, room int) *hunk {
-	return &hunk{Writer: w, unit: u, room: room, taken: map[fileLine]bool{}}
+	return &hunk{Writer: w, unit: u, room: room, taken: map[fileLine]bool{}, lookedUp: map[analyzer.Source]bool{}}
 }
 
 func (h *hunk) partFor(at passage) *part {
@@ -47,22 +53,27 @@ func (h *hunk) partFor(at passage) *part {
 	if _, known := h.passages[at]; !known {
 		h.passages[at] = h.diffOf(at)
 	}
-	h.parts = append(h.parts, &part{at, h.passages[at], map[int]bool{}})
+	h.parts = append(h.parts, &part{passage: at, passageDiff: h.passages[at], shown: map[int]bool{}})
 	return h.parts[len(h.parts)-1]
 }
 
 // rowsOf returns the part that holds a piece of either side, and the rows from its first line to its last.
-func (h *hunk) rowsOf(s analyzer.Source) (p *part, indexes []int) {
+func (h *hunk) rowsOf(s analyzer.Source) (*part, []int) {
 	if s.Node == nil {
 		return &part{}, nil
 	}
-	p = h.partFor(h.passageAround(s))
+	p := h.partFor(h.passageAround(s))
+	return p, p.rowsOf(s)
+}
+
+// rowsOf returns the rows from the first line of a piece of either side to its last.
+func (p *part) rowsOf(s analyzer.Source) (indexes []int) {
 	around, other, lineOf := p.current, textdiff.Removed, func(r textdiff.Row) int { return r.New }
 	if around.Node == nil || !around.Encloses(s) {
 		around, other, lineOf = p.old, textdiff.Added, func(r textdiff.Row) int { return r.Old }
 	}
 	if around.Node == nil {
-		return p, nil
+		return nil
 	}
 	first := s.Line() - around.Line()
 	last := first + strings.Count(s.Text(), "\n")
@@ -72,15 +83,12 @@ func (h *hunk) rowsOf(s analyzer.Source) (p *part, indexes []int) {
 			indexes = append(indexes, i)
 		}
 	}
-	return p, indexes
+	return indexes
 }
 
 func (p *part) place(i int) fileLine {
 	if p.rows[i].Mark == textdiff.Removed {
 		return fileLine{p.old.File, p.old.Line() + p.rows[i].Old}
-	}
-	if p.among != nil {
-		return fileLine{p.among, p.rows[i].New + 1}
 	}
 	return fileLine{p.current.File, p.current.Line() + p.rows[i].New}
 }
@@ -92,21 +100,32 @@ func (p *part) edited(indexes []int) []int {
 	return sets.Where(indexes, p.isEdited)
 }
 
-// outsideCasesBeside leaves out the rows of other cases, which cannot be why u lost something. A new case is one of those.
-func (p *part) outsideCasesBeside(u *pair.Unit, indexes []int) []int {
-	for ; u != nil && u.Parent != nil && u.Twin != nil && u.Twin.Parent != nil; u = u.Parent {
-		others := sets.Where(slices.Concat(u.Parent.Children, u.Twin.Parent.Children), func(other *pair.Unit) bool {
-			return other.At.Node != nil && other.At != u.At && other.At != u.Twin.At && (other.At.File == p.old.File || other.At.File == p.current.File)
-		})
-		inOthers := map[fileLine]bool{}
-		for _, other := range others {
-			for n := range bytes.Count(other.At.Bytes(), []byte("\n")) + 1 {
-				inOthers[fileLine{other.At.File, other.At.Line() + n}] = true
-			}
+// ownEdits returns the edited rows of a part, less those of other cases, which cannot be why u lost something. A new case is one of those.
+func (h *hunk) ownEdits(p *part, u *pair.Unit) []int {
+	indexes := p.edited(span(0, len(p.rows)))
+	for ; len(indexes) > 0 && u != nil && u.Parent != nil && u.Twin != nil && u.Twin.Parent != nil; u = u.Parent {
+		for _, own := range []*pair.Unit{u, u.Twin} {
+			cases := h.casesByLine(own.Parent)
+			indexes = sets.Where(indexes, func(i int) bool {
+				at, isInCase := cases[p.place(i)]
+				return !isInCase || at == own.At
+			})
 		}
-		indexes = sets.Where(indexes, func(i int) bool { return !inOthers[p.place(i)] })
 	}
 	return indexes
+}
+
+// casesByLine tells which of the cases within one has each line.
+func (w *Writer) casesByLine(parent *pair.Unit) map[fileLine]analyzer.Source {
+	if w.cases[parent] == nil {
+		w.cases[parent] = map[fileLine]analyzer.Source{}
+		for _, u := range sets.Where(parent.Children, func(u *pair.Unit) bool { return u.At.Node != nil }) {
+			for n := range bytes.Count(u.At.Bytes(), []byte("\n")) + 1 {
+				w.cases[parent][fileLine{u.At.File, u.At.Line() + n}] = u.At
+			}
+		}
+	}
+	return w.cases[parent]
 }
 
 // saying returns those of the rows that have more than brackets or a comment.
@@ -182,7 +201,7 @@ func (p *part) indexes() []int { return slices.Sorted(maps.Keys(p.shown)) }
 // firstEdit returns the first edited row that is shown, or nil.
 func (h *hunk) firstEdit() (*part, int) {
 	for _, p := range h.parts {
-		if edited := p.edited(p.indexes()); len(edited) > 0 {
+		if edited := p.edited(p.indexes()); len(edited) > 0 && !p.isProduct {
 			return p, edited[0]
 		}
 	}

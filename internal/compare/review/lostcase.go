@@ -84,7 +84,7 @@ func checksLessIn(u *pair.Unit) string {
 func (w *Writer) isSurelyLost(u *pair.Unit) bool {
 	hasItsName := func(h *pair.Unit) bool { return u.Label != "" && h.Label == u.Label }
 	hasNewPlace := len(w.newBeside(u))+len(w.newBeside(u.Root())) > 0 || slices.ContainsFunc(w.newCases(), hasItsName)
-	return nounOf(u) == "case" && u.Twin == nil && !isStillNamed(u) && !hasNewPlace
+	return nounOf(u) == "case" && u.Twin == nil && !isStillNamed(u) && !hasNewPlace && (u.Row != nil || !w.mayHaveMoved(u))
 }
 
 // nounOf tells a subtest or a table's row from an element of any other list that a test loops over, which may be mere set-up.

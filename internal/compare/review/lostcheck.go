@@ -134,7 +134,24 @@ func (w *Writer) onlyLosesLines(b *pair.Item, at analyzer.Source) bool {
 	u := b.Unit
 	gainsLines := func(s analyzer.Source) bool { return w.gainsLines(u, s) }
 	around := []analyzer.Source{at, u.At, pair.InTest(b)} // A helper's lines may have come into the case, or its call may reach another.
-	return w.newHunk(u, 0).isEdited(at) && !slices.ContainsFunc(around, gainsLines) && !gainsCheck(u)
+	return w.newHunk(u, 0).isEdited(at) && !slices.ContainsFunc(around, gainsLines) && !gainsCheck(u) && !w.mayHaveMoved(u)
+}
+
+// mayHaveMoved reports whether what a case loses could now be in a case around it, or in any helper, method or hook.
+// Guard does not follow every call, so only a change that adds no line to any of those rules it out.
+func (w *Writer) mayHaveMoved(u *pair.Unit) bool {
+	h := w.newHunk(u, 0)
+	gains := func(p *part, edited []int) bool {
+		return slices.ContainsFunc(p.saying(edited), func(i int) bool { return p.rows[i].Mark == textdiff.Added })
+	}
+	if w.supportGains == nil {
+		w.supportGains = new(slices.ContainsFunc(w.editedSupports(), func(d *analyzer.Decl) bool {
+			p := h.partFor(w.versionsOf(d, false))
+			return d.Func() != nil && gains(p, p.edited(span(0, len(p.rows))))
+		}))
+	}
+	test := h.partFor(w.versionsOf(u.Root().Decl, true))
+	return *w.supportGains || u.Kind != analyzer.Spec && gains(test, h.ownEdits(test, u))
 }
 
 // gainsCheck reports whether a case's twin has a check that answers for none of the base's, and so may make up for a loss.

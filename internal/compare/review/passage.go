@@ -21,7 +21,6 @@ type passage struct{ old, current analyzer.Source }
 type passageDiff struct {
 	rows     []textdiff.Row
 	unedited map[textdiff.Row]bool
-	among    *analyzer.File // that has the added rows, if the passage has no version in the head. They count from its start.
 }
 
 // mark gives every line that is shown its mark: "-" only if the diff of its file removes it, and "+" only if that adds it.
@@ -47,39 +46,50 @@ func (w *Writer) diffOf(at passage) passageDiff {
 			d.unedited[r] = true
 		}
 	}
-	if at.old.Node != nil && at.current.Node == nil && len(d.unedited) > 0 && w.InHead(at.old.File) != nil {
-		d.rows, d.among = w.withAdditions(at.old, d.rows), w.InHead(at.old.File)
-		for _, r := range d.rows { // Beside the diff's own additions, it is the diff that says which of two equal lines stays.
-			d.unedited[r] = r.Mark == textdiff.Removed && !w.removes(at.old.File.Path, at.old.Line()-1+r.Old)
-		}
-	}
 	return d
 }
 
-// removes reports whether the diff of a file takes out a line, which counts from 0.
-func (w *Writer) removes(path string, line int) bool {
-	return slices.ContainsFunc(w.editsTo(path), func(e textdiff.Edit) bool { return line >= e.OldAt && line < e.OldAt+len(e.Old) })
+// isReused reports whether the diff of its file removes some lines of a passage that the head lacks, and keeps others for other code.
+func (p *part) isReused() bool {
+	all := p.saying(span(0, len(p.rows)))
+	return p.current.Node == nil && len(p.edited(all)) > 0 && len(p.edited(all)) < len(all)
 }
 
-// withAdditions puts among the rows of an old passage the lines that its file's diff adds there.
-// Where the diff keeps some of its lines, the rest would otherwise read as plain deletions.
-func (w *Writer) withAdditions(old analyzer.Source, rows []textdiff.Row) (all []textdiff.Row) {
-	first := old.Line() - 1
-	for _, e := range w.editsTo(old.File.Path) {
-		end := e.OldAt + len(e.Old) - first
-		if end <= 0 || len(rows) == 0 || e.OldAt-first > rows[len(rows)-1].Old {
-			continue
-		}
-		for ; len(rows) > 0 && rows[0].Old < end; rows = rows[1:] {
-			all = append(all, rows[0])
-		}
-		for n, line := range e.New[:min(len(e.New), maxSearched)] {
-			if strings.TrimSpace(line) != "" {
-				all = append(all, textdiff.Row{Mark: textdiff.Added, Text: line, Old: end, New: e.NewAt + n})
+// inPlaceOf returns the head's lines where a piece of the base stood, from the first edit to it to the last.
+func (w *Writer) inPlaceOf(old analyzer.Source) (rows []textdiff.Row) {
+	first, last := old.Line()-1, old.Line()-1+bytes.Count(old.Bytes(), []byte("\n"))
+	edits := sets.Where(w.editsTo(old.File.Path), func(e textdiff.Edit) bool { return e.OldAt <= last && e.OldAt+len(e.Old) > first })
+	if len(edits) == 0 || w.InHead(old.File) == nil {
+		return nil
+	}
+	lines, next := textdiff.Split(string(w.InHead(old.File).Src)), edits[0].NewAt
+	for _, e := range edits {
+		for ; next < min(e.NewAt+len(e.New), len(lines)); next++ {
+			row := textdiff.Row{Mark: textdiff.Kept, Text: lines[next], New: next}
+			if next >= e.NewAt {
+				row.Mark = textdiff.Added
+			}
+			if strings.TrimSpace(row.Text) != "" {
+				rows = append(rows, row)
 			}
 		}
 	}
-	return append(all, rows...)
+	return rows
+}
+
+// versionsOf returns the passage of a declaration of one side.
+func (w *Writer) versionsOf(d *analyzer.Decl, isOfBase bool) passage {
+	switch _, isChanged := w.Changed(d.File.Path); {
+	case !isChanged:
+		return passage{d.Source, d.Source}
+	case w.IsOfBase(d.File):
+		return passage{d.Source, w.Head.VersionOf(d)}
+	case slices.Contains(w.Head.Files, d.File):
+		return passage{w.Base.VersionOf(d), d.Source}
+	case isOfBase: // Neither side lists production code, or a helper that is among the test data.
+		return passage{d.Source, namesakeIn(w.Head, d)}
+	}
+	return passage{namesakeIn(w.Base, d), d.Source}
 }
 
 // editedLines returns the lines that the edits to a piece of source remove, or add.
@@ -157,19 +167,10 @@ func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 		return passage{}
 	}
 	f, isChanged := h.Changed(s.File.Path)
-	switch {
-	case !isChanged:
-		return passage{d.Source, d.Source}
-	case h.IsOfBase(s.File):
-		at = passage{d.Source, h.Head.VersionOf(d)}
-	case slices.Contains(h.Head.Files, s.File):
-		at = passage{h.Base.VersionOf(d), d.Source}
-	case production.IsCode(s.File.Path):
-	case bytes.Equal(s.File.Src, textOf(h.Base, f.Base)): // Neither side lists a helper that is among the test data.
-		at = passage{d.Source, namesakeIn(h.Head, d)}
-	default:
-		at = passage{namesakeIn(h.Base, d), d.Source}
+	if isListed := h.IsOfBase(s.File) || slices.Contains(h.Head.Files, s.File); isChanged && !isListed && production.IsCode(s.File.Path) {
+		return passage{}
 	}
+	at = h.versionsOf(d, isChanged && bytes.Equal(s.File.Src, textOf(h.Base, f.Base)))
 	if h.unit != nil && h.unit.Root().Heir() != nil && h.isVersion(h.unit.Root(), h.unit.Root().Heir().Root()) {
 		test, heir := h.unit.Root().Decl, h.unit.Root().Heir().Decl
 		if isRenamed := h.Head.VersionOf(test).Node == nil && h.Base.VersionOf(heir).Node == nil; isRenamed && (d == test || d == heir) {

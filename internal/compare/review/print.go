@@ -20,7 +20,7 @@ func (h *hunk) String() string {
 	if h.unit != nil {
 		last = cmp.Or(h.unit.Root().Heir(), h.unit).Decl
 	}
-	isEdited := func(p *part) bool { return len(p.edited(p.indexes())) > 0 }
+	isEdited := func(p *part) bool { return len(p.edited(p.indexes())) > 0 && !p.isProduct }
 	isContext := func(p *part) bool { return len(p.shown) > 0 && !isEdited(p) }
 	for _, p := range slices.Concat(sets.Where(h.parts, isEdited), sets.Where(h.parts, isContext)) {
 		at := cmp.Or(p.current, p.old)
@@ -43,6 +43,12 @@ func (p *part) excerpt() []string {
 	for i := range rows {
 		rows[i].Mark = p.mark(i)
 	}
+	if p.isReused() { // With some lines marked, it would seem to stay and only lose those.
+		for i := range rows {
+			rows[i].Mark = textdiff.Kept
+		}
+		return append([]string{"as it was, without marks, since the diff reuses some of its lines:"}, textdiff.Excerpt(rows, p.indexes())...)
+	}
 	return textdiff.Excerpt(rows, p.indexes())
 }
 
@@ -51,7 +57,7 @@ func (h *hunk) side(mark textdiff.Mark) string {
 	var lines []string
 	for _, p := range h.parts {
 		for _, i := range p.indexes() {
-			if p.mark(i) == mark {
+			if p.mark(i) == mark && !p.isProduct {
 				lines = append(lines, strings.TrimSpace(p.rows[i].Text))
 			}
 		}
@@ -67,18 +73,13 @@ func headingOf(d *analyzer.Decl) string {
 	return fmt.Sprintf("in %s (%s):", d.Key(), d.File.Path)
 }
 
-// rest says how many lines of the blocks that a part shows it leaves out.
+// rest says how many of the edited lines that may matter a part leaves out.
 func (h *hunk) rest(p *part) []string {
-	count := map[textdiff.Mark]int{}
-	done, shown := 0, p.indexes()
-	for _, i := range p.edited(shown) {
-		start, end := textdiff.Block(p.rows, i)
-		for _, j := range p.saying(p.edited(span(max(start, done), end))) {
-			if !h.taken[p.place(j)] && !textdiff.FillsGap(shown, j) {
-				count[p.rows[j].Mark]++
-			}
+	count, shown := map[textdiff.Mark]int{}, p.indexes()
+	for _, i := range p.saying(h.mayMatter(p)) {
+		if !h.taken[p.place(i)] && !textdiff.FillsGap(shown, i) {
+			count[p.rows[i].Mark]++
 		}
-		done = end
 	}
 	return textdiff.NotShown(count)
 }

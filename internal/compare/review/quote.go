@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/analyzer/check"
@@ -50,6 +51,7 @@ func (l Loss) isWholeCase() bool {
 // quoteEdit shows the old check and the new, and the edits to what they rest on.
 func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	h := w.newHunk(l.Unit, maxHunkLines)
+	h.isDoubt = strings.Contains(f.Message, " may ")
 	isElsewhere := l.own.Node != nil || !h.isEdited(l.Old) && !h.isEdited(l.At)
 	own := []analyzer.Source{l.Old, l.At}
 	if l.own.Node != nil {
@@ -94,9 +96,8 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		}
 	}
 	h.pairLines()
-	if p, _ := h.firstEdit(); p == nil {
-		h.showValues()
-	}
+	h.checks = checks
+	h.showDefinitions(func(m mention) bool { return !m.isEdited && (h.isOnCheck(m) || h.isEditedValue(m)) })
 	if p, _ := h.firstEdit(); p == nil || l.is != nil || l.Condition != nil {
 		h.showCauses(l)
 	}
@@ -104,7 +105,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.showNearestEdits(l.Unit, cmp.Or(l.own, l.At))
 	}
 	if p, _ := h.firstEdit(); p == nil {
-		h.showHelper(textdiff.Kept)
+		h.showDefinitions(func(mention) bool { return true })
 	}
 	h.pairLines()
 	for _, i := range checks {
@@ -119,8 +120,8 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		}
 		h.takeAll(p, p.edited(span(0, len(p.rows))), most)
 	}
-	if l.is == nil || l.Rule != finding.ExpectationChanged || l.Tier == finding.Lost {
-		h.showHelper(textdiff.Added) // What stands for the check may be any of the new lines.
+	isReplaced := l.is == nil || l.Rule != finding.ExpectationChanged || l.Tier == finding.Lost
+	if isReplaced {
 		h.widen(maxBlockLines)
 		h.showAdditions()
 	} else if h.isEdited(l.is.At) {
@@ -128,6 +129,13 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	}
 	h.showSurroundings()
 	h.showRest()
+	h.showDefinitions(h.isOnCheck)
+	if isReplaced || h.isDoubt && !h.isEdited(l.is.At) && !l.Unit.HasEditedRow() { // Any of the new lines may decide.
+		h.showDefinitions(func(m mention) bool { return m.isEdited && !m.isOfBase && h.defined < maxDefinitions-1 })
+	}
+	if l.was != nil && l.is == nil {
+		h.showMovedCheck(l.was)
+	}
 	h.showMoves()
 	h.showCalls()
 	h.closeGaps()
@@ -141,10 +149,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 			f.Path, f.Line = w.Locate(Loss{Unit: l.Unit, At: l.own})
 		}
 		if h.path = f.Path; isElsewhere && (l.was != nil || l.own.Node != nil) {
-			f.Diff = "guard cannot tell which edit is the cause"
-			if shown := h.String(); shown != "" {
-				f.Diff = shown + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
-			}
+			f.Diff = h.withoutCause(l)
 		}
 		return
 	}
@@ -169,7 +174,7 @@ func (h *hunk) showNearestEdits(u *pair.Unit, at analyzer.Source) {
 	}
 	for _, s := range sources {
 		p, _ := h.rowsOf(s)
-		h.showLike(p, p.outsideCasesBeside(u, p.edited(span(0, len(p.rows)))), at.Text())
+		h.showLike(p, h.ownEdits(p, u), at.Text())
 	}
 }
 
@@ -187,4 +192,21 @@ func (h *hunk) showAdditions() {
 	if p, _ := h.firstEdit(); p != nil && h.side(textdiff.Added) == "" {
 		h.showLike(p, sets.Where(span(0, len(p.rows)), func(i int) bool { return p.rows[i].Mark == textdiff.Added }), h.side(textdiff.Removed))
 	}
+}
+
+// withoutCause writes out a hunk that has no edit, and below it those of its file, if they are few.
+func (h *hunk) withoutCause(l Loss) string {
+	text := "guard cannot tell which edit is the cause"
+	if shown := h.String(); shown != "" {
+		text = shown + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
+	}
+	f, isChanged := h.Changed(cmp.Or(l.own, l.At).File.Path)
+	if !isChanged || len(h.editsTo(f.Path)) > maxPieceLines {
+		return text
+	}
+	rows := textdiff.Rows(string(textOf(h.Base, f.Base)), string(textOf(h.Head, f.Head)))
+	if shown := textdiff.FirstEdits(rows, maxPieceLines); len(shown) > 0 && len(textdiff.Unshown(rows, shown)) == 0 {
+		text += "\nall the edits to " + f.Path + ":\n" + strings.Join(textdiff.Excerpt(rows, shown), "\n")
+	}
+	return text
 }

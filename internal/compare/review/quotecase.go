@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -64,7 +65,7 @@ func (w *Writer) quoteAgainst(f *finding.Finding, u, next *pair.Unit) bool {
 	p := h.partFor(passage{u.At, next.At})
 	edited := p.edited(span(0, len(p.rows)))
 	isNearlySame := w.isVersion(u, next) && 2*len(edited) <= len(p.rows)+maxPieceLines
-	isInItsPlace := w.diffOf(passage{old: u.At}).among == next.At.File && len(p.unedited) == 0
+	isInItsPlace := (u.Row == nil) == (next.Row == nil) && len(p.unedited) == 0 && w.sharesLines(u.At, next.At)
 	if !isNearlySame && !isInItsPlace || !h.takeAll(p, edited, h.room) {
 		return false
 	}
@@ -75,6 +76,14 @@ func (w *Writer) quoteAgainst(f *finding.Finding, u, next *pair.Unit) bool {
 	}
 	f.Before, f.Message = cmp.Or(h.side(textdiff.Removed), f.Before), f.Message+shownAgainst(u, next)
 	return true
+}
+
+// sharesLines reports whether the diff of a file keeps a line of an old case for a new one.
+func (w *Writer) sharesLines(old, current analyzer.Source) bool {
+	first, last := current.Line()-1, current.Line()-1+bytes.Count(current.Bytes(), []byte("\n"))
+	return old.File.Path == current.File.Path && slices.ContainsFunc(w.inPlaceOf(old), func(r textdiff.Row) bool {
+		return r.Mark == textdiff.Kept && r.Says() && r.New >= first && r.New <= last
+	})
 }
 
 // quoteAlone shows a lost case, and below it the new one that is most like it, or else what stands in its place.
@@ -93,33 +102,46 @@ func (h *hunk) quoteAlone(f *finding.Finding, l Loss, next *pair.Unit) {
 		h.showEdits(l.was.At, maxPieceLines)
 		h.pairLines()
 	}
-	if h.showCase(u, p.passage); p.among != nil { // What takes its place is among its lines.
-		h.room = 2 * maxRestLines
-		h.takeAll(p, p.saying(p.edited(span(0, len(p.rows)))), h.room)
-		h.pairLines()
-		h.closeGaps()
-	}
+	h.showCase(u, p.passage)
 	if f.Diff = h.String(); u.Row == nil {
 		f.Before = h.side(textdiff.Removed)
 	}
+	mayBeReplaced := l.Rule != finding.TestRetired && p.isReused() || u.Parent != nil && !isToldByName
 	switch {
 	case next != nil && !h.taken[fileLine{next.At.File, next.At.Line()}]:
-		added := h.newHunk(nil, maxHunkLines*2/3)
-		added.showCase(next, passage{current: next.At})
-		f.Diff += "\nthe new " + Title(next) + ":\n" + added.String()
-	case next == nil && p.among == nil && u.Parent != nil && !isToldByName:
-		f.Diff += h.inPlaceOf(u)
+		f.Diff += "\nthe new " + Title(next) + ":\n" + h.newCase(next, u)
+	case next == nil && mayBeReplaced:
+		rows := h.inPlaceOf(u.At)
+		if slices.ContainsFunc(rows, func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() }) {
+			lines := strings.Join(textdiff.Counted(rows, span(0, min(len(rows), maxHunkLines))), "\n")
+			f.Diff += "\nwhere it stood, the file now has:\n" + lines + h.helperCalledIn(lines, u.At.File)
+		}
 	}
 }
 
-// inPlaceOf returns the lines that the diff of its file puts where a case stood, under a heading, or "".
-func (w *Writer) inPlaceOf(u *pair.Unit) string {
-	all := w.withAdditions(u.At, w.diffOf(passage{old: u.At}).rows)
-	added := sets.Where(all, func(r textdiff.Row) bool { return r.Mark == textdiff.Added })
-	if !slices.ContainsFunc(added, textdiff.Row.Says) {
-		return ""
+// newCase writes out the case that is most like a lost one. A row that stands for more than a row comes with the checks of its loop.
+func (w *Writer) newCase(next, lost *pair.Unit) string {
+	h := w.newHunk(nil, maxHunkLines)
+	h.showCase(next, passage{current: next.At})
+	lines := h.String()
+	if next.Row != nil && lost.Row == nil {
+		loop := w.newHunk(nil, maxRowLines)
+		loop.taken = h.taken
+		p := loop.partFor(passage{current: next.Parent.At})
+		for _, i := range next.Items {
+			if i.IsProtected() && !i.IsNoError() && next.Parent.At.Encloses(pair.InTest(i)) && !next.At.Encloses(pair.InTest(i)) {
+				loop.showOrigin(i)
+				loop.show(pair.InTest(i), maxPieceLines/2)
+			}
+		}
+		if len(p.shown) > 0 {
+			lines += "\nand its loop checks:\n" + strings.Join(p.excerpt(), "\n")
+		}
 	}
-	return "\nwhere it stood, the diff adds:\n" + strings.Join(textdiff.Overview(added, maxRowLines), "\n")
+	if len(next.Items) == 0 || slices.ContainsFunc(next.Items, func(i *pair.Item) bool { return i.Via.Node != nil && !i.IsNoError() }) {
+		lines += w.helperCalledIn(lines, next.At.File)
+	}
+	return lines
 }
 
 // quoteList shows the first of several lost cases, and the names of the others.

@@ -1,9 +1,13 @@
 package review
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/testguard/testguard/analyzer"
+	"github.com/testguard/testguard/analyzer/check"
+	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/textdiff"
 )
@@ -13,26 +17,59 @@ import (
 // showsRemoval reports whether the reader sees a row as a removed line with some code on it.
 func (p *part) showsRemoval(i int) bool {
 	isSeen := p.shown[i] || p.shown[i-1] && p.shown[i+1]
-	leavesItsCase := p.among != nil && p.rows[i].Mark == textdiff.Removed // though the diff may keep it, for another
-	return isSeen && (p.mark(i) == textdiff.Removed || leavesItsCase) && p.rows[i].Says()
+	return isSeen && p.mark(i) == textdiff.Removed && p.rows[i].Says()
 }
 
-// showMoves shows where a passage puts back a line that is shown as removed, and the line that now governs it.
+// showMoves shows the other end of each line that only moves within its passage, and the line that governs it there.
 func (h *hunk) showMoves() {
 	for _, p := range h.parts {
-		added := map[string][]int{}
-		for _, i := range p.edited(span(0, len(p.rows))) {
-			if text := textdiff.Squash(p.rows[i].Text); p.rows[i].Mark == textdiff.Added {
-				added[text] = append(added[text], i)
-			}
+		places := map[string][]int{}
+		for _, i := range p.saying(p.edited(span(0, len(p.rows)))) {
+			text := textdiff.Squash(p.rows[i].Text)
+			places[text] = append(places[text], i)
 		}
-		for _, i := range sets.Where(p.indexes(), p.showsRemoval) {
-			if places := added[textdiff.Squash(p.rows[i].Text)]; len(places) == 1 && !p.shown[places[0]] { // Of several, any may be the one.
-				h.take(p, places[0])
-				h.showEditedOpenings(p, places[0])
+		for _, i := range p.indexes() {
+			others := sets.Where(places[textdiff.Squash(p.rows[i].Text)], func(j int) bool { return p.rows[j].Mark != p.rows[i].Mark })
+			if p.isEdited(i) && len(others) == 1 && !p.shown[others[0]] { // Of several, any may be the one.
+				h.take(p, others[0])
+				h.showEditedOpenings(p, others[0])
 			}
 		}
 	}
+}
+
+// showMovedCheck shows the line that is most like a lost check among those that a helper or a method gains, if the test names that.
+func (h *hunk) showMovedCheck(b *pair.Item) {
+	heir := b.Unit.Root().Heir()
+	if heir == nil {
+		return
+	}
+	var best *part
+	row, bestScore := 0, minAlike
+	for _, d := range h.namedBy(heir.Decl) {
+		p := h.partFor(h.versionsOf(d, false))
+		for _, i := range p.saying(p.edited(span(0, min(len(p.rows), maxSearched)))) {
+			if score := textdiff.Likeness(LineAt(b.At), p.rows[i].Text); p.rows[i].Mark == textdiff.Added && score > bestScore {
+				best, row, bestScore = p, i, score
+			}
+		}
+	}
+	if best != nil && len(best.shown) == 0 {
+		start, end := textdiff.Block(best.rows, row)
+		h.showBody(best, span(max(start, row-maxPieceLines/2), min(end, row+maxPieceLines/2+1)), nil)
+	}
+}
+
+// namedBy returns the new or edited test code that a declaration names, itself or through other such code.
+// It goes by names alone, since types cannot tell which method an interface calls.
+func (w *Writer) namedBy(d *analyzer.Decl) []*analyzer.Decl {
+	queue := []*analyzer.Decl{d}
+	for i := 0; i < min(len(queue), maxPieceLines); i++ {
+		queue = append(queue, sets.Where(w.editedSupports(), func(other *analyzer.Decl) bool {
+			return other.Func() != nil && !check.IsRoot(other) && !slices.Equal(other.Names, d.Names) && !slices.Contains(queue, other) && load.Mentions(queue[i].Bytes(), other.Names...)
+		})...)
+	}
+	return queue[1:min(len(queue), maxFollowed)]
 }
 
 // whereElse names another declaration that gains all the removed lines which a part shows.

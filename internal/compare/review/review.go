@@ -25,16 +25,19 @@ type Writer struct {
 	quoted   map[finding.Rule]int // how many findings of each rule show a hunk
 
 	// What many losses ask for is kept.
-	edited   []*analyzer.Decl         // the head's test code whose text changed, other than tests
-	spare    []*pair.Unit             // the head's cases that have no twin
-	lines    map[*analyzer.File][]int // see Locate
-	passages map[passage]passageDiff
-	diffs    map[string][]textdiff.Edit // by path
-	renames  map[rename]string
-	gained   map[beside][]*pair.Unit                          // see newBeside
-	edits    map[*pair.Unit]*shownEdit                        // see ShowEdit
-	versions map[[2]*pair.Unit]bool                           // see isVersion
-	keptAt   map[*pair.Unit]map[[2]analyzer.Source]*pair.Item // see editedCheck
+	edited       []*analyzer.Decl         // the head's test code whose text changed, other than tests
+	supports     []*analyzer.Decl         // see editedSupports
+	supportGains *bool                    // see mayHaveMoved
+	spare        []*pair.Unit             // the head's cases that have no twin
+	lines        map[*analyzer.File][]int // see Locate
+	passages     map[passage]passageDiff
+	diffs        map[string][]textdiff.Edit                  // by path
+	cases        map[*pair.Unit]map[fileLine]analyzer.Source // see casesByLine
+	renames      map[rename]string
+	gained       map[beside][]*pair.Unit                          // see newBeside
+	edits        map[*pair.Unit]*shownEdit                        // see ShowEdit
+	versions     map[[2]*pair.Unit]bool                           // see isVersion
+	keptAt       map[*pair.Unit]map[[2]analyzer.Source]*pair.Item // see editedCheck
 }
 
 // NewWriter returns a writer with no losses.
@@ -42,7 +45,7 @@ func NewWriter(c *pair.Change, evidence *production.Evidence) *Writer {
 	return &Writer{
 		Change: c, evidence: evidence, quoted: map[finding.Rule]int{}, lines: map[*analyzer.File][]int{},
 		passages: map[passage]passageDiff{}, diffs: map[string][]textdiff.Edit{}, renames: map[rename]string{}, gained: map[beside][]*pair.Unit{},
-		edits: map[*pair.Unit]*shownEdit{}, versions: map[[2]*pair.Unit]bool{}, keptAt: map[*pair.Unit]map[[2]analyzer.Source]*pair.Item{},
+		edits: map[*pair.Unit]*shownEdit{}, cases: map[*pair.Unit]map[fileLine]analyzer.Source{}, versions: map[[2]*pair.Unit]bool{}, keptAt: map[*pair.Unit]map[[2]analyzer.Source]*pair.Item{},
 	}
 }
 

@@ -52,7 +52,19 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 			return nil // A reader would take the guess for the test's new version.
 		}
 	}
+	if best != nil && best.Row != nil && u.Row == nil {
+		return rowMostLike(u, sets.Where(candidates[:min(len(candidates), maxSearched)], func(h *pair.Unit) bool { return h.Parent == best.Parent }))
+	}
 	return best
+}
+
+// rowMostLike returns the row whose text has most of a test's words. The rows of one table all use the same code, so that tells nothing.
+func rowMostLike(u *pair.Unit, rows []*pair.Unit) *pair.Unit {
+	scores, words := map[*pair.Unit]float64{}, wordsOf(u)
+	for _, h := range rows {
+		scores[h] = sharedWords(words, h.Name)/2 + sharedWords(words, h.At.Text())/2 + textdiff.Likeness(u.At.Text(), h.At.Text())
+	}
+	return slices.MaxFunc(rows, func(a, b *pair.Unit) int { return cmp.Compare(scores[a], scores[b]) })
 }
 
 // isNamedRow reports whether a row can be told from the others of its table, and so could stand for a test.

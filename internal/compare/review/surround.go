@@ -122,17 +122,39 @@ func (h *hunk) closeGaps() {
 	}
 }
 
-// showRest shows the rest of each block that is shown in part, if that is not long: a reader must assume that a line left out decides.
+// mayMatter returns the edited rows of a part that a reader may need: those of the blocks that it shows in part.
+// Where guard is in doubt, they are all that belong to the case.
+func (h *hunk) mayMatter(p *part) (indexes []int) {
+	done := 0
+	for _, i := range p.edited(p.indexes()) {
+		if i >= done {
+			start, end := textdiff.Block(p.rows, i)
+			indexes, done = append(indexes, p.edited(span(start, end))...), end
+		}
+	}
+	if h.isDoubt && len(p.shown) > 0 {
+		indexes = append(indexes, h.ownEdits(p, h.unit)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(indexes)))
+}
+
+// showRest shows all the edits that may matter if they are few, or else whole blocks: a reader must assume that a line left out decides.
 func (h *hunk) showRest() {
 	h.room += maxRestLines
 	for _, p := range h.parts {
-		if h.unit != nil && h.unit.HasEditedRow() && p.old != h.unit.At { // The row is what matters, and the table's other rows would bury it.
+		if h.unit != nil && h.unit.HasEditedRow() && p.old != h.unit.At { // The table's other rows would bury this one.
 			continue
 		}
 		for _, i := range p.edited(p.indexes()) {
 			if block := span(textdiff.Block(p.rows, i)); !h.takeAll(p, block, maxRestLines) {
 				h.takeAll(p, p.saying(p.edited(block)), maxRestLines)
 			}
+		}
+	}
+	for _, p := range h.parts {
+		isOfItsTest := h.unit != nil && h.unit.HasEditedRow() && p.old.Decl() == h.unit.Decl
+		if rest := h.mayMatter(p); h.isDoubt && (isOfItsTest || len(p.edited(p.indexes())) > 0) && !h.takeAll(p, rest, maxBlockLines) {
+			h.takeAll(p, p.saying(rest), maxRestLines*2/3)
 		}
 	}
 }
