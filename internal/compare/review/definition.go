@@ -86,7 +86,7 @@ func (h *hunk) showDefinition(in *part, m mention) bool {
 	}
 	h.lookedUp[m.Source] = true
 	o := side.ObjectOf(m.Source)
-	if o == nil || o.Decl == in.current.Decl() || o.Decl == in.old.Decl() {
+	if o == nil || isGenerated(o.Decl.File) || o.Decl == in.current.Decl() || o.Decl == in.old.Decl() {
 		return false
 	}
 	_, isValue := o.Node.(*ast.ValueSpec)
@@ -155,6 +155,10 @@ func (w *Writer) helperCalledIn(lines string, file *analyzer.File) string {
 		}
 	}
 	return ""
+}
+
+func isGenerated(file *analyzer.File) bool {
+	return bytes.Contains(file.Src[:file.Syntax.Package-file.Syntax.FileStart], []byte("// Code generated "))
 }
 
 func isTestCode(side *pair.Side, file *analyzer.File) bool {

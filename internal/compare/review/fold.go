@@ -255,8 +255,16 @@ func writtenName(spec *pair.Unit) string {
 }
 
 func hasFormula(u *pair.Unit) bool {
-	return u.Parent != nil && (u.Label == "_" || formula().MatchString(u.Label) && !bytes.Contains(u.At.File.Src, []byte(strconv.Quote(u.Label))))
+	if u.Parent == nil {
+		return false
+	}
+	isWritten := func(text string) bool { return bytes.Contains(u.At.File.Src, []byte(text)) }
+	// A number that the model worked out may be printed otherwise, as a duration is.
+	hasOwnNumber := slices.ContainsFunc(longNumber().FindAllString(u.Label, -1), func(number string) bool { return !isWritten(number) })
+	return u.Label == "_" || hasOwnNumber || formula().MatchString(u.Label) && !isWritten(strconv.Quote(u.Label))
 }
+
+var longNumber = lazy.Regexp(`\d{4,}`)
 
 var formula = lazy.Regexp(`\b_\b|\w[(\[].*[)\]]|" ?\+|\+ ?"`)
 

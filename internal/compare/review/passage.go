@@ -153,7 +153,7 @@ func wholeLines(s analyzer.Source) string {
 // passageAround returns the smallest case that holds s and has a twin of its own, or else the declaration that does.
 func (h *hunk) passageAround(s analyzer.Source) (at passage) {
 	for _, p := range h.parts {
-		if p.old.Node == nil && p.current.Encloses(s) || p.current.Node == nil && p.old.Encloses(s) {
+		if isOnlyVersion := p.old.Node == nil && p.current.Encloses(s) || p.current.Node == nil && p.old.Encloses(s); isOnlyVersion && !p.isProduct {
 			return p.passage
 		}
 	}

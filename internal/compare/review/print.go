@@ -28,7 +28,7 @@ func (h *hunk) String() string {
 		case last != nil && (d.Key() != last.Key() || len(lines) > 0 && d.File.Path != last.File.Path),
 			len(lines) == 0 && h.path != "" && d.File.Path != h.path:
 			lines = append(lines, headingOf(d))
-		case len(lines) > 0:
+		case len(lines) > 0 && !strings.HasPrefix(lines[len(lines)-1], textdiff.Gap):
 			lines = append(lines, textdiff.Gap)
 		}
 		last = at.NearestDecl()

@@ -80,6 +80,7 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		p, all := h.rowsOf(l.Unit.At)
 		h.take(p, sets.Where(p.edited(all), func(i int) bool { return textdiff.ContainsFold(p.rows[i].Text, "output:") })...)
 	}
+	h.room = max(h.room, maxBlockLines) // However long its row is, the check is shown.
 	for _, i := range checks {
 		h.showCheck(i)
 	}

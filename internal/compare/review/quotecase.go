@@ -90,8 +90,11 @@ func (w *Writer) sharesLines(old, current analyzer.Source) bool {
 func (h *hunk) quoteAlone(f *finding.Finding, l Loss, next *pair.Unit) {
 	u := l.Unit
 	isToldByName := u.Row != nil && ownName(u) != "" // The names of the new rows say enough.
+	heading := "the new %s:"
 	if next != nil && u.Row != nil && !h.isVersion(u, next) {
-		next = nil
+		if heading = "of the new cases, %s is most like it:"; !isNamedRow(next) || !slices.Contains(h.newBeside(u), next) {
+			next = nil
+		}
 	}
 	if h.unit = nil; next != nil {
 		h.room = maxHunkLines * 2 / 3
@@ -109,7 +112,7 @@ func (h *hunk) quoteAlone(f *finding.Finding, l Loss, next *pair.Unit) {
 	mayBeReplaced := l.Rule != finding.TestRetired && p.isReused() || u.Parent != nil && !isToldByName
 	switch {
 	case next != nil && !h.taken[fileLine{next.At.File, next.At.Line()}]:
-		f.Diff += "\nthe new " + Title(next) + ":\n" + h.newCase(next, u)
+		f.Diff += "\n" + fmt.Sprintf(heading, Title(next)) + "\n" + h.newCase(next, u)
 	case next == nil && mayBeReplaced:
 		rows := h.inPlaceOf(u.At)
 		if slices.ContainsFunc(rows, func(r textdiff.Row) bool { return r.Mark == textdiff.Added && r.Says() }) {

@@ -33,7 +33,7 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 	bestScore, words, scores := minLikeness, wordsOf(u), map[*pair.Unit]float64{}
 	candidates := sets.Where(w.newCases(), func(h *pair.Unit) bool {
 		if u.Parent == nil {
-			return h.Dir == u.Dir || sharedWords(words, h.Name) == 1
+			return h.Dir == u.Dir || sharedWords(words, Title(h)) == 1
 		}
 		return h.Parent != nil && h.Parent == u.Parent.Twin
 	})
@@ -43,13 +43,18 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 	}
 	candidates = sets.Where(candidates, func(h *pair.Unit) bool { return u.Parent != nil || h.Row == nil || isNamedRow(h) })
 	for _, h := range candidates[:min(len(candidates), maxSearched)] {
-		if scores[h] = pair.Similarity(u, h) + sharedWords(words, h.Name)/2; scores[h] > bestScore {
+		if scores[h] = pair.Similarity(u, h) + sharedWords(words, Title(h))/2; scores[h] > bestScore {
 			best, bestScore = h, scores[h]
 		}
 	}
 	for h, score := range scores {
 		if isRival := best != nil && h.Root() != best.Root(); isRival && score > bestScore-minLead {
 			return nil // A reader would take the guess for the test's new version.
+		}
+	}
+	if rows := sets.Where(w.newBeside(u), isNamedRow); u.Row != nil && len(rows) > 0 && (best == nil || !w.isVersion(u, best)) {
+		if best = rowMostLike(u, rows[:min(len(rows), maxSearched)]); textdiff.Likeness(u.At.Text(), best.At.Text()) < minLikeness {
+			return nil
 		}
 	}
 	if best != nil && best.Row != nil && u.Row == nil {
@@ -62,7 +67,7 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 func rowMostLike(u *pair.Unit, rows []*pair.Unit) *pair.Unit {
 	scores, words := map[*pair.Unit]float64{}, wordsOf(u)
 	for _, h := range rows {
-		scores[h] = sharedWords(words, h.Name)/2 + sharedWords(words, h.At.Text())/2 + textdiff.Likeness(u.At.Text(), h.At.Text())
+		scores[h] = sharedWords(words, Title(h))/2 + sharedWords(words, h.At.Text())/2 + textdiff.Likeness(u.At.Text(), h.At.Text())
 	}
 	return slices.MaxFunc(rows, func(a, b *pair.Unit) int { return cmp.Compare(scores[a], scores[b]) })
 }
@@ -149,13 +154,17 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 		return
 	}
 	where, gained := w.gainedFor(u, f.Rule == finding.TestRetired)
+	if isInDoubt := u.Parent != nil && ownName(u) != "" && strings.Contains(f.Message, " may have lost "); isInDoubt && nearest == nil && len(gained)+len(w.newBeside(u)) == 0 {
+		f.Gained = "new cases in this test, or tests in this folder: none"
+		return
+	}
 	if (isShown || f.Nearest != nil) && len(gained) <= 1 || len(gained) == 0 && (u.Parent != nil || u.Decl.Test == nil || f.Rule == finding.TestRetired) {
 		return
 	}
 	gained = slices.Clone(gained[:min(len(gained), maxSearched)])
 	scores, words := map[*pair.Unit]float64{}, wordsOf(u)
 	for _, h := range gained {
-		scores[h] = sharedWords(words, h.Name)
+		scores[h] = sharedWords(words, Title(h))
 	}
 	slices.SortStableFunc(gained, func(a, b *pair.Unit) int { return cmp.Compare(scores[b], scores[a]) })
 	var names []string
@@ -188,7 +197,7 @@ func (w *Writer) gainedFor(u *pair.Unit, isRetired bool) (what string, gained []
 	}
 	mayHaveMoved := len(gained) == 0 && !isRetired
 	switch {
-	case u.Parent != nil && w.hasStranger(u.Root()):
+	case u.Parent != nil && (w.hasStranger(u.Root()) || mayHaveMoved):
 		return "tests in this folder", w.newBeside(u.Root())
 	case u.Parent != nil && u.Parent.Twin != nil && u.Root().Name != u.Parent.Twin.Root().Name:
 		return "or renamed cases in " + u.Parent.Twin.Root().Name, gained
@@ -211,7 +220,7 @@ func (w *Writer) isAdded(h *pair.Unit) bool {
 
 // wordsOf returns the words of a case's own name.
 func wordsOf(u *pair.Unit) []string {
-	return camelWord().FindAllString(strings.TrimPrefix(cmp.Or(u.Label, u.Name), "Test"), -1)
+	return camelWord().FindAllString(strings.TrimPrefix(cmp.Or(ownName(u), u.Name), "Test"), -1)
 }
 
 // sharedWords returns the share of the words that a name has.

@@ -62,11 +62,33 @@ func (h *hunk) pairLines() {
 	}
 }
 
+// block returns the bounds of the edited rows around one. Where the stop is about a named row that stays, they end at any other row.
+func (h *hunk) block(p *part, row int) (start, end int) {
+	start, end = textdiff.Block(p.rows, row)
+	u := h.unit
+	if u == nil || u.Row == nil || u.Parent == nil || !isNamedRow(u) || u.Twin == nil || u.Twin.Parent == nil || u.Twin.Row == nil {
+		return start, end
+	}
+	old, current := h.casesByLine(u.Parent), h.casesByLine(u.Twin.Parent)
+	isApart := func(i int) bool {
+		at := cmp.Or(old[p.place(i)], current[p.place(i)])
+		return at.Node != nil && at != u.At && at != u.Twin.At && at != cmp.Or(old[p.place(row)], current[p.place(row)])
+	}
+	first, last := row, row+1
+	for first > start && !isApart(first-1) {
+		first--
+	}
+	for last < end && !isApart(last) {
+		last++
+	}
+	return first, last
+}
+
 // completeBlocks shows the rest of each block of edits that has up to n more lines.
 func (h *hunk) completeBlocks(n int) {
 	for _, p := range h.parts {
 		for _, i := range p.edited(p.indexes()) {
-			h.takeAll(p, span(textdiff.Block(p.rows, i)), n)
+			h.takeAll(p, span(h.block(p, i)), n)
 		}
 	}
 }
@@ -76,7 +98,7 @@ func (h *hunk) widen(n int) {
 	for _, p := range h.parts {
 		cost := map[int]int{}
 		for _, i := range p.edited(p.indexes()) {
-			start, end := textdiff.Block(p.rows, i)
+			start, end := h.block(p, i)
 			for _, j := range p.saying(p.edited(span(max(start, i-maxSearched), min(end, i+maxSearched)))) {
 				distance := max(j-i, 2*(i-j))
 				if p.rows[j].Mark == textdiff.Removed {
@@ -128,7 +150,7 @@ func (h *hunk) mayMatter(p *part) (indexes []int) {
 	done := 0
 	for _, i := range p.edited(p.indexes()) {
 		if i >= done {
-			start, end := textdiff.Block(p.rows, i)
+			start, end := h.block(p, i)
 			indexes, done = append(indexes, p.edited(span(start, end))...), end
 		}
 	}
@@ -146,7 +168,7 @@ func (h *hunk) showRest() {
 			continue
 		}
 		for _, i := range p.edited(p.indexes()) {
-			if block := span(textdiff.Block(p.rows, i)); !h.takeAll(p, block, maxRestLines) {
+			if block := span(h.block(p, i)); !h.takeAll(p, block, maxRestLines) {
 				h.takeAll(p, p.saying(p.edited(block)), maxRestLines)
 			}
 		}
@@ -164,6 +186,9 @@ func (h *hunk) showBodies() {
 	for _, p := range h.parts {
 		for _, i := range p.indexes() {
 			opening := p.rows[i]
+			if isArm := strings.HasSuffix(opening.Text, ":") && p.isEdited(i); isArm && i+1 < len(p.rows) && p.rows[i+1].Indent() > opening.Indent() {
+				h.take(p, i+1)
+			}
 			if p.mark(i) != textdiff.Added || !strings.HasSuffix(opening.Text, "{") || p.shown[i+1] {
 				continue
 			}

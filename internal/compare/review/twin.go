@@ -17,7 +17,12 @@ import (
 // hasStranger reports whether a case's twin may well be another case. Any twin will do for a proof,
 // but a reader takes the two for one case that was edited.
 func (w *Writer) hasStranger(u *pair.Unit) bool {
-	return u != nil && u.Twin != nil && (!w.isVersion(u, u.Twin) || ownName(u) == "" && w.hasStranger(u.Parent))
+	if u == nil || u.Twin == nil {
+		return false
+	}
+	// Without a name, only its place makes a case the same one.
+	isOfOtherTest := u.Parent != nil && u.Root().Heir() != nil && u.Twin.Root() != u.Root().Heir().Root() && !u.At.ReadsAs(u.Twin.At)
+	return !w.isVersion(u, u.Twin) || ownName(u) == "" && (isOfOtherTest || w.hasStranger(u.Parent))
 }
 
 // isVersion reports whether a case of the head can be shown as the new version of one of the base:

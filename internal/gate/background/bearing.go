@@ -48,6 +48,10 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 	}
 	var ties []tie
 	for i, h := range hunks {
+		if gone, isFound := goneFunction(f, h); isFound && routes[i].in.Node != nil {
+			gone.Place = within(h, routes[i].in).Place
+			return []finding.Hunk{gone}
+		}
 		removed, added := countIn(words.Removed, h.Words.Removed), countIn(words.Added, h.Words.Added)
 		shared := removed + added
 		// A large edit shares words with anything.
@@ -93,6 +97,31 @@ func names(f *finding.Finding, d *analyzer.Decl, h production.Hunk) bool {
 	})
 }
 
+// goneFunction returns a hunk from the first line of the function that a stop calls gone, if the hunk takes that out.
+// What a diff puts in its place is mostly another function, and is left out.
+func goneFunction(f *finding.Finding, h production.Hunk) (_ finding.Hunk, isFound bool) {
+	gone := goneName().FindStringSubmatch(f.Message)
+	if gone == nil {
+		return finding.Hunk{}, false
+	}
+	name, owner := gone[2]+gone[4], gone[1]+gone[3]
+	lines := textdiff.Split(h.Before)
+	start := slices.IndexFunc(lines, func(line string) bool {
+		receiver, _, isNamed := strings.Cut(line, " "+name+"(")
+		return isNamed && strings.HasPrefix(line, "func") && (owner == "" && receiver == "func" || owner != "" && load.Mentions([]byte(receiver), owner))
+	})
+	if start < 0 {
+		return finding.Hunk{}, false
+	}
+	if n := slices.Index(lines[start:], "}"); n >= 0 {
+		lines = lines[:start+n+1]
+	}
+	return finding.Hunk{Before: firstLines(lines[start:]), After: orGap("", h.After)}, true
+}
+
+// goneName finds in a message the code that is gone, after its type if it has one.
+var goneName = lazy.Regexp(`(?:(\w+)\.)?(\w+) is gone from the code|along with (?:(\w+)\.)?(\w+)$`)
+
 // hasMoved reports whether a hunk takes out the first line of a declaration, and another puts it in.
 func hasMoved(d analyzer.Source, h production.Hunk, hunks []production.Hunk) bool {
 	if d.Node == nil || d.Line() < h.First || d.Line() > h.Last {
@@ -113,7 +142,7 @@ func cut(h finding.Hunk, f *finding.Finding, words production.Words) finding.Hun
 	removed, added := countIn(wordsIn(h.Before), words.Removed), countIn(wordsIn(h.After), words.Added)
 	// Two cuts from a long edit need not be versions of each other, so a side without the stop's words follows the other.
 	switch {
-	case f.Rule == finding.TestRetired && h.Before != "": // What a diff puts in the place of a whole function is mostly another.
+	case f.Rule == finding.TestRetired && h.Before != "":
 		h.Before, h.After = linesAbout(h.Before, words.Removed, f.Before), ""
 	case min(removed, added) > 0:
 		h.Before, h.After = linesAbout(h.Before, words.Removed, f.Before), linesAbout(h.After, words.Added, f.After)
@@ -235,8 +264,10 @@ func linesAbout(side string, words []string, text string) string {
 	if start > maxLead {
 		lines = append([]string{gap}, lines[start:]...)
 	}
-	return strings.Join(lines[:min(len(lines), maxLines)], "\n")
+	return firstLines(lines)
 }
+
+func firstLines(lines []string) string { return strings.Join(lines[:min(len(lines), maxLines)], "\n") }
 
 // maxCompared bounds the bytes of a stop's text that each line is compared with.
 const maxCompared = 400
