@@ -75,6 +75,8 @@ func isSurelyLooser(b, h *pair.Item) bool {
 		return false
 	case b.Want.Op == term.Nil, b.Aspect != h.Aspect && h.Aspect == check.Message: // Nil gives way to empty when a pointer becomes a value, and an error to its text.
 		return false
+	case len(h.Options) > len(b.Options): // An option may only say how to compare what could not be compared before.
+		return false
 	case b.At.ReadsAs(h.At) && h.Want.Origin().Op != term.Literal: // It is only guard's reading that the value allows more.
 		return false
 	}

@@ -89,10 +89,13 @@ func (h *hunk) showDefinition(in *part, m mention) bool {
 	if o == nil || isGenerated(o.Decl.File) || o.Decl == in.current.Decl() || o.Decl == in.old.Decl() {
 		return false
 	}
-	_, isValue := o.Node.(*ast.ValueSpec)
+	spec, isSpec := o.Node.(*ast.ValueSpec)
+	isValue := isSpec && len(spec.Values) > 0
 	isProduct := !isTestCode(side, o.Decl.File)
 	// Of the product's functions, only a short one that the check newly calls can be a part of what it says.
-	isAccessor := m.isNew && !m.isOfBase && h.isOnCheck(m) && bytes.Count(o.Decl.Bytes(), []byte("\n")) < maxPieceLines
+	isExpected := slices.ContainsFunc(h.checks, func(i *pair.Item) bool { return i.Want != nil && i.Want.At.Encloses(m.Source) })
+	size := bytes.Count(o.Decl.Bytes(), []byte("\n"))
+	isAccessor := m.isNew && !m.isOfBase && (isExpected && size < maxRowLines || h.isOnCheck(m) && size < maxPieceLines)
 	if !isValue && (o.Node != o.Decl.Func() || isProduct && !isAccessor) {
 		return false
 	}
@@ -100,9 +103,13 @@ func (h *hunk) showDefinition(in *part, m mention) bool {
 	p.isProduct = isProduct
 	indexes := p.rowsOf(analyzer.Source{File: o.Decl.File, Node: o.Node})
 	edited := p.edited(indexes)
-	isNewToCheck := h.isOnCheck(m) && (isValue || !m.isOfBase && !isProduct)
-	if m.isNew && len(indexes) <= maxRowLines && (len(edited) > 0 || isNewToCheck) {
-		return h.showBody(p, indexes, nil)
+	isNewToCheck := h.isOnCheck(m) && (isValue || o.Decl.File.IsTest())
+	if m.isOfBase { // An old value matters only beside the new one.
+		isNewToCheck = isValue && isExpected && h.checks[0].Match != nil
+	}
+	isShort := len(indexes) <= maxRowLines
+	if hasNoOldVersion := p.old.Node == nil; hasNoOldVersion || m.isNew && isShort && (len(edited) > 0 || isNewToCheck) {
+		return h.showBody(p, indexes, usesOfHandle(o.Decl))
 	}
 	return !m.isOfBase && h.showBody(p, edited, usesOfHandle(o.Decl))
 }

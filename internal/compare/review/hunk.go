@@ -104,6 +104,9 @@ func (p *part) edited(indexes []int) []int {
 func (h *hunk) ownEdits(p *part, u *pair.Unit) []int {
 	indexes := p.edited(span(0, len(p.rows)))
 	for ; len(indexes) > 0 && u != nil && u.Parent != nil && u.Twin != nil && u.Twin.Parent != nil; u = u.Parent {
+		if nounOf(u) == "element" { // Those of a list may stand for each other, or move each other's place.
+			continue
+		}
 		for _, own := range []*pair.Unit{u, u.Twin} {
 			cases := h.casesByLine(own.Parent)
 			indexes = sets.Where(indexes, func(i int) bool {

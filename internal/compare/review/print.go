@@ -75,6 +75,9 @@ func headingOf(d *analyzer.Decl) string {
 
 // rest says how many of the edited lines that may matter a part leaves out.
 func (h *hunk) rest(p *part) []string {
+	if p.isProduct {
+		return nil
+	}
 	count, shown := map[textdiff.Mark]int{}, p.indexes()
 	for _, i := range p.saying(h.mayMatter(p)) {
 		if !h.taken[p.place(i)] && !textdiff.FillsGap(shown, i) {

@@ -50,6 +50,11 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 			h.showLike(p, p.edited(span(0, len(p.rows))), LineAt(u.At))
 		}
 		h.widen(maxPieceLines)
+		if h.isDoubt = strings.Contains(f.Message, " may "); h.isDoubt && nounOf(u) == "element" {
+			h.showRest()
+			h.showDefinitions(func(m mention) bool { return m.isEdited && !m.isOfBase && h.defined == 0 })
+			h.closeGaps()
+		}
 		h.path = f.Path
 		f.Diff = h.String()
 		return
@@ -92,7 +97,8 @@ func (h *hunk) quoteAlone(f *finding.Finding, l Loss, next *pair.Unit) {
 	isToldByName := u.Row != nil && ownName(u) != "" // The names of the new rows say enough.
 	heading := "the new %s:"
 	if next != nil && u.Row != nil && !h.isVersion(u, next) {
-		if heading = "of the new cases, %s is most like it:"; !isNamedRow(next) || !slices.Contains(h.newBeside(u), next) {
+		isNew := isNamedRow(next) && slices.Contains(h.newBeside(u), next)
+		if heading = "of the new cases, %s is most like it:"; !isNew && f.Nearest == nil {
 			next = nil
 		}
 	}

@@ -72,7 +72,7 @@ func (w *Writer) namedBy(d *analyzer.Decl) []*analyzer.Decl {
 	return queue[1:min(len(queue), maxFollowed)]
 }
 
-// whereElse names another declaration that gains all the removed lines which a part shows.
+// whereElse names another declaration that gains all the removed lines which a part shows, or most of them.
 func (h *hunk) whereElse(p *part) []string {
 	var removed []string
 	for _, i := range p.indexes() {
@@ -86,20 +86,30 @@ func (h *hunk) whereElse(p *part) []string {
 	for _, d := range h.Head.Decls {
 		isOther := d != p.current.Decl() && d.Func() != nil
 		// One line is in two functions by chance, unless the one calls the other.
-		mayHaveThem := isOther && (len(removed) > 1 && d.File.Path == p.old.File.Path || h.uses(p.current, d))
-		if mayHaveThem && hasLines(d.Source, removed) && !hasLines(h.Base.VersionOf(d), removed) {
-			return []string{"lines like the removed ones above are new " + strings.TrimSuffix(headingOf(d), ":")}
+		if mayHaveThem := isOther && (len(removed) > 1 && d.File.Path == p.old.File.Path || h.uses(p.current, d)); !mayHaveThem {
+			continue
+		}
+		where := strings.TrimSuffix(headingOf(d), ":")
+		switch has := countLines(d.Source, removed); {
+		case has == len(removed) && countLines(h.Base.VersionOf(d), removed) < has:
+			return []string{"lines like the removed ones above are new " + where}
+		case has > maxPieceLines && d.Test == nil && 3*(has-countLines(h.Base.VersionOf(d), removed)) >= 2*len(removed):
+			return []string{"lines like most of the removed ones above are new " + where}
 		}
 	}
 	return nil
 }
 
-// hasLines reports whether a piece of source has all the squashed lines, in their order.
-func hasLines(s analyzer.Source, lines []string) bool {
+// countLines counts the squashed lines that a piece of source has, in their order.
+func countLines(s analyzer.Source, lines []string) (n int) {
+	var own []string
 	for line := range strings.Lines(wholeLines(s)) {
-		if len(lines) > 0 && textdiff.Squash(line) == lines[0] {
-			lines = lines[1:]
+		own = append(own, textdiff.Squash(line))
+	}
+	for _, line := range lines {
+		if i := slices.Index(own, line); i >= 0 {
+			n, own = n+1, own[i+1:]
 		}
 	}
-	return len(lines) == 0
+	return n
 }

@@ -155,7 +155,7 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 	}
 	where, gained := w.gainedFor(u, f.Rule == finding.TestRetired)
 	if isInDoubt := u.Parent != nil && ownName(u) != "" && strings.Contains(f.Message, " may have lost "); isInDoubt && nearest == nil && len(gained)+len(w.newBeside(u)) == 0 {
-		f.Gained = "new cases in this test, or tests in this folder: none"
+		f.Gained = "new cases in this test, or other new tests in this folder: none"
 		return
 	}
 	if (isShown || f.Nearest != nil) && len(gained) <= 1 || len(gained) == 0 && (u.Parent != nil || u.Decl.Test == nil || f.Rule == finding.TestRetired) {
@@ -198,7 +198,8 @@ func (w *Writer) gainedFor(u *pair.Unit, isRetired bool) (what string, gained []
 	mayHaveMoved := len(gained) == 0 && !isRetired
 	switch {
 	case u.Parent != nil && (w.hasStranger(u.Root()) || mayHaveMoved):
-		return "tests in this folder", w.newBeside(u.Root())
+		isOther := func(h *pair.Unit) bool { return h != u.Root().Twin || w.hasStranger(u.Root()) } // than its own test under a new name
+		return "tests in this folder", sets.Where(w.newBeside(u.Root()), isOther)
 	case u.Parent != nil && u.Parent.Twin != nil && u.Root().Name != u.Parent.Twin.Root().Name:
 		return "or renamed cases in " + u.Parent.Twin.Root().Name, gained
 	case u.Parent != nil:

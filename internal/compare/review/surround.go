@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
@@ -176,7 +177,24 @@ func (h *hunk) showRest() {
 	for _, p := range h.parts {
 		isOfItsTest := h.unit != nil && h.unit.HasEditedRow() && p.old.Decl() == h.unit.Decl
 		if rest := h.mayMatter(p); h.isDoubt && (isOfItsTest || len(p.edited(p.indexes())) > 0) && !h.takeAll(p, rest, maxBlockLines) {
-			h.takeAll(p, p.saying(rest), maxRestLines*2/3)
+			if !h.takeAll(p, p.saying(rest), maxRestLines) {
+				h.showOtherChecks(p)
+			}
+		}
+	}
+}
+
+// showOtherChecks is for a case with too many edits to show. Of those, the checks that it gains tell most about one that it may have lost.
+func (h *hunk) showOtherChecks(p *part) {
+	if h.unit == nil || h.unit.Twin == nil {
+		return
+	}
+	h.room = maxBlockLines
+	for _, i := range h.unit.Twin.SpareItems() {
+		if at := pair.InTest(i); i.IsProtected() && !i.IsNoError() && p.current.Encloses(at) {
+			if rows := p.rowsOf(at); len(p.edited(rows)) > 0 {
+				h.takeAll(p, rows, maxPieceLines/2)
+			}
 		}
 	}
 }

@@ -37,8 +37,10 @@ func SubjectOf(i *pair.Item) string {
 		return "the calls to " + subject.Name
 	case subject.Op == term.Unknown && subject.Name == "reached":
 		return quoteCheck(i.At)
-	case subject.Op == term.Tuple:
+	case subject.Op == term.Tuple && i.Unit.Kind == analyzer.Example:
 		return "its output"
+	case subject.Op == term.Tuple:
+		return "a call's results"
 	case i.Relation == term.Satisfies && isPlainCall(i.At): // Any of its arguments may be the subject.
 		return callTo(i.At)
 	case i.IsNoError() && isPlainCall(i.Via) && isInLibrary(prove.CallOf(subject)) && !i.Case.Decl.Encloses(prove.CallOf(subject).At): // the helper's own affair

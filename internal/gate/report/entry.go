@@ -134,7 +134,13 @@ type section struct {
 // sectionsOf lays the entries out for a reader who goes from top to bottom, and so needs nothing twice.
 func sectionsOf(entries []entry) (sections []section) {
 	shown := map[finding.Hunk]bool{}
+	var above entry // the last whose lines are shown
 	for _, e := range entries {
+		if e.isShownBy(above) {
+			e.Diff = "its lines are among those of " + position(above.Finding) + ", above"
+		} else {
+			above = e
+		}
 		if len(e.Production) > 0 && shown[e.Production[0]] {
 			e.Production = []finding.Hunk{{Place: e.Production[0].Place}}
 		}
@@ -153,6 +159,23 @@ func sectionsOf(entries []entry) (sections []section) {
 		last.entries = append(last.entries, e)
 	}
 	return sections
+}
+
+// minRepeated is how many lines an entry must have before it is quicker to look above than to read them again.
+const minRepeated = 8
+
+// isShownBy reports whether an earlier stop in the same test has all the code that e would show.
+func (e entry) isShownBy(above entry) bool {
+	code := func(diff string) (lines []string) {
+		for line := range strings.Lines(diff) {
+			if !strings.HasPrefix(line, textdiff.Gap) && slices.ContainsFunc(textdiff.Fields(line), textdiff.IsWord) {
+				lines = append(lines, textdiff.Squash(line))
+			}
+		}
+		return lines
+	}
+	isBeside := e.Severity == finding.Stop && e.Path == above.Path && e.Test == above.Test && above.Diff != ""
+	return isBeside && len(code(e.Diff)) >= minRepeated && len(sets.Without(code(e.Diff), code(above.Diff))) == 0
 }
 
 // isOfOne reports whether a reason belongs to a single entry. Any other goes into the closing lines.
