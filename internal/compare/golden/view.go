@@ -87,7 +87,7 @@ func (v *view) excerpt(rows []textdiff.Row) []string {
 		if countEdits(step) == 0 {
 			continue
 		}
-		if len(shown) > 0 && len(shown)+len(step) > maxStepLines {
+		if len(shown) >= shownLines && len(shown)+len(step) > maxStepLines {
 			break
 		}
 		if len(shown) == 0 {

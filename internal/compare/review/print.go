@@ -21,7 +21,7 @@ func (h *hunk) String() string {
 		last = cmp.Or(h.unit.Root().Heir(), h.unit).Decl
 	}
 	isEdited := func(p *part) bool { return len(p.edited(p.indexes())) > 0 && !p.isProduct }
-	isContext := func(p *part) bool { return len(p.shown) > 0 && !isEdited(p) }
+	isContext := func(p *part) bool { return len(p.shown) > 0 && !isEdited(p) && !h.fillsGaps(p) }
 	for _, p := range slices.Concat(sets.Where(h.parts, isEdited), sets.Where(h.parts, isContext)) {
 		at := cmp.Or(p.current, p.old)
 		switch d := at.NearestDecl(); {
@@ -35,6 +35,19 @@ func (h *hunk) String() string {
 		lines = slices.Concat(lines, p.excerpt(), h.rest(p), h.whereElse(p))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// fillsGaps reports whether all that a part shows is written out with another, between two of that one's lines.
+func (h *hunk) fillsGaps(p *part) bool {
+	filled := map[fileLine]bool{}
+	for _, other := range h.parts {
+		for _, i := range other.indexes() {
+			if other != p && !other.shown[i+1] && other.shown[i+2] {
+				filled[other.place(i+1)] = true
+			}
+		}
+	}
+	return !slices.ContainsFunc(p.indexes(), func(i int) bool { return !filled[p.place(i)] })
 }
 
 // excerpt returns the rows of a part that are shown, with their marks.

@@ -51,7 +51,7 @@ func (l Loss) isWholeCase() bool {
 // quoteEdit shows the old check and the new, and the edits to what they rest on.
 func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	h := w.newHunk(l.Unit, maxHunkLines)
-	h.isDoubt = strings.Contains(f.Message, " may ")
+	h.isDoubt = isDoubt(f.Message)
 	isElsewhere := l.own.Node != nil || !h.isEdited(l.Old) && !h.isEdited(l.At)
 	own := []analyzer.Source{l.Old, l.At}
 	if l.own.Node != nil {
@@ -149,7 +149,8 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 			f.Before, f.After = "", ""
 			f.Path, f.Line = w.Locate(Loss{Unit: l.Unit, At: l.own})
 		}
-		if h.path = f.Path; isElsewhere && (l.was != nil || l.own.Node != nil) {
+		showsNothing := f.Before == f.After
+		if h.path = f.Path; showsNothing || isElsewhere && (l.was != nil || l.own.Node != nil) {
 			f.Diff = h.withoutCause(l)
 		}
 		return

@@ -50,7 +50,10 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 			h.showLike(p, p.edited(span(0, len(p.rows))), LineAt(u.At))
 		}
 		h.widen(maxPieceLines)
-		if h.isDoubt = strings.Contains(f.Message, " may "); h.isDoubt && nounOf(u) == "element" {
+		if h.isDoubt = isDoubt(f.Message); h.isDoubt && (nounOf(u) == "element" || u.Twin != nil) {
+			if h.room += maxRowLines; u.Twin != nil && u.Twin.Root() == u.Root().Twin {
+				h.show(u.Twin.At, maxRowLines)
+			}
 			h.showRest()
 			h.showDefinitions(func(m mention) bool { return m.isEdited && !m.isOfBase && h.defined == 0 })
 			h.closeGaps()

@@ -61,12 +61,14 @@ func (h *hunk) showMovedCheck(b *pair.Item) {
 }
 
 // namedBy returns the new or edited test code that a declaration names, itself or through other such code.
-// It goes by names alone, since types cannot tell which method an interface calls.
+// A type's name stands for its methods, since the code under test may call those through an interface.
 func (w *Writer) namedBy(d *analyzer.Decl) []*analyzer.Decl {
 	queue := []*analyzer.Decl{d}
 	for i := 0; i < min(len(queue), maxPieceLines); i++ {
 		queue = append(queue, sets.Where(w.editedSupports(), func(other *analyzer.Decl) bool {
-			return other.Func() != nil && !check.IsRoot(other) && !slices.Equal(other.Names, d.Names) && !slices.Contains(queue, other) && load.Mentions(queue[i].Bytes(), other.Names...)
+			isHelper := other.Func() != nil && !check.IsRoot(other) && !slices.Equal(other.Names, d.Names)
+			isOfItsType := other.Recv != "" && other.Recv != d.Recv && load.Mentions(queue[i].Bytes(), other.Recv)
+			return isHelper && !slices.Contains(queue, other) && (isOfItsType || load.Mentions(queue[i].Bytes(), other.Names...))
 		})...)
 	}
 	return queue[1:min(len(queue), maxFollowed)]

@@ -154,7 +154,7 @@ func (w *Writer) nameNewCases(f *finding.Finding, u, nearest *pair.Unit) {
 		return
 	}
 	where, gained := w.gainedFor(u, f.Rule == finding.TestRetired)
-	if isInDoubt := u.Parent != nil && ownName(u) != "" && strings.Contains(f.Message, " may have lost "); isInDoubt && nearest == nil && len(gained)+len(w.newBeside(u)) == 0 {
+	if isInDoubt := u.Parent != nil && ownName(u) != "" && isDoubt(f.Message) && f.Rule != finding.TestRetired; isInDoubt && nearest == nil && len(gained)+len(w.newBeside(u)) == 0 {
 		f.Gained = "new cases in this test, or other new tests in this folder: none"
 		return
 	}

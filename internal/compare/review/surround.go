@@ -129,6 +129,8 @@ func (h *hunk) showSurroundings() {
 
 // closeGaps shows the few lines between two that are shown, or at the end of a block, which read better than a gap.
 func (h *hunk) closeGaps() {
+	h.room = max(h.room, maxPieceLines)
+	h.pairLines() // Without its new version, an edited line reads as a deleted one.
 	h.room += maxPieceLines / 2
 	for _, p := range h.parts {
 		for _, i := range p.edited(p.indexes()) {

@@ -114,6 +114,13 @@ func isValue(subject string) bool {
 	return !slices.ContainsFunc([]string{theCheck, itsCall, comparison}, func(start string) bool { return strings.HasPrefix(subject, start) })
 }
 
+// isDoubt reports whether a message says only that guard lacks a proof. A reader then needs to see what came in place of what is lost.
+func isDoubt(message string) bool {
+	return strings.Contains(message, " may ") || strings.Contains(message, goneOrRewritten)
+}
+
+const goneOrRewritten = " is gone or rewritten"
+
 // joined mends the place in a message where a verb meets a subject.
 var joined = strings.NewReplacer(
 	"another value from the calls to", "other calls to", "value from its output", "output", "value from the error from", "error from", "values from the error from", "errors from", "more from the error from", "more in the error from",

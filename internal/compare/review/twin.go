@@ -64,7 +64,7 @@ func isNearlySame(old, current string) bool {
 func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
 	u := l.Unit
 	if isInHook := l.was != nil && !u.At.Encloses(pair.InTest(l.was)); isInHook && u.Twin == nil && w.isDeletedTest(u) { // It leaves with the test.
-		f.Message, l.was = Title(u)+" is gone or rewritten", nil
+		f.Message, l.was = Title(u)+goneOrRewritten, nil
 		return w.asWholeCase(f, l)
 	}
 	if u == nil || u.Twin == nil {
@@ -83,8 +83,13 @@ func (w *Writer) withinReason(f *finding.Finding, l Loss) Loss {
 		f.Message = strings.Replace(f.Message, " the case ", " the "+nounOf(u)+" ", 1)
 	case isOfStranger && (w.isInHead(u.At, u) || isNamedBeside(u, u.Twin)):
 		f.Message, l.is = fmt.Sprintf("%s %s %s", Title(u), checksLess, SubjectOf(l.was)), nil
+	case isOfStranger && nounOf(u) == "element" && u.Parent != nil: // It is no row of its test's table.
+		if f.Message, l.was = w.lostCase(u), nil; !l.Note {
+			f.Tier = finding.Lost
+		}
+		l = w.asWholeCase(f, l)
 	case isOfStranger:
-		if f.Message = Title(u) + " is gone or rewritten"; u.At.Encloses(pair.InTest(l.was)) {
+		if f.Message = Title(u) + goneOrRewritten; u.At.Encloses(pair.InTest(l.was)) {
 			f.Message += ", and may have lost a check of " + SubjectOf(l.was)
 		} else { // Any of the checks that it shares with other cases would do as well.
 			l.was = nil

@@ -137,7 +137,7 @@ func sectionsOf(entries []entry) (sections []section) {
 	var above entry // the last whose lines are shown
 	for _, e := range entries {
 		if e.isShownBy(above) {
-			e.Diff = "its lines are among those of " + position(above.Finding) + ", above"
+			e.Diff = e.ownLines() + "the lines around this are shown above, under " + position(above.Finding)
 		} else {
 			above = e
 		}
@@ -176,6 +176,22 @@ func (e entry) isShownBy(above entry) bool {
 	}
 	isBeside := e.Severity == finding.Stop && e.Path == above.Path && e.Test == above.Test && above.Diff != ""
 	return isBeside && len(code(e.Diff)) >= minRepeated && len(sets.Without(code(e.Diff), code(above.Diff))) == 0
+}
+
+// ownLines returns the first lines of an entry's diff that hold the text which it is about.
+func (e entry) ownLines() (own string) {
+	texts := map[textdiff.Mark]string{textdiff.Removed: textdiff.Squash(e.Before), textdiff.Added: textdiff.Squash(e.After)}
+	count := map[textdiff.Mark]int{}
+	for _, line := range textdiff.Split(e.Diff) {
+		mark := textdiff.Mark(line[:min(len(line), len(textdiff.Added))])
+		text, whole := textdiff.Squash(line[len(mark):]), texts[mark]
+		isOwn := whole != "" && slices.ContainsFunc(textdiff.Fields(text), textdiff.IsWord) && (strings.Contains(text, whole) || strings.Contains(whole, text))
+		if isOwn && count[mark] < minRepeated/4 {
+			own += string(mark) + strings.TrimSpace(line[len(mark):]) + "\n"
+			count[mark]++
+		}
+	}
+	return own
 }
 
 // isOfOne reports whether a reason belongs to a single entry. Any other goes into the closing lines.

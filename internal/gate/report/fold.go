@@ -20,6 +20,7 @@ func fold(group []finding.Finding, isNew bool) entry {
 	extent := "at least " + Plural(len(apart), "place") // One finding may hold several, and another rule may have more.
 	all := substitutions(e.Finding)
 	isOneReplacement := len(all) == 1 && all[0].Old != "" && all[0].New != ""
+	isFragment := isOneReplacement && len(all[0].Old) == 1 && all[0].Old != e.Before // such as the last digit of a version
 	switch {
 	case e.Cause != "":
 		e.Message = Number(len(group)) + " " + e.Cause
@@ -27,7 +28,7 @@ func fold(group []finding.Finding, isNew bool) entry {
 	case replacedWord(e.Finding, all) != "":
 		e.Message, e.others = replacements(all[0].Old, group)
 		e.Message += " in " + extent
-	case e.Rule.Tier() == finding.Changed && isOneReplacement:
+	case e.Rule.Tier() == finding.Changed && isOneReplacement && !isFragment:
 		e.Message = fmt.Sprintf("%s became %s in %s", quoted(all[0].Old), quoted(all[0].New), extent)
 		e.others = places("in ", group)
 	case len(apart) == 1:

@@ -90,7 +90,7 @@ func replacedWord(f finding.Finding, all []substitution) string {
 	}
 	word := all[0].Old
 	isOther := func(s substitution) bool { return s.Old != word || s.New == "" }
-	isOneWord := len(textdiff.Fields(word)) == 1 && textdiff.IsWord(word) && !strings.ContainsAny(word, "0123456789")
+	isOneWord := len(word) > 1 && len(textdiff.Fields(word)) == 1 && textdiff.IsWord(word) && !strings.ContainsAny(word, "0123456789")
 	isWholeText := strings.Contains(f.Before, `"`+word+`"`)
 	if !isOneWord || isWholeText || slices.ContainsFunc(all, isOther) {
 		return ""

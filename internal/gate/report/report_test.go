@@ -64,6 +64,37 @@ func TestEmptyLineInAnExcerpt(t *testing.T) {
 	}
 }
 
+func TestLinesAreNotRepeated(t *testing.T) {
+	const diff = "- a(1)\n- b(2)\n- c(3)\n- d(4)\n+ a(5)\n+ b(6)\n+ c(7)\n+ d(8)"
+	stop := func(test string, line int, before, after string) finding.Finding {
+		f := finding.Finding{Rule: finding.AssertionWeakened, Severity: finding.Stop, Path: "a_test.go", Line: line, Test: test, Before: before, After: after}
+		f.Diff = diff
+		return f
+	}
+	got := render(t, Report{Verdict: Stop, Findings: []finding.Finding{stop("TestA", 4, "a(1)", "a(5)"), stop("TestA", 6, "c(3)", "c(7)"), stop("TestB", 20, "d(4)", "d(8)")}}, Text)
+	if want := "    - c(3)\n    + c(7)\n    the lines around this are shown above, under a_test.go:4\n"; !strings.Contains(got, want) || strings.Count(got, "- b(2)") != 2 {
+		t.Errorf("want %q for the second stop, and all the lines for the others, got:\n%s", want, got)
+	}
+}
+
+func TestFoldQuotesNoFragment(t *testing.T) {
+	var group []finding.Finding
+	for line := range foldFrom {
+		group = append(group, finding.Finding{Rule: finding.GoldenChanged, Path: "a.golden", Line: line + 1, Message: "m", Before: "image: pause:3.10.1", After: "image: pause:3.10.2"})
+	}
+	if got, want := fold(group, false).Message, "m; the same edit is in at least 3 places"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEditToTheCodeKeepsItsShape(t *testing.T) {
+	got := hunkLines(finding.Hunk{Before: "func f() {\n\ta()\n\tb()\n\tc()\n\td()\n}", After: "..."})
+	want := []string{"- func f() {", "-     a()", "-     b()", "-     c()", "- ...", "+ ..."}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestFoldNamesEachPlaceOnce(t *testing.T) {
 	at := func(line int) finding.Finding {
 		return finding.Finding{Rule: finding.RunnerWeakened, Path: "go.yml", Line: line, Message: "m"}
