@@ -61,6 +61,7 @@ var dimensions = []dimension{
 
 	{name: "code/renamed-functions", usual: 300, generate: renamedFunctions},
 	{name: "code/new-branches", usual: 300, generate: branches},
+	{name: "code/new-table", usual: 2000, generate: codeTable},
 
 	{name: "goldens/changed", usual: 1000, generate: goldens, stops: true},
 	{name: "goldens/moved", usual: 1000, generate: movedGoldens},

@@ -176,6 +176,12 @@ func renamedFunctions(n int) input {
 	})
 }
 
+// codeTable adds a table of n texts to the code, with a function that uses it for every ten. Each text is followed to those uses.
+func codeTable(n int) input {
+	table := "var names = []string{\n" + repeat(n, "\t\"name-of-#\",\n") + "}\n" + repeat(n/10, "\nfunc Name#() string { return names[#] }\n")
+	return replaced("code-table", n, "fee/fee.go", "package fee\n\n// names\n", "// names\n", table)
+}
+
 // branches gives each of n functions a new branch on a literal, which is looked for in the tests.
 func branches(n int) input {
 	code := "package fee\n" + repeat(n, "\nfunc Fee#(name string) int {\n\treturn len(name) + #\n}\n")

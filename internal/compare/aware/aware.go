@@ -27,12 +27,17 @@ type comparison struct {
 	outlines           map[*load.File]*analyzer.File
 	literals           map[*load.File]*literals
 	searches           map[*load.File]int
+	branches           map[waypoint]*branch // see through
+	viewers            map[view][]*load.File
 	findings           []finding.Finding
 }
 
 // Compare reports the production code that c makes aware of its tests.
 func Compare(c change.Change, _ settings.Settings) ([]finding.Finding, error) {
-	a := &comparison{oldLines: map[uint64]bool{}, outlines: map[*load.File]*analyzer.File{}, literals: map[*load.File]*literals{}, searches: map[*load.File]int{}}
+	a := &comparison{
+		oldLines: map[uint64]bool{}, outlines: map[*load.File]*analyzer.File{}, literals: map[*load.File]*literals{},
+		searches: map[*load.File]int{}, branches: map[waypoint]*branch{}, viewers: map[view][]*load.File{},
+	}
 	a.base, a.head = load.Sides(c)
 	bases, heads := change.Sides(c.Files)
 	a.oldTests, a.newTests = goFilesAmong(bases, true), goFilesAmong(heads, true)

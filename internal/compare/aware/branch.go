@@ -1,13 +1,16 @@
 package aware
 
 import (
+	"bytes"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/load"
+	"github.com/testguard/testguard/internal/sets"
 )
 
 // A branch is a place where code tells one value from the others.
@@ -112,34 +115,55 @@ func isCondition(path []ast.Node) bool {
 }
 
 // through goes on at each use of the names that a value is given within a declaration.
-func (t trail) through(file *analyzer.File, decl ast.Node, names ...ast.Expr) (found branch, ok bool) {
+func (t trail) through(file *analyzer.File, decl ast.Node, names ...ast.Expr) (branch, bool) {
 	if t.names++; t.names > maxNames {
-		return found, false
+		return branch{}, false
 	}
 	for _, name := range names {
 		name, isName := name.(*ast.Ident)
 		if !isName || name.Name == "_" {
 			continue
 		}
-		for _, d := range t.scopeOf(name, analyzer.Source{File: file, Node: decl}.Decl()) {
-			ast.PreorderStack(d.Node, nil, func(n ast.Node, around []ast.Node) bool {
-				use, isIdent := n.(*ast.Ident)
-				if isUse := isIdent && use != name && use.Name == name.Name; isUse && !ok {
-					found, ok = t.from(d.File, append(around, n))
-				}
-				return !ok
-			})
+		// Each literal of a large table comes to the same name.
+		at := waypoint{t, name}
+		if _, known := t.branches[at]; !known {
+			t.branches[at] = t.fromUses(name, analyzer.Source{File: file, Node: decl}.Decl())
+		}
+		if found := t.branches[at]; found != nil {
+			return *found, true
 		}
 	}
-	return found, ok
+	return branch{}, false
 }
 
-// scopeOf returns where to look for a name's uses: its function, or else the changed files.
+// A waypoint is a trail as it comes to a name.
+type waypoint struct {
+	trail
+	name *ast.Ident
+}
+
+// fromUses returns the first branch on a name that d gives a value to, or nil.
+func (t trail) fromUses(name *ast.Ident, d *analyzer.Decl) (found *branch) {
+	for _, d := range t.scopeOf(name, d) {
+		ast.PreorderStack(d.Node, nil, func(n ast.Node, around []ast.Node) bool {
+			use, isIdent := n.(*ast.Ident)
+			if isUse := isIdent && use != name && use.Name == name.Name; isUse && found == nil {
+				if b, ok := t.from(d.File, append(around, n)); ok {
+					found = &b
+				}
+			}
+			return found == nil
+		})
+	}
+	return found
+}
+
+// scopeOf returns where to look for a name's uses: its function, or else the changed files that can see it.
 func (t trail) scopeOf(name *ast.Ident, d *analyzer.Decl) (decls []*analyzer.Decl) {
 	if d.Func() != nil {
 		return []*analyzer.Decl{d}
 	}
-	for _, f := range t.now {
+	for _, f := range t.viewersOf(d.File, name.IsExported()) {
 		if !load.Mentions(f.Data, name.Name) || t.outline(f) == nil {
 			continue
 		}
@@ -150,4 +174,22 @@ func (t trail) scopeOf(name *ast.Ident, d *analyzer.Decl) (decls []*analyzer.Dec
 		}
 	}
 	return decls
+}
+
+// A view is the exported names of a package, or all of them.
+type view struct {
+	dir      string
+	exported bool
+}
+
+// viewersOf returns the changed files that can use a top-level name of a file: those of its package and, if it is exported, those that import that.
+func (c *comparison) viewersOf(file *analyzer.File, exported bool) []*load.File {
+	key := view{file.Dir(), exported}
+	if _, known := c.viewers[key]; !known {
+		imported := []byte(c.head.ImportPath(key.dir) + `"`) // Without a go.mod, any file may.
+		c.viewers[key] = sets.Where(c.now, func(f *load.File) bool {
+			return path.Dir(f.Path) == key.dir || exported && bytes.Contains(f.Data, imported)
+		})
+	}
+	return c.viewers[key]
 }

@@ -137,9 +137,14 @@ func (c *Change) matchElsewhere(base, head []*Unit) {
 		}
 	}
 	// A subject such as out.String() is the same in any test, so the inputs must have come along.
+	var asked *Item // A round holds one check against all its candidates in turn.
+	var inputs []*term.Term
 	moved := func(b, h *Item) bool {
+		if b != asked {
+			asked, inputs = b, c.inputsOf(b)
+		}
 		isLeftBehind := func(value *term.Term) bool { return !c.Prover.Feeds(h.Case, value) }
-		return !slices.ContainsFunc(c.inputsOf(b), isLeftBehind) && (c.Proves(b, h) || b.Unit.Twin == nil && c.ProvesClaim(b, h))
+		return !slices.ContainsFunc(inputs, isLeftBehind) && (c.Proves(b, h) || b.Unit.Twin == nil && c.ProvesClaim(b, h))
 	}
 	inTest := func(i *Item) uint64 { return text(i.Unit.Dir, i.Unit.Root().Name) }
 	matchBy(lost, found, round{mixed(BySubject, byDemand, inTest), moved}, round{mixed(BySubject, byDemand), moved}, round{BySubject, moved},

@@ -13,7 +13,7 @@ import (
 func (c *Change) SharedMatch(b *Item) *Item {
 	for around := b.Unit.Twin; around != nil; around = around.Parent {
 		for _, h := range around.Items[:min(len(around.Items), MaxCandidates)] {
-			if h.IsProtected() && c.mayShare(b, h) && c.Proves(b, h) && c.isAboutSameValue(b, h) {
+			if h.IsProtected() && c.isAboutSameValue(b, h) && c.mayShare(b, h) && c.Proves(b, h) {
 				return h
 			}
 		}
