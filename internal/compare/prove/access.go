@@ -204,7 +204,9 @@ func (a *attempt) isPromoted(through *term.Term, inHead bool, old, current *term
 		return true
 	}
 	if layout := through.Args[0].Origin().Layout; layout != nil { // of a type that the test declares
-		isEmbedded := func(field *ast.Field) bool { return field.Names == nil && analyzer.TypeName(field.Type) == through.Name }
+		isEmbedded := func(field *ast.Field) bool {
+			return field.Names == nil && analyzer.TypeName(field.Type) == through.Name
+		}
 		isShadowed := term.Member(term.NewStruct(layout), RefOf(old).Name).Op != term.Select
 		return slices.ContainsFunc(layout.Fields.List, isEmbedded) && !isShadowed && countEmbedded(layout) == 1
 	}
