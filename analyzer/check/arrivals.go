@@ -58,3 +58,13 @@ func (e *evaluator) oneSidedMethod(s site) *analyzer.Decl {
 	}
 	return d
 }
+
+// hasMovedFar reports whether the current function is such a one, and a shared helper of another package calls it.
+// What it calls in its own package is then as far from the test as it was from that helper.
+func (e *evaluator) hasMovedFar() bool {
+	callee, caller := e.frame.closure, e.frame.caller
+	if callee == nil || callee.decl == nil || caller == nil || caller.closure == nil || e.followed[oneSidedKey(callee.decl.Names[0])] != callee.decl {
+		return false
+	}
+	return !caller.closure.file.IsTest() && caller.closure.file.Dir() != callee.file.Dir()
+}

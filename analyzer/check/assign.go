@@ -13,7 +13,7 @@ import (
 func (e *evaluator) assign(s *ast.AssignStmt) {
 	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
 		op := s.Tok - token.ADD_ASSIGN + token.ADD
-		e.store(s.Lhs[0], term.Binary(op, e.expr(s.Lhs[0]), e.expr(s.Rhs[0])))
+		e.update(s.Lhs[0], term.Binary(op, e.expr(s.Lhs[0]), e.expr(s.Rhs[0])), s)
 		return
 	}
 	isKept := func(place ast.Expr) bool { return rootName(place) != "_" }
@@ -29,9 +29,15 @@ func (e *evaluator) assign(s *ast.AssignStmt) {
 			}
 			e.bind(name.Name, value).isRow = isRow
 		} else {
-			e.store(s.Lhs[i], value)
+			e.update(s.Lhs[i], value, s)
 		}
 	}
+}
+
+// update is store for a statement of the source.
+func (e *evaluator) update(place ast.Expr, value *term.Term, statement ast.Stmt) {
+	e.noteRecord(place, value, statement)
+	e.store(place, value)
 }
 
 func (e *evaluator) isRow(x ast.Expr) bool {
@@ -55,7 +61,9 @@ func (e *evaluator) store(place ast.Expr, value *term.Term) {
 			value.Var = cmp.Or(value.Var, place.Name)
 			e.set(v, held(value))
 		} else if place.Name != "_" {
-			e.step(term.New(term.Field, place.Name, e.escape(value)))
+			assignment := term.New(term.Field, place.Name, e.escape(value))
+			assignment.At = e.at(place)
+			e.step(assignment)
 		}
 		return
 	case *ast.StarExpr:

@@ -67,7 +67,7 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 	// Other code is never read: what is not given the test's handle is seldom a helper.
 	mayBeHelper := slices.ContainsFunc(args, isHandle) || IsSupportPackage(fun.Pkg) && (e.suite != nil || soundsLikeCheck(fun.Name))
 	// What one shared helper has another package make for it is set-up twice removed, and is compared there when it changes.
-	isFarSetUp := !e.file.IsTest() && fun.Pkg != "" && !s.statement && !soundsLikeCheck(fun.Name) && e.followed[oneSidedKey(fun.Name)] == nil
+	isFarSetUp := !e.file.IsTest() && (fun.Pkg != "" || e.hasMovedFar()) && !s.statement && !soundsLikeCheck(fun.Name) && e.followed[oneSidedKey(fun.Name)] == nil
 	if mayBeHelper && !isFarSetUp || e.followed[fun.Name] != nil {
 		paths := []string{fun.Pkg}
 		if fun.Pkg == "" {
@@ -278,6 +278,7 @@ func (e *evaluator) callUnknown(s site, fun *term.Term, args []*term.Term) *term
 	}
 	e.step(result)
 	e.noteWrite(result)
+	e.noteCall(s, fun, args)
 	e.touchArguments(s, result)
 	return result
 }

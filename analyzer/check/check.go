@@ -37,6 +37,8 @@ type Case struct {
 	Bypassed []Bypass
 	// HandedOn are the errors that it returns and the values that it sends, for other code to check.
 	HandedOn []*term.Term
+	// Reactions are those of its callbacks, or its own if it is a fake's method.
+	Reactions []Reaction
 	// Writes are the files that it writes under default flags and an empty environment.
 	Writes []*term.Term
 	// Truncated says that the test was too large to follow to its end.

@@ -261,6 +261,7 @@ func (e *evaluator) returns(s *ast.ReturnStmt) {
 	for _, value := range values {
 		takeAsAnswer(value)
 	}
+	e.noteReturn(values, s)
 	if f.callback && f.returnsOutOfSight && len(values) > 0 {
 		e.refuses(values[len(values)-1])
 	}

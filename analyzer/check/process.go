@@ -18,6 +18,7 @@ func (e *evaluator) callProcess(s site, fun *term.Term) *term.Term {
 		} else if e.frame.callback {
 			e.step(standardCall("builtin", "panic", e.args(s)...))
 		}
+		e.noteCall(s, fun, []*term.Term{e.always})
 		e.abort(s)
 	case "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf":
 		e.discardReport(s)

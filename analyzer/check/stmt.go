@@ -58,7 +58,7 @@ func (e *evaluator) execute(s ast.Stmt, label string) {
 	case *ast.AssignStmt:
 		e.assign(s)
 	case *ast.IncDecStmt:
-		e.store(s.X, term.Binary(s.Tok-token.INC+token.ADD, e.expr(s.X), term.Int(1)))
+		e.update(s.X, term.Binary(s.Tok-token.INC+token.ADD, e.expr(s.X), term.Int(1)), s)
 	case *ast.DeclStmt:
 		e.declare(s.Decl.(*ast.GenDecl).Specs)
 	case *ast.SendStmt:

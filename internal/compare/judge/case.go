@@ -88,6 +88,10 @@ func (c *comparison) keep(b, h *pair.Item) {
 		c.review.Lose(review.Loss{Rule: finding.CaseRemoved, Unit: u, At: current.Args[1].At, Old: old.Args[1].At, Before: review.LineAt(old.Args[1].At), After: review.LineAt(current.Args[1].At),
 			Content: fmt.Sprint(old.Args, current.Args), Message: u.Name + " has a loop over fewer numbers than before"})
 	}
+	if more := extraAllowance(b, h); more != nil {
+		c.review.Lose(review.Loss{Rule: finding.AssertionWeakened, Unit: u, At: more.At, After: more.At.Text(), Content: more.At.Text(),
+			Message: fmt.Sprintf("%s may allow more calls to %s, though it does nothing new", u.Name, b.Subject.Name)})
+	}
 	if turnsAtAnotherRound(b, h) {
 		c.review.Lose(review.Loss{Rule: finding.ExpectationChanged, Unit: u, At: h.At, Old: b.At, Before: b.At.Text(), After: h.At.Text(), Content: fmt.Sprint(b.Rounds, h.Rounds),
 			Message: fmt.Sprintf("%s expects this answer %d times before another, not %d", u.Name, h.Rounds, b.Rounds)})

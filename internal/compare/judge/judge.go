@@ -45,6 +45,7 @@ type comparison struct {
 	baseSuites, headSuites *suites
 
 	reached   map[[2]*pair.Unit]bool                 // the pairs of tests that compareReach has seen
+	replaced  map[*pair.Unit]bool                    // the cases that are a stop for their inputs
 	words     map[*pair.Unit]prove.Words             // see wordsOf
 	uses      map[*pair.Unit]map[string]wordUse      // see usesOfWords
 	unchecked map[*pair.Unit]map[callee][]*term.Term // see uncheckedCalls
@@ -54,6 +55,7 @@ type comparison struct {
 var rules = []func(*comparison){
 	(*comparison).reportUnreadable,
 	(*comparison).compareChecks,
+	(*comparison).compareSetUp,
 	(*comparison).compareRunners,
 	(*comparison).compareStartup,
 	(*comparison).compareFocus,
@@ -70,7 +72,7 @@ func Compare(ch change.Change, notes bool) (Result, error) {
 	pairs := pair.New(left, correspond.New(ch, left.Base.Side, left.Head.Side))
 	c := &comparison{
 		Change: pairs, review: review.NewWriter(pairs, production.NewEvidence(ch)), baseSuites: newSuites(left.Base), headSuites: newSuites(left.Head),
-		reached: map[[2]*pair.Unit]bool{}, words: map[*pair.Unit]prove.Words{}, uses: map[*pair.Unit]map[string]wordUse{},
+		reached: map[[2]*pair.Unit]bool{}, replaced: map[*pair.Unit]bool{}, words: map[*pair.Unit]prove.Words{}, uses: map[*pair.Unit]map[string]wordUse{},
 		unchecked: map[*pair.Unit]map[callee][]*term.Term{}, demands: map[*pair.Unit][]*check.Check{},
 	}
 	for _, rule := range rules {

@@ -25,8 +25,10 @@ func (c *comparison) isReplaced(u *pair.Unit) bool {
 	case u.Kind == "" || !staysHere, onlyHoldsRows:
 		return false
 	case u.Row != nil:
-		return c.judgeRow(u, renamed) && renamed
+		c.replaced[u] = c.judgeRow(u, renamed)
+		return c.replaced[u] && renamed
 	case renamed && len(u.Children) == 0 && c.isAnotherTest(u):
+		c.replaced[u] = true
 		c.review.LoseCase(u)
 		return true
 	}

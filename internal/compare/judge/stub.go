@@ -7,6 +7,7 @@ import (
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
 	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/compare/review"
 	"github.com/testguard/testguard/internal/finding"
 )
@@ -45,4 +46,35 @@ func knownRequests(i *pair.Item) (known []*term.Term) {
 		}
 	}
 	return known
+}
+
+// extraAllowance returns a new expectation of a mock that takes the same calls as an old one, in a case that gives the code no more to do.
+// The old one may have bounded those calls, and then no longer does.
+func extraAllowance(b, h *pair.Item) *pair.Item {
+	if b.Relation != term.Called || b.Not || !isBounded(b) {
+		return nil
+	}
+	for _, more := range pair.Unmatched(h.Unit.Items) {
+		isSameMethod := more.Relation == term.Called && more.Subject.Hash == h.Subject.Hash && more.Subject.Var == h.Subject.Var
+		if isSameMethod && h.Implies(more.Claim) && countWork(h.Unit) <= countWork(b.Unit) {
+			return more
+		}
+	}
+	return nil
+}
+
+// isBounded reports whether an expectation says how many calls there may be at most.
+func isBounded(expectation *pair.Item) bool {
+	return slices.ContainsFunc(expectation.Unit.Items, func(count *pair.Item) bool {
+		return count.Aspect == check.Calls && count.At == expectation.At && (count.Relation == term.Equal || count.Relation == term.Greater)
+	})
+}
+
+// isWork tells a step that is written in the test from a mock's answer, which the model makes up.
+func isWork(step *term.Term) bool {
+	return step.Op == term.Call && step.At.Node != nil && prove.RefOf(step).Name != "EXPECT"
+}
+
+func countWork(u *pair.Unit) int {
+	return len(slices.DeleteFunc(slices.Clone(u.Steps), func(step *term.Term) bool { return !isWork(step) }))
 }

@@ -115,7 +115,7 @@ func newUnit(c *check.Case, parent *Unit, dir string) *Unit {
 	for i, step := range c.Steps {
 		setUp = append(setUp, term.Mix(setUp[i], step.Hash))
 	}
-	u.content = term.Mix(setUp[len(c.Steps)], check.ConditionsHash(c.Conditions))
+	u.content = term.Mix(setUp[len(c.Steps)], check.ConditionsHash(c.Conditions)+c.ReactionsHash())
 	if c.Truncated { // what was not followed is not known to be the same
 		u.content = term.Mix(u.content, c.At.TextHash())
 	}

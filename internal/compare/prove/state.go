@@ -62,18 +62,52 @@ func tampering(t *term.Term) (effects []*term.Term) {
 	return effects
 }
 
-// effectKey tells what a piece of tampering does, and to which part.
-func effectKey(effect *term.Term) string {
-	switch name := RefOf(effect).Name; {
-	case sorts(effect):
-		return "sort"
-	case effect.Op == term.Field && effect.Args[0].Op == term.After && len(effect.Args[0].Args) > 1 && effect.Args[0].Args[1].Op == term.Field:
-		return name + "." + effectKey(effect.Args[0].Args[1])
-	case effect.Op == term.Call && len(effect.Args) == 3 && effect.Args[2].Op == term.Literal: // the key that is deleted
-		return name + " " + effect.Args[2].String()
-	default:
-		return name
+// effectKeys tells what some tampering does, and to which parts.
+func effectKeys(effects ...*term.Term) (keys []string) {
+	for _, effect := range effects {
+		var within []*term.Term // the assignments to parts of the part that it assigns to
+		for t := effect.Args[0]; effect.Op != term.Call && t.Op == term.After && len(t.Args) > 1 && t.Args[1].Op == term.Field; t = t.Args[0] {
+			within = append(within, t.Args[1])
+		}
+		switch name := RefOf(effect).Name; {
+		case sorts(effect):
+			keys = append(keys, "sort"+directionOf(effect))
+		case len(within) > 0:
+			for _, key := range effectKeys(within...) {
+				keys = append(keys, name+"."+key)
+			}
+		case effect.Op == term.Call && len(effect.Args) == 3 && effect.Args[2].Op == term.Literal: // the key that is deleted
+			keys = append(keys, name+" "+effect.Args[2].String())
+		default:
+			keys = append(keys, name)
+		}
 	}
+	return keys
+}
+
+// directionOf returns " down" for a sort whose function plainly puts the greater element first.
+func directionOf(sort *term.Term) string {
+	less := sort.Args[len(sort.Args)-1]
+	if less.Op != term.Func || len(less.Args) != 1 || less.Args[0].Op != term.Holds || len(less.Args[0].Args) != 2 {
+		return ""
+	}
+	usesParameter := func(t *term.Term, place string) bool {
+		return t.Find(func(part *term.Term) bool { return part.Op == term.Unknown && part.Name == place }) != nil
+	}
+	if first, second := less.Args[0].Args[0], less.Args[0].Args[1]; !usesParameter(first, "0") && !usesParameter(second, "1") {
+		return " down"
+	}
+	return ""
+}
+
+// decodedResult returns the result that was last decoded into a variable of the test, or nil.
+func decodedResult(t *term.Term) *term.Term {
+	for ; t.Op == term.After; t = t.Args[0] {
+		if call := t.Args[len(t.Args)-1]; len(t.Args) > 1 && RefOf(call).Name == "Unmarshal" && len(call.Args) == 3 && isResult(call.Args[1]) {
+			return call.Args[1]
+		}
+	}
+	return nil
 }
 
 // contentOf returns the one result that the test gathers in a map of its own, or nil.
@@ -96,7 +130,9 @@ func isFilledIn(t *term.Term) bool {
 }
 
 func isReordered(old, current *term.Term) bool {
-	return slices.ContainsFunc(tampering(current), sorts) && !slices.ContainsFunc(tampering(old), sorts)
+	return slices.ContainsFunc(tampering(current), func(effect *term.Term) bool {
+		return sorts(effect) && !slices.Contains(effectKeys(tampering(old)...), effectKeys(effect)[0])
+	})
 }
 
 func withoutAssignments(t *term.Term) *term.Term {

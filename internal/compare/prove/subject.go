@@ -2,6 +2,7 @@ package prove
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
@@ -78,12 +79,18 @@ func (a *attempt) observesAlike(old, current *term.Term) bool {
 // observesAfter compares values that other code may have changed.
 func (a *attempt) observesAfter(old, current *term.Term) bool {
 	a.SetUpDiffers = true
-	had := tampering(old)
+	had := effectKeys(tampering(old)...)
+	isNew := func(key string) bool { // The base cannot have checked a field that its type did not have.
+		return !slices.Contains(had, key) && !a.objects.IsNewInProduction(key[strings.LastIndexByte(key, '.')+1:])
+	}
 	for _, effect := range tampering(current) {
-		if !slices.ContainsFunc(had, func(other *term.Term) bool { return effectKey(other) == effectKey(effect) }) {
+		if slices.ContainsFunc(effectKeys(effect), isNew) {
 			a.Cause = effect
 			return false
 		}
+	}
+	if a.decodesTidied(old, current) {
+		return false
 	}
 	if areTallies := isTally(old) && isTally(current); isState(old) && isState(current) && !areTallies {
 		was, is := contentOf(old), contentOf(current)
@@ -100,7 +107,7 @@ func (a *attempt) sameContainer(old, current *term.Term) bool {
 	if a.inCondition && gainsKey(old, current) { // it lists what is passed over
 		return false
 	}
-	if a.isOtherHolder(old, current) {
+	if a.isOtherHolder(old, current) || a.searchesWider(old, current) || a.decodesTidied(old, current) {
 		return false
 	}
 	isRebuilt := a.isSetUp(old, a.base.Case) && (a.isSetUp(current, a.head.Case) || isState(old) && !isMadeFrom(current, old))
@@ -110,6 +117,55 @@ func (a *attempt) sameContainer(old, current *term.Term) bool {
 	}
 	// An assignment to one field does not touch another, and one to this field is seen by itself.
 	return a.observes(nonNil(withoutAssignments(old)), nonNil(withoutAssignments(current))) || a.observes(old, current)
+}
+
+// decodesTidied reports whether the head trims or the like a result before it decodes that into a variable.
+func (a *attempt) decodesTidied(old, current *term.Term) bool {
+	was, is := decodedResult(old), decodedResult(current)
+	if was == nil || is == nil || was.Core == is.Core || a.isTidied(is, was) || !a.isTidied(was, is) {
+		return false
+	}
+	a.Cause = is
+	return true
+}
+
+// searchesWider reports whether both values are what a search of a result finds, and the head's asks less of it.
+func (a *attempt) searchesWider(old, current *term.Term) bool {
+	had, has := filterOf(old), filterOf(current)
+	isDropped := func(clause *term.Term) bool {
+		return !slices.ContainsFunc(has, func(other *term.Term) bool {
+			isAsStrict := other.Op == clause.Op && (other.Name == clause.Name || other.Name == string(term.Equal))
+			return isAsStrict && a.attempt(a.base, a.head).observes(askedIn(clause), askedIn(other))
+		})
+	}
+	if len(has) == 0 || !slices.ContainsFunc(had, isDropped) {
+		return false
+	}
+	a.Cause = current
+	return true
+}
+
+// filterOf returns the things that a search, which gives nothing unless it finds, requires of an element.
+func filterOf(found *term.Term) (clauses []*term.Term) {
+	if found = found.Origin(); found.Op != term.Choice || !found.Args[1].Origin().IsBlank() || !isResult(found.Args[0]) {
+		return nil
+	}
+	term.Walk(func(t *term.Term) bool {
+		isBoth := t.Op == term.Operator && t.Name == "&&"
+		if !isBoth && t.Find(isKey) != nil {
+			clauses = append(clauses, t)
+		}
+		return isBoth
+	}, found.Args[2])
+	return clauses
+}
+
+// askedIn returns the part of an element that a clause of a filter is about.
+func askedIn(clause *term.Term) *term.Term {
+	for clause.Op == term.Holds || clause.Op == term.Operator {
+		clause = clause.Args[max(0, slices.IndexFunc(clause.Args, func(t *term.Term) bool { return t.Find(isKey) != nil }))]
+	}
+	return clause
 }
 
 // gainsKey reports whether the test writes a constant key into a map that the base's did not have.
