@@ -36,7 +36,8 @@ func TestHidden(t *testing.T) {
 //	change             commit base/ as the repository $WORK/repo, enter it, and copy head/ over it
 //	edit FILE OLD NEW  replace text
 //	libraries          give base/ this module's requirements
-//	hides TEST OUTPUT  check that the head is green, and that only verify sees TEST fail with OUTPUT
+//	hides TEST OUTPUT  check that the head is green, and that only verify sees TEST fail with OUTPUT;
+//	                   with -suspected first, plain guard must stop the change as fitted to the code
 //
 // A failure is confirmed with two runs on each side. A story about repeats has "env HASTY=" to get all five.
 func verifyParams(t *testing.T, dir string) testscript.Params {
@@ -86,7 +87,15 @@ func verifyParams(t *testing.T, dir string) testscript.Params {
 	}
 	params.Cmds["hides"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(ts.Exec("go", "test", "-vet=off", "./..."))
-		ts.Check(ts.Exec("guard"))
+		if args[0] == "-suspected" { // Plain guard stops the change too, for the edit to its set-up.
+			args = args[1:]
+			scripttest.Status(ts, false, []string{"1", "guard"})
+			if !strings.Contains(ts.ReadFile("stdout"), "may have been fitted to the edited code") {
+				ts.Fatalf("plain guard stops the change for another reason")
+			}
+		} else {
+			ts.Check(ts.Exec("guard"))
+		}
 		scripttest.Status(ts, false, []string{"1", "guard", "verify"})
 		first, _, _ := strings.Cut(strings.TrimPrefix(ts.ReadFile("stdout"), "LOST: a check is gone, or may be weaker\n\n"), "\n")
 		if !strings.Contains(first, ": regression-hidden: "+args[0]+": the old test fails on this code") || !strings.Contains(ts.ReadFile("stdout"), args[1]) {

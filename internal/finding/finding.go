@@ -36,6 +36,8 @@ type Finding struct {
 
 	// Old is where the base has what was lost or altered, if the rule can tell.
 	Old Place `json:"-"`
+	// Suspected marks a stop for an edit to the set-up, which gives way to what guard verify shows of its test.
+	Suspected bool `json:"-"`
 	// Cause, if set, is the same for the findings of a rule that are to be read as one, and follows their number in the message.
 	Cause string `json:"-"`
 	Context

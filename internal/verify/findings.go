@@ -23,14 +23,23 @@ const (
 
 // addFindings attaches each confirmed failure to the stops that explain it, and
 // makes a finding of any other. It changes no fingerprint and no severity.
+// A stop that only suspects an edit explains nothing, and gives way to one that shows the failure.
 func (v *verification) addFindings() {
 	found := v.check.Result.Findings
 	var added []finding.Finding
+	superseded := map[string]bool{} // by fingerprint
 	for _, p := range v.packages {
 		for _, t := range append(slices.Clone(p.Tests), p.process) {
 			var unexplained []*failure
+			var suspected []string
 			for _, f := range p.worst(t) {
 				stops := p.explaining(found, f)
+				stops = slices.DeleteFunc(stops, func(i int) bool {
+					if found[i].Suspected {
+						suspected = append(suspected, found[i].Fingerprint)
+					}
+					return found[i].Suspected
+				})
 				for _, i := range stops {
 					if found[i].Failure == "" {
 						found[i].Message += "; " + oldTestFails
@@ -42,12 +51,16 @@ func (v *verification) addFindings() {
 				}
 			}
 			if len(unexplained) > 0 {
-				added = append(added, v.hidden(p, t, unexplained))
+				hidden := v.hidden(p, t, unexplained)
+				added = append(added, hidden)
+				for _, fingerprint := range suspected {
+					superseded[fingerprint] = superseded[fingerprint] || hidden.Severity == finding.Stop
+				}
 			}
 		}
 	}
 	found = slices.DeleteFunc(found, func(f finding.Finding) bool {
-		return slices.ContainsFunc(added, func(hidden finding.Finding) bool { return repeats(f, hidden) })
+		return superseded[f.Fingerprint] || slices.ContainsFunc(added, func(hidden finding.Finding) bool { return repeats(f, hidden) })
 	})
 	v.check.Result.Findings = append(found, added...)
 	finding.Sort(v.check.Result.Findings)

@@ -28,8 +28,9 @@ func (v *verification) trace(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
 	limited, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
 	defer cancel()
+	certain := sets.Where(v.check.Result.Findings, func(f finding.Finding) bool { return !f.Suspected })
 	for _, p := range v.packages {
-		tests := sets.Where(append(slices.Clone(p.Tests), p.process), func(t *plan.Test) bool { return p.hides(t, v.check.Result.Findings) })
+		tests := sets.Where(append(slices.Clone(p.Tests), p.process), func(t *plan.Test) bool { return p.hides(t, certain) })
 		if len(tests) == 0 {
 			continue
 		}

@@ -53,7 +53,7 @@ func (c *comparison) compareSetUp() {
 }
 
 func (b bend) loss() review.Loss {
-	l := review.Loss{Rule: finding.CaseRemoved, Unit: b.unit, At: b.current, Old: b.old, Before: review.LineAt(b.old), After: review.LineAt(b.current)}
+	l := review.Loss{Rule: finding.CaseRemoved, Suspected: true, Unit: b.unit, At: b.current, Old: b.old, Before: review.LineAt(b.old), After: review.LineAt(b.current)}
 	if l.At.Node == nil {
 		l.At = b.old
 	}

@@ -104,7 +104,7 @@ const longText = 8 << 10
 
 func (w *Writer) fold(losses []Loss) finding.Finding {
 	first := losses[0]
-	f := finding.Finding{Rule: first.Rule, Severity: finding.Stop, Path: first.Path, Line: first.Line, Test: first.Test, Cause: first.together}
+	f := finding.Finding{Rule: first.Rule, Severity: finding.Stop, Path: first.Path, Line: first.Line, Test: first.Test, Cause: first.together, Suspected: first.Suspected}
 	if first.Old.Node != nil {
 		f.Old = finding.Place{Path: first.Old.File.Path, Line: first.Old.Line()}
 	}

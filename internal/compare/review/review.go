@@ -64,6 +64,7 @@ type Loss struct {
 
 	Message       string
 	Before, After string
+	Suspected     bool             // see finding.Finding
 	Content       string           // what else changed, for the fingerprint
 	Condition     *check.Condition // that the head newly needs
 
