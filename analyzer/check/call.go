@@ -84,7 +84,7 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 	if fun.Pkg == "slices" && fun.Name == "ContainsFunc" && len(args) == 2 {
 		return forSome(e.apply(s, args[1], each(args[0])))
 	}
-	if len(args) == 1 && (strings.HasSuffix(fun.Name, "Ptr") || fun.Name == "To" && strings.HasSuffix(fun.Pkg, "/ptr")) && fun.Pkg != "" {
+	if len(args) == 1 && givesPointer(fun) {
 		return pointerTo(args[0])
 	}
 	if fun.Pkg == "builtin" && fun.Name == "make" && len(args) > 0 {
@@ -104,6 +104,17 @@ func (e *evaluator) callValue(s site, fun *term.Term) *term.Term {
 		}
 	}
 	return e.callUnknown(s, fun, args)
+}
+
+// pointerPackages have a function for each basic type, such as String, that returns the address of its argument.
+var pointerPackages = wordSet(`google.golang.org/protobuf/proto github.com/golang/protobuf/proto github.com/gogo/protobuf/proto
+	github.com/aws/aws-sdk-go/aws github.com/aws/aws-sdk-go-v2/aws github.com/aws/smithy-go/ptr k8s.io/utils/pointer`)
+
+// givesPointer reports whether a function of another package is one that does what new does with a value.
+func givesPointer(fun *term.Term) bool {
+	isOfLibrary := pointerPackages[fun.Pkg] || strings.HasPrefix(fun.Pkg, "github.com/google/go-github/")
+	return fun.Pkg != "" && strings.HasSuffix(fun.Name, "Ptr") || fun.Name == "To" && strings.HasSuffix(fun.Pkg, "/ptr") ||
+		isOfLibrary && isBasicType[strings.ToLower(fun.Name)] && fun.Name != "Error"
 }
 
 // apply calls a function value that the standard library was given.

@@ -7,24 +7,22 @@ import (
 	"github.com/testguard/testguard/analyzer/term"
 )
 
-// A Locator is a Linker that can tell the folder of the repository that an import leads to.
-type Locator interface {
-	Folder(from *analyzer.File, importPath string) (dir string, ok bool)
+// An Exporter is a Linker that can also look from a package's outer tests into its inner ones.
+type Exporter interface {
+	// Exported returns the declaration of a name in the inner test files, if importPath is that of from's own folder, or nil.
+	Exported(from *analyzer.File, importPath, name string) *analyzer.Decl
 }
 
 // exported returns what the inner tests of a package give a name for its outer tests, as export_test.go does, or nil.
 func (e *evaluator) exported(importPath, name string) *term.Term {
-	inner, isOuter := strings.CutSuffix(e.file.Package, "_test")
-	locator, canLocate := e.linker.(Locator)
-	if !isOuter || !canLocate || e.shallow || !strings.Contains(importPath, "/") {
+	exporter, canExport := e.linker.(Exporter)
+	if !canExport || e.shallow || !strings.HasSuffix(e.file.Package, "_test") {
 		return nil
 	}
 	key := link{e.file, importPath + "." + name}
 	d, known := e.linked[key]
 	if !known {
-		if dir, isOurs := locator.Folder(e.file, importPath); isOurs && dir == e.file.Dir() {
-			d = e.linker.TestCode(&analyzer.File{Path: e.file.Path, Package: inner, Constraint: e.file.Constraint}, name)
-		}
+		d = exporter.Exported(e.file, importPath, name)
 		e.linked[key] = d
 	}
 	if d == nil {

@@ -342,6 +342,9 @@ func (e *evaluator) resultOf(f *frame) *term.Term {
 	if origin := results[0].Origin(); origin.Type == nil && origin.Rank == term.Observed {
 		origin.Type = e.typeOf(f.closure.typ.Results.List[0].Type).decl
 	}
+	if len(results) == 1 && endsInBool {
+		return withoutShortcuts(results[0])
+	}
 	if len(results) == 1 {
 		return results[0]
 	}

@@ -251,6 +251,10 @@ func (e *evaluator) repeat(entered *term.Term, body *ast.BlockStmt, at analyzer.
 			if _, isFlag := unsettled[i].old.Truth(); isFlag && w.old.Op == term.Operator && len(w.old.Args) == 2 && w.old.Args[1] == w.variable.value {
 				value = forSome(w.old.Args[0])
 			}
+			// A variable that keeps what a search finds is nil unless some round finds it, as a helper's result is.
+			if start := unsettled[i].old; start.Op == term.Nil && w.old.Op == term.Choice && w.old.Args[1] == w.variable.value && !w.old.Args[0].IsGrown() {
+				value = w.old.Rebuilt([]*term.Term{w.old.Args[0], start, w.old.Args[2]})
+			}
 		}
 		e.set(w.variable, value)
 	}
@@ -369,6 +373,9 @@ func forSome(holds *term.Term) *term.Term {
 		for i, operand := range holds.Args {
 			if operand.Op == term.Index && operand.Args[1].Op == term.Key {
 				return term.Relate(term.HasElement, operand.Args[0], holds.Args[1-i])
+			}
+			if text := searchedText(operand, holds.Args[1-i]); text != nil {
+				return term.Relate(term.Contains, text, holds.Args[1-i])
 			}
 		}
 	}

@@ -29,7 +29,8 @@ func Unfold(d *analyzer.Decl, receiver *term.Term, args []*term.Term, linker Lin
 	result := e.invoke(body, append([]*term.Term{}, args...))
 	isSideEffect := func(step *term.Term) bool {
 		_, name := step.Callee()
-		return !lockMethods[name] && result.Find(func(t *term.Term) bool { return t == step }) == nil
+		isCopying := isMaking(step) || fillsWhole(step)
+		return !lockMethods[name] && !isCopying && result.Find(func(t *term.Term) bool { return t == step }) == nil
 	}
 	if len(e.checks) > 0 || slices.ContainsFunc(e.current.Steps, isSideEffect) {
 		return nil
@@ -56,4 +57,9 @@ func IsAssertion(file *analyzer.File, call *ast.CallExpr) bool {
 	}
 	_, asserts := assertionNamed(libraryOf(file.Imports[rootName(selector.X)]), selector.Sel.Name)
 	return asserts
+}
+
+func isMaking(step *term.Term) bool {
+	pkg, name := step.Callee()
+	return pkg == "builtin" && name == "make"
 }

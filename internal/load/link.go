@@ -12,6 +12,14 @@ func (s *Side) TestCode(from *analyzer.File, key string) *analyzer.Decl {
 	return opened(choose(from, inPackage(from.Package, s.declaring(folderKey{from.Dir(), true}, key))))
 }
 
+// Exported implements check.Exporter.
+func (s *Side) Exported(from *analyzer.File, importPath, name string) *analyzer.Decl {
+	if dir, ok := s.Folder(from, importPath); !ok || dir != from.Dir() {
+		return nil
+	}
+	return opened(choose(from, inPackage(strings.TrimSuffix(from.Package, "_test"), s.declaring(folderKey{from.Dir(), true}, name))))
+}
+
 // Inits implements check.Linker.
 func (s *Side) Inits(from *analyzer.File) (inits []*analyzer.Decl) {
 	for _, last := range inPackage(from.Package, s.declaring(folderKey{from.Dir(), true}, "init")) {

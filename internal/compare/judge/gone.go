@@ -99,9 +99,8 @@ func (c *comparison) isSetUpRow(u *pair.Unit) bool {
 	}
 	last := u.Items[len(u.Items)-1]
 	isLater := func(i *pair.Item) bool { return !i.IsNoError() && i.IsProtected() && position(i) > position(last) }
-	checksLater := slices.ContainsFunc(u.Parent.Items, isLater) || slices.ContainsFunc(u.Parent.Children, func(sibling *pair.Unit) bool {
-		return sibling.Subtest && sibling.Row == nil && sibling.At.File == pair.InTest(last).File && int(sibling.At.Node.Pos()) > position(last)
-	})
+	later := u.Parent.Children[slices.Index(u.Parent.Children, u)+1:]
+	checksLater := slices.ContainsFunc(u.Parent.Items, isLater) || slices.ContainsFunc(later, func(sibling *pair.Unit) bool { return sibling.Subtest })
 	return checksLater || !slices.ContainsFunc(u.Items, func(i *pair.Item) bool {
 		call := prove.CallOf(i.Subject)
 		return i.IsProtected() && (call == nil || c.Objects.Owns(prove.RefOf(call)))
