@@ -23,46 +23,51 @@ func searchedText(window, part *term.Term) *term.Term {
 	return text
 }
 
-// withoutShortcuts returns the search for a constant text within a boolean, if the tests around that never change its answer.
-// Those may only compare the text with the constant, and its length with 0 or the constant's, so a few samples cover every text.
+// withoutShortcuts returns the search for a part of a text within a boolean, if the tests around that never change its answer.
+// Those may only compare the text with the part, and its length with 0 or the part's, so a few samples cover every text.
 func withoutShortcuts(holds *term.Term) *term.Term {
+	if holds.Op != term.Operator {
+		return holds
+	}
 	search := holds.Find(func(t *term.Term) bool { return t.Op == term.Holds && t.Name == string(term.Contains) })
-	if holds.Op != term.Operator || search == nil {
+	if search == nil || !onlyMeasures(holds, search) {
 		return holds
 	}
-	text := search.Args[0]
-	part, _ := search.Args[1].Text()
-	if part == "" || strings.Contains(part, "\x00") || !onlyMeasures(holds, text, part) {
-		return holds
+	text, part := search.Args[0], search.Args[1]
+	parts := []string{"", "a", "ab"}
+	if constant, isConstant := part.Text(); isConstant {
+		parts = []string{constant}
 	}
-	filler := strings.Repeat("\x00", len(part))
-	for _, sample := range []string{"", filler[1:], filler, filler + filler, part, part + filler} {
-		answer := term.Replace(holds, func(t *term.Term) *term.Term {
-			if t == text {
-				return term.String(sample)
+	for _, sought := range parts {
+		filler := strings.Repeat("\x00", len(sought))
+		for _, sample := range []string{"", "\x00", filler, filler + "\x00", sought, sought + "\x00"} {
+			samples := map[*term.Term]*term.Term{text: term.String(sample), part: term.String(sought)}
+			if !term.Replace(holds, func(t *term.Term) *term.Term { return samples[t] }).Is(strings.Contains(sample, sought)) {
+				return holds
 			}
-			return nil
-		})
-		if !answer.Is(strings.Contains(sample, part)) {
-			return holds
 		}
 	}
 	return search
 }
 
-// onlyMeasures reports whether a boolean is made of such comparisons and searches alone.
-func onlyMeasures(t, text *term.Term, part string) bool {
-	constants := []uint64{term.Int(0).Hash, term.Int(len(part)).Hash, term.String(part).Hash}
-	switch {
-	case t == text, isLength(t) && t.Args[1] == text, t.Op == term.Nil, slices.Contains(constants, t.Hash):
-		return true
-	case t.Op == term.Operator && slices.Contains([]string{"&&", "||", "!"}, t.Name):
-	case t.Op == term.Holds && slices.Contains([]term.Relation{term.Equal, term.Less, term.Empty, term.Contains}, term.Relation(t.Name)):
-		if term.Relation(t.Name) == term.Less && slices.Contains(t.Args, text) || term.Relation(t.Name) == term.Contains && t.Args[0] != text {
-			return false
-		}
-	default:
-		return false
+// onlyMeasures reports whether a boolean is made of such comparisons and the search alone.
+func onlyMeasures(t, search *term.Term) bool {
+	text, part := search.Args[0], search.Args[1]
+	isOneOf := func(t *term.Term, terms ...*term.Term) bool {
+		return slices.ContainsFunc(terms, func(other *term.Term) bool { return other.Hash == t.Hash })
 	}
-	return !slices.ContainsFunc(t.Args, func(operand *term.Term) bool { return !onlyMeasures(operand, text, part) })
+	areAll := func(terms ...*term.Term) bool {
+		return !slices.ContainsFunc(t.Args, func(operand *term.Term) bool { return !isOneOf(operand, terms...) })
+	}
+	switch relation := term.Relation(t.Name); {
+	case t.Op == term.Operator && slices.Contains([]string{"&&", "||", "!"}, t.Name):
+		return !slices.ContainsFunc(t.Args, func(operand *term.Term) bool { return !onlyMeasures(operand, search) })
+	case t.Op != term.Holds:
+		return false
+	case relation == term.Empty, relation == term.Equal && areAll(text, part):
+		return areAll(text, part)
+	case relation == term.Equal, relation == term.Less:
+		return areAll(term.Int(0), term.Len(text), term.Len(part))
+	}
+	return t.Hash == search.Hash
 }
