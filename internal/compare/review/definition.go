@@ -8,6 +8,7 @@ import (
 
 	"github.com/testguard/testguard/analyzer"
 	"github.com/testguard/testguard/internal/compare/pair"
+	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/sets"
 	"github.com/testguard/testguard/internal/textdiff"
@@ -133,9 +134,12 @@ func (h *hunk) showBody(p *part, indexes []int, checks []analyzer.Source) bool {
 	return len(p.shown) > before
 }
 
-// isOnCheck reports whether a name is part of a check that the stop is about, or of the value that it expects.
+// isOnCheck reports whether a name is part of a check that the stop is about, of the call that it looks at, or of the value that it expects.
 func (h *hunk) isOnCheck(m mention) bool {
 	return slices.ContainsFunc(h.checks, func(i *pair.Item) bool {
+		if call := prove.CallOf(i.Subject); call != nil && call.At.Encloses(m.Source) {
+			return true
+		}
 		return i.At.Encloses(m.Source) || i.Via.Encloses(m.Source) || i.Want != nil && i.Want.At.Encloses(m.Source)
 	})
 }

@@ -47,15 +47,24 @@ func usesOfHandle(d *analyzer.Decl) (uses []analyzer.Source) {
 }
 
 // assignmentFor returns the last assignment above a check to a variable that it names, or the zero Source.
-func assignmentFor(check analyzer.Source) (last analyzer.Source) {
+func assignmentFor(check analyzer.Source) analyzer.Source {
+	all := assignmentsFor(check, func(string) bool { return true })
+	if len(all) == 0 {
+		return analyzer.Source{}
+	}
+	return all[len(all)-1]
+}
+
+// assignmentsFor returns the assignments above a check to the wanted variables that it names.
+func assignmentsFor(check analyzer.Source, isWanted func(name string) bool) (all []analyzer.Source) {
 	isNamed := func(x ast.Expr) bool {
 		name, isName := x.(*ast.Ident)
-		return isName && load.Mentions(check.Bytes(), name.Name)
+		return isName && load.Mentions(check.Bytes(), name.Name) && isWanted(name.Name)
 	}
 	for n := range ast.Preorder(check.Decl().Node) {
 		if assign, ok := n.(*ast.AssignStmt); ok && n.End() <= check.Node.Pos() && slices.ContainsFunc(assign.Lhs, isNamed) {
-			last = analyzer.Source{File: check.File, Node: n}
+			all = append(all, analyzer.Source{File: check.File, Node: n})
 		}
 	}
-	return last
+	return all
 }

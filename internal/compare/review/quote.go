@@ -31,6 +31,8 @@ func (w *Writer) quote(f *finding.Finding, l Loss) {
 	l = w.withinReason(f, l)
 	switch w.quoted[l.Rule]++; {
 	case l.Rule == finding.SetUpChanged, l.listed, w.quoted[l.Rule] > maxQuoted:
+	case l.Path != "" && l.Before != "" && l.After == "": // It lists what is lost, and those are no lines of the file.
+		f.Diff = string(textdiff.Kept) + strings.ReplaceAll(l.Before, "\n", "\n"+string(textdiff.Kept))
 	case l.Rule == finding.CaseRemoved && l.Unit != nil && l.Old == l.Unit.At && w.namesake(l.Unit) != nil:
 		f.Message = fmt.Sprintf("%s no longer has %s; %s has one of that name", l.Unit.Parent.Name, theCase(l.Unit), w.namesake(l.Unit).Parent.Name)
 		w.quoteLostCase(f, l)
@@ -53,13 +55,46 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	h := w.newHunk(l.Unit, maxHunkLines)
 	h.isDoubt = isDoubt(f.Message)
 	isElsewhere := l.own.Node != nil || !h.isEdited(l.Old) && !h.isEdited(l.At)
+	h.showLoss(l)
+	h.showItsCause(l)
+	h.showWhatCame(l)
+	if isSpacing := l.Before != l.After && textdiff.Squash(l.Before) == textdiff.Squash(l.After); isSpacing {
+		return // A hunk takes no notice of that.
+	}
+	p, i := h.firstEdit()
+	if p == nil {
+		if l.own.Node != nil { // The edit that stands for the loss was only a guess.
+			f.Before, f.After = "", ""
+			f.Path, f.Line = w.Locate(Loss{Unit: l.Unit, At: l.own})
+		}
+		showsNothing := f.Before == f.After
+		if h.path = f.Path; showsNothing || isElsewhere && (l.was != nil || l.own.Node != nil) {
+			f.Diff = h.withoutCause(l)
+		}
+		return
+	}
+	if isElsewhere || h.quotesNoEdit(l.Before, l.Old) || h.quotesNoEdit(l.After, l.At) {
+		f.Before, f.After = h.side(textdiff.Removed), h.side(textdiff.Added)
+	}
+	if (isElsewhere || !h.isEdited(l.At)) && p.current.Node != nil {
+		f.Path, f.Line = p.current.File.Path, p.current.Line()+p.rows[i].New
+	}
+	if l.is != nil && l.Condition == nil && l.is.At.Decl() != l.At.Decl() && l.is.At.File.Path == f.Path && l.is.Unit.Decl.Encloses(l.is.At) && h.isEdited(l.is.At) {
+		f.Line = l.is.At.Line() // and not the helper that it newly calls
+	}
+	h.path = f.Path
+	f.Diff = h.String()
+}
+
+// showLoss shows the lines that a loss is about: its row, the old check and the new.
+func (h *hunk) showLoss(l Loss) {
 	own := []analyzer.Source{l.Old, l.At}
 	if l.own.Node != nil {
 		own = []analyzer.Source{l.own}
 	}
 	isSkip := l.Condition != nil && l.Condition.Kind == check.Skip // which is about no one check
 	checks := sets.Where([]*pair.Item{l.was, l.is}, func(i *pair.Item) bool { return i != nil && !isSkip })
-	if l.Unit != nil && l.Unit.Row != nil && (l.Unit.HasOwnTwin() || w.hasStranger(l.Unit)) && !h.showsOnlyTheLoop(l) {
+	if l.Unit != nil && l.Unit.Row != nil && (l.Unit.HasOwnTwin() || h.hasStranger(l.Unit)) && !h.showsOnlyTheLoop(l) {
 		h.show(l.Unit.At, maxRowLines)
 		h.show(nameAt(l.Unit), 1)
 	}
@@ -98,6 +133,10 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	}
 	h.pairLines()
 	h.checks = checks
+}
+
+// showItsCause shows what the checks rest on, and looks further until it has an edit to show.
+func (h *hunk) showItsCause(l Loss) {
 	h.showDefinitions(func(m mention) bool { return !m.isEdited && (h.isOnCheck(m) || h.isEditedValue(m)) })
 	if p, _ := h.firstEdit(); p == nil || l.is != nil || l.Condition != nil {
 		h.showCauses(l)
@@ -109,11 +148,18 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 		h.showDefinitions(func(mention) bool { return true })
 	}
 	h.pairLines()
-	for _, i := range checks {
+	for _, i := range h.checks {
 		h.showOrigin(i)
 	}
+	if h.isDoubt && l.Rule == finding.ExpectationChanged && l.was != nil && l.is != nil {
+		h.showNewVariables(l.was, l.is)
+	}
+}
+
+// showWhatCame shows the rest of the edit, which may make up for the loss.
+func (h *hunk) showWhatCame(l Loss) {
 	h.completeBlocks(maxBlockLines)
-	if l.Unit != nil && w.isEditedInPlace(l.Unit) && len(l.Unit.Children) == 0 && l.Unit.Row == nil {
+	if l.Unit != nil && h.isEditedInPlace(l.Unit) && len(l.Unit.Children) == 0 && l.Unit.Row == nil {
 		p := h.partFor(passage{l.Unit.At, l.Unit.Twin.At})
 		most := maxPieceLines
 		if l.own.Node != nil && l.is == nil { // The lost check's lines stay, so any edit may be the cause.
@@ -140,32 +186,6 @@ func (w *Writer) quoteEdit(f *finding.Finding, l Loss) {
 	h.showMoves()
 	h.showCalls()
 	h.closeGaps()
-	if isSpacing := l.Before != l.After && textdiff.Squash(l.Before) == textdiff.Squash(l.After); isSpacing {
-		return // A hunk takes no notice of that.
-	}
-	p, i := h.firstEdit()
-	if p == nil {
-		if l.own.Node != nil { // The edit that stands for the loss was only a guess.
-			f.Before, f.After = "", ""
-			f.Path, f.Line = w.Locate(Loss{Unit: l.Unit, At: l.own})
-		}
-		showsNothing := f.Before == f.After
-		if h.path = f.Path; showsNothing || isElsewhere && (l.was != nil || l.own.Node != nil) {
-			f.Diff = h.withoutCause(l)
-		}
-		return
-	}
-	if isElsewhere || h.quotesNoEdit(l.Before, l.Old) || h.quotesNoEdit(l.After, l.At) {
-		f.Before, f.After = h.side(textdiff.Removed), h.side(textdiff.Added)
-	}
-	if (isElsewhere || !h.isEdited(l.At)) && p.current.Node != nil {
-		f.Path, f.Line = p.current.File.Path, p.current.Line()+p.rows[i].New
-	}
-	if l.is != nil && l.Condition == nil && l.is.At.Decl() != l.At.Decl() && l.is.At.File.Path == f.Path && l.is.Unit.Decl.Encloses(l.is.At) && h.isEdited(l.is.At) {
-		f.Line = l.is.At.Line() // and not the helper that it newly calls
-	}
-	h.path = f.Path
-	f.Diff = h.String()
 }
 
 // showNearestEdits is for a loss whose own lines stay. Its cause may be in the helper that has them, or in its test.
@@ -202,7 +222,7 @@ func (h *hunk) withoutCause(l Loss) string {
 	if shown := h.String(); shown != "" {
 		text = shown + "\nthese lines are not edited, and guard cannot tell which edit to what they use is the cause"
 	}
-	f, isChanged := h.Changed(cmp.Or(l.own, l.At).File.Path)
+	f, isChanged := h.Changed(h.path)
 	if !isChanged || len(h.editsTo(f.Path)) > maxPieceLines {
 		return text
 	}

@@ -27,7 +27,7 @@ func (w *Writer) quoteLostCase(f *finding.Finding, l Loss) {
 	if l.Rule == finding.TestRetired {
 		h.room /= 2
 	} else {
-		next = w.nearest(u)
+		next = cmp.Or(w.nearest(u), w.testNamedFor(u))
 	}
 	w.nameNewCases(f, u, next)
 	if next != nil && u.Parent == nil && l.Rule == finding.TestRemoved {

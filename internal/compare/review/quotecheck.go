@@ -12,6 +12,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/pair"
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
+	"github.com/testguard/testguard/internal/load"
 	"github.com/testguard/testguard/internal/textdiff"
 )
 
@@ -47,6 +48,25 @@ func (h *hunk) showOrigin(i *pair.Item) {
 		if t != nil && t.At.Node != nil && (i.Unit.Decl.Encloses(t.At) || t.At.Decl() == i.At.Decl()) {
 			if p, indexes := h.rowsOf(t.At); len(indexes) > 0 && !h.takeAll(p, indexes, maxPieceLines/2) && t != i.Want { // A literal's first line says nothing.
 				h.take(p, indexes[0])
+			}
+		}
+	}
+}
+
+// showNewVariables shows where the variables that a check newly names get their values, if that is in a few places.
+func (h *hunk) showNewVariables(was, is *pair.Item) {
+	if is.At.Decl() == nil || !h.isEdited(is.At) {
+		return
+	}
+	all := assignmentsFor(is.At, func(name string) bool { return name != "_" && !load.Mentions(was.At.Bytes(), name) })
+	if len(all) > maxPieceLines/2 {
+		return
+	}
+	h.room = max(h.room, maxPieceLines)
+	for n, s := range all {
+		if p, indexes := h.rowsOf(s); len(indexes) > 0 {
+			if h.take(p, indexes[0]); n > 0 { // What decides between the values matters too.
+				h.showOpenings(p, indexes[0], 1)
 			}
 		}
 	}

@@ -63,6 +63,19 @@ func (w *Writer) nearest(u *pair.Unit) (best *pair.Unit) {
 	return best
 }
 
+// testNamedFor returns the one new test whose name has all the words of a lost case's name and of its test's, or nil.
+func (w *Writer) testNamedFor(u *pair.Unit) *pair.Unit {
+	if u.Parent == nil || ownName(u) == "" {
+		return nil
+	}
+	words := camelWord().FindAllString(u.Root().Name+" "+ownName(u), -1)
+	named := sets.Where(w.newBeside(u.Root()), func(h *pair.Unit) bool { return h != u.Root().Twin && sharedWords(words, h.Name) == 1 })
+	if len(named) != 1 {
+		return nil
+	}
+	return named[0]
+}
+
 // rowMostLike returns the row whose text has most of a test's words. The rows of one table all use the same code, so that tells nothing.
 func rowMostLike(u *pair.Unit, rows []*pair.Unit) *pair.Unit {
 	scores, words := map[*pair.Unit]float64{}, wordsOf(u)
