@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"slices"
@@ -109,8 +110,20 @@ func (c *comparison) compareStartup() {
 			c.review.Lose(review.Loss{Rule: finding.TestDisabled, At: head.At, Before: base.At.Text(), After: head.At.Text(), Message: "TestMain does not run the package's tests"})
 		default:
 			c.compareRuns(nil, old[len(old)-1], runners)
+			if i := slices.IndexFunc(old, checksForLeaks); i >= 0 && !slices.ContainsFunc(runners, checksForLeaks) {
+				c.review.Lose(review.Loss{
+					Rule: finding.AssertionRemoved, At: cmp.Or(head.At, base.At), Old: base.At, Before: base.At.Text(), After: head.At.Text(),
+					Message: "the package's tests no longer run under VerifyTestMain, which fails them if a goroutine leaks",
+				})
+			}
 		}
 	}
+}
+
+// checksForLeaks reports whether it is goleak that runs a package's tests.
+func checksForLeaks(run *check.Check) bool {
+	call, isCall := run.At.Node.(*ast.CallExpr)
+	return isCall && analyzer.TypeName(call.Fun) == "VerifyTestMain"
 }
 
 // compareFocus finds a newly focused Ginkgo spec, which keeps all the others of its package from running.

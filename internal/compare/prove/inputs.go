@@ -2,6 +2,7 @@ package prove
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/testguard/testguard/analyzer/check"
 	"github.com/testguard/testguard/analyzer/term"
@@ -110,7 +111,7 @@ func (in *Inputs) take(roots []*term.Term) {
 	isPart := map[*term.Term]bool{} // of a call, as what it calls, or of a constant that was folded
 	term.Walk(func(t *term.Term) bool {
 		// The code cannot read a row whose type is the test's own, and what is named as expected is kept for later.
-		if t.IsRow && t.Layout != nil || t.Op == term.Field && check.SoundsExpected(t.Name) {
+		if t.IsRow && t.Layout != nil || t.Op == term.Field && check.SoundsExpected(t.Name) || isKeyOfExpected(t) {
 			return false
 		}
 		in.terms[t], in.variables[t.Var] = true, true
@@ -131,6 +132,14 @@ func (in *Inputs) take(roots []*term.Term) {
 		}
 		return isOpen(t)
 	}, roots...)
+}
+
+// isKeyOfExpected reports whether t reads a name or the like off a value that is named as expected.
+// To look the result up by that does not give the code the rest of the value.
+func isKeyOfExpected(t *term.Term) bool {
+	_, name := t.Callee()
+	isGetter := strings.HasPrefix(name, "Get") && len(t.Args) == 1 && receiverOf(t) != nil
+	return (isGetter || name == "ObjectKeyFromObject") && slices.ContainsFunc(Operands(t), func(value *term.Term) bool { return value.Wanted })
 }
 
 // onlyBuilds reports whether a step makes an expected value, or works on such values and on nothing else, as sorting one does.

@@ -35,13 +35,40 @@ type tie struct {
 	alike  float64         // the two texts are
 }
 
+// wordsOf returns the telling words that a stop takes out and puts in.
+func wordsOf(f *finding.Finding) production.Words {
+	if f.Rule == finding.TestRetired { // The message names what is gone.
+		return telling(production.WordsOf(f.Message, ""))
+	}
+	return telling(production.WordsOf(f.Before, f.After))
+}
+
+// An overlap is what a stop and a hunk have in common.
+type overlap struct {
+	removed, added int  // words
+	makesTheEdit   bool // the hunk has most of the stop's words
+	isQuoted       bool // the stop has most of the hunk's
+}
+
+func overlapOf(words production.Words, h production.Hunk) overlap {
+	removed, added := countIn(words.Removed, h.Words.Removed), countIn(words.Added, h.Words.Added)
+	shared := removed + added
+	isLarge := size(h.Words) >= 20*shared // and so shares words with anything
+	return overlap{removed, added, 2*shared >= size(words) && !isLarge, 2*shared > size(h.Words)}
+}
+
+// mayBearFromAfar reports whether bearingOn can take a hunk that the test does not use directly. If not, no way to one need be sought.
+func mayBearFromAfar(f *finding.Finding, hunks []production.Hunk) bool {
+	words := wordsOf(f)
+	return len(hunks) <= maxHunks || goneName().MatchString(f.Message) || slices.ContainsFunc(hunks, func(h production.Hunk) bool {
+		common := overlapOf(words, h)
+		return common.makesTheEdit || common.isQuoted
+	})
+}
+
 // bearingOn returns the edit that has the closest tie to a stop, and another if that is in the same declaration and as close.
 func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route) (shown []finding.Hunk) {
-	words := production.WordsOf(f.Before, f.After)
-	if f.Rule == finding.TestRetired { // The message names what is gone.
-		words = production.WordsOf(f.Message, "")
-	}
-	words = telling(words)
+	words := wordsOf(f)
 	edits := map[analyzer.Source]int{}
 	for _, way := range routes {
 		edits[way.in]++
@@ -52,22 +79,18 @@ func bearingOn(f *finding.Finding, hunks []production.Hunk, routes map[int]route
 			gone.Place = within(h, routes[i].in).Place
 			return []finding.Hunk{gone}
 		}
-		removed, added := countIn(words.Removed, h.Words.Removed), countIn(words.Added, h.Words.Added)
-		shared := removed + added
-		// A large edit shares words with anything.
-		makesTheEdit := shared > 0 && 2*shared >= size(words) && size(h.Words) < 20*shared
+		common := overlapOf(words, h)
 		// Guard does not see every way to the code. Where it sees none, a mere use of the same name is too little.
-		isTied := makesTheEdit && f.Tier != finding.Lost && (f.Test == "" || min(removed, added) > 0)
+		isTied := common.makesTheEdit && f.Tier != finding.Lost && (f.Test == "" || min(common.removed, common.added) > 0)
 		way, isReached := routes[i]
-		t := tie{in: way.in, weight: shared}
+		t := tie{in: way.in, weight: common.removed + common.added}
 		if f.Test == "" && strings.HasPrefix(f.Path, path.Dir(h.Path)+"/") {
 			t.weight++
 		}
 		if isReached {
 			isNamed := way.distance == 0 && names(f, way.in.NearestDecl(), h)
-			isQuoted := 2*shared > size(h.Words)
 			isAllItsEdit := isNamed && edits[way.in] <= maxHunks || len(hunks) <= maxHunks
-			isTied = makesTheEdit && (f.Tier != finding.Lost || way.distance == 0) || isQuoted || isAllItsEdit
+			isTied = common.makesTheEdit && (f.Tier != finding.Lost || way.distance == 0) || common.isQuoted || isAllItsEdit
 			if isNamed {
 				t.weight++
 			}

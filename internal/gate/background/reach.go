@@ -27,7 +27,13 @@ type walker struct {
 	base    *load.Side
 	hunks   []production.Hunk
 	uses    map[ast.Node][]analyzer.Source
-	reached map[*analyzer.Test]map[int]route // by the hunk's index
+	reached map[search]map[int]route // by the hunk's index
+}
+
+// A search goes from a test to what it uses directly, or else further.
+type search struct {
+	test  *analyzer.Test
+	isFar bool
 }
 
 // A route is how a test comes to a hunk.
@@ -52,14 +58,14 @@ func (c Change) addProduction(ctx context.Context, stops []*finding.Finding) {
 		}
 	}
 	hunks = slices.DeleteFunc(hunks, func(h production.Hunk) bool { return isNoHelp[h.Path] })
-	w := walker{base, withoutNoise(hunks), map[ast.Node][]analyzer.Source{}, map[*analyzer.Test]map[int]route{}}
+	w := walker{base, withoutNoise(hunks), map[ast.Node][]analyzer.Source{}, map[search]map[int]route{}}
 	for _, f := range stops {
 		if ctx.Err() != nil || !f.Rule.FollowsCode() {
 			continue
 		}
-		routes := map[int]route{}
+		routes, isFar := map[int]route{}, mayBearFromAfar(f, w.hunks)
 		for _, test := range slices.Backward(w.testsOf(f)) {
-			maps.Copy(routes, w.walk(ctx, test))
+			maps.Copy(routes, w.walk(ctx, search{test, isFar}))
 		}
 		f.Production = bearingOn(f, w.hunks, routes)
 	}
@@ -115,14 +121,14 @@ func (w *walker) testOf(f *finding.Finding) *analyzer.Test {
 }
 
 // walk goes breadth first, and stops a step after it has found something: what lies deeper explains less.
-func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]route {
-	if routes, known := w.reached[test]; known {
+func (w *walker) walk(ctx context.Context, s search) map[int]route {
+	if routes, known := w.reached[s]; known {
 		return routes
 	}
 	routes, seen := map[int]route{}, map[ast.Node]bool{}
-	level := []analyzer.Source{test.Source}
+	level := []analyzer.Source{s.test.Source}
 	for distance, isLast := 0, false; len(level) > 0 && !isLast; distance++ {
-		isLast = len(routes) > 0
+		isLast = len(routes) > 0 || !s.isFar
 		var next []analyzer.Source
 		for _, source := range level {
 			if len(seen) > maxVisited || ctx.Err() != nil {
@@ -134,7 +140,7 @@ func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]route {
 				}
 				seen[d.Node], next = true, append(next, d)
 				first := d.Line()
-				last := first + strings.Count(d.Text(), "\n")
+				last := first + bytes.Count(d.Bytes(), []byte("\n"))
 				for i, h := range w.hunks {
 					if _, known := routes[i]; !known && h.Path == d.File.Path && h.First <= last && h.Last >= first {
 						routes[i] = route{distance, d}
@@ -142,9 +148,11 @@ func (w *walker) walk(ctx context.Context, test *analyzer.Test) map[int]route {
 				}
 			}
 		}
-		level = next
+		if level = next; len(routes) == len(w.hunks) {
+			break
+		}
 	}
-	w.reached[test] = routes
+	w.reached[s] = routes
 	return routes
 }
 
