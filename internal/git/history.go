@@ -29,8 +29,9 @@ func (r *Repo) ask(ctx context.Context, args ...string) *exec.Cmd {
 var plainLog = []string{"-c", "log.follow=false", "log", "--no-show-signature", "--no-renames", "--no-relative", "--no-color", "--encoding=UTF-8", "-z"}
 
 // Origins returns the commit that wrote each of some lines of a file, as of base.
+// A copy counts as written anew: tests are full of alike lines, and git would name the commit of some other test.
 func (r *Repo) Origins(ctx context.Context, base Commit, name string, lines []int) map[int]Commit {
-	args := []string{"blame", "--incremental", "--no-textconv", "-w", "-C"}
+	args := []string{"blame", "--incremental", "--no-textconv", "-w"}
 	for _, line := range lines {
 		args = append(args, "-L", strconv.Itoa(line)+",+1")
 	}

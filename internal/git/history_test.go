@@ -27,6 +27,22 @@ func TestOriginsOfLines(t *testing.T) {
 	}
 }
 
+func TestOriginOfACopiedLine(t *testing.T) {
+	const check = "if err := Validate(theNameOfTheStream); !errors.Is(err, ErrInvalidStreamName) {\n"
+	s := newScratch(t)
+	s.Write("a_test.go", "package a\n")
+	s.Commit("root")
+	s.Write("a_test.go", "package a\n"+check)
+	s.Commit("adds one test")
+	s.Write("a_test.go", "package a\n"+check+"// another test\n"+check)
+	s.Commit("adds another like it")
+
+	r := s.open()
+	if got := r.Origins(t.Context(), s.resolve(r, "HEAD"), "a_test.go", []int{4}); got[4].Subject != "adds another like it" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTrailersAreThoseOfTheChange(t *testing.T) {
 	s := newScratch(t)
 	base := s.Commit("old\n\nGuard-Reason: before the base")

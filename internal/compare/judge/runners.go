@@ -79,6 +79,9 @@ func (c *comparison) compareRuns(u *pair.Unit, old *check.Check, runners []*chec
 		if condition := c.Prover.NewCondition(old.Case, current.Case, old.Conditions, conditions); condition != nil {
 			l.At, l.After, l.Content, l.Condition = condition.At, condition.Text(), fmt.Sprint(condition.AnyOf), condition
 			l.Message = old.Subject.Name + " may now run less often"
+			if c.Base.Stands(condition.At) { // The edit is to what it asks about.
+				l.After = ""
+			}
 			if condition.Kind == check.Swallow {
 				l.Message = old.Subject.Name + " now have their failures hidden"
 			}

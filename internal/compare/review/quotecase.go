@@ -101,7 +101,7 @@ func (h *hunk) quoteAlone(f *finding.Finding, l Loss, next *pair.Unit) {
 	heading := "the new %s:"
 	if next != nil && u.Row != nil && !h.isVersion(u, next) {
 		isNew := isNamedRow(next) && slices.Contains(h.newBeside(u), next)
-		if heading = "of the new cases, %s is most like it:"; !isNew && f.Nearest == nil {
+		if heading = "of the new cases, %s shares many words with it:"; !isNew && f.Nearest == nil {
 			next = nil
 		}
 	}
