@@ -23,7 +23,10 @@ func (e *evaluator) callSync(s site) *term.Term {
 	switch origin := s.receiver.Origin(); {
 	case s.name == "Go" && len(s.Args) == 1 && origin.IsBlank() && origin.Name == "WaitGroup":
 		if body, isLiteral := s.Args[0].(*ast.FuncLit); isLiteral {
-			e.inBackground(s.at, func() { e.call(&ast.CallExpr{Fun: body, Lparen: body.End(), Rparen: body.End() - 1}, true) })
+			e.inBackground(s.at, func() {
+				e.call(&ast.CallExpr{Fun: body, Lparen: body.End(), Rparen: body.End() - 1}, true)
+				e.step(term.New(term.Call, "", term.Member(s.receiver, "Done")))
+			})
 			return e.passed(s)
 		}
 	case s.name == "Load" && len(s.Args) == 0 && IsAtomic(s.receiver):

@@ -61,8 +61,8 @@ func Equal(ch change.Change) *Change {
 	}
 	c.readChanged()
 	c.selectDecls()
-	c.Base.followCounterparts(c.Head)
-	c.Head.followCounterparts(c.Base)
+	c.Base.followCounterparts(c.Head, nil)
+	c.Head.followCounterparts(c.Base, c.deletedFiles())
 	c.Base.noteOtherLiterals(c.Head)
 	c.Head.noteOtherLiterals(c.Base)
 	return c
