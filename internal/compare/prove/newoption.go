@@ -11,11 +11,18 @@ import (
 
 // withNewOptionsOff returns a claim of the head with each option in it that the test leaves off read as off, and whether it has any.
 func (a *attempt) withNewOptionsOff(c check.Claim) (holds *term.Term, hasOption bool) {
+	holds = c.Of(c.Whole())
+	term.Walk(func(t *term.Term) bool { // Nearly no claim has one, and to look costs far less than to rebuild.
+		hasOption = hasOption || a.isLeftOff(t)
+		return !hasOption && t.Op != term.After
+	}, holds)
+	if !hasOption {
+		return holds, false
+	}
 	var settle func(t *term.Term) *term.Term
 	settle = func(t *term.Term) *term.Term {
 		switch {
 		case a.isLeftOff(t):
-			hasOption = true
 			return term.Member(t.Args[0].Origin(), t.Name)
 		case t.Op == term.Choice && t.Args[2].Find(a.isLeftOff) != nil:
 			return term.Choose(term.Replace(t.Args[2], settle), term.Replace(t.Args[0], settle), term.Replace(t.Args[1], settle))
@@ -24,8 +31,7 @@ func (a *attempt) withNewOptionsOff(c check.Claim) (holds *term.Term, hasOption 
 		}
 		return nil
 	}
-	holds = term.Replace(c.Of(c.Whole()), settle)
-	return holds, hasOption
+	return term.Replace(holds, settle), true
 }
 
 // isLeftOff reports whether t is a field that came with the change in the tests' own code, and that nothing in the head's case can have set.
