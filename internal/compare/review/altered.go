@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"go/ast"
 	"slices"
 
 	"github.com/testguard/testguard/analyzer"
@@ -116,7 +117,11 @@ func partsOf(i *pair.Item) map[*term.Term]bool {
 	parts := map[*term.Term]bool{}
 	term.Walk(func(t *term.Term) bool {
 		parts[t] = true
-		d := t.At.Decl()
+		at := t.At
+		if sum, ok := at.Node.(*ast.BinaryExpr); ok { // To find where a long one starts takes a step for each operand.
+			at.Node = sum.Y
+		}
+		d := at.Decl()
 		isInHelper := d != nil && d.Func() != nil && d != i.At.Decl() && d != i.Case.Decl && d != i.Unit.At.Decl()
 		return !isInHelper && t.Op != term.Index && t.Op != term.Select && t.Op != term.Choice && (t.Op != term.Call || prove.IsStandard(t))
 	}, i.Want)

@@ -3,6 +3,7 @@ package review
 import (
 	"bytes"
 	"go/ast"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ type mention struct {
 // showDefinitions shows what stands behind the wanted names, where that is edited, or is new to the test and short.
 func (h *hunk) showDefinitions(isWanted func(mention) bool) {
 	for _, p := range slices.Clone(h.parts) {
-		for _, m := range slices.Concat(p.mentions(false), p.mentions(true)) {
+		for _, m := range slices.Concat(h.mentions(p, false), h.mentions(p, true)) {
 			if h.defined < maxDefinitions && len(h.lookedUp) < maxLookedUp && isWanted(m) && h.showDefinition(p, m) {
 				h.defined++
 			}
@@ -41,7 +42,7 @@ func (h *hunk) showDefinitions(isWanted func(mention) bool) {
 }
 
 // mentions returns the first use of each name on the lines that a part shows of one side. Of the base, only the removed ones count.
-func (p *part) mentions(isOfBase bool) (all []mention) {
+func (w *Writer) mentions(p *part, isOfBase bool) (all []mention) {
 	side, other := p.current, p.old
 	if isOfBase {
 		side, other = other, side
@@ -56,20 +57,29 @@ func (p *part) mentions(isOfBase bool) (all []mention) {
 		return nil
 	}
 	shown, seen := []byte(strings.Join(p.excerpt(), "\n")), map[string]bool{}
-	for n := range ast.Preorder(side.Node) {
-		name, isName := n.(*ast.Ident)
-		if !isName || seen[name.Name] {
-			continue
-		}
-		at := analyzer.Source{File: side.File, Node: n}
-		if edited, isShown := isEdited[at.Line()]; isShown {
-			all = append(all, mention{at, edited, edited && other.Node != nil && !load.Mentions(other.Bytes(), name.Name), isOfBase})
-			seen[name.Name] = edited
-		} else {
-			seen[name.Name] = !load.Mentions(shown, name.Name)
+	for _, line := range slices.Sorted(maps.Keys(isEdited)) {
+		for _, name := range w.namesByLine(side)[line] {
+			if edited := isEdited[line]; !seen[name.Name] && load.Mentions(shown, name.Name) { // A long line is cut.
+				isNew := edited && other.Node != nil && !load.Mentions(other.Bytes(), name.Name)
+				all, seen[name.Name] = append(all, mention{analyzer.Source{File: side.File, Node: name}, edited, isNew, isOfBase}), edited
+			}
 		}
 	}
 	return all
+}
+
+// namesByLine keeps its answers, since one test can have thousands of stops.
+func (w *Writer) namesByLine(s analyzer.Source) map[int][]*ast.Ident {
+	if w.names[s] == nil {
+		w.names[s] = map[int][]*ast.Ident{}
+		for n := range ast.Preorder(s.Node) {
+			if name, isName := n.(*ast.Ident); isName {
+				line := analyzer.Source{File: s.File, Node: n}.Line()
+				w.names[s][line] = append(w.names[s][line], name)
+			}
+		}
+	}
+	return w.names[s]
 }
 
 // showDefinition reports whether it found more lines to show for a name.

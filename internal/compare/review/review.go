@@ -15,6 +15,7 @@ import (
 	"github.com/testguard/testguard/internal/compare/prove"
 	"github.com/testguard/testguard/internal/finding"
 	"github.com/testguard/testguard/internal/textdiff"
+	"go/ast"
 )
 
 // A Writer gathers the losses of one change.
@@ -32,6 +33,7 @@ type Writer struct {
 	lines        map[*analyzer.File][]int // see Locate
 	passages     map[passage]passageDiff
 	diffs        map[string][]textdiff.Edit                  // by path
+	names        map[analyzer.Source]map[int][]*ast.Ident    // see namesByLine
 	cases        map[*pair.Unit]map[fileLine]analyzer.Source // see casesByLine
 	renames      map[rename]string
 	gained       map[beside][]*pair.Unit                          // see newBeside
@@ -45,6 +47,7 @@ func NewWriter(c *pair.Change, evidence *production.Evidence) *Writer {
 	return &Writer{
 		Change: c, evidence: evidence, quoted: map[finding.Rule]int{}, lines: map[*analyzer.File][]int{},
 		passages: map[passage]passageDiff{}, diffs: map[string][]textdiff.Edit{}, renames: map[rename]string{}, gained: map[beside][]*pair.Unit{},
+		names: map[analyzer.Source]map[int][]*ast.Ident{},
 		edits: map[*pair.Unit]*shownEdit{}, cases: map[*pair.Unit]map[fileLine]analyzer.Source{}, versions: map[[2]*pair.Unit]bool{}, keptAt: map[*pair.Unit]map[[2]analyzer.Source]*pair.Item{},
 	}
 }
